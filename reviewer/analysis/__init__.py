@@ -1,0 +1,1 @@
+"""Facts about files, computed in worker processes and cached by content."""

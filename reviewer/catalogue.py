@@ -1,0 +1,65 @@
+"""Finding the rules. Any class with an `id` in a rules folder is one, with nothing to register."""
+
+import importlib
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from reviewer.errors import ReviewerError
+from reviewer.rule import Rule
+from reviewer.settings.loading import nearest
+from reviewer.settings.schema import Settings
+
+# Findings that come from the model, from hooks and from pre-merge checks rather than from a rule.
+_OTHER_SOURCES = ("model", "hook", "check")
+
+
+def built_in_rules() -> list[Rule]:
+    """Every rule that ships with the package."""
+    return rules_in_package("reviewer.rules")
+
+
+def rules_in_package(package: str) -> list[Rule]:
+    """The rules defined anywhere below an importable package, sorted by id."""
+    folder = Path(next(iter(importlib.import_module(package).__path__)))
+    rules = []
+    for file in sorted(folder.rglob("[!_]*.py")):
+        module = importlib.import_module(".".join([package, *file.relative_to(folder).with_suffix("").parts]))
+        rules += [
+            value()
+            for value in vars(module).values()
+            if isinstance(value, type)
+            and issubclass(value, Rule)
+            and value.__module__ == module.__name__
+            and "id" in vars(value)
+        ]
+    return sorted(rules, key=lambda rule: rule.id)
+
+
+def family(rule_id: str) -> str:
+    """The rule behind an id: `ruff` for `ruff:F821`."""
+    return rule_id.partition(":")[0]
+
+
+def names(pattern: str, rule_id: str) -> bool:
+    """Whether what a user wrote, such as `ruff`, `ruff:F821` or `config-*`, names a finding's id."""
+    return fnmatchcase(rule_id, pattern) or fnmatchcase(family(rule_id), pattern)
+
+
+def require_known(patterns: Iterable[str], rules: Sequence[Rule], where: str) -> None:
+    """Refuse a name that would silently select nothing."""
+    known = [*(rule.id for rule in rules), *_OTHER_SOURCES]
+    for pattern in patterns:
+        if not any(names(family(pattern), rule_id) for rule_id in known):
+            raise ReviewerError(f"{where}: unknown rule `{pattern}`; {nearest(family(pattern), known)}")
+
+
+def rules_to_run(rules: Sequence[Rule], settings: Settings, select: Sequence[str]) -> list[Rule]:
+    """The selected rules, less those that the settings switch off for every file."""
+    switched_on = {family(pattern) for pattern, level in settings.all_levels() if level != "off"}
+    return [
+        rule
+        for rule in rules
+        if (not select or any(names(family(pattern), rule.id) for pattern in select))
+        and (settings.rules.get(rule.id) != "off" or any(names(pattern, rule.id) for pattern in switched_on))
+    ]

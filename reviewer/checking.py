@@ -1,0 +1,102 @@
+"""Running rules, so that one that fails costs only its own findings."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from reviewer import limits
+from reviewer.analysis.extraction import crash_reason
+from reviewer.analysis.facts import OUTLINE
+from reviewer.change import Change
+from reviewer.errors import ReviewerError, UnreadableError
+from reviewer.findings import Finding, Skipped
+from reviewer.rule import ChangeRule, PythonRule, RepositoryRule, Rule
+from reviewer.tree import PYTHON, Tree
+
+
+def check_tree(tree: Tree, rules: Sequence[Rule]) -> list[Finding]:
+    """The occurrences that file rules and repository rules find in one tree."""
+    _read_python(tree, rules)
+    found = []
+    for done, rule in enumerate(rules):
+        tree.analyser.progress(f"Checking {rule.id}", done, len(rules))
+        if isinstance(rule, PythonRule):
+            found += _guarded(rule, [tree], partial(_check_files, rule, tree))
+        elif isinstance(rule, RepositoryRule):
+            found += _guarded(rule, [tree], partial(rule.check, tree))
+    return found
+
+
+def check_change(change: Change, rules: Sequence[Rule]) -> list[Finding]:
+    """The occurrences that change rules find."""
+    return [
+        finding
+        for rule in rules
+        if isinstance(rule, ChangeRule)
+        for finding in _guarded(rule, [change.head, change.base], partial(rule.check, change))
+    ]
+
+
+def _read_python(tree: Tree, rules: Sequence[Rule]) -> None:
+    """Parse each Python file in focus once, for all the rules together."""
+    file_rules = [rule.as_fact for rule in rules if isinstance(rule, PythonRule)]
+    if file_rules or tree.focus is not None:
+        paths = tree.focused(*PYTHON)
+        tree.analyser.facts([OUTLINE, *file_rules], tree.snapshot, paths)
+        outlines = tree.facts(OUTLINE, paths)
+        tree.skipped += [Skipped(path, outline.unread) for path, outline in outlines.items() if outline.unread]
+    tree.skipped += [
+        Skipped(path, "this folder cannot be opened")
+        for path, entry in tree.snapshot.entries.items()
+        if entry.kind == "unlisted"
+    ]
+
+
+def _check_files(rule: PythonRule, tree: Tree) -> Iterator[Finding]:
+    paths = {*tree.focused(*PYTHON), *(() if tree.focus is None else rule.also_affected(tree))}
+    for path, findings in tree.facts(rule.as_fact, sorted(paths)).items():
+        yield from filter(None, (rule.in_context(_at_path(finding, path), tree) for finding in findings))
+
+
+def _at_path(finding: Finding, path: str) -> Finding:
+    """Give a cached finding the path at which its file's bytes stand."""
+    fix = finding.fix
+    return replace(
+        finding,
+        location=replace(finding.location, path=path),
+        cause=finding.cause and replace(finding.cause, path=path),
+        evidence=tuple(replace(step, path=path) if step.path == "" else step for step in finding.evidence),
+        fix=fix and replace(fix, edits=tuple(replace(edit, path=path) for edit in fix.edits)),
+        group=finding.group and f"{path}:{finding.group}",
+    )
+
+
+def _guarded(rule: Rule, trees: Sequence[Tree], check: Callable[[], Iterable[Finding]]) -> list[Finding]:
+    found: list[Finding] = []
+    for tree in trees:
+        tree.running_rule = rule.id
+    try:
+        found.extend(check())
+    except ReviewerError:
+        raise
+    except UnreadableError as error:
+        trees[0].skip(None, f"a file that it needs was refused: {error}")
+    except Exception as error:
+        if os.environ.get("REVIEWER_DEBUG"):
+            raise
+        trees[0].skip(None, crash_reason(error))
+    found = _within_limit(found, trees[0])
+    for tree in trees:
+        tree.running_rule = None
+    return found
+
+
+def _within_limit(found: list[Finding], tree: Tree) -> list[Finding]:
+    counts = Counter(finding.location.path for finding in found)
+    crowded = {path for path, count in counts.items() if count > limits.OCCURRENCES_PER_RULE_AND_FILE}
+    for path in sorted(crowded):
+        tree.skip(path, f"it has {counts[path]} findings, over the limit of {limits.OCCURRENCES_PER_RULE_AND_FILE}")
+    return [finding for finding in found if finding.location.path not in crowded]

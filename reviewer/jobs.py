@@ -1,0 +1,108 @@
+"""Setting a job up: which trees are compared, and whose policy applies."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+import msgspec
+
+from reviewer.analysis.analyser import Analyser, Progress, no_progress
+from reviewer.analysis.cache import Cache, cache_folder
+from reviewer.catalogue import built_in_rules, require_known, rules_to_run
+from reviewer.custom_rules import custom_rules
+from reviewer.errors import ReviewerError, UnreadableError
+from reviewer.findings import Skipped
+from reviewer.repo.repository import Repository
+from reviewer.repo.snapshot import Snapshot
+from reviewer.review import Job, Review, Stage
+from reviewer.settings.loading import parse_settings, settings_in
+from reviewer.settings.schema import FailOn, Profile, Settings
+from reviewer.triage.baseline import parse_baseline
+from reviewer.triage.matching import Known
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the person or workflow that starts a run chose. It overrides the repository's settings."""
+
+    config: Path | None = None
+    profile: Profile | None = None
+    fail_on: FailOn | None = None
+    select: Sequence[str] = ()
+    baseline: Path | None = None
+    trust_repo: bool = False
+    stages: Sequence[Stage] = ()
+
+
+def commits_job(repository: Repository, base: str, head: str, options: Options) -> Job:
+    """A review of commit `head` from its merge base with `base`, under the policy at `base`."""
+    job = job_for(repository.at(head), repository.at(repository.merge_base(base, head)), repository.at(base), options)
+    committed = repository.git.ask("show", "-s", "--format=%cs", head)
+    return replace(job, git=repository.git, date=date.fromisoformat(committed) if committed else job.date)
+
+
+def job_for(head: Snapshot, base: Snapshot | None, policy: Snapshot, options: Options) -> Job:
+    """A job whose settings, baseline and custom rules come from `policy`."""
+    settings = _settings(policy, options)
+    rules = built_in_rules()
+    left_out = []
+    if settings.custom_rules and not options.trust_repo:
+        left_out.append(Skipped(None, "the repository's own rules run only with --trust-repo", "custom-rules"))
+    else:
+        rules += custom_rules(policy, settings.custom_rules, rules)
+        # Without the custom rules we cannot tell a misspelt id from one of theirs.
+        require_known((name for name, _ in settings.all_levels()), rules, "settings")
+    require_known(options.select, rules, "--select")
+    return Job(
+        head,
+        base,
+        policy,
+        settings,
+        rules_to_run(rules, settings, options.select),
+        _baseline(policy, settings, options),
+        options.select,
+        stages=options.stages,
+        trusted=options.trust_repo,
+        left_out=left_out,
+    )
+
+
+@contextmanager
+def opened(job: Job, progress: Progress = no_progress) -> Iterator[Review]:
+    """A review of the job, with the cache, the workers and git's reader closed afterwards."""
+    with ExitStack() as resources:
+        if job.git:
+            resources.enter_context(closing(job.git))
+        yield Review(job, resources.enter_context(closing(Analyser(Cache(cache_folder()), progress))))
+
+
+def _settings(policy: Snapshot, options: Options) -> Settings:
+    if options.config:
+        settings = parse_settings(_read(options.config, "--config"), os.fspath(options.config))
+    else:
+        settings = settings_in(policy)
+    return msgspec.structs.replace(
+        settings, profile=options.profile or settings.profile, fail_on=options.fail_on or settings.fail_on
+    )
+
+
+def _baseline(policy: Snapshot, settings: Settings, options: Options) -> list[tuple[int, Known]]:
+    if options.baseline:
+        return parse_baseline(_read(options.baseline, "--baseline"), os.fspath(options.baseline))
+    path = policy.resolve(settings.baseline)
+    if path is None or path not in policy:
+        return []
+    try:
+        return parse_baseline(policy.read(path), path)
+    except UnreadableError as error:
+        raise ReviewerError(f"{path}: {error}") from None
+
+
+def _read(file: Path, flag: str) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise ReviewerError(f"cannot read {file}: {error.strerror}; check the path given to {flag}") from None

@@ -1,0 +1,12 @@
+"""Limits on what one file may cost. Past one, that file is skipped by name."""
+
+MEGABYTE = 1024 * 1024
+
+# Notebooks carry their outputs, so what is read may be far larger than what is parsed.
+FILE_BYTES = 32 * MEGABYTE
+PYTHON_CHARACTERS = 2 * MEGABYTE
+PYTHON_RECURSION = 4000
+SECONDS_PER_FILE = 60
+WORKER_MEMORY_BYTES = 1536 * MEGABYTE
+OCCURRENCES_PER_RULE_AND_FILE = 5000
+CACHE_BYTES = 1024 * MEGABYTE

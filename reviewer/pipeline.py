@@ -1,0 +1,41 @@
+"""snapshots -> parsed files -> rules and tools -> triage -> model -> report."""
+
+import dataclasses
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from reviewer.catalogue import family
+from reviewer.checking import check_change, check_tree
+from reviewer.findings import Report
+from reviewer.review import Review
+from reviewer.triage.gate import gate_for
+from reviewer.triage.grouping import worst_first
+from reviewer.triage.notices import policy_notices
+from reviewer.triage.sorting import add_new, skips, triage
+
+
+def run(review: Review) -> Report:
+    """Carry out a review or an audit."""
+    rules, change = review.job.rules, review.change
+    review.analyser.companions = [fact for rule in rules for fact in rule.facts]
+    at_head = check_tree(review.head, rules)
+    # What a rule finds at base matters only if it found something at head.
+    heard = {family(finding.rule) for finding in at_head}
+    at_base = check_tree(change.base, [rule for rule in rules if rule.id in heard]) if change and heard else []
+    report = triage(review, at_head, at_base)
+    if change:
+        report = add_new(report, review, check_change(change, rules))
+        report = replace(report, notices=tuple(policy_notices(change)))
+    report = replace(report, skipped=skips(review))
+    for stage in review.job.stages:
+        report = stage(review, report)
+    report = replace(report, findings=worst_first(review.shown(report.findings)))
+    return replace(report, gate=gate_for(report, review.settings))
+
+
+def review_edits(review: Review, files: Mapping[str, bytes | None]) -> Report:
+    """What the rules would say of a further change that writes these files, such as a proposed fix."""
+    head = review.job.head
+    job = dataclasses.replace(review.job, base=head, head=head.overlay(files), stages=(), paths=(), left_out=())
+    return run(Review(job, review.analyser))

@@ -1,0 +1,30 @@
+"""What a path alone says about a file."""
+
+import re
+from functools import cache
+
+from pathspec import GitIgnoreSpec
+
+_TEST_PATH = re.compile(
+    r"(^|/)(tests?|testing|(unit|integration|functional)_?tests?)/|(^|/)(test_[^/]*|[^/]*_tests?|conftest)\.py$"
+)
+
+
+def is_test(path: str) -> bool:
+    """Whether a file is a test or supports tests."""
+    return _TEST_PATH.search(path) is not None
+
+
+def matches(patterns: tuple[str, ...], path: str) -> bool:
+    """Whether patterns, written as in `.gitignore`, name a file or a folder around it."""
+    return bool(patterns) and _compiled(patterns).match_file(path)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies in it. The root is the empty string."""
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns)

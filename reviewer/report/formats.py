@@ -1,0 +1,14 @@
+"""The output formats by name. Each is a module of this package with a `render(report, review)` function."""
+
+import importlib
+
+from reviewer.findings import Report
+from reviewer.review import Review
+
+FORMATS = ("text", "json", "html", "sarif", "markdown", "github")
+
+
+def render(name: str, report: Report, review: Review) -> str:
+    """The report in one format. Only that format's libraries are imported."""
+    rendered: str = importlib.import_module(f"reviewer.report.{name}").render(report, review)
+    return rendered

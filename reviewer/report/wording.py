@@ -1,0 +1,29 @@
+"""Phrases that every format shares."""
+
+import re
+from collections import Counter
+
+from reviewer.findings import Location, Report, Severity
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """`1 file`, `2 files`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def place(location: Location) -> str:
+    """`path:line`, or nothing for a finding about the whole change."""
+    return f"{location.path}:{location.line}" if location.line else location.path
+
+
+def tally(report: Report) -> str:
+    """The new findings by severity, as in `1 error, 2 notes`; empty if there are none."""
+    counts = Counter(finding.severity for finding in report.findings if finding.status == "new")
+    return ", ".join(counted(counts[severity], severity) for severity in reversed(Severity) if counts[severity])
+
+
+def printable(line: str) -> str:
+    """One line with its control characters spelt out, so that reviewed text cannot drive a terminal."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), line)

@@ -1,0 +1,133 @@
+"""The three kinds of rule: for one file, for a whole tree, and for a change."""
+
+import inspect
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import libcst as cst
+
+from reviewer.analysis.facts import Fact
+from reviewer.change import Change
+from reviewer.findings import Edit, Evidence, Finding, Fix, Location, Severity
+from reviewer.syntax.python.file import PythonFile
+from reviewer.tree import Tree
+
+Files = Mapping[str, str]
+Example = str | Files | tuple[Files, Files]
+"""One Python file; a tree as text by path, settings included; or a tree and the files that a change writes."""
+
+
+class Rule:
+    """What all rules share. A rule's docstring is its manual page, and its examples run as tests.
+
+    `question` is what the model must settle to verify a finding. `facts` names the Python facts that the
+    rule reads for many files, so that one parse serves every rule. With `waiver_covers_copies`, a waiver
+    on one occurrence covers all that have its subject.
+    """
+
+    id: ClassVar[str]
+    severity: ClassVar[Severity] = Severity.WARNING
+    question: ClassVar[str] = ""
+    flags: ClassVar[Sequence[Example]] = ()
+    allows: ClassVar[Sequence[Example]] = ()
+    facts: ClassVar[Sequence[Fact[Any]]] = ()
+    waiver_covers_copies: ClassVar[bool] = False
+
+    @property
+    def manual(self) -> str:
+        """The rule's docstring, whose first line says what is wrong."""
+        return inspect.cleandoc(type(self).__doc__ or self.id)
+
+    def finding(
+        self,
+        location: Location,
+        message: str,
+        *,
+        severity: Severity | None = None,
+        suspected: bool = False,
+        assertive_only: bool = False,
+        evidence: Iterable[Evidence] = (),
+        cause: Location | None = None,
+        fix: Fix | None = None,
+        group: str = "",
+        code: str = "",
+    ) -> Finding:
+        """One occurrence. The message's first sentence gives the consequence, with code in backticks.
+
+        Occurrences with the same `group` become one comment; by default those with the same message and
+        subject do. `code` is a tool's own name for the problem, and makes the id `rule:code`.
+        """
+        rule = f"{self.id}:{code}" if code else self.id
+        return Finding(
+            rule,
+            severity or self.severity,
+            location,
+            message,
+            suspected,
+            assertive_only,
+            tuple(evidence),
+            cause,
+            fix,
+            group,
+        )
+
+    def fix(self, description: str, *edits: Edit | None, safe: bool = False) -> Fix | None:
+        """A fix made of these edits, or None if one of them could not be made."""
+        made = tuple(edit for edit in edits if edit)
+        return Fix(description, made, safe) if made and len(made) == len(edits) else None
+
+    def summarise(self, occurrences: Sequence[Finding]) -> str:
+        """The message for several occurrences that are reported as one."""
+        return occurrences[0].message
+
+
+class PythonRule(Rule):
+    """Looks at one Python file or notebook. Its findings are cached by content, so it sees no path or settings.
+
+    Write `on_call`, `on_function_def` or the like for any libcst node type, or override `check`.
+    """
+
+    def check(self, file: PythonFile) -> Iterator[Finding]:
+        """The findings in a file."""
+        for name in dir(type(self)):
+            if name.startswith("on_"):
+                node_type = getattr(cst, re.sub(r"_(\w)", lambda letter: letter[1].upper(), name.removeprefix("on")))
+                for node in file.find(node_type):
+                    yield from getattr(self, name)(node, file)
+
+    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
+        """Adjust or drop a finding once its path and the rest of the tree are known."""
+        return finding
+
+    def also_affected(self, tree: Tree) -> Iterable[str]:
+        """The unchanged files for which `in_context` may answer differently because of those in `tree.focus`."""
+        return ()
+
+    @cached_property
+    def as_fact(self) -> Fact[list[Finding]]:
+        """The rule's findings as something that workers compute and the cache keeps."""
+        return Fact(self._check_all, list[Finding])
+
+    def _check_all(self, file: PythonFile) -> list[Finding]:
+        return list(self.check(file))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+
+class RepositoryRule(Rule):
+    """Looks at a whole tree. In a review it runs at base and at head, and the difference is reported."""
+
+    def check(self, tree: Tree) -> Iterable[Finding]:
+        """The findings in a tree."""
+        raise NotImplementedError
+
+
+class ChangeRule(Rule):
+    """Looks at base, head and the lines between them. It does not run in an audit, and all it finds is new."""
+
+    def check(self, change: Change) -> Iterable[Finding]:
+        """The findings at head that the change brought."""
+        raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Python source as a libcst tree with positions, scopes and resolved names."""

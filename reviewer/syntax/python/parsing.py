@@ -1,0 +1,69 @@
+"""Python files and notebooks, from bytes to a tree. Deep input can crash libcst: call this in a worker first."""
+
+import re
+import sys
+
+import libcst as cst
+
+from reviewer import limits
+from reviewer.errors import UnreadableError
+from reviewer.syntax.notebook import code_cells
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.source import NEWLINE, Source
+
+NOTEBOOK_SUFFIX = ".ipynb"
+
+
+def parse_python(source: Source) -> PythonFile:
+    """Parse a module, or all the code cells of a notebook as one."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.PYTHON_RECURSION))
+    if source.path.endswith(NOTEBOOK_SUFFIX):
+        return _parse_notebook(source)
+    starts = [0, *(match.end() for match in NEWLINE.finditer(source.text))]
+    # Python also ends a line at a lone CR, which git does not.
+    file_lines = [source.line_at(start) for start in starts]
+    return PythonFile(_parse(NEWLINE.sub("\n", source.text), file_lines), source, file_lines, starts)
+
+
+def _parse_notebook(source: Source) -> PythonFile:
+    cells = code_cells(source)
+    try:
+        return _parse_cells(cells, source)
+    except UnreadableError as error:
+        if error.syntax_line is None:
+            raise
+        # A cell that does not parse does not stop the others from running in Jupyter either.
+        sound = [cell for cell in cells if _parses(cell, source)]
+        file = _parse_cells(sound, source)
+        file.unread = (
+            f"{len(cells) - len(sound)} of its cells are not valid Python, the first at line {error.syntax_line}"
+        )
+        return file
+
+
+def _parses(cell: list[tuple[str, int]], source: Source) -> bool:
+    try:
+        _parse_cells([cell], source)
+    except UnreadableError:
+        return False
+    return True
+
+
+def _parse_cells(cells: list[list[tuple[str, int]]], source: Source) -> PythonFile:
+    file_lines = [line for cell in cells for _, line in cell] or [1]
+    module = _parse("".join(f"{code}\n" for cell in cells for code, _ in cell), file_lines)
+    return PythonFile(module, source, [*file_lines, file_lines[-1]], None)
+
+
+def _parse(code: str, file_lines: list[int]) -> cst.Module:
+    if len(code) > limits.PYTHON_CHARACTERS:
+        raise UnreadableError(f"its code is larger than the limit of {limits.PYTHON_CHARACTERS // limits.MEGABYTE} MB")
+    try:
+        return cst.parse_module(code if code.endswith("\n") else f"{code}\n")
+    except cst.ParserSyntaxError as error:
+        line = file_lines[min(max(error.raw_line, 1), len(file_lines)) - 1]
+        cause = re.sub(r"^(parser|tokenizer) error: (error at \d+:\d+: )?", "", error.message.partition("\n")[0])
+        cause = "invalid syntax" if cause.startswith("expected one of") else cause
+        raise UnreadableError(f"it does not parse as Python near line {line}: {cause}", line) from None
+    except (cst.CSTValidationError, SyntaxError) as error:
+        raise UnreadableError(f"it does not parse as Python: {error}", 1) from None

@@ -1,0 +1,115 @@
+"""A snapshot as rules see it: its files, their facts, and the settings that apply."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from reviewer.analysis.analyser import Analyser
+from reviewer.analysis.extraction import Failure
+from reviewer.analysis.facts import OUTLINE, Fact
+from reviewer.errors import UnreadableError
+from reviewer.findings import Skipped
+from reviewer.repo.paths import matches
+from reviewer.repo.snapshot import Snapshot
+from reviewer.settings.schema import Settings
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.outline import Outline
+from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX, parse_python
+from reviewer.syntax.source import Source
+
+Value = TypeVar("Value")
+
+PYTHON = (".py", NOTEBOOK_SUFFIX)
+
+_PARSED_FILES_KEPT = 32
+
+
+class Tree:
+    """One side of a review, or the subject of an audit.
+
+    `focus` is None in an audit. In a review it holds the paths that the change added, edited or deleted,
+    and is the same on both sides: a rule may leave out any finding that these files cannot affect.
+    `policy` is the tree from which tool configs are read.
+    """
+
+    def __init__(
+        self, snapshot: Snapshot, settings: Settings, policy: Snapshot, analyser: Analyser, focus: frozenset[str] | None
+    ) -> None:
+        self.snapshot = snapshot
+        self.settings = settings
+        self.policy = policy
+        self.analyser = analyser
+        self.focus = focus
+        self.skipped: list[Skipped] = []
+        self.running_rule: str | None = None
+        self._sources: dict[str, Source] = {}
+        self._shared: dict[object, Any] = {}
+        self._parsed = lru_cache(_PARSED_FILES_KEPT)(self._parse)
+
+    def paths(self, *suffixes: str) -> list[str]:
+        """The regular files, or those with one of these endings. Excluded files are read but never reported."""
+        return [path for path in self.snapshot.files if path.endswith(suffixes or "")]
+
+    def focused(self, *suffixes: str) -> list[str]:
+        """The files to report on: the changed ones in a review, all in an audit, less those that settings exclude."""
+        return [path for path in self.paths(*suffixes) if self.in_focus(path) and not self.is_excluded(path)]
+
+    def in_focus(self, path: str) -> bool:
+        """Whether the path was changed, or this is an audit."""
+        return self.focus is None or path in self.focus
+
+    def is_excluded(self, path: str) -> bool:
+        """Whether the settings leave this file out of reports."""
+        return matches(self.settings.exclude, path)
+
+    def source(self, path: str) -> Source | None:
+        """A file's text, or None if it is absent or is not text."""
+        if path not in self._sources and path in self.snapshot:
+            try:
+                self._sources[path] = Source(self.snapshot.read(path), path)
+            except UnreadableError:
+                return None
+        return self._sources.get(path)
+
+    def mentioning(self, words: Iterable[str], paths: Iterable[str]) -> list[str]:
+        """Those paths whose text holds any of the words: a cheap way to avoid parsing the rest."""
+        wanted = list(words)
+        return [path for path in paths if (source := self.source(path)) and any(word in source.text for word in wanted)]
+
+    def facts(self, fact: Fact[Value], paths: Iterable[str]) -> dict[str, Value]:
+        """A fact for each path that has it. A file in focus that cannot be read is listed as skipped."""
+        found = {}
+        present = (path for path in paths if path in self.snapshot)
+        for path, (value,) in self.analyser.facts([fact], self.snapshot, present).items():
+            if not isinstance(value, Failure):
+                found[path] = value
+            elif self.in_focus(path):
+                self.skipped.append(Skipped(path, value.reason, None if value.of_file else self.running_rule))
+        return found
+
+    def outline(self, path: str) -> Outline | None:
+        """What a Python file defines and imports."""
+        return self.facts(OUTLINE, [path]).get(path)
+
+    def python(self, path: str) -> PythonFile | None:
+        """A Python file's whole syntax tree. This is not cached between runs: keep it for a few files."""
+        return self._parsed(path)
+
+    def shared(self, analyse: Callable[["Tree"], Value]) -> Value:
+        """`analyse(self)`, computed once however many rules ask for it."""
+        if analyse not in self._shared:
+            self._shared[analyse] = analyse(self)
+        result: Value = self._shared[analyse]
+        return result
+
+    def skip(self, path: str | None, reason: str) -> None:
+        """Say that the running rule could not check a file or, with no path, could not run at all."""
+        self.skipped.append(Skipped(path, reason, self.running_rule))
+
+    def _parse(self, path: str) -> PythonFile | None:
+        # An outline proves that a worker survived parsing these bytes.
+        if self.outline(path) is None or (source := self.source(path)) is None:
+            return None
+        file = parse_python(source)
+        file.path = path
+        return file

@@ -1,0 +1,66 @@
+"""The baseline file: a version line, then one sorted JSON line for each accepted occurrence, so that it merges."""
+
+import json
+from collections.abc import Iterable
+
+import msgspec
+
+from reviewer.errors import ReviewerError, UnreadableError
+from reviewer.findings import Severity
+from reviewer.syntax.source import NEWLINE, Source
+from reviewer.triage.identity import Identity
+from reviewer.triage.matching import Known
+
+VERSION = 1
+_VERSION_KEY = "reviewer-baseline"
+
+
+class _Entry(msgspec.Struct):
+    path: str
+    rule: str
+    symbol: str
+    subject: str
+    severity: Severity
+
+
+def render_baseline(occurrences: Iterable[Known]) -> bytes:
+    """The file's bytes."""
+    lines = sorted(
+        json.dumps(
+            {"path": key.path, "rule": key.rule, "symbol": key.symbol, "subject": key.subject, "severity": severity}
+        )
+        for key, severity in occurrences
+    )
+    return "".join(f"{line}\n" for line in [json.dumps({_VERSION_KEY: VERSION}), *lines]).encode()
+
+
+def parse_baseline(data: bytes, name: str) -> list[tuple[int, Known]]:
+    """Each entry with its line. `name` is what errors call the file."""
+    try:
+        lines = NEWLINE.split(Source(data).text)
+    except UnreadableError as error:
+        raise ReviewerError(f"{name}: {error}") from None
+    entries, versions = [], []
+    for number, line in enumerate(lines, 1):
+        if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+            raise ReviewerError(f"{name}:{number}: a merge conflict is unresolved; keep both sides' lines")
+        try:
+            record = json.loads(line) if line.strip() else None
+            if isinstance(record, dict) and _VERSION_KEY in record:
+                versions.append(_supported(record[_VERSION_KEY], name))
+            elif record is not None:
+                entry = msgspec.convert(record, _Entry)
+                entries.append(
+                    (number, Known(Identity(entry.rule, entry.path, entry.symbol, entry.subject), entry.severity))
+                )
+        except (ValueError, RecursionError, msgspec.ValidationError):
+            raise ReviewerError(f"{name}:{number}: this is not a baseline entry; mend or delete the line") from None
+    if entries and not versions:
+        raise ReviewerError(f'{name} lacks its first line; restore {{"{_VERSION_KEY}": {VERSION}}}')
+    return entries
+
+
+def _supported(version: object, name: str) -> object:
+    if version != VERSION:
+        raise ReviewerError(f"{name} has format {version}, which this release cannot read; upgrade reviewer")
+    return version

@@ -1,0 +1,54 @@
+"""Pairing occurrences with earlier ones by count: a move is the same occurrence, a copy is another."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+from reviewer.findings import Finding, Severity
+from reviewer.triage.identity import Identity, identity
+
+
+class Known(NamedTuple):
+    """An occurrence at base or in the baseline."""
+
+    identity: Identity
+    severity: Severity
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Known":
+        """The record of an occurrence."""
+        return cls(identity(finding), finding.severity)
+
+
+_NEAREST_FIRST: tuple[Callable[[Identity], Hashable], ...] = (
+    lambda key: key,
+    lambda key: (key.rule, key.path, key.subject),
+    lambda key: (key.rule, key.symbol, key.subject),
+    lambda key: (key.rule, key.subject),
+)
+
+
+def match(
+    findings: Sequence[Finding], known: Sequence[Known], renames: Mapping[str, str]
+) -> tuple[set[int], list[Known]]:
+    """The positions in `findings` that are known, and the known occurrences that are gone.
+
+    Among equal occurrences the earlier in `findings` is matched first. A rise in severity is no match.
+    """
+    unmatched = {position: identity(finding) for position, finding in enumerate(findings)}
+    left = {
+        position: old.identity._replace(path=renames.get(old.identity.path, old.identity.path))
+        for position, old in sorted(enumerate(known), key=lambda item: item[1].severity.rank)
+    }
+    for key_of in _NEAREST_FIRST:
+        candidates = defaultdict(list)
+        for position, key in left.items():
+            candidates[key_of(key)].append(position)
+        for position, key in list(unmatched.items()):
+            waiting = candidates.get(key_of(key), [])
+            severity = findings[position].severity.rank
+            partner = next((old for old in waiting if known[old].severity.rank >= severity), None)
+            if partner is not None:
+                waiting.remove(partner)
+                del left[partner], unmatched[position]
+    return set(range(len(findings))) - set(unmatched), [known[position] for position in sorted(left)]

@@ -1,0 +1,1 @@
+"""Jinja templates for comments, reports and prompts."""

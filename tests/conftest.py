@@ -1,0 +1,37 @@
+import os
+from contextlib import closing
+
+import pytest
+
+from reviewer.analysis.analyser import Analyser
+from reviewer.analysis.cache import Cache
+from tests.support.project import Project
+
+
+@pytest.fixture(autouse=True)
+def isolated_environment(monkeypatch, tmp_path_factory):
+    """No test sees the developer's git settings, cache or keys, or the variables of the CI that runs it."""
+    for name in list(os.environ):
+        if name.startswith(
+            ("GIT_", "GITHUB_", "GH_", "RUNNER_", "ANTHROPIC_", "PRE_COMMIT", "REVIEWER_", "FORCE_COLOR")
+        ):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+    monkeypatch.setenv("REVIEWER_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    # A crash in a rule should fail a test, not become a skipped entry.
+    monkeypatch.setenv("REVIEWER_DEBUG", "1")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def analyser():
+    with closing(Analyser(Cache(None))) as analyser:
+        yield analyser
