@@ -124,6 +124,10 @@ class RepositoryRule(Rule):
         """The findings in a tree."""
         raise NotImplementedError
 
+    def cause_of(self, finding: Finding, change: Change) -> Location | None:
+        """The changed line that brought a new occurrence about, where that is not the occurrence's own."""
+        return finding.cause
+
 
 class ChangeRule(Rule):
     """Looks at base, head and the lines between them. It does not run in an audit, and all it finds is new."""

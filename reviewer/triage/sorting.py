@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from reviewer.catalogue import family
 from reviewer.findings import Dismissed, Finding, Report, Skipped
 from reviewer.review import Review
+from reviewer.rule import RepositoryRule
 from reviewer.tree import Tree
 from reviewer.triage.debt import dead_debt
 from reviewer.triage.grouping import grouped
@@ -21,7 +23,7 @@ def triage(review: Review, at_head: Iterable[Finding], at_base: Iterable[Finding
     baseline = [entry for _, entry in review.job.baseline]
     if change := review.change:
         older, _ = _admit(at_base, review, change.base)
-        findings = against_base(findings, older, baseline, change)
+        findings = [_with_cause(item, review) for item in against_base(findings, older, baseline, change)]
         dismissed = [item for item in dismissed if item.finding.location.path in change.by_path]
     else:
         live, gone = against_baseline(findings, baseline)
@@ -47,6 +49,13 @@ def skips(review: Review) -> tuple[Skipped, ...]:
         for item in dict.fromkeys([*review.job.left_out, *review.head.skipped])
         if item.path is None or review.reports_on(item.path)
     )
+
+
+def _with_cause(finding: Finding, review: Review) -> Finding:
+    rule = review.rules.get(family(finding.rule))
+    if review.change and finding.status == "new" and isinstance(rule, RepositoryRule):
+        return replace(finding, cause=rule.cause_of(finding, review.change))
+    return finding
 
 
 def _admit(found: Iterable[Finding], review: Review, tree: Tree) -> tuple[list[Finding], list[Dismissed]]:
