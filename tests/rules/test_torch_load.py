@@ -1,0 +1,144 @@
+import pytest
+
+from reviewer.edits import apply_edits
+from reviewer.rules.torch.torch_load import TorchLoad
+from reviewer.syntax.python.parsing import parse_python
+from reviewer.syntax.source import Source
+
+SELECT = ("--select", "torch-load")
+LOAD = "import torch\nstate = torch.load(path)\n"
+
+
+def findings(code):
+    return list(TorchLoad().check(parse_python(Source(f"import torch\n{code}\n".encode()))))
+
+
+def fixed(code):
+    (finding,) = findings(code)
+    return apply_edits(f"import torch\n{code}\n".encode(), "", finding.fix.edits).decode().partition("\n")[2].rstrip()
+
+
+@pytest.mark.parametrize(
+    ("code", "levels"),
+    [
+        ("torch.load(p)", ["error"]),
+        ("torch.load(p, weights_only=None)", ["error"]),
+        ("torch.serialization.load(p)", ["error"]),
+        ("import torch as th\nth.load(p)", ["error"]),
+        ("from torch import (\n    save,\n    load as read,\n)\nread(p)", ["error"]),
+        ("read = torch.load\nread(p)", ["error"]),
+        ("from functools import partial\nread = partial(torch.load, map_location='cpu')\nread(a)\nread(b)", ["error"]),
+        ("import functools\nread = functools.partial(torch.load)\nread(a, weights_only=True)", []),
+        ("import functools\nread = functools.partial(torch.load, weights_only=True)\nread(a)", []),
+        ("read = partial(torch.load, weights_only=True)\nread(a, weights_only=False)", ["warning"]),
+        ("pool.submit(torch.load, p)", ["error"]),
+        ("pool.submit(torch.load, p, weights_only=True)", []),
+        ("loop.run_in_executor(None, torch.load, p)", ["error"]),
+        ("list(map(torch.load, paths))", ["error"]),
+        ("Thread(target=torch.load, args=(p,))", ["error"]),
+        ("Thread(target=torch.load, args=(p,), kwargs={'weights_only': True})", []),
+        ("Thread(target=torch.load, args=(p,), kwargs=options)", ["note"]),
+        ("torch.load(p, weights_only=False)", ["warning"]),
+        ("torch.load(p, weights_only='False')", ["warning"]),
+        ("# Load the checkpoint.\ntorch.load(p, weights_only=False)", ["warning"]),
+        ("# Trusted: this job\n# wrote it.\ntorch.load(p, weights_only=False)", ["note"]),
+        ("torch.load(p, weights_only=False)  # holds the sampler", ["note"]),
+        ("torch.load(p, **options)", ["note"]),
+        ("torch.load(p, **dict(weights_only=True))", []),
+        ("torch.load(p, weights_only=True, **options)", []),
+    ],
+)
+def test_level_of_each_spelling(code, levels):
+    assert [finding.severity for finding in findings(code)] == levels
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "torch.jit.load(p)",
+        "torch.utils.cpp_extension.load(p)",
+        "import torch.distributed.checkpoint as dcp\ndcp.load(state)",
+        "from safetensors.torch import load\nload(data)",
+        "import safetensors.torch\nsafetensors.torch.load(data)",
+        "def f(torch):\n    torch.load(p)",
+        "mock.patch.object(torch, 'load', wraps=torch.load)",
+    ],
+)
+def test_other_loads_are_not_torch_load(code):
+    assert findings(code) == []
+
+
+def test_a_wrapper_that_passes_its_parameter_on_does_not_block_and_gets_no_second_keyword():
+    (finding,) = findings("def read(p, weights_only=True):\n    return torch.load(p, weights_only=weights_only)")
+    assert (finding.severity, finding.fix) == ("note", None)
+
+
+def test_the_fix_is_unsafe_and_the_message_names_the_allowlist():
+    (finding,) = findings("torch.load(\n    p,\n)")
+    assert not finding.fix.safe
+    assert "safe_globals" in finding.message
+    assert (finding.location.line, finding.location.end_line) == (2, 4)
+
+
+@pytest.mark.parametrize(
+    ("code", "result"),
+    [
+        ("torch.load(p)", "torch.load(p, weights_only=True)"),
+        ("torch.load((a / b))", "torch.load((a / b), weights_only=True)"),
+        ("torch.load(p, weights_only=None)", "torch.load(p, weights_only=True)"),
+        ("torch.load(\n    p,  # here\n)", "torch.load(\n    p,  # here\n    weights_only=True,\n)"),
+        ("torch.load(\n    p, 'cpu'\n)", "torch.load(\n    p, 'cpu', weights_only=True\n)"),
+        ("pool.submit(torch.load, p)", "pool.submit(torch.load, p, weights_only=True)"),
+    ],
+)
+def test_fix(code, result):
+    assert fixed(code) == result
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["torch.load(p, weights_only=False)", "torch.load(p, pickle_module=dill)", "pool.map(torch.load, paths)"],
+)
+def test_no_fix_where_a_keyword_would_be_wrong(code):
+    assert [finding.fix for finding in findings(code)] == [None]
+
+
+def test_the_nearest_requirement_decides(project):
+    safe = {
+        "pip/requirements.txt": "torchvision==0.1\ntorch>=2.6,<3  # new\n",
+        "bom/requirements.txt": "\ufeffTorch[opt] == 2.10.0+cu128 ; python_version > '3.9'\r\n".encode("utf-8"),
+        "include/requirements.txt": "-r base.txt\n",
+        "include/base.txt": "-r requirements.txt\ntorch~=2.7.1\n",
+        "folder/requirements/train.in": "torch>2.6\n",
+        "project/pyproject.toml": '[project]\ndependencies = ["torch==2.6.0a0"]\n',
+        "extra/pyproject.toml": '[project.optional-dependencies]\ntorch = ["torch>=2.8"]\n',
+        "poetry/pyproject.toml": '[tool.poetry.dependencies]\ntorch = {version = "^2.6"}\n',
+        "script/setup.py": 'setup(install_requires=["numpy", "torch>=2.6"])\n',
+        "cfg/setup.cfg": "[options]\ninstall_requires =\n    torch >= 2.6\n",
+        "conda/environment.yml": "dependencies:\n  - pytorch::pytorch=2.6.*\n",
+    }
+    unsafe = {
+        "pip/old/requirements.txt": "torch>=2.0\n",
+        "pip/bare/requirements.txt": "torch\n",
+        "capped/requirements.txt": "torch<2.7, !=2.6.1\n",
+        "marker/requirements.txt": "torch==2.2; sys_platform == 'darwin'\ntorch==2.7; sys_platform == 'linux'\n",
+        "other/requirements.txt": "torch2trt>=3\ntorchao>=3\n# torch>=2.6\n",
+        "broken/pyproject.toml": "[project\n",
+    }
+    script = {path: f"{path.rpartition('/')[0].removesuffix('/requirements')}/run.py" for path in safe | unsafe}
+    outcome = project.audit(safe | unsafe | dict.fromkeys(script.values(), LOAD), *SELECT)
+    assert {path for _, path, _ in outcome.places} == {script[path] for path in unsafe}
+    shown = project.audit({}, *SELECT, "--profile", "assertive").findings
+    assert {finding["severity"] for finding in shown} == {"error", "note"}
+
+
+def test_lowering_the_requirement_makes_an_untouched_load_new(project):
+    before = {"requirements.txt": "torch>=2.6\n", "run.py": LOAD}
+    (finding,) = project.review(before, {"requirements.txt": "torch>=2.4\n"}, *SELECT).findings
+    assert (finding["path"], finding["severity"], finding["status"]) == ("run.py", "error", "new")
+    assert finding["cause"]["path"] == "requirements.txt"
+
+
+def test_in_tests_everything_is_a_note(project):
+    outcome = project.audit({"tests/test_run.py": LOAD + "torch.load(path, weights_only=False)\n"}, *SELECT)
+    assert [finding["severity"] for finding in outcome.findings] == ["note", "note"]
