@@ -1,0 +1,43 @@
+"""A change by the parts of the tree that it touches."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from reviewer.change import Change
+from reviewer.walkthrough.definitions import ChangedDefinition, changed_definitions
+from reviewer.walkthrough.files import ChangedFile
+from reviewer.walkthrough.values import ChangedValue
+
+
+class Area(Struct, frozen=True):
+    """A recipe or a folder, with the lines added and removed in it. The root is named `.`."""
+
+    name: str
+    paths: tuple[str, ...]
+    added: int
+    removed: int
+    definitions: tuple[ChangedDefinition, ...]
+    values: tuple[ChangedValue, ...]
+
+
+def changed_areas(change: Change, files: Sequence[ChangedFile]) -> tuple[Area, ...]:
+    """The areas, those with most to read first. Tests are counted, but their definitions are not listed."""
+    by_area = defaultdict(list)
+    for file in files:
+        by_area["/".join(file.path.split("/")[:-1][:2]) or "."].append(file)
+    definitions = defaultdict(list)
+    for found in changed_definitions(change, (file.diff for file in files if file.kind == "source")):
+        definitions[found.path].append(found)
+    return tuple(
+        Area(
+            name,
+            tuple(file.path for file in members),
+            sum(file.added for file in members),
+            sum(file.removed for file in members),
+            tuple(found for file in members for found in definitions[file.path]),
+            (),
+        )
+        for name, members in sorted(by_area.items(), key=lambda area: -sum(file.lines_to_read for file in area[1]))
+    )
