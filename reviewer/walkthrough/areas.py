@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from reviewer.change import Change
+from reviewer.recipes import Units
 from reviewer.walkthrough.definitions import ChangedDefinition, changed_definitions
 from reviewer.walkthrough.files import ChangedFile
 from reviewer.walkthrough.values import ChangedValue
@@ -26,7 +27,8 @@ def changed_areas(change: Change, files: Sequence[ChangedFile]) -> tuple[Area, .
     """The areas, those with most to read first. Tests are counted, but their definitions are not listed."""
     by_area = defaultdict(list)
     for file in files:
-        by_area["/".join(file.path.split("/")[:-1][:2]) or "."].append(file)
+        unit = (change.head if file.diff.path else change.base).shared(Units).likely_unit(file.path)
+        by_area[unit or "/".join(file.path.split("/")[:-1][:2]) or "."].append(file)
     definitions = defaultdict(list)
     for found in changed_definitions(change, (file.diff for file in files if file.kind == "source")):
         definitions[found.path].append(found)
