@@ -46,9 +46,14 @@ def names(pattern: str, rule_id: str) -> bool:
     return fnmatchcase(rule_id, pattern) or fnmatchcase(family(rule_id), pattern)
 
 
+def known_ids(rules: Sequence[Rule]) -> list[str]:
+    """Every family that a finding's id can belong to."""
+    return [*(rule.id for rule in rules), *_OTHER_SOURCES]
+
+
 def require_known(patterns: Iterable[str], rules: Sequence[Rule], where: str) -> None:
     """Refuse a name that would silently select nothing."""
-    known = [*(rule.id for rule in rules), *_OTHER_SOURCES]
+    known = known_ids(rules)
     for pattern in patterns:
         if not any(names(family(pattern), rule_id) for rule_id in known):
             raise ReviewerError(f"{where}: unknown rule `{pattern}`; {nearest(family(pattern), known)}")

@@ -43,8 +43,7 @@ def fixed_files(snapshot: Snapshot, fixes: Sequence[Fix]) -> dict[str, bytes | N
     for edit in (edit for fix in fixes for edit in fix.edits):
         edits[edit.path].add(edit)
     files: dict[str, bytes | None] = {
-        path: apply_edits(snapshot.read(path) if path in snapshot else b"", path, of_file)
-        for path, of_file in edits.items()
+        path: apply_edits(snapshot.get(path) or b"", path, of_file) for path, of_file in edits.items()
     }
     return files | {
         copy.path: snapshot.read(copy.source) if copy.source else None for fix in fixes for copy in fix.copies

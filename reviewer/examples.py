@@ -3,11 +3,12 @@
 import textwrap
 from collections.abc import Iterator
 
-import msgspec
+from msgspec.structs import replace
 
 from reviewer.analysis.analyser import Analyser
 from reviewer.edits import compatible, fixed_files
 from reviewer.findings import Finding, Report
+from reviewer.jobs import baseline_in
 from reviewer.pipeline import review_edits, run
 from reviewer.repo.snapshot import Snapshot
 from reviewer.review import Job, Review
@@ -51,7 +52,8 @@ def _job(rule: Rule, example: Example) -> Job:
     else:
         base = Snapshot.of({}) if isinstance(rule, ChangeRule) else None
         head = Snapshot.of(_encoded({EXAMPLE_PATH: example} if isinstance(example, str) else example))
-    return Job(head, base, head, msgspec.structs.replace(settings_in(head), profile="assertive"), [rule])
+    settings = replace(settings_in(head), profile="assertive")
+    return Job(head, base, head, settings, [rule], baseline_in(head, settings), known_ids=[rule.id])
 
 
 def _encoded(files: Files) -> dict[str, bytes]:

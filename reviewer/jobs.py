@@ -1,6 +1,7 @@
 """Setting a job up: which trees are compared, and whose policy applies."""
 
 import os
+import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -11,17 +12,16 @@ import msgspec
 
 from reviewer.analysis.analyser import Analyser, Progress, no_progress
 from reviewer.analysis.cache import Cache, cache_folder
-from reviewer.catalogue import built_in_rules, require_known, rules_to_run
+from reviewer.catalogue import built_in_rules, known_ids, require_known, rules_to_run
 from reviewer.custom_rules import custom_rules
 from reviewer.errors import ReviewerError, UnreadableError
 from reviewer.findings import Skipped
 from reviewer.repo.repository import Repository
-from reviewer.repo.snapshot import Snapshot
+from reviewer.repo.snapshot import Snapshot, blob_id
 from reviewer.review import Job, Review, Stage
 from reviewer.settings.loading import parse_settings, settings_in
 from reviewer.settings.schema import FailOn, Profile, Settings
-from reviewer.triage.baseline import parse_baseline
-from reviewer.triage.matching import Known
+from reviewer.triage.baseline import Baseline, parse_baseline
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def commits_job(repository: Repository, base: str, head: str, options: Options) 
 
 def job_for(head: Snapshot, base: Snapshot | None, policy: Snapshot, options: Options) -> Job:
     """A job whose settings, baseline and custom rules come from `policy`."""
-    settings = _settings(policy, options)
+    settings = settings_for(policy, options)
     rules = built_in_rules()
     left_out = []
     if settings.custom_rules and not options.trust_repo:
@@ -62,11 +62,12 @@ def job_for(head: Snapshot, base: Snapshot | None, policy: Snapshot, options: Op
         policy,
         settings,
         rules_to_run(rules, settings, options.select),
-        _baseline(policy, settings, options),
+        _given_baseline(options.baseline, policy) if options.baseline else baseline_in(policy, settings),
         options.select,
         stages=options.stages,
         trusted=options.trust_repo,
         left_out=left_out,
+        known_ids=() if left_out else known_ids(rules),
     )
 
 
@@ -79,7 +80,8 @@ def opened(job: Job, progress: Progress = no_progress) -> Iterator[Review]:
         yield Review(job, resources.enter_context(closing(Analyser(Cache(cache_folder()), progress))))
 
 
-def _settings(policy: Snapshot, options: Options) -> Settings:
+def settings_for(policy: Snapshot, options: Options) -> Settings:
+    """The tree's settings, or those of `--config`, with the options laid over them."""
     if options.config:
         settings = parse_settings(_read(options.config, "--config"), os.fspath(options.config))
     else:
@@ -89,14 +91,20 @@ def _settings(policy: Snapshot, options: Options) -> Settings:
     )
 
 
-def _baseline(policy: Snapshot, settings: Settings, options: Options) -> list[tuple[int, Known]]:
-    if options.baseline:
-        return parse_baseline(_read(options.baseline, "--baseline"), os.fspath(options.baseline))
+def _given_baseline(file: Path, policy: Snapshot) -> Baseline:
+    data = _read(file, "--baseline")
+    namesakes = (path for path in policy.files if posixpath.basename(path) == file.name)
+    in_tree = next((path for path in namesakes if policy.blob(path) == blob_id(data)), "")
+    return Baseline(parse_baseline(data, os.fspath(file)), in_tree)
+
+
+def baseline_in(policy: Snapshot, settings: Settings) -> Baseline:
+    """The baseline that a tree keeps where its settings say, if it has one."""
     path = policy.resolve(settings.baseline)
     if path is None or path not in policy:
-        return []
+        return Baseline()
     try:
-        return parse_baseline(policy.read(path), path)
+        return Baseline(parse_baseline(policy.read(path), path), path)
     except UnreadableError as error:
         raise ReviewerError(f"{path}: {error}") from None
 

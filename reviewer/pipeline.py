@@ -1,6 +1,5 @@
 """snapshots -> parsed files -> rules and tools -> triage -> model -> report."""
 
-import dataclasses
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -37,5 +36,4 @@ def run(review: Review) -> Report:
 def review_edits(review: Review, files: Mapping[str, bytes | None]) -> Report:
     """What the rules would say of a further change that writes these files, such as a proposed fix."""
     head = review.job.head
-    job = dataclasses.replace(review.job, base=head, head=head.overlay(files), stages=(), paths=(), left_out=())
-    return run(Review(job, review.analyser))
+    return run(review.with_job(base=head, head=head.overlay(files), stages=(), paths=(), left_out=()))

@@ -1,21 +1,22 @@
 """What is to be reviewed and how, and the trees that a run opens for it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import Any
 
 from reviewer.analysis.analyser import Analyser
-from reviewer.catalogue import names
+from reviewer.catalogue import family, names
 from reviewer.change import Change
 from reviewer.findings import Finding, Report, Skipped
 from reviewer.repo.diff import compare
 from reviewer.repo.git import Git
-from reviewer.repo.paths import is_within
 from reviewer.repo.snapshot import Snapshot
 from reviewer.rule import Rule
 from reviewer.settings.schema import Settings
 from reviewer.tree import Tree
-from reviewer.triage.matching import Known
+from reviewer.triage.baseline import Baseline
+from reviewer.triage.levels import configured_level
 
 Stage = Callable[["Review", Report], Report]
 """A step between triage and the gate, such as the model. It also sees the suspicions that the profile hides."""
@@ -26,7 +27,7 @@ class Job:
     """A review of `base` to `head` or, with no base, an audit. `policy` is the tree whose tool configs apply.
 
     `select` and `paths` limit what is reported. `trusted` says whether the repository's hooks may run, and
-    `left_out` lists what was dropped in setting the job up.
+    `left_out` lists what was dropped in setting the job up. `known_ids` has every rule's id, run or not.
     """
 
     head: Snapshot
@@ -34,12 +35,13 @@ class Job:
     policy: Snapshot
     settings: Settings
     rules: Sequence[Rule]
-    baseline: Sequence[tuple[int, Known]] = ()
+    baseline: Baseline = field(default_factory=Baseline)
     select: Sequence[str] = ()
     paths: Sequence[str] = ()
     stages: Sequence[Stage] = ()
     trusted: bool = False
     left_out: Sequence[Skipped] = ()
+    known_ids: Sequence[str] = ()
     git: Git | None = None
     date: date = field(default_factory=date.today)
 
@@ -54,9 +56,13 @@ class Review:
         self.rules = {rule.id: rule for rule in job.rules}
         files = compare(job.base, job.head) if job.base else []
         focus = frozenset(path for diff in files for path in (diff.old_path, diff.path) if path) if job.base else None
-        self.head = Tree(job.head, job.settings, job.policy, analyser, focus)
-        base = Tree(job.base, job.settings, job.policy, analyser, focus) if job.base else None
+        self.head = Tree(job.head, job.settings, job.policy, analyser, focus, job.paths)
+        base = Tree(job.base, job.settings, job.policy, analyser, focus, job.paths) if job.base else None
         self.change = Change(base, self.head, files, job.date) if base else None
+
+    def with_job(self, **changes: Any) -> "Review":
+        """A fresh review of the job with some fields changed, sharing what has been analysed."""
+        return Review(replace(self.job, **changes), self.analyser)
 
     def selects(self, rule_id: str) -> bool:
         """Whether findings with this id were asked for."""
@@ -64,8 +70,15 @@ class Review:
 
     def reports_on(self, path: str) -> bool:
         """Whether a file is among the paths that were asked for."""
-        asked = not self.job.paths or any(is_within(path, folder) for folder in self.job.paths)
-        return asked and not self.head.is_excluded(path)
+        return self.head.reports_on(path)
+
+    def checked(self, rule_id: str, path: str) -> bool:
+        """Whether the absence of such a finding at head means that there is none."""
+        name = family(rule_id)
+        if name not in self.rules or not self.selects(rule_id) or not self.reports_on(path):
+            return False
+        is_skipped = any(item.path in (path, None) and item.rule in (name, None) for item in self.head.skipped)
+        return not is_skipped and configured_level(rule_id, path, self.settings) != "off"
 
     def shown(self, findings: Iterable[Finding]) -> list[Finding]:
         """The findings that the profile lets through."""

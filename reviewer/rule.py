@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import libcst as cst
+from msgspec.structs import replace
 
 from reviewer.analysis.facts import Fact
 from reviewer.change import Change
@@ -127,6 +128,10 @@ class RepositoryRule(Rule):
     def cause_of(self, finding: Finding, change: Change) -> Location | None:
         """The changed line that brought a new occurrence about, where that is not the occurrence's own."""
         return finding.cause
+
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        """Adjust a new occurrence once the change is known, as when the change itself settles a doubt."""
+        return replace(finding, cause=self.cause_of(finding, change))
 
 
 class ChangeRule(Rule):

@@ -10,7 +10,7 @@ from reviewer.analysis.facts import OUTLINE, Fact
 from reviewer.errors import UnreadableError
 from reviewer.findings import Skipped
 from reviewer.repo.paths import matches
-from reviewer.repo.snapshot import Snapshot
+from reviewer.repo.snapshot import Snapshot, parents
 from reviewer.settings.schema import Settings
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.outline import Outline
@@ -33,13 +33,20 @@ class Tree:
     """
 
     def __init__(
-        self, snapshot: Snapshot, settings: Settings, policy: Snapshot, analyser: Analyser, focus: frozenset[str] | None
+        self,
+        snapshot: Snapshot,
+        settings: Settings,
+        policy: Snapshot,
+        analyser: Analyser,
+        focus: frozenset[str] | None,
+        asked_paths: Iterable[str] = (),
     ) -> None:
         self.snapshot = snapshot
         self.settings = settings
         self.policy = policy
         self.analyser = analyser
         self.focus = focus
+        self._asked_paths = frozenset(asked_paths)
         self.skipped: list[Skipped] = []
         self.running_rule: str | None = None
         self._sources: dict[str, Source] = {}
@@ -51,8 +58,8 @@ class Tree:
         return [path for path in self.snapshot.files if path.endswith(suffixes or "")]
 
     def focused(self, *suffixes: str) -> list[str]:
-        """The files to report on: the changed ones in a review, all in an audit, less those that settings exclude."""
-        return [path for path in self.paths(*suffixes) if self.in_focus(path) and not self.is_excluded(path)]
+        """The files to report on: the changed ones in a review, those asked for in an audit, less the excluded."""
+        return [path for path in self.paths(*suffixes) if self.in_focus(path) and self.reports_on(path)]
 
     def in_focus(self, path: str) -> bool:
         """Whether the path was changed, or this is an audit."""
@@ -61,6 +68,11 @@ class Tree:
     def is_excluded(self, path: str) -> bool:
         """Whether the settings leave this file out of reports."""
         return matches(self.settings.exclude, path)
+
+    def reports_on(self, path: str) -> bool:
+        """Whether a file is among those that were asked for, and is not excluded."""
+        is_asked = not self._asked_paths or not self._asked_paths.isdisjoint((path, *parents(path)))
+        return is_asked and not self.is_excluded(path)
 
     def source(self, path: str) -> Source | None:
         """A file's text, or None if it is absent or is not text."""

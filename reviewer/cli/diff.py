@@ -1,47 +1,39 @@
 """`reviewer diff`."""
 
-from dataclasses import replace
+from pathlib import Path
 
 import click
 
-from reviewer.cli.options import Invocation, review_options
-from reviewer.cli.output import deliver, progress_bar
+from reviewer.cli.options import Invocation, review_options, writing_options
+from reviewer.cli.running import carry_out
 from reviewer.errors import ReviewerError
-from reviewer.jobs import Options, commits_job, job_for, opened
-from reviewer.pipeline import run
+from reviewer.jobs import commits_job
 from reviewer.repo.repository import Repository
-from reviewer.review import Job
+from reviewer.uncommitted import uncommitted_job
 
 
 @click.command()
 @click.option("--base", metavar="REV", help="The branch that the change is for. Its settings apply.")
 @click.option("--head", metavar="REV", help="The change's last commit, in place of the work tree.")
 @click.option("--staged", is_flag=True, help="Review what is staged.")
+@writing_options
 @review_options
 def diff(invocation: Invocation, base: str | None, head: str | None, staged: bool) -> int:
     """Review a change: by default, this branch and its uncommitted work."""
     if staged and head:
         raise ReviewerError("--staged and --head both name the changed side; give one of them")
-    repository = Repository.find(invocation.directory)
-    if repository is None:
-        raise ReviewerError(
-            f"{invocation.directory} is not in a git repository; use `reviewer audit` for a plain folder"
-        )
-    job = diff_job(repository, base, head, staged, invocation.options)
-    with progress_bar() as progress, opened(job, progress) as review:
-        report = run(review)
-        return deliver(report, review, invocation)
+    repository = repository_at(invocation.directory)
+    named_base = repository.resolve(base) if base else None
+    if head is None:
+        job = uncommitted_job(repository, named_base, staged, invocation.options)
+        return carry_out(job, invocation, None if staged else repository.root)
+    if (target := named_base or repository.default_base()) is None:
+        raise ReviewerError("there is no main or master branch to compare with; name one with --base")
+    return carry_out(commits_job(repository, target, repository.resolve(head), invocation.options), invocation, None)
 
 
-def diff_job(repository: Repository, base: str | None, head: str | None, staged: bool, options: Options) -> Job:
-    """The job for these flags. With `base`, policy comes from there; without, from the local files."""
-    target = repository.resolve(base) if base else None if staged else repository.default_base()
-    if head:
-        if target is None:
-            raise ReviewerError("there is no main or master branch to compare with; name one with --base")
-        return commits_job(repository, target, repository.resolve(head), options)
-    snapshot = repository.staged() if staged else repository.working()
-    current = repository.git.commit("HEAD")
-    start = repository.merge_base(target, current) if target and current else current
-    policy = repository.at(target) if base else snapshot
-    return replace(job_for(snapshot, repository.at(start), policy, options), git=repository.git)
+def repository_at(directory: Path) -> Repository:
+    """The repository that a change must be in."""
+    if repository := Repository.find(directory):
+        return repository
+    raise ReviewerError(f"{directory} is not in a git repository; use `reviewer audit` for a plain folder")

@@ -1,5 +1,6 @@
 """The `reviewer` command, and the one place where errors become messages and exit codes."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,8 @@ import click
 from reviewer.analysis.extraction import crash_reason
 from reviewer.cli.audit import audit
 from reviewer.cli.diff import diff
+from reviewer.cli.hook import hook
+from reviewer.cli.rules import rules
 from reviewer.errors import ReviewerError
 from reviewer.report.wording import printable
 
@@ -16,7 +19,7 @@ COULD_NOT_RUN = 2
 INTERRUPTED = 130
 
 
-@click.group(commands=[diff, audit], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[diff, audit, hook, rules], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="recipe-reviewer")
 def reviewer() -> None:
     """Review changes to Python ML repositories.
@@ -27,6 +30,9 @@ def reviewer() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Source lines must not crash a terminal that cannot show them.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(reviewer.main(arguments, "reviewer", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

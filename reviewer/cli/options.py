@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,6 +12,8 @@ from reviewer.cli.model_options import model_options, model_stages
 from reviewer.jobs import Options
 from reviewer.report.formats import FORMATS
 from reviewer.settings.schema import FailOn, Profile
+
+Command = Callable[..., int]
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -25,38 +27,49 @@ directory_option = click.option(
 config_option = click.option("--config", type=FILE, help="Read settings from this file, not from the repository.")
 trust_option = click.option("--trust-repo", is_flag=True, help="Run the repository's own rules and hooks.")
 
-_OPTIONS = (
+_REVIEW_OPTIONS = (
     directory_option,
     config_option,
-    click.option(
-        "--format", "format_name", type=click.Choice(FORMATS), default="text", help="How to write the report."
-    ),
+    click.option("--format", "format_name", type=click.Choice(FORMATS), default="text", help="The report's format."),
     click.option("--output", type=FILE, help="Write the report to this file."),
     click.option("--profile", type=click.Choice(get_args(Profile)), help="assertive also shows suspicions."),
-    click.option("--select", metavar="ID,...", multiple=True, help="Report only these rules."),
+    click.option("--select", metavar="ID,...", multiple=True, help="Run only these rules."),
     click.option("--fail-on", type=click.Choice(get_args(FailOn)), help="The mildest new finding that fails the gate."),
     click.option("--baseline", type=FILE, help="Treat the findings in this file as existing."),
     trust_option,
     model_options,
 )
+_WRITING_OPTIONS = (
+    click.option(
+        "--write-baseline", type=FILE, help="Accept all that the tree holds today by writing it to this file."
+    ),
+    click.option("--fix", is_flag=True, help="Apply the safe fixes, then report what is left."),
+    click.option("--unsafe-fixes", is_flag=True, help="Include the fixes that can change behaviour."),
+    click.option("--diff", "show_diff", is_flag=True, help="Print the fixes as a patch and change nothing."),
+)
 
 
 @dataclass(frozen=True)
 class Invocation:
-    """Where to look, how to review and where the report goes."""
+    """Where to look, how to review, and what to do with the result."""
 
     directory: Path
     options: Options
     format_name: str
     output: Path | None
+    show_all: bool = False
+    write_baseline: Path | None = None
+    fix: bool = False
+    unsafe_fixes: bool = False
+    show_diff: bool = False
 
 
-def review_options(command: Callable[..., int]) -> Callable[..., int]:
+def review_options(command: Command) -> Command:
     """Give a command the shared options, gathered into an Invocation as its first argument."""
 
     @functools.wraps(command)
     def gathered(**given: Any) -> int:
-        options = Options(
+        given["options"] = Options(
             config=given.pop("config"),
             profile=given.pop("profile"),
             fail_on=given.pop("fail_on"),
@@ -65,11 +78,18 @@ def review_options(command: Callable[..., int]) -> Callable[..., int]:
             trust_repo=given.pop("trust_repo"),
             stages=model_stages(given),
         )
-        return command(
-            Invocation(given.pop("directory"), options, given.pop("format_name"), given.pop("output")), **given
-        )
+        shared = {field.name: given.pop(field.name) for field in fields(Invocation) if field.name in given}
+        return command(Invocation(**shared), **given)
 
-    decorated: Callable[..., int] = gathered
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return _with_options(gathered, _REVIEW_OPTIONS)
+
+
+def writing_options(command: Command) -> Command:
+    """Give a command the options that fix files or write a baseline."""
+    return _with_options(command, _WRITING_OPTIONS)
+
+
+def _with_options(command: Command, options: tuple[Callable[[Command], Command], ...]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -38,6 +38,15 @@ class Repository:
                 git.environment[name] = str((directory / git.environment[name]).resolve())
         return cls(Git(root, git.environment), root)
 
+    def ignores(self, folder: Path) -> bool:
+        """Whether a folder of the work tree is ignored and holds no tracked file."""
+        if self.root is None or folder == self.root:
+            return False
+        # check-ignore takes no pathspec magic, not even "literal".
+        plain = Git(self.root, self.git.environment)
+        del plain.environment["GIT_LITERAL_PATHSPECS"]
+        return plain.ask("check-ignore", "--", str(folder)) is not None
+
     def resolve(self, revision: str) -> str:
         """The commit that a revision names."""
         if commit := self.git.commit(revision):

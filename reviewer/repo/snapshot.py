@@ -67,6 +67,10 @@ class Snapshot:
             raise UnreadableError("it is not a regular file in this tree")
         return self.entries[path].read()
 
+    def get(self, path: str) -> bytes | None:
+        """A regular file's bytes, or None if there is no such file. Raises UnreadableError."""
+        return self.read(path) if path in self else None
+
     def blob(self, path: str) -> str:
         """An id for the contents at `path`: equal ids mean equal bytes. Raises UnreadableError."""
         entry = self.entries[path]

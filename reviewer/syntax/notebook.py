@@ -23,18 +23,26 @@ class _PlacedString(str):
 
 def code_cells(source: Source) -> list[list[tuple[str, int]]]:
     """Each Python cell as (code, line in the file) pairs, with IPython's own syntax made harmless."""
+    language, cells = _read(source)
+    code = [lines for kind, lines in cells if kind == "code" and language.lower().startswith("python")]
+    return [_without_magics(cell) for cell in code if cell and _is_python(cell)]
+
+
+def all_cells(source: Source) -> list[list[tuple[str, int]]]:
+    """Every cell, of any type, as (text, line in the file) pairs."""
+    return [lines for _, lines in _read(source)[1]]
+
+
+def _read(source: Source) -> tuple[str, list[tuple[str, list[tuple[str, int]]]]]:
     try:
         notebook = _decode(source.text)
-        metadata = notebook.get("metadata") or {}
-        language = (metadata.get("kernelspec") or {}).get("language") or "python"
-        if not language.lower().startswith("python"):
-            return []
-        cells = [list(_lines(cell["source"], source)) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+        kernel = (notebook.get("metadata") or {}).get("kernelspec") or {}
+        cells = [(cell["cell_type"], list(_lines(cell["source"], source))) for cell in notebook["cells"]]
+        return str(kernel.get("language") or "python"), cells
     except json.JSONDecodeError as error:
         raise UnreadableError(f"it is not valid JSON: {error.msg} at line {error.lineno}") from None
     except (AttributeError, KeyError, TypeError):
         raise UnreadableError("it is not a version 4 notebook") from None
-    return [_without_magics(cell) for cell in cells if cell and _is_python(cell)]
 
 
 def _decode(text: str) -> Any:

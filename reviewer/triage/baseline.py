@@ -1,7 +1,8 @@
 """The baseline file: a version line, then one sorted JSON line for each accepted occurrence, so that it merges."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import msgspec
 
@@ -23,6 +24,13 @@ class _Entry(msgspec.Struct):
     severity: Severity
 
 
+class Baseline(NamedTuple):
+    """Accepted occurrences, by their line in the file. `path` is empty if that file is not in the tree."""
+
+    entries: Mapping[int, Known] = {}
+    path: str = ""
+
+
 def render_baseline(occurrences: Iterable[Known]) -> bytes:
     """The file's bytes."""
     lines = sorted(
@@ -34,33 +42,33 @@ def render_baseline(occurrences: Iterable[Known]) -> bytes:
     return "".join(f"{line}\n" for line in [json.dumps({_VERSION_KEY: VERSION}), *lines]).encode()
 
 
-def parse_baseline(data: bytes, name: str) -> list[tuple[int, Known]]:
-    """Each entry with its line. `name` is what errors call the file."""
+def parse_baseline(data: bytes, name: str) -> dict[int, Known]:
+    """The entries by line. `name` is what errors call the file."""
     try:
         lines = NEWLINE.split(Source(data).text)
     except UnreadableError as error:
         raise ReviewerError(f"{name}: {error}") from None
-    entries, versions = [], []
+    entries, has_version = {}, False
     for number, line in enumerate(lines, 1):
         if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
             raise ReviewerError(f"{name}:{number}: a merge conflict is unresolved; keep both sides' lines")
+        if not line.strip():
+            continue
         try:
-            record = json.loads(line) if line.strip() else None
+            record = json.loads(line)
             if isinstance(record, dict) and _VERSION_KEY in record:
-                versions.append(_supported(record[_VERSION_KEY], name))
-            elif record is not None:
+                _require_supported(record[_VERSION_KEY], name)
+                has_version = True
+            else:
                 entry = msgspec.convert(record, _Entry)
-                entries.append(
-                    (number, Known(Identity(entry.rule, entry.path, entry.symbol, entry.subject), entry.severity))
-                )
-        except (ValueError, RecursionError, msgspec.ValidationError):
+                entries[number] = Known(Identity(entry.rule, entry.path, entry.symbol, entry.subject), entry.severity)
+        except (ValueError, RecursionError):
             raise ReviewerError(f"{name}:{number}: this is not a baseline entry; mend or delete the line") from None
-    if entries and not versions:
+    if entries and not has_version:
         raise ReviewerError(f'{name} lacks its first line; restore {{"{_VERSION_KEY}": {VERSION}}}')
     return entries
 
 
-def _supported(version: object, name: str) -> object:
+def _require_supported(version: object, name: str) -> None:
     if version != VERSION:
-        raise ReviewerError(f"{name} has format {version}, which this release cannot read; upgrade reviewer")
-    return version
+        raise ReviewerError(f"{name} has format {version!r}, which this release cannot read; upgrade reviewer")

@@ -14,7 +14,7 @@ from reviewer.settings.table import Level
 
 def at_configured_level(finding: Finding, rules: Mapping[str, Rule], settings: Settings) -> Finding | None:
     """The occurrence at its configured severity, or None if it is switched off or excluded."""
-    level = _configured(finding, settings)
+    level = configured_level(finding.rule, finding.location.path, settings)
     if level == "off" or matches(settings.exclude, finding.location.path):
         return None
     severity = finding.severity
@@ -26,9 +26,10 @@ def at_configured_level(finding: Finding, rules: Mapping[str, Rule], settings: S
     return replace(finding, severity=severity.at_most(Severity.WARNING) if finding.suspected else severity)
 
 
-def _configured(finding: Finding, settings: Settings) -> Level | None:
-    tables = [settings.rules, *(entry.rules for entry in settings.paths if matches(entry.match, finding.location.path))]
+def configured_level(rule_id: str, path: str, settings: Settings) -> Level | None:
+    """The level set for an id in a file. The last matching `[[paths]]` wins, and in it the closest name."""
+    tables = [settings.rules, *(entry.rules for entry in settings.paths if matches(entry.match, path))]
     for table in reversed(tables):
-        if patterns := [pattern for pattern in table if names(pattern, finding.rule)]:
-            return table[max(patterns, key=lambda pattern: (pattern == finding.rule, len(pattern)))]
+        if patterns := [pattern for pattern in table if names(pattern, rule_id)]:
+            return table[max(patterns, key=lambda pattern: (pattern == rule_id, len(pattern)))]
     return None

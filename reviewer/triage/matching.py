@@ -28,10 +28,8 @@ _NEAREST_FIRST: tuple[Callable[[Identity], Hashable], ...] = (
 )
 
 
-def match(
-    findings: Sequence[Finding], known: Sequence[Known], renames: Mapping[str, str]
-) -> tuple[set[int], list[Known]]:
-    """The positions in `findings` that are known, and the known occurrences that are gone.
+def match(findings: Sequence[Finding], known: Sequence[Known], renames: Mapping[str, str]) -> tuple[set[int], set[int]]:
+    """The positions in `findings` that are known, and the positions in `known` that are gone.
 
     Among equal occurrences the earlier in `findings` is matched first. A rise in severity is no match.
     """
@@ -51,4 +49,4 @@ def match(
             if partner is not None:
                 waiting.remove(partner)
                 del left[partner], unmatched[position]
-    return set(range(len(findings))) - set(unmatched), [known[position] for position in sorted(left)]
+    return set(range(len(findings))) - set(unmatched), set(left)

@@ -1,6 +1,6 @@
 """From raw occurrences to a report's findings: level, identity, waivers, status, grouping."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -9,31 +9,33 @@ from reviewer.findings import Dismissed, Finding, Report, Skipped
 from reviewer.review import Review
 from reviewer.rule import RepositoryRule
 from reviewer.tree import Tree
-from reviewer.triage.debt import dead_debt
+from reviewer.triage.debt import Debt, check_debt
 from reviewer.triage.grouping import grouped
-from reviewer.triage.identity import identified
+from reviewer.triage.identity import identified, identity
 from reviewer.triage.levels import at_configured_level
 from reviewer.triage.status import against_base, against_baseline
-from reviewer.triage.waivers import waived
+from reviewer.triage.waivers import Waiver, waived
 
 
 def triage(review: Review, at_head: Iterable[Finding], at_base: Iterable[Finding]) -> Report:
     """The report on what file and repository rules found."""
-    findings, dismissed = _admit(at_head, review, review.head)
-    baseline = [entry for _, entry in review.job.baseline]
+    findings, waivers = _admit(at_head, review, review.head)
+    baseline = review.job.baseline.entries
     if change := review.change:
         older, _ = _admit(at_base, review, change.base)
-        findings = [_with_cause(item, review) for item in against_base(findings, older, baseline, change)]
-        dismissed = [item for item in dismissed if item.finding.location.path in change.by_path]
-    else:
-        live, gone = against_baseline(findings, baseline)
-        findings = [
-            *live,
-            *_admit(dead_debt(review, [*findings, *(item.finding for item in dismissed)], gone), review, review.head)[
-                0
-            ],
-        ]
-    return _with(Report(), review, findings, dismissed)
+        findings = [_in_change(item, review) for item in against_base(findings, older, baseline.values(), change)]
+        waivers = {item: waiver for item, waiver in waivers.items() if item.location.path in change.by_path}
+        return _with(Report(), review, findings, waivers)
+    # An entry for a file that was not checked has neither moved nor gone.
+    here = {identity(item) for item in findings}
+    relevant = {
+        line: old
+        for line, old in baseline.items()
+        if old.identity in here or review.checked(old.identity.rule, old.identity.path)
+    }
+    findings, unmatched_lines = against_baseline(findings, relevant)
+    report = _with(Report(), review, findings, waivers)
+    return add_new(report, review, check_debt(Debt(review, set(waivers.values()), unmatched_lines)))
 
 
 def add_new(report: Report, review: Review, found: Iterable[Finding]) -> Report:
@@ -51,28 +53,30 @@ def skips(review: Review) -> tuple[Skipped, ...]:
     )
 
 
-def _with_cause(finding: Finding, review: Review) -> Finding:
+def _in_change(finding: Finding, review: Review) -> Finding:
     rule = review.rules.get(family(finding.rule))
     if review.change and finding.status == "new" and isinstance(rule, RepositoryRule):
-        return replace(finding, cause=rule.cause_of(finding, review.change))
+        return at_configured_level(rule.in_change(finding, review.change), review.rules, review.settings) or finding
     return finding
 
 
-def _admit(found: Iterable[Finding], review: Review, tree: Tree) -> tuple[list[Finding], list[Dismissed]]:
+def _admit(found: Iterable[Finding], review: Review, tree: Tree) -> tuple[list[Finding], dict[Finding, Waiver]]:
+    """The selected occurrences at their configured level: those that stand, and those that are waived."""
     levelled = (at_configured_level(item, review.rules, review.settings) for item in found if review.selects(item.rule))
     findings = identified(filter(None, levelled), tree)
     waivers = waived(findings, review.rules, tree)
-    return [item for item in findings if item.fingerprint not in waivers], [
+    return [item for item in findings if item not in waivers], waivers
+
+
+def _with(report: Report, review: Review, findings: Sequence[Finding], waivers: Mapping[Finding, Waiver]) -> Report:
+    reported = (item for item in findings if not item.location.path or review.reports_on(item.location.path))
+    dismissed = (
         Dismissed(item, f"waived at {waiver.path}:{waiver.line}: {waiver.reason or 'no reason is given'}")
-        for item in findings
-        if (waiver := waivers.get(item.fingerprint))
-    ]
-
-
-def _with(report: Report, review: Review, findings: Sequence[Finding], dismissed: Sequence[Dismissed]) -> Report:
-    reported = (item for item in findings if review.reports_on(item.location.path))
+        for item, waiver in waivers.items()
+        if review.reports_on(item.location.path)
+    )
     return replace(
         report,
         findings=(*report.findings, *grouped(reported, review.rules, review.change)),
-        dismissed=(*report.dismissed, *(item for item in dismissed if review.reports_on(item.finding.location.path))),
+        dismissed=(*report.dismissed, *dismissed),
     )

@@ -1,7 +1,7 @@
 """New or existing: the occurrences at head, less those at base and in the baseline."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -12,14 +12,15 @@ from reviewer.tree import PYTHON
 from reviewer.triage.matching import Known, match
 
 
-def against_baseline(findings: Sequence[Finding], baseline: Sequence[Known]) -> tuple[list[Finding], list[Known]]:
-    """An audit's occurrences with their status, and the baseline entries that match nothing."""
-    known, gone = match(findings, baseline, {})
-    return [replace(finding, status="existing") if n in known else finding for n, finding in enumerate(findings)], gone
+def against_baseline(findings: Sequence[Finding], baseline: Mapping[int, Known]) -> tuple[list[Finding], list[int]]:
+    """An audit's occurrences with their status, and the lines of the baseline that match nothing."""
+    known, gone = match(findings, list(baseline.values()), {})
+    marked = [replace(item, status="existing") if position in known else item for position, item in enumerate(findings)]
+    return marked, [line for position, line in enumerate(baseline) if position in gone]
 
 
 def against_base(
-    findings: Sequence[Finding], at_base: Sequence[Finding], baseline: Sequence[Known], change: Change
+    findings: Sequence[Finding], at_base: Sequence[Finding], baseline: Iterable[Known], change: Change
 ) -> list[Finding]:
     """A review's new occurrences, and the older ones inside functions that the change touched."""
     # Of two identical calls, the one on an untouched line is the older.

@@ -56,18 +56,18 @@ def waivers_in(path: str, tree: Tree) -> list[Waiver]:
     ]
 
 
-def waived(findings: Sequence[Finding], rules: Mapping[str, Rule], tree: Tree) -> dict[str, Waiver]:
-    """The waiver of each occurrence that has one, by fingerprint."""
+def waived(findings: Sequence[Finding], rules: Mapping[str, Rule], tree: Tree) -> dict[Finding, Waiver]:
+    """The waiver of each occurrence that has one."""
     by_path = {path: waivers_in(path, tree) for path in {finding.location.path for finding in findings}}
     found, of_copies = {}, {}
     for finding in findings:
         if waiver := next((waiver for waiver in by_path[finding.location.path] if waiver.covers(finding)), None):
-            found[finding.fingerprint] = waiver
+            found[finding] = waiver
             if (rule := rules.get(family(finding.rule))) and rule.waiver_covers_copies:
                 of_copies[finding.rule, finding.location.subject] = waiver
     for finding in findings:
         if waiver := of_copies.get((finding.rule, finding.location.subject)):
-            found.setdefault(finding.fingerprint, waiver)
+            found.setdefault(finding, waiver)
     return found
 
 

@@ -1,0 +1,20 @@
+"""Accepting today's findings as debt."""
+
+from reviewer.pipeline import run
+from reviewer.review import Review
+from reviewer.triage.baseline import Baseline
+from reviewer.triage.debt import DebtRule
+from reviewer.triage.matching import Known
+
+
+def accepted(review: Review, earlier: Baseline) -> list[Known]:
+    """What an audit of the head finds, and the earlier entries for whatever that audit does not check."""
+    rules = [rule for rule in review.job.rules if not isinstance(rule, DebtRule)]
+    audit = review.with_job(base=None, rules=rules, stages=())
+    found = [Known.of(item) for finding in run(audit).findings for item in finding.occurrences]
+    fresh = {entry.identity for entry in found}
+    return found + [
+        entry
+        for entry in earlier.entries.values()
+        if entry.identity not in fresh and not audit.checked(entry.identity.rule, entry.identity.path)
+    ]

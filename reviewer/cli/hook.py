@@ -1,0 +1,52 @@
+"""`reviewer hook`, which pre-commit runs."""
+
+import os
+import shlex
+import sys
+from dataclasses import replace
+
+import click
+
+from reviewer.cli.diff import repository_at
+from reviewer.cli.options import Invocation, review_options
+from reviewer.cli.running import carry_out
+from reviewer.jobs import job_for
+from reviewer.repo.repository import Repository
+from reviewer.uncommitted import uncommitted_job
+
+
+@click.command()
+@click.argument("files", nargs=-1)
+@review_options
+def hook(invocation: Invocation, files: tuple[str, ...]) -> int:
+    """Run as a pre-commit hook: review what is staged, a range of commits, or all files."""
+    repository = repository_at(invocation.directory)
+    start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if start and end:
+        head = repository.resolve(end)
+        base = repository.merge_base(repository.resolve(start), head)
+        job = job_for(repository.at(head), repository.at(base), repository.working(), invocation.options)
+        return carry_out(replace(job, git=repository.git), invocation, None)
+    if _is_commit(files, repository):
+        return carry_out(uncommitted_job(repository, None, True, invocation.options), invocation, None)
+    local = repository.working()
+    job = replace(job_for(local, None, local, invocation.options), paths=files, git=repository.git)
+    status = carry_out(job, invocation, None)
+    if status:
+        command = shlex.join([*_how_to_run_us(), "audit", "--write-baseline", job.settings.baseline])
+        click.echo(
+            f"To accept what is there today and fail only on new findings, run and commit:\n  {command}", err=True
+        )
+    return status
+
+
+def _is_commit(files: tuple[str, ...], repository: Repository) -> bool:
+    """pre-commit does not say that it was given --all-files or --files; only the names that it passes show it."""
+    if "GIT_INDEX_FILE" in os.environ:
+        return True
+    return set(files) <= set(repository.git.records("diff", "--cached", "-z", "--name-only", "--no-renames"))
+
+
+def _how_to_run_us() -> list[str]:
+    """pre-commit installs us in an environment of its own, which is not on the user's PATH."""
+    return [sys.argv[0]] if "PRE_COMMIT" in os.environ else ["reviewer"]

@@ -1,0 +1,42 @@
+"""The job for work that is not committed yet."""
+
+import dataclasses
+from functools import partial
+
+from msgspec.structs import replace
+
+from reviewer.findings import Report
+from reviewer.jobs import Options, job_for
+from reviewer.pipeline import run
+from reviewer.repo.repository import Repository
+from reviewer.repo.snapshot import Snapshot
+from reviewer.review import Job, Review
+from reviewer.triage.grouping import grouped
+
+
+def uncommitted_job(repository: Repository, base: str | None, staged: bool, options: Options) -> Job:
+    """A review of the index or the work tree. With `base`, policy comes from there; without, from the local files."""
+    local = repository.working()
+    current, merging = repository.git.commit("HEAD"), repository.git.commit("MERGE_HEAD")
+    target = base or (None if staged else repository.default_base())
+    start = repository.merge_base(target, current) if target and current else current
+    head = repository.staged() if staged else local
+    job = job_for(head, repository.at(start), repository.at(base) if base else local, options)
+    if merging:
+        other_start = repository.merge_base(target, merging) if target else merging
+        job = dataclasses.replace(job, stages=[partial(_new_to_both, repository.at(other_start)), *job.stages])
+    return dataclasses.replace(job, git=repository.git)
+
+
+def _new_to_both(other_parent: Snapshot, review: Review, report: Report) -> Report:
+    """During a merge, what the other branch already had is not this change's doing."""
+    other = run(review.with_job(base=other_parent, stages=(), settings=replace(review.settings, profile="assertive")))
+    new = {item.fingerprint for finding in other.findings if finding.status == "new" for item in finding.occurrences}
+    occurrences = (replace(item, also=()) for finding in report.findings for item in finding.occurrences)
+    kept = (item for item in occurrences if item.status != "new" or item.fingerprint in new)
+    required = {item.path for item in other.skipped if item.required}
+    return replace(
+        report,
+        findings=tuple(grouped(kept, review.rules, review.change)),
+        skipped=tuple(replace(item, required=item.path in required) for item in report.skipped),
+    )

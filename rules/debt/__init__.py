@@ -1,0 +1,1 @@
+"""Rules that keep accepted debt from outliving its findings."""
