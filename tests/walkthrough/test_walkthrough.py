@@ -167,7 +167,7 @@ def with_history(project, monkeypatch):
     def commit_as(name, email, message, *paths):
         monkeypatch.setenv("GIT_AUTHOR_NAME", name)
         monkeypatch.setenv("GIT_AUTHOR_EMAIL", email)
-        project.commit({path: f"# {message!r}\n" for path in paths}, message)
+        project.commit(dict.fromkeys(paths, f"# {message!r}\n"), message)
 
     ours = "odd [name]*.py"
     commit_as("founder", "founder@example.invalid", "Start (#1)", ours, "b.py")

@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""ruff, bandit and torchfix on the same commits as the suites: peers.py --repos DIR
+
+Each tool runs with its default rules on the Python files that a commit changed, at base and at head. A
+diagnostic is new if its file has more of that code and source line at head. For history.json it also sees the
+labelled file, and any new diagnostic on the labelled lines counts, whatever it says.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from score import Json, covers, find_repository
+
+from reviewer.repo.diff import compare
+from reviewer.repo.repository import Repository
+from reviewer.repo.scratch import scratch_copy
+from reviewer.repo.snapshot import Snapshot
+
+SUITES = Path(__file__).with_name("cases")
+BANDIT_LINE = "{relpath}:{line}:0: {test_id}"
+COMMANDS = {
+    "ruff": ["ruff", "check", "--isolated", "--no-cache", "--output-format", "concise", "."],
+    "bandit": ["bandit", "--quiet", "--recursive", "--format", "custom", "--msg-template", BANDIT_LINE, "."],
+    "torchfix": ["torchfix", "--jobs", "2", "."],
+}
+DIAGNOSTIC = re.compile(r"^(?:\./)?(?P<path>[^:\n]+\.py):(?P<line>\d+):\d+: (?P<code>[\w-]+)", re.MULTILINE)
+
+
+class Diagnostic(NamedTuple):
+    path: str
+    code: str
+    text: bytes
+    line: int
+
+
+def diagnostics(tool: str, snapshot: Snapshot, paths: set[str]) -> list[Diagnostic]:
+    with scratch_copy(snapshot, paths) as root:
+        output = subprocess.run(COMMANDS[tool], cwd=root, capture_output=True, text=True, check=False).stdout
+        found = []
+        for match in DIAGNOSTIC.finditer(output):
+            path, line = (root / match["path"]).relative_to(root).as_posix(), int(match["line"])
+            text = b"".join(snapshot.read(path).split(b"\n")[line - 1 : line]).strip()
+            found.append(Diagnostic(path, match["code"], text, line))
+        return found
+
+
+def new_diagnostics(tool: str, case: Json, repos: Path) -> list[Diagnostic]:
+    repository = Repository.find(find_repository(repos, case["repo"]))
+    assert repository
+    base, head = repository.at(repository.merge_base(case["base"], case["head"])), repository.at(case["head"])
+    renames = {diff.old_path: diff.path for diff in compare(base, head)}
+    wanted = {*renames, *(diff.path for diff in compare(base, head)), *(one["path"] for one in case.get("expect", []))}
+    paths = {path for path in wanted if path and path.endswith(".py")}
+    at_head = diagnostics(tool, head, paths) if paths else []
+    at_base = diagnostics(tool, base, paths) if at_head else []
+    repository.git.close()
+    older = Counter((renames.get(one.path, one.path), one.code, one.text) for one in at_base)
+    new = []
+    for one in at_head:
+        older[one[:3]] -= 1
+        if older[one[:3]] < 0:
+            new.append(one)
+    return new
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--repos", type=Path, required=True)
+    parser.add_argument("--tool", choices=COMMANDS, action="append", help="only this tool")
+    args = parser.parse_args()
+    history, merged = (json.loads((SUITES / name).read_text())["cases"] for name in ("history.json", "merged.json"))
+    for tool in args.tool or COMMANDS:
+        found = 0
+        for case in history:
+            new = new_diagnostics(tool, case, args.repos)
+            hits = {one.code for one in new if any(covers(one._asdict(), label) for label in case["expect"])}
+            found += bool(hits)
+            if hits:
+                print(f"found   {tool} {case['id']}: {', '.join(sorted(hits))}", flush=True)
+        noise = [new_diagnostics(tool, case, args.repos) for case in merged]
+        places, kinds = sum(map(len, noise)), sum(len({one.code for one in new}) for new in noise)
+        print(
+            f"{tool}: on the labelled lines of {found}/{len(history)} bugs; for each merged commit "
+            f"{places / len(merged):.2f} new diagnostics, or {kinds / len(merged):.2f} grouped by code",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
