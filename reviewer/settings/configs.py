@@ -1,7 +1,19 @@
 """How configs inherit from each other."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
 from reviewer.settings.table import Table
 
 
 class Configs(Table, frozen=True):
     """`[configs]`."""
+
+    parent_keys: Annotated[
+        tuple[str, ...],
+        Meta(description="Top-level keys whose value is the path of a parent config, or a list of them."),
+    ] = ("defaults", "_base_", "extends")
+    variant_keys: Annotated[
+        tuple[str, ...], Meta(description="Top-level lists whose items are each laid over the top level as one run.")
+    ] = ("products",)

@@ -1,0 +1,1 @@
+"""YAML inheritance dialects, composed into values that remember the line that set them."""

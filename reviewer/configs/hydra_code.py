@@ -1,0 +1,83 @@
+"""What Python code tells Hydra: where its configs are, and which ones exist only at run time."""
+
+import posixpath
+from typing import NamedTuple
+
+import libcst as cst
+from msgspec import Struct
+
+from reviewer.analysis.facts import Fact
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value
+from reviewer.tree import Tree
+
+ANY = "*"
+_WORDS = ("hydra.main", "from hydra", "import hydra", "hydra_runner", "ConfigStore")
+
+
+class HydraUse(Struct, frozen=True):
+    """`starts` holds (line, config_path, config_name). `stored` holds (group, name), with `*` for what is computed."""
+
+    starts: list[tuple[int, str, str]]
+    stored: list[tuple[str, str]]
+    extends_search_path: bool
+
+
+class EntryPoint(NamedTuple):
+    """A call such as `@hydra.main`, the folder that it names, and its default config, which may be empty."""
+
+    path: str
+    line: int
+    root: str
+    config_name: str
+
+
+class HydraCode:
+    """All that a tree's Python says to Hydra. Get it with `tree.shared(HydraCode)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        read = tree.analyser.facts([HYDRA_USE], tree.snapshot, tree.mentioning(_WORDS, tree.paths(".py")))
+        uses = {path: use for path, (use,) in sorted(read.items()) if isinstance(use, HydraUse)}
+        self.entry_points = [
+            EntryPoint(path, line, root, name)
+            for path, use in uses.items()
+            for line, folder, name in use.starts
+            if (root := tree.snapshot.resolve(posixpath.join(posixpath.dirname(path), folder))) is not None
+        ]
+        self.extends_search_path = any(use.extends_search_path for use in uses.values())
+        self._stored = {stored for use in uses.values() for stored in use.stored}
+
+    def may_store(self, group: str, name: str) -> bool:
+        """Whether code may register this config in the ConfigStore."""
+        return any((in_group, named) in self._stored for in_group in (group, ANY) for named in (name, ANY))
+
+
+def hydra_use(file: PythonFile) -> HydraUse:
+    """The calls with which one file starts Hydra or registers configs."""
+    starts, stored = [], []
+    for call in file.find(cst.Call):
+        name = file.name_of(call.func) or dotted_name(call.func) or ""
+        last = call.func.attr.value if isinstance(call.func, cst.Attribute) else name.rpartition(".")[2]
+        if last == "hydra_runner" or (name.startswith("hydra.") and last in ("main", "initialize")):
+            folder = _argument(call, "config_path", 0)
+            config = _argument(call, "config_name", 1) if last != "initialize" else ""
+            if folder not in ("", ANY):
+                starts.append((file.locate(call).line, folder, "" if config == ANY else config))
+        elif "hydra_zen" in file.text and "store" in last.lower():
+            stored.append((ANY, ANY))
+        elif last == "store":
+            stored.append((_argument(call, "group", 2), _argument(call, "name", 0).removesuffix(".yaml") or ANY))
+    return HydraUse(starts, stored, "SearchPathPlugin" in file.text)
+
+
+HYDRA_USE: Fact[HydraUse] = Fact(hydra_use, HydraUse)
+
+
+def _argument(call: cst.Call, keyword: str, position: int) -> str:
+    """A literal argument's text: empty if it is absent or None, and `*` if it is computed."""
+    positional = [argument for argument in call.args if not argument.keyword]
+    argument = keyword_argument(call, keyword) or next(iter(positional[position:]), None)
+    if argument is None or dotted_name(argument.value) == "None":
+        return ""
+    text = string_value(argument.value)
+    return ANY if text is None else text

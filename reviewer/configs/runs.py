@@ -1,0 +1,101 @@
+"""A run is one way to compose a config: which files are merged, in which order, and under which keys."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from reviewer.syntax.yaml_nodes import Keys
+
+MOST_LAYERS = 500
+MOST_ANCESTORS = 50
+
+Dialect = Literal["hydra", "paths", "plain"]
+Choices = tuple[tuple[str, str], ...]
+"""Options chosen on Hydra's command line, as (group, option). A group that starts with `+` is appended."""
+
+
+class Layer(NamedTuple):
+    """A file's own keys, placed under `package`. `chosen_by` holds the Hydra groups that led to it."""
+
+    path: str
+    package: Keys = ()
+    chosen_by: frozenset[str] = frozenset()
+
+
+Plan = tuple["Layer | Plan", ...]
+"""What is merged, in order. An inner plan is composed by itself first."""
+
+
+class Include(NamedTuple):
+    """The line on which one file names another as its parent."""
+
+    path: str
+    line: int
+    parent: str
+
+
+class Problem(NamedTuple):
+    """Why a run is not whole. `name` is the parent as written, and `wanted` the file that it should be.
+
+    A "missing" parent is surely absent, where an "unknown" one may come from code, a plugin or another machine.
+    An "unmatched" override needs a config that selects its group.
+    """
+
+    kind: Literal["missing", "cycle", "invalid", "unknown", "unmatched"]
+    path: str
+    line: int
+    name: str
+    reason: str
+    wanted: str = ""
+
+
+class Group(NamedTuple):
+    """A Hydra group that the command line can swap. `key` is its name there. An open one is `???`."""
+
+    key: str
+    chosen: str | None
+    options: tuple[str, ...]
+    is_open: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The config at `path`, as loaded with `choices`. `search_path` holds Hydra's root, then its other folders."""
+
+    path: str
+    dialect: Dialect
+    plan: Plan
+    includes: tuple[Include, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    search_path: tuple[str, ...] = ()
+    groups: tuple[Group, ...] = ()
+    choices: Choices = field(default=())
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        """Every layer, from the first merged to the last."""
+        return _flattened(self.plan)
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        """The files that take part."""
+        return frozenset(layer.path for layer in self.layers)
+
+    @property
+    def name(self) -> str:
+        """The file, followed by the choices as they would be typed."""
+        return " ".join([self.path, *(f"{group}={option}" for group, option in self.choices)])
+
+    @property
+    def needs_host(self) -> bool:
+        """Whether it overrides a group that it does not select, as a Hydra experiment does."""
+        return any(problem.kind == "unmatched" for problem in self.problems)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a group must still be chosen."""
+        return any(group.is_open for group in self.groups)
+
+
+def _flattened(plan: Plan) -> list[Layer]:
+    return [layer for step in plan for layer in ([step] if isinstance(step, Layer) else _flattened(step))]
