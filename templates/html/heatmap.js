@@ -1,7 +1,7 @@
 const HEAT_ROWS = 12;
 const HEAT_STEPS = [1, 3, 10, 30];
 
-/** Areas down, rules across. A cell's colour is its worst severity and its strength the count. */
+/** Areas down, rules across. A cell's colour is its worst severity and its strength the number of places. */
 function heatMap(filterBy) {
   const { rules, rows } = data.heatMap;
   const button = (selector, filter, title, ...children) =>
@@ -10,7 +10,7 @@ function heatMap(filterBy) {
     if (!found) return el("td");
     const [count, severity] = found;
     const strength = HEAT_STEPS.filter((step) => count >= step).length;
-    const title = `${counted(count, "finding")} of ${rule} in ${area}; the worst: ${severity}`;
+    const title = `${counted(count, "place")} for ${rule} in ${area}; the worst: ${severity}`;
     const label = count < 1000 ? count : `${Math.floor(count / 1000)}k`;
     return el("td", {}, button(`button.heat.${severity}.strength-${strength}`, { area, rule }, title, label));
   };
@@ -34,7 +34,7 @@ function heatMap(filterBy) {
     "section.card",
     {},
     el("h2", {}, "Where the new findings are"),
-    el("p.muted", {}, "Colour is the worst severity, and strength the count. Choose a cell, row or column to filter."),
+    el("p.muted", {}, "Numbers count places, and colour is the worst severity. Click to filter the list below."),
     el("div.scroller", {}, el("table.heat-map", {}, head, body)),
     rows.length > HEAT_ROWS && more,
   );

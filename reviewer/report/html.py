@@ -1,0 +1,107 @@
+"""The report as one page that needs nothing else: its data as JSON, and the scripts that draw it."""
+
+import base64
+import hashlib
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+
+from reviewer.catalogue import family
+from reviewer.findings import Report
+from reviewer.report.html_findings import CONTEXT_LINES, finding_data, quoted_sources
+from reviewer.report.html_text import visible
+from reviewer.report.overview import overview
+from reviewer.report.wording import counted, place
+from reviewer.review import Review
+from reviewer.templating import template_environment
+
+_SCRIPTS = ("elements.js", "heatmap.js", "findings.js", "copies.js", "configs.js", "main.js")
+
+
+def render(report: Report, review: Review) -> str:
+    """The page. Its policy lets only our own script and style run, and lets nothing be fetched."""
+    style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
+    environment = template_environment()
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.get_template("html/report.html.j2").render(
+        title=_title(review),
+        subject=_subject(review),
+        gate=report.gate,
+        page=_all_visible(msgspec.to_builtins(_page(report, review))),
+        style=style,
+        script=script,
+        policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; base-uri 'none'",
+    )
+
+
+def _page(report: Report, review: Review) -> dict[str, Any]:
+    return {
+        "findings": [finding_data(finding, review) for finding in report.findings],
+        "sources": quoted_sources(report.findings, review.head),
+        "context": CONTEXT_LINES,
+        "rules": {finding.rule: _headline(finding.rule, review) for finding in report.findings},
+        "heatMap": _heat_map(report, review),
+        "families": [],
+        "configs": [],
+        "notices": [_remark(item.kind, item.path, " ".join([item.text, *item.details])) for item in report.notices],
+        "dismissed": [
+            _remark(item.finding.rule, place(item.finding.location), f"{item.finding.message} ({item.reason})")
+            for item in report.dismissed
+        ],
+        "skipped": [_remark(item.rule, item.path, item.reason) for item in report.skipped],
+    }
+
+
+def _heat_map(report: Report, review: Review) -> dict[str, Any]:
+    counts = overview(report, review)
+    cells = {
+        key: (cell.by_severity.total(), max(cell.by_severity, key=lambda severity: severity.rank))
+        for key, cell in counts.cells.items()
+    }
+    rules = [rule.name for rule in counts.rules]
+    rows = [
+        {"area": area.name, "total": area.by_severity.total(), "cells": [cells.get((area.name, r)) for r in rules]}
+        for area in counts.areas
+    ]
+    return {"rules": rules, "rows": rows}
+
+
+def _headline(rule_id: str, review: Review) -> str:
+    rule = review.rules.get(family(rule_id))
+    return rule.manual.partition("\n")[0] if rule else rule_id
+
+
+def _remark(label: str | None, where: str | None, text: str) -> dict[str, str]:
+    return {"label": label or "", "place": where or "", "text": text}
+
+
+def _title(review: Review) -> str:
+    kind = "Review" if review.change else "Audit"
+    return f"{kind} of {review.job.git.directory.name}" if review.job.git else kind
+
+
+def _subject(review: Review) -> str:
+    job = review.job
+    head = f"commit {job.head.commit[:10]}" if job.head.commit else "the local files"
+    if review.change and job.base:
+        base = f"commit {job.base.commit[:10]}" if job.base.commit else "the start"
+        return f"{counted(len(review.change.files), 'file')} changed from {base} to {head}"
+    limits = f", reported for {', '.join(job.paths)}" if job.paths else ""
+    return f"{counted(len(job.head.files), 'file')} in {head}{limits}"
+
+
+def _all_visible(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _all_visible(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_all_visible(item) for item in data]
+    return visible(data) if isinstance(data, str) else data
+
+
+def _asset(name: str) -> str:
+    return files("reviewer.templates").joinpath("html").joinpath(name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,157 @@
+"""The page is opened from disk in a real Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from reviewer.findings import NOWHERE, Edit, Evidence, Finding, Fix, Gate, Location, Report, Severity, Skipped
+from reviewer.jobs import Options, job_for
+from reviewer.repo.snapshot import Snapshot
+from reviewer.report import html
+from reviewer.review import Review
+
+QUIET_BROWSER = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+MARKUP = "</script><img src=x onerror=document.title='run'><!--<script>"
+BAD_DEVICE = "import torch\ntorch.cuda.set_device(torch.distributed.get_rank())\n"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH, so the HTML page was not tested in a browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a page. The test fails if the page raises an error, breaks its own policy or fetches anything."""
+    page = browser.new_page()
+    problems = []
+    page.on("pageerror", problems.append)
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("request", lambda request: request.is_navigation_request() or problems.append(request.url))
+
+    def open_page(text):
+        (tmp_path / "report.html").write_bytes(text.encode())
+        page.goto((tmp_path / "report.html").as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert problems == []
+
+
+@pytest.fixture
+def show_report(show, analyser):
+    def open_report(report, files):
+        tree = Snapshot.of({path: text.encode() for path, text in files.items()})
+        return show(html.render(report, Review(job_for(tree, None, tree, Options()), analyser)))
+
+    return open_report
+
+
+def finding(path, message, rule="rank-as-device", severity=Severity.WARNING, line=1, **rest):
+    return Finding(rule, severity, Location(path, line, line), message, **rest)
+
+
+def test_an_audit_shows_its_finding_in_its_source(project, show):
+    project.write({"train.py": BAD_DEVICE})
+    page = show(project.run("audit", "--format", "html", "--select", "rank-as-device", "--fail-on", "warning").out)
+    expect(page.locator("h1")).to_have_text("Audit of project")
+    expect(page.locator(".verdict")).to_contain_text("Gate failed")
+    page.click(".finding summary")
+    expect(page.locator("tr.marked td")).to_have_text(["2", BAD_DEVICE.splitlines()[1]])
+
+
+def test_an_incomplete_report_with_no_findings_says_so(show_report):
+    page = show_report(Report(skipped=(Skipped("a.py", "it is not text"),), gate=Gate(complete=False)), {})
+    expect(page.locator(".verdict")).to_have_text("Gate passed, incomplete")
+    expect(page.locator("main")).to_have_text("No findings.")
+    page.click("text=Not checked")
+    expect(page.locator(".remark")).to_contain_text("it is not text")
+
+
+def test_the_heat_map_and_the_filters_narrow_the_list(show_report):
+    fix = Fix("Mend it", (Edit("b/x.py", 1, 1, "y = 2\n"),), safe=True)
+    findings = (
+        finding("a/x.py", "Shared.", severity=Severity.ERROR, also=(finding("b/y.py", "Shared."),)),
+        finding("b/x.py", "Mendable.", "ruff:F401", fix=fix),
+        finding("b/x.py", "Old.", status="existing"),
+        Finding("check:title", Severity.WARNING, NOWHERE, "Untitled."),
+    )
+    page = show_report(Report(findings), {"b/x.py": "y = 1\n"})
+    listed = page.locator(".message")
+    expect(page.locator(".heat.error")).to_have_count(1)
+    page.get_by_title("1 place for rank-as-device in b;").click()
+    expect(listed).to_have_text(["Shared."])
+    expect(page.locator(".finding .path")).to_have_text("b/y.py:1")
+    page.click("text=Clear")
+    expect(listed).to_have_count(4)
+    page.get_by_label("Status").select_option("existing")
+    expect(listed).to_have_text(["Old."])
+    page.click(".tile.passed")
+    page.click(".finding summary")
+    expect(page.locator(".diff td:not(.line)")).to_have_text(["y = 1", "y = 2"])
+    page.click("text=Clear")
+    page.get_by_label("Search messages").fill("UNTITLED check")
+    expect(page.locator(".finding")).to_contain_text("the whole change")
+
+
+def test_source_text_stays_text(show_report):
+    path = f"{MARKUP}/__proto__\udcff.py"
+    found = finding(
+        path,
+        f"`{MARKUP}` {MARKUP}",
+        evidence=(Evidence(MARKUP, "__proto__", 1, output=MARKUP),),
+        cause=Location("__proto__", 1, 1),
+        fix=Fix(MARKUP, (Edit(path, 1, 1, f"{MARKUP}\n"),), safe=False),
+    )
+    report = Report((found,), gate=Gate(False, reasons=(MARKUP,)))
+    page = show_report(report, {path: f"# {MARKUP} \u202e\n", "__proto__": f"{MARKUP}\n"})
+    page.click(".finding summary")
+    expect(page.locator(".message")).to_have_text(f"{MARKUP} {MARKUP}")
+    expect(page.locator("tr.marked")).to_contain_text(f"# {MARKUP} \\u202e")
+    expect(page.locator(".proof .code")).to_contain_text(MARKUP)
+    expect(page.locator(".verdict")).to_contain_text(MARKUP)
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+
+
+def test_the_policy_stops_any_script_but_ours(browser, analyser):
+    tree = Snapshot.of({})
+    text = html.render(Report(), Review(job_for(tree, None, tree, Options()), analyser))
+    page = browser.new_page()
+    page.set_content(text.replace("<main>", "<script>document.title = 'run'</script><main>", 1))
+    expect(page.locator("main")).to_have_text("No findings.")
+    assert page.title() == "Audit · reviewer"
+    page.close()
+
+
+def test_thousands_of_findings_are_drawn_a_page_at_a_time(show_report):
+    findings = tuple(finding(f"area{number % 50}/x.py", f"Fault {number}.") for number in range(5000))
+    page = show_report(Report(findings), {})
+    expect(page.locator(".finding")).to_have_count(100)
+    page.click("text=Show more (4,900 left)")
+    expect(page.locator(".finding")).to_have_count(200)
+    page.click("text=Show all 50 areas")
+    expect(page.locator(".heat")).to_have_count(50)
+    page.get_by_label("Search messages").fill("4999")
+    expect(page.locator(".message")).to_have_text(["Fault 4999."])
+
+
+def test_the_page_follows_the_system_theme_until_it_is_switched(show_report):
+    page = show_report(Report(), {})
+    light, dark = "rgb(245, 246, 248)", "rgb(15, 18, 22)"
+    expect(page.locator("body")).to_have_css("background-color", light)
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", dark)
+    page.click("#theme")
+    expect(page.locator("body")).to_have_css("background-color", light)
