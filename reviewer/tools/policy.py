@@ -1,0 +1,218 @@
+"""How a repository sets its tools up: config files, pre-commit hooks and pinned versions."""
+
+import configparser
+import posixpath
+import re
+import shlex
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+import yaml
+
+from reviewer.errors import UnreadableError
+from reviewer.settings.loading import PYPROJECT, parse_toml
+from reviewer.syntax.source import Source
+from reviewer.tree import Tree
+
+PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
+
+_DEPENDENCY_FILE = re.compile(r"pyproject\.toml|setup\.(py|cfg)|(requirements/[^/]*|[^/]*requirements[^/]*)\.(txt|in)")
+_LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
+_TASK_FILE = re.compile(r"\.github/workflows/.*|\.gitlab-ci\.yml|Makefile|[Jj]ustfile|tox\.ini|noxfile\.py")
+
+
+class Hook(NamedTuple):
+    """One use of a tool in pre-commit. `version` is None for a local hook, and empty if we cannot tell it."""
+
+    arguments: tuple[str, ...]
+    dependencies: tuple[str, ...]
+    version: str | None
+    includes: tuple[re.Pattern[str], ...]
+    excludes: tuple[re.Pattern[str], ...]
+    types: tuple[str, ...]
+
+    def covers(self, path: str) -> bool:
+        """Whether pre-commit would hand this file to the hook."""
+        if path.endswith(".ipynb") and self.types and "jupyter" not in self.types:
+            return False
+        included = all(pattern.search(path) for pattern in self.includes)
+        return included and not any(pattern.search(path) for pattern in self.excludes)
+
+
+class _Filtered(msgspec.Struct, kw_only=True):
+    files: str = ""
+    exclude: str = "^$"
+
+
+class _HookEntry(_Filtered, kw_only=True):
+    id: str
+    entry: str = ""
+    args: tuple[str | int | float, ...] = ()
+    additional_dependencies: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    types_or: tuple[str, ...] = ()
+    stages: tuple[str, ...] = ()
+
+
+class _Repository(msgspec.Struct):
+    hooks: tuple[_HookEntry, ...] = ()
+    rev: str | int | float | None = None
+
+
+class _PreCommit(_Filtered, kw_only=True):
+    repos: tuple[_Repository, ...] = ()
+
+
+class Policy:
+    """The tool configs that apply to a tree. Get one with `tree.shared(Policy)`.
+
+    A config that cannot be read counts as empty and is listed as skipped.
+    """
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._tables: dict[str, dict[str, Any]] = {}
+
+    def has(self, path: str) -> bool:
+        """Whether a file stands at the path, or a link to one inside the tree."""
+        return (self._tree.policy.resolve(path) or "") in self._tree.policy
+
+    def text(self, path: str) -> str:
+        """A file's text; empty if there is none."""
+        try:
+            return Source(self._tree.policy.read(self._tree.policy.resolve(path) or "")).text if self.has(path) else ""
+        except UnreadableError as error:
+            self._tree.skip(path, error.reason)
+            return ""
+
+    def toml(self, path: str, *keys: str) -> dict[str, Any] | None:
+        """The table under these keys of a TOML file, if both exist."""
+        if not self.has(path):
+            return None
+        if path not in self._tables:
+            try:
+                self._tables[path] = parse_toml(self.text(path).encode())
+            except UnreadableError as error:
+                self._tree.skip(path, error.reason)
+                self._tables[path] = {}
+        table: Any = self._tables[path]
+        for key in keys:
+            table = table.get(key) if isinstance(table, dict) else None
+        return table if isinstance(table, dict) else None
+
+    def ini(self, path: str, section: str) -> dict[str, str] | None:
+        """A section of an INI file, with hyphens in its keys."""
+        if f"[{section}]" not in (text := self.text(path)):
+            return None
+        parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#", ";"))
+        try:
+            parser.read_string(text)
+        except configparser.Error as error:
+            self._tree.skip(path, f"it is not a valid INI file: {error.message.splitlines()[0]}")
+            return None
+        return {key.replace("_", "-"): value for key, value in parser[section].items()} if section in parser else None
+
+    def hooks(self, command: str, *ids: str) -> list[Hook]:
+        """The hooks with one of these ids, and the local hooks whose entry runs `command`."""
+        try:
+            return list(self._hooks(command, ids))
+        except (re.error, ValueError) as error:
+            self._tree.skip(PRE_COMMIT_CONFIG, f"a hook's pattern or entry is not valid: {error}")
+            return []
+
+    def pinned(self, package: str) -> str | None:
+        """The exact version of a package that the root project's requirements or lock file name."""
+        if pin := re.search(rf"(?<![\w-]){package}\s*[=~]=\s*(\d+(\.\d+)+)", self.requirements):
+            return pin[1]
+        locked = (re.search(rf'name = "{package}"\s+version = "(.+?)"', self.text(path)) for path in _LOCK_FILES)
+        return next((match[1] for match in locked if match), None)
+
+    def runs(self, command: str) -> bool:
+        """Whether CI or a task runner runs a command."""
+        tasks = filter(_TASK_FILE.fullmatch, self._tree.policy.files)
+        return any(re.search(rf"^[^#\n]*\b{command}\b", self.text(path), re.MULTILINE) for path in tasks)
+
+    @cached_property
+    def requirements(self) -> str:
+        """The text of the files in which the root project names its dependencies."""
+        return "\n".join(map(self.text, filter(_DEPENDENCY_FILE.fullmatch, self._tree.policy.files)))
+
+    @cached_property
+    def flake8(self) -> dict[str, list[str]]:
+        """flake8's options, each as a list of words."""
+        sections = [self.ini(path, "flake8") for path in (".flake8", "setup.cfg", "tox.ini")]
+        options = next(filter(None, [*sections, self.toml(PYPROJECT, "tool", "flake8")]), {})
+        for hook in self.hooks("flake8", "flake8"):
+            options = options | dict(flags_in(hook.arguments, ("ignore", "extend-ignore", "docstring-convention")))
+        return {key: words(value) for key, value in options.items()}
+
+    @property
+    def ignored_by_flake8(self) -> list[str]:
+        """The codes, or their beginnings, that flake8 is told to ignore."""
+        return [*self.flake8.get("ignore", ()), *self.flake8.get("extend-ignore", ())]
+
+    @cached_property
+    def _pre_commit(self) -> _PreCommit:
+        try:
+            return msgspec.convert(yaml.safe_load(self.text(PRE_COMMIT_CONFIG)) or {}, _PreCommit)
+        except (yaml.YAMLError, ValueError, RecursionError, msgspec.ValidationError) as error:
+            self._tree.skip(PRE_COMMIT_CONFIG, f"it is not a valid pre-commit config: {str(error).splitlines()[0]}")
+            return _PreCommit()
+
+    def _hooks(self, command: str, ids: Collection[str]) -> Iterator[Hook]:
+        config = self._pre_commit
+        for repository in config.repos:
+            for hook in repository.hooks:
+                entry = re.search(rf"(?:^|[\s/]){command}(?=\s|$)([^;&|'\"]*)", hook.entry)
+                if (entry if hook.entry else hook.id in ids) and hook.stages != ("manual",):
+                    yield Hook(
+                        (*shlex.split(entry[1] if entry else ""), *map(str, hook.args)),
+                        hook.additional_dependencies,
+                        None if repository.rev is None else self._version_at(str(repository.rev)),
+                        (re.compile(config.files), re.compile(hook.files)),
+                        (re.compile(config.exclude), re.compile(hook.exclude)),
+                        hook.types + hook.types_or,
+                    )
+
+    def _version_at(self, revision: str) -> str:
+        """A tag's version or, for a commit, the one in the comment that `autoupdate --freeze` leaves."""
+        frozen = re.search(rf"{re.escape(revision)}\W*#\s*(?:frozen:)?\s*(v?[\d.]+)", self.text(PRE_COMMIT_CONFIG))
+        version = re.fullmatch(r"v?(\d+(\.\d+)+)", frozen[1] if frozen else revision)
+        return version[1] if version else ""
+
+
+def flags_in(
+    arguments: Sequence[str], with_value: Collection[str], switches: Collection[str] = ()
+) -> Iterator[tuple[str, str]]:
+    """The known flags of a command line with their values. No other argument ever reaches a tool."""
+    remaining = iter(arguments)
+    for argument in remaining:
+        name, equals, value = argument.removeprefix("--").partition("=")
+        if argument.startswith("--") and name in with_value:
+            yield name, value if equals else next(remaining, "")
+        elif argument.startswith("--") and name in switches:
+            yield name, ""
+
+
+def words(value: object) -> list[str]:
+    """The items of a list, or of a string that separates them with commas or spaces."""
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value or "")
+    return re.findall(r"[^\s,]+", text)
+
+
+def release(version: str) -> tuple[int, ...]:
+    """A version's major and minor numbers, within which a tool's behaviour holds."""
+    return tuple(map(int, re.findall(r"\d+", version)[:2]))
+
+
+def relative_to(folder: str, path: str) -> str:
+    """A path of the tree as seen from one of its folders."""
+    return posixpath.relpath(f"/{path}", f"/{folder}")
+
+
+def subtable(table: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """The table under a key; empty if anything else stands there."""
+    value = table.get(key)
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,275 @@
+"""Running ruff on a scratch copy, and reading what it says in terms of the file's own lines."""
+
+import contextlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from reviewer.analysis.versions import code_version
+from reviewer.errors import UnreadableError
+from reviewer.findings import Edit, Fix
+from reviewer.repo.scratch import scratch_copy
+from reviewer.repo.snapshot import Snapshot, in_memory
+from reviewer.syntax.notebook import all_cells, code_cells
+from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
+from reviewer.syntax.source import NEWLINE, PYTHON_SUFFIXES, Source
+from reviewer.tools.hunks import Rewrite, rewrites
+from reviewer.tools.policy import release
+from reviewer.tools.programs import ToolError, digest, run, version_of
+from reviewer.tools.ruff_config import SURE_BUGS, WITHOUT_CONFIG, Command, RuffSetups, Setup
+from reviewer.tree import Tree
+
+SYNTAX_ERROR = "invalid-syntax"
+
+_CHECK = ("check", "--no-cache", "--no-fix", "--no-fix-only", "--exit-zero", "--output-format=json")
+_FILES_PER_COMMAND = 500
+_SURE_BUGS_ONLY = Setup((), ((*WITHOUT_CONFIG, f"--select={','.join(SURE_BUGS)}"),), None, None, (), ())
+_SYNTAX_ONLY = Setup((), (("--isolated", "--target-version=py315", "--select=E902"),), None, None, (), ())
+
+
+class Diagnostic(Struct, frozen=True):
+    """One thing that ruff reports. `flagged` is the text that it underlines, and `before` the line up to there."""
+
+    code: str
+    message: str
+    line: int
+    end_line: int
+    flagged: str
+    before: str
+    fix: Fix | None
+
+
+class Result(Struct, frozen=True):
+    """What ruff says of one file. `other_version` means that the repository may run a ruff that differs."""
+
+    diagnostics: tuple[Diagnostic, ...]
+    rewrites: tuple[Rewrite, ...]
+    other_version: bool
+
+
+class _Position(Struct, frozen=True):
+    row: int
+    column: int
+
+
+class _Edit(Struct, frozen=True):
+    content: str
+    location: _Position
+    end_location: _Position
+
+
+class _Fix(Struct, frozen=True):
+    applicability: str
+    message: str | None
+    edits: tuple[_Edit, ...]
+
+
+class _Item(Struct, frozen=True):
+    code: str | None
+    name: str
+    message: str
+    filename: str
+    location: _Position
+    end_location: _Position
+    cell: int | None
+    fix: _Fix | None
+
+
+class _Rule(Struct):
+    code: str | None
+    status: dict[str, dict[str, str]]
+
+
+def check(tree: Tree, paths: Sequence[str]) -> dict[str, Result]:
+    """Lint and format files as the repository does. Where its config is of no use, sure bugs are still found."""
+    by_setup = defaultdict(list)
+    for path in paths:
+        try:
+            by_setup[tree.shared(RuffSetups).of(path)].append(path)
+        except ToolError as error:
+            tree.skip(None, f"only sure bugs were looked for: {error}")
+            by_setup[_SURE_BUGS_ONLY].append(path)
+    results = {}
+    with contextlib.closing(_Runner(tree)) as runner:
+        for setup, files in by_setup.items():
+            try:
+                results |= runner.results(setup, files)
+            except ToolError as error:
+                tree.skip(None, f"only sure bugs were looked for: {error}")
+                with contextlib.suppress(ToolError):
+                    results |= runner.results(_SURE_BUGS_ONLY, files)
+    return results
+
+
+def syntax_errors(tree: Tree, paths: Sequence[str]) -> dict[str, Diagnostic]:
+    """The first error in each file that no version of Python can parse. Raises ToolError."""
+    with contextlib.closing(_Runner(tree)) as runner:
+        results = runner.results(_SYNTAX_ONLY, paths)
+    return {path: result.diagnostics[0] for path, result in results.items() if result.diagnostics}
+
+
+class _Runner:
+    """Results from the cache or else from ruff, in one scratch copy that is made when first needed."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._resources = contextlib.ExitStack()
+        self._root: Path | None = None
+        # To sort imports and to find packages, ruff looks at which modules and folders exist.
+        self._modules = tree.paths(*PYTHON_SUFFIXES)
+        self._layout = digest(self._modules, sorted(tree.snapshot.folders))
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def results(self, setup: Setup, paths: Sequence[str]) -> dict[str, Result]:
+        snapshot, cache = self._tree.snapshot, self._tree.analyser.cache
+        common = digest(code_version(__name__), version_of("ruff"), setup, self._layout)
+        keys = {}
+        for path in paths:
+            with contextlib.suppress(UnreadableError):
+                keys[path] = digest(common, path, snapshot.blob(path), snapshot.entries[path].kind)
+        known = cache.get_many(keys.values())
+        results = {path: msgspec.json.decode(known[key], type=Result) for path, key in keys.items() if key in known}
+        sources = [source for path in paths if path not in results and (source := self._source(path))]
+        for start in range(0, len(sources), _FILES_PER_COMMAND):
+            fresh = self._run(setup, sources[start : start + _FILES_PER_COMMAND])
+            cache.put_many({keys[path]: msgspec.json.encode(result) for path, result in fresh.items()})
+            results |= fresh
+        return results
+
+    def _source(self, path: str) -> Source | None:
+        try:
+            path.encode()
+            source = Source(self._tree.snapshot.read(path), path)
+            if path.endswith(NOTEBOOK_SUFFIX):
+                all_cells(source)
+        except UnreadableError as error:
+            self._tree.skip(path, error.reason)
+        except UnicodeError:
+            self._tree.skip(path, "its name is not valid UTF-8")
+        else:
+            return source
+        return None
+
+    def _scratch(self) -> Path:
+        if self._root is None:
+            empty = Snapshot(dict.fromkeys(self._modules, in_memory(b"")))
+            self._root = self._resources.enter_context(scratch_copy(empty, self._modules))
+            for folder in self._tree.snapshot.folders:
+                (self._root / folder).mkdir(parents=True, exist_ok=True)
+        return self._root
+
+    def _run(self, setup: Setup, sources: Sequence[Source]) -> dict[str, Result]:
+        root = self._scratch()
+        # Ruff reads UTF-8 only, whatever a file declares.
+        for path, text in [*setup.configs, *((source.path, source.text) for source in sources)]:
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(text.encode())
+        for source in sources:
+            (root / source.path).chmod(0o755 if self._tree.snapshot.entries[source.path].kind == "executable" else 0o644)
+        names = ["--force-exclude", *(f"./{source.path}" for source in sources)]
+        try:
+            items = self._lint(setup, names)
+            if setup.format is not None:
+                # Status 2 also means that some file does not parse, and the others are then still formatted.
+                run("ruff", ["format", "--no-cache", *setup.format, *names], root, (0, 2) if setup.lint else (0,))
+        finally:
+            for path, _ in setup.configs:
+                (root / path).unlink(missing_ok=True)
+        return {
+            source.path: Result(
+                tuple(_diagnostics(items[os.fspath(root / source.path)], source)),
+                tuple(_rewrites(source, Source((root / source.path).read_bytes()))),
+                setup.version is not None,
+            )
+            for source in sources
+        }
+
+    def _lint(self, setup: Setup, names: Sequence[str]) -> defaultdict[str, list[_Item]]:
+        def items(command: Command) -> list[_Item]:
+            return msgspec.json.decode(run("ruff", [*_CHECK, *command, *names], self._scratch()), type=list[_Item])
+
+        too_new = self._rules_since(setup.version) if setup.version else set()
+        by_file = defaultdict(list)
+        for item in dict.fromkeys(item for command in setup.lint for item in items(command)):
+            if item.code not in too_new or item.code in SURE_BUGS:
+                by_file[item.filename].append(item)
+        return by_file
+
+    def _rules_since(self, version: str) -> set[str | None]:
+        """The rules that a prefix such as RUF selects in our version but not yet in the repository's."""
+        key = digest(code_version(__name__), version_of("ruff"), "rules")
+        if (listed := self._tree.analyser.cache.get(key)) is None:
+            output = run("ruff", ["rule", "--all", "--output-format=json"], self._scratch())
+            listed = msgspec.json.encode(msgspec.json.decode(output, type=list[_Rule]))
+            self._tree.analyser.cache.put(key, listed)
+        return {
+            rule.code
+            for rule in msgspec.json.decode(listed, type=list[_Rule])
+            if any(release(status.get("since", "")) > release(version) for status in rule.status.values())
+        }
+
+
+def _diagnostics(items: Sequence[_Item], source: Source) -> Iterator[Diagnostic]:
+    if not items:
+        return
+    # Ruff, like Python, also ends a line at a lone CR.
+    starts = [0, *(match.end() for match in NEWLINE.finditer(source.text))]
+    is_notebook = source.path.endswith(NOTEBOOK_SUFFIX)
+    cells = all_cells(source) if is_notebook else []
+    whole = list(zip(NEWLINE.split(source.text), map(source.line_at, starts), strict=True))
+    for item in sorted(items, key=lambda item: (item.cell or 0, item.location.row, item.location.column)):
+        rows = (cells[item.cell - 1] if is_notebook and item.cell else whole) or [("", 1)]
+        start, end = item.location, item.end_location
+        last_row = max(start.row, end.row - (end.column == 1))
+        (text, line), (_, end_line) = (rows[min(row, len(rows)) - 1] for row in (start.row, last_row))
+        yield Diagnostic(
+            item.code or item.name,
+            item.message,
+            *(min(number, len(source.lines) or 1) for number in (line, end_line)),
+            text[start.column - 1 : end.column - 1] if start.row == end.row else "",
+            text[: start.column - 1][-200:],
+            _fix(item.fix, source, starts) if item.fix and not is_notebook else None,
+        )
+
+
+def _fix(fix: _Fix, source: Source, starts: Sequence[int]) -> Fix | None:
+    """Ruff's edits as edits of whole lines, joining those that share one."""
+
+    def offset(position: _Position) -> int:
+        return starts[position.row - 1] + position.column - 1 if position.row <= len(starts) else len(source.text)
+
+    if fix.applicability not in ("safe", "unsafe"):
+        return None
+    spans: list[tuple[int, int, str]] = []
+    for start, end, content in sorted((offset(e.location), offset(e.end_location), e.content) for e in fix.edits):
+        if spans and "\n" not in source.text[spans[-1][1] : start]:
+            first, last, text = spans[-1]
+            spans[-1] = first, end, text + source.text[last:start] + content
+        else:
+            spans.append((start, end, content))
+    edits = [source.edit(*span) for span in spans]
+    changing = tuple(edit for edit in edits if _changes(edit, source))
+    return Fix(fix.message or "Apply ruff's fix", changing, fix.applicability == "safe") if changing else None
+
+
+def _changes(edit: Edit, source: Source) -> bool:
+    is_same = edit.text == "".join(f"{line}\n" for line in source.lines[edit.line - 1 : edit.end_line])
+    return not is_same or (edit.end_line == len(source.lines) and not source.text.endswith("\n"))
+
+
+def _rewrites(source: Source, formatted: Source) -> Iterator[Rewrite]:
+    if source.text == formatted.text or re.search("\r(?!\n)", source.text):
+        return
+    if not source.path.endswith(NOTEBOOK_SUFFIX):
+        yield from rewrites(source.lines, formatted.lines)
+        return
+    for old, new in zip(code_cells(source), code_cells(formatted), strict=False):
+        for rewrite in rewrites([code for code, _ in old], [code for code, _ in new]):
+            yield Rewrite(old[rewrite.line - 1][1], rewrite.old, rewrite.new)

@@ -1,0 +1,226 @@
+"""Which ruff config governs a file, made safe to use, and the commands that the repository runs with it."""
+
+import json
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from reviewer.repo.snapshot import parents
+from reviewer.settings.loading import PYPROJECT
+from reviewer.tools.policy import Hook, Policy, flags_in, relative_to, release, subtable, words
+from reviewer.tools.programs import ToolError, version_of
+from reviewer.tree import Tree
+
+SURE_BUGS = (
+    *("F501", "F502", "F503", "F505", "F506", "F507", "F508", "F509", "F521", "F524", "F525"),
+    *("F631", "F632", "F634", "F701", "F702", "F704", "F706", "F707", "F821", "F823", "F841", "F901"),
+    *("B002", "B005", "B016", "B030", "PLE0101", "PLE0115", "PLE0117", "PLE0118", "PLE1206", "PLE1300"),
+    *("PLW0133", "PLW0177", "PLW0711"),
+)
+NEWEST_PYTHON = "py314"
+WITHOUT_CONFIG = ("--isolated", f"--target-version={NEWEST_PYTHON}")
+
+# Ruff's defaults have been replaced once. These are in both sets.
+_LASTING_DEFAULTS = ["E722", "F401", "F402", "F404", "F407", "F5", "F6", "F70", "F8", "F9"]
+_CONFIG_NAMES = (".ruff.toml", "ruff.toml", PYPROJECT)
+_NOT_FOR_US = ("required-version", "cache-dir", "fix", "fix-only", "output-format", "extend", "analyze")
+_SHARED_FLAGS = ("line-length", "target-version", "exclude", "extend-exclude", "config")
+_LINT_FLAGS = ("select", "extend-select", "ignore", "extend-ignore", "per-file-ignores", "extend-per-file-ignores")
+_PREVIEW_SWITCHES = ("preview", "no-preview")
+
+Command = tuple[str, ...]
+
+
+class Setup(NamedTuple):
+    """How ruff treats one file. `configs` are the files that the commands read, as (path, text).
+
+    `version` is the one that the repository pins if it is not ours, and empty if we cannot tell which it is.
+    """
+
+    configs: tuple[tuple[str, str], ...]
+    lint: tuple[Command, ...]
+    format: Command | None
+    version: str | None
+    selected: tuple[str, ...]
+    ignored: tuple[str, ...]
+
+
+class RuffSetups:
+    """Get one with `tree.shared(RuffSetups)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._policy = policy = tree.shared(Policy)
+        self._linters = policy.hooks("ruff(?! format)", "ruff", "ruff-check")
+        self._formatters = policy.hooks("ruff format", "ruff-format")
+        self._nearest = cache(self._nearest_config)
+        self._setup = cache(self._make_setup)
+
+    def of(self, path: str) -> Setup:
+        """The setup for a file. Raises ToolError if its config leads nowhere."""
+        linters = tuple(hook for hook in self._linters if hook.covers(path))
+        formatter = next((hook for hook in self._formatters if hook.covers(path)), None)
+        return self._setup(self._nearest(posixpath.dirname(path)), linters, formatter)
+
+    def _nearest_config(self, folder: str) -> str | None:
+        candidates = (posixpath.join(around, name) for around in (folder, *parents(folder)) for name in _CONFIG_NAMES)
+        return next((path for path in candidates if self._table(path) is not None), None)
+
+    def _table(self, path: str) -> dict[str, Any] | None:
+        return self._policy.toml(path, *(("tool", "ruff") if posixpath.basename(path) == PYPROJECT else ()))
+
+    def _make_setup(self, config: str | None, linters: tuple[Hook, ...], formatter: Hook | None) -> Setup:
+        lint = [self._flags(hook, _SHARED_FLAGS + _LINT_FLAGS) for hook in linters]
+        if not self._linters:
+            lint = [[]] if config else []
+        format_flags = self._flags(formatter, _SHARED_FLAGS) if formatter else []
+        named = [_named_config(flags) for flags in lint]
+        chains = [self._chain(path) for path in dict.fromkeys([*named, config, _named_config(format_flags)]) if path]
+        tables = [table for chain in chains for table in chain.values()]
+        version = self._other_version(tables)
+        selected = _codes(tables, lint, "select") if lint else []
+        ignored = _codes(tables, lint, "ignore")
+        unwanted = (*ignored, *self._policy.ignored_by_flake8)
+        sure = ",".join(code for code in SURE_BUGS if not _named_by(unwanted, code))
+        commands = [_command(flags, config, version) for flags in lint]
+        # Hooks that leave a file out leave it out for a reason, such as vendored code.
+        if sure and commands:
+            commands[0] += (f"--extend-select={sure}",)
+        elif sure and not self._linters:
+            commands = [(*WITHOUT_CONFIG, f"--select={sure}")]
+        formats = formatter or (not self._formatters and (self._ci_formats or any("format" in one for one in tables)))
+        return Setup(
+            tuple(file for chain in chains for file in self._written(chain, version)),
+            tuple(commands),
+            _command(format_flags, config, None) if formats else None,
+            version,
+            tuple(selected),
+            tuple(ignored),
+        )
+
+    @cached_property
+    def _ci_formats(self) -> bool:
+        return self._policy.runs("ruff format")
+
+    def _flags(self, hook: Hook, known: tuple[str, ...]) -> list[tuple[str, str]]:
+        flags = []
+        for name, value in flags_in(hook.arguments, known, _PREVIEW_SWITCHES):
+            if name == "config" and "=" in value:
+                flags += [(name, setting) for setting in self._inline_settings(value)]
+            else:
+                flags.append((name, self._inside("", value) if name == "config" else value))
+        return flags
+
+    def _inline_settings(self, text: str) -> list[str]:
+        try:
+            return _assignments(self._safe(tomllib.loads(text), ""))
+        except tomllib.TOMLDecodeError:
+            raise ToolError(f"ruff's hook has a --config that is not valid TOML: {text}") from None
+
+    def _inside(self, folder: str, written: object) -> str:
+        path = self._tree.policy.resolve(posixpath.join(folder, str(written)))
+        if path is None or _expands(path) or self._table(path) is None:
+            raise ToolError(f"ruff's config names {written}, which is no config inside this repository")
+        return path
+
+    def _chain(self, path: str) -> dict[str, dict[str, Any]]:
+        """A config followed by those that it extends."""
+        chain: dict[str, dict[str, Any]] = {}
+        while path not in chain:
+            table = chain[path] = self._table(path) or {}
+            if "extend" not in table:
+                return chain
+            path = self._inside(posixpath.dirname(path), table["extend"])
+        raise ToolError(f"ruff's config {path} extends itself")
+
+    def _written(self, chain: dict[str, dict[str, Any]], version: str | None) -> Iterator[tuple[str, str]]:
+        for path, parent in zip(chain, [*list(chain)[1:], None], strict=True):
+            folder, name = posixpath.split(path)
+            table = self._safe(chain[path], folder)
+            if parent:
+                table["extend"] = relative_to(folder, parent)
+            elif version is not None and "select" not in table:
+                table["lint"] = {"select": _LASTING_DEFAULTS} | subtable(table, "lint")
+            # Ruff takes the target version from the project beside its config.
+            project_file = posixpath.join(folder, PYPROJECT)
+            python = (self._policy.toml(project_file, "project") or {}).get("requires-python")
+            project = {"project": {"requires-python": python}} if python else {}
+            if name != PYPROJECT and project and project_file not in chain:
+                yield project_file, "\n".join(_assignments(project))
+            yield path, "\n".join(_assignments(project | {"tool": {"ruff": table}} if name == PYPROJECT else table))
+
+    def _safe(self, table: dict[str, Any], folder: str) -> dict[str, Any]:
+        """Without what would make ruff stop, write files or read outside the scratch copy."""
+        safe = {key: value for key, value in table.items() if key not in _NOT_FOR_US}
+        for key in {"src", "namespace-packages"} & set(safe):
+            safe[key] = [
+                entry
+                for entry in words(safe[key])
+                if not _expands(entry) and not re.match(r"/|\.\.(/|$)", posixpath.normpath(posixpath.join(folder, entry)))
+            ]
+        return safe
+
+    def _other_version(self, tables: list[dict[str, Any]]) -> str | None:
+        ours = version_of("ruff")
+        pin = next((hook.version for hook in self._linters + self._formatters if hook.version is not None), None)
+        if (pin := self._pinned if pin is None else pin) is not None:
+            return None if release(pin) == release(ours) else pin
+        required = next((str(table["required-version"]) for table in tables if "required-version" in table), "")
+        try:
+            return None if required and ours in SpecifierSet(required) else "".join(_versions(required)[:1])
+        except InvalidSpecifier:
+            return None if release(required) == release(ours) else required
+
+    @cached_property
+    def _pinned(self) -> str | None:
+        return self._policy.pinned("ruff")
+
+
+def _versions(text: str) -> list[str]:
+    return re.findall(r"\d+(?:\.\d+)+", text)
+
+
+def _named_config(flags: list[tuple[str, str]]) -> str | None:
+    return next((value for name, value in flags if name == "config" and "=" not in value), None)
+
+
+def _command(flags: list[tuple[str, str]], config: str | None, version: str | None) -> Command:
+    command = tuple(f"--{name}={value}" if value else f"--{name}" for name, value in flags)
+    if config or _named_config(flags):
+        return command
+    # With no config in the scratch copy, ruff would look for one in the user's home.
+    defaults = () if version is None else (f"--config=lint.select={_toml(_LASTING_DEFAULTS)}",)
+    return "--isolated", *defaults, *command
+
+
+def _codes(tables: list[dict[str, Any]], commands: list[list[tuple[str, str]]], key: str) -> list[str]:
+    """The codes that configs and hooks select or ignore."""
+    keys = (key, f"extend-{key}")
+    values = [section.get(name) for table in tables for section in (table, subtable(table, "lint")) for name in keys]
+    return [code for value in [*values, *(v for flags in commands for k, v in flags if k in keys)] for code in words(value)]
+
+
+def _named_by(prefixes: tuple[str, ...], code: str) -> bool:
+    return any(re.fullmatch(rf"{re.escape(prefix)}\d*", code) for prefix in prefixes)
+
+
+def _expands(path: str) -> bool:
+    """Ruff expands variables and the home folder in paths."""
+    return "$" in path or "~" in path
+
+
+def _assignments(table: dict[str, Any]) -> list[str]:
+    return [f"{_toml(key)} = {_toml(value)}" for key, value in table.items()]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(_assignments(value))}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,1 @@
+"""What the repository's own linters and formatters say."""

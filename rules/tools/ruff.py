@@ -1,0 +1,105 @@
+import re
+from collections.abc import Iterator, Sequence
+
+from reviewer import Evidence, Finding, Location, RepositoryRule, Severity, Tree
+from reviewer.syntax.python.file import normalise
+from reviewer.tools import ruff
+from reviewer.tools.hunks import Rewrite
+
+_UNDEFINED_NAME = "F821"
+_SAID_BY_OUR_RULES = {"RUF027": "missing-f-prefix"}
+_ABOUT_LAYOUT = re.compile(r"(W[123]|E[123]|Q0|I001)\d*")
+# As in Float[Tensor, "batch"], where the string is a shape and not a name.
+_IN_SHAPE_ANNOTATION = re.compile(r"""(\[[\w.]+,\s*|TensorType\[.*)["'][^"']*$""")
+_IN_QUOTES = re.compile(r"""[:>\[,|(=]\s*["'][\w.\[\], |]*$""")
+# How these are laid out has changed between ruff's versions.
+_RESTYLED = re.compile(r"""\b[rR]?[fFtT][rR]?["']|\b(lambda|assert|match|case|with|except)\b|\.\.\.|["']\s+["']|\"{3}""")
+
+
+class Ruff(RepositoryRule):
+    """Ruff reports a problem, or would format a file differently.
+
+    Findings are named for ruff's codes, such as `ruff:F401`, and carry ruff's fixes. An undefined name (`ruff:F821`)
+    is an error, unless it is in a quoted annotation or a notebook. The rest are warnings.
+
+    **The repository's setup decides what runs**: the nearest `ruff.toml`, `.ruff.toml` or `pyproject.toml` with all
+    that it extends, and the arguments, `files` and `exclude` of its pre-commit hooks. A config cannot name a path
+    outside the repository.
+
+    **Sure bugs are reported with or without a config**: undefined names, unused variables, broken format strings,
+    an exception that is never raised, and the like. To turn one off, ignore its code in ruff's or flake8's config.
+
+    **`ruff:format`** is one warning a file. It runs where there is a `ruff-format` hook, a `[format]` table, or
+    `ruff format` in a workflow, Makefile or task file.
+
+    **If the repository does not pin our version of ruff**, only what holds in its version too is reported: no rule
+    that is newer than its pin, only the default rules that all versions share, and only changes to spaces, quotes
+    and overlong lines from the formatter.
+    """
+
+    id = "ruff"
+
+    flags = [
+        "print(learning_rate)",
+        {"ruff.toml": 'lint.select = ["F401"]', "train.py": "import os"},
+        {"ruff.toml": "[format]", "train.py": "steps=1"},
+    ]
+    allows = [
+        "import os\nsteps=1",
+        {"ruff.toml": 'lint.ignore = ["F841"]', "train.py": "def train():\n    steps = 1"},
+    ]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        paths = tree.focused(".py", ".pyi", ".ipynb")
+        for path, result in (ruff.check(tree, paths) if paths else {}).items():
+            lint = [one for one in result.diagnostics if self._is_worth_saying(one, path, tree)]
+            yield from (self._lint(diagnostic, path) for diagnostic in lint)
+            for rewrite in result.rewrites:
+                if not _is_covered(rewrite, lint) and (not result.other_version or _holds_in_any_version(rewrite)):
+                    yield self.finding(
+                        rewrite.locate(path),
+                        "`ruff format` would rewrite these lines, so the formatting check fails.",
+                        evidence=[rewrite.evidence(path, "ruff format")],
+                        fix=None if path.endswith(".ipynb") else rewrite.fix(path, "ruff"),
+                        group=path,
+                        code="format",
+                    )
+
+    def _is_worth_saying(self, diagnostic: ruff.Diagnostic, path: str, tree: Tree) -> bool:
+        if diagnostic.code == ruff.SYNTAX_ERROR:
+            # What is left is syntax that the project's oldest Python lacks.
+            return path.endswith(".py") and tree.outline(path) is not None
+        if ours := _SAID_BY_OUR_RULES.get(diagnostic.code):
+            return tree.settings.rules.get(ours) == "off"
+        return diagnostic.code != _UNDEFINED_NAME or not _IN_SHAPE_ANNOTATION.search(diagnostic.before)
+
+    def _lint(self, diagnostic: ruff.Diagnostic, path: str) -> Finding:
+        code, line = diagnostic.code, diagnostic.line
+        message = f"{diagnostic.message.removesuffix('.')}."
+        fails = code == _UNDEFINED_NAME and not path.endswith(".ipynb") and not _IN_QUOTES.search(diagnostic.before)
+        return self.finding(
+            Location(path, line, diagnostic.end_line, subject=normalise(diagnostic.flagged) or code),
+            f"`{diagnostic.flagged}` is not defined, so this line raises `NameError`." if fails else message,
+            severity=Severity.ERROR if fails else Severity.WARNING,
+            evidence=[Evidence(f"ruff reports {code}: {message}", path, line)],
+            fix=diagnostic.fix,
+            group=f"{path}:{diagnostic.flagged}" if fails else path,
+            code=code,
+        )
+
+
+def _is_covered(rewrite: Rewrite, lint: Sequence[ruff.Diagnostic]) -> bool:
+    return any(
+        _ABOUT_LAYOUT.fullmatch(one.code) and one.line <= rewrite.end_line and rewrite.line <= one.end_line
+        for one in lint
+    )
+
+
+def _holds_in_any_version(rewrite: Rewrite) -> bool:
+    """Every version makes the same changes within a line, and splits or joins a plain call in the same way."""
+    old, new = ("\n".join(lines) for lines in (rewrite.old, rewrite.new))
+    if [line.rstrip() for line in rewrite.old] == list(rewrite.new):
+        return True
+    same_blank_lines = rewrite.old.count("") == rewrite.new.count("")
+    same_parentheses = old.count("(") == new.count("(")
+    return same_blank_lines and same_parentheses and "#" not in old and not _RESTYLED.search(old)
