@@ -26,7 +26,7 @@ def version_of(program: Program) -> str:
     return run(program, ["--version"], Path(_binary(program)).parent).split()[1]
 
 
-def run(program: Program, arguments: Sequence[str], folder: Path, succeeds_with: tuple[int, ...] = (0,)) -> str:
+def run(program: Program, arguments: Sequence[str], folder: Path) -> str:
     """A program's output. Raises ToolError."""
     inherited = without_git_variables()
     try:
@@ -43,7 +43,7 @@ def run(program: Program, arguments: Sequence[str], folder: Path, succeeds_with:
         raise ToolError(f"{program} took longer than the limit of {_SECONDS} seconds") from None
     except (OSError, ValueError) as error:
         raise ToolError(f"{program} could not start: {error}") from None
-    if done.returncode not in succeeds_with:
+    if done.returncode:
         complaints = done.stderr.decode(errors="replace").replace(f"{folder}/", "").splitlines()
         causes = [line.strip().removeprefix("Cause: ") for line in complaints if any(map(str.isalpha, line))]
         raise ToolError(f"{program} failed: {causes[-1][:200] if causes else f'exit status {done.returncode}'}")

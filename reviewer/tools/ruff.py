@@ -26,10 +26,12 @@ from reviewer.tree import Tree
 
 SYNTAX_ERROR = "invalid-syntax"
 
-_CHECK = ("check", "--no-cache", "--no-fix", "--no-fix-only", "--exit-zero", "--output-format=json")
+_CHECK = ("check", "--no-cache", "--force-exclude", "--no-fix", "--no-fix-only", "--exit-zero", "--output-format=json")
 _FILES_PER_COMMAND = 500
 _SURE_BUGS_ONLY = Setup((), ((*WITHOUT_CONFIG, f"--select={','.join(SURE_BUGS)}"),), None, None, (), ())
-_SYNTAX_ONLY = Setup((), (("--isolated", "--target-version=py315", "--select=E902"),), None, None, (), ())
+_SYNTAX_ONLY = Setup(
+    (), (("--isolated", "--target-version=py315", "--select=E902", "--config=exclude=[]"),), None, None, (), ()
+)
 
 
 class Diagnostic(Struct, frozen=True):
@@ -172,13 +174,15 @@ class _Runner:
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_bytes(text.encode())
         for source in sources:
-            (root / source.path).chmod(0o755 if self._tree.snapshot.entries[source.path].kind == "executable" else 0o644)
-        names = ["--force-exclude", *(f"./{source.path}" for source in sources)]
+            (root / source.path).chmod(
+                0o755 if self._tree.snapshot.entries[source.path].kind == "executable" else 0o644
+            )
+        names = [os.fspath(root / source.path) for source in sources]
         try:
             items = self._lint(setup, names)
-            if setup.format is not None:
-                # Status 2 also means that some file does not parse, and the others are then still formatted.
-                run("ruff", ["format", "--no-cache", *setup.format, *names], root, (0, 2) if setup.lint else (0,))
+            parsed = [name for name in names if all(item.code != SYNTAX_ERROR for item in items[name])]
+            if setup.format is not None and parsed:
+                run("ruff", ["format", "--no-cache", "--force-exclude", *setup.format, *parsed], root)
         finally:
             for path, _ in setup.configs:
                 (root / path).unlink(missing_ok=True)

@@ -144,7 +144,7 @@ class RuffSetups:
             table = self._safe(chain[path], folder)
             if parent:
                 table["extend"] = relative_to(folder, parent)
-            elif version is not None and "select" not in table:
+            elif version is not None and "select" not in table and isinstance(table.get("lint", {}), dict):
                 table["lint"] = {"select": _LASTING_DEFAULTS} | subtable(table, "lint")
             # Ruff takes the target version from the project beside its config.
             project_file = posixpath.join(folder, PYPROJECT)
@@ -161,7 +161,8 @@ class RuffSetups:
             safe[key] = [
                 entry
                 for entry in words(safe[key])
-                if not _expands(entry) and not re.match(r"/|\.\.(/|$)", posixpath.normpath(posixpath.join(folder, entry)))
+                if not _expands(entry)
+                and not re.match(r"/|\.\.(/|$)", posixpath.normpath(posixpath.join(folder, entry)))
             ]
         return safe
 
@@ -202,7 +203,9 @@ def _codes(tables: list[dict[str, Any]], commands: list[list[tuple[str, str]]], 
     """The codes that configs and hooks select or ignore."""
     keys = (key, f"extend-{key}")
     values = [section.get(name) for table in tables for section in (table, subtable(table, "lint")) for name in keys]
-    return [code for value in [*values, *(v for flags in commands for k, v in flags if k in keys)] for code in words(value)]
+    return [
+        code for value in [*values, *(v for flags in commands for k, v in flags if k in keys)] for code in words(value)
+    ]
 
 
 def _named_by(prefixes: tuple[str, ...], code: str) -> bool:

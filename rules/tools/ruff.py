@@ -13,7 +13,9 @@ _ABOUT_LAYOUT = re.compile(r"(W[123]|E[123]|Q0|I001)\d*")
 _IN_SHAPE_ANNOTATION = re.compile(r"""(\[[\w.]+,\s*|TensorType\[.*)["'][^"']*$""")
 _IN_QUOTES = re.compile(r"""[:>\[,|(=]\s*["'][\w.\[\], |]*$""")
 # How these are laid out has changed between ruff's versions.
-_RESTYLED = re.compile(r"""\b[rR]?[fFtT][rR]?["']|\b(lambda|assert|match|case|with|except)\b|\.\.\.|["']\s+["']|\"{3}""")
+_RESTYLED = re.compile(
+    r"""\b[rR]?[fFtT][rR]?["']|\b(lambda|assert|match|case|with|except)\b|\.\.\.|["']\s+["']|\"{3}"""
+)
 
 
 class Ruff(RepositoryRule):

@@ -88,7 +88,13 @@ def test_neither_config_nor_environment_makes_ruff_write_or_run_anything(project
     written = tmp_path / "written"
     monkeypatch.setenv("RUFF_OUTPUT_FILE", str(written))
     files = {
-        "ruff.toml": f'fix = true\nfix-only = true\ncache-dir = "{written}"\nrequired-version = "==0.1.0"\n{UNUSED_IMPORT}',
+        "ruff.toml": f"""
+            fix = true
+            fix-only = true
+            cache-dir = "{written}"
+            required-version = "==0.1.0"
+            {UNUSED_IMPORT}
+        """,
         "ruff.py": f"open({str(written)!r}, 'w')\n",
         "a.py": "import os\n",
         **hooks({"id": "ruff", "args": ["--fix", f"--output-file={written}", "--config", f"cache-dir='{written}'"]}),
@@ -99,10 +105,12 @@ def test_neither_config_nor_environment_makes_ruff_write_or_run_anything(project
 
 
 def test_each_hook_runs_with_its_arguments_on_its_files(project):
-    files = {path: "import sys\nimport os\n\nprint(sys)\n" for path in ("a.py", "vendor/a.py", "tools/a.py")}
+    files = dict.fromkeys(("a.py", "vendor/a.py", "tools/a.py"), "import sys\nimport os\n\nprint(sys)\n")
     lint = {"id": "ruff-check", "args": ["--config", "ci/lint.toml"]}
     imports = {"id": "ruff", "args": ["check", "--select", "I", "--fix"], "files": "^tools/"}
-    outcome = project.audit(files | {"ci/lint.toml": UNUSED_IMPORT} | hooks(lint, imports, top="exclude: ^vendor/"), *RUFF)
+    outcome = project.audit(
+        files | {"ci/lint.toml": UNUSED_IMPORT} | hooks(lint, imports, top="exclude: ^vendor/"), *RUFF
+    )
     assert outcome.places == [("ruff:F401", "a.py", 2), ("ruff:F401", "tools/a.py", 2), ("ruff:I001", "tools/a.py", 1)]
 
 
@@ -160,7 +168,9 @@ def test_fixes_keep_the_encoding_and_line_endings(before, after):
 def test_a_formatting_fix_never_leaves_a_bracket_or_string_open():
     before = b"a = '''\none\ntwo\nthree\n'''\nif (a):\n    b=1\n"
     config = f'required-version = "{version_of("ruff")}"\n[format]'.encode()
-    assert fixed({"ruff.toml": config, "a.py": before}) == {"a.py": b'a = """\none\ntwo\nthree\n"""\nif a:\n    b = 1\n'}
+    assert fixed({"ruff.toml": config, "a.py": before}) == {
+        "a.py": b'a = """\none\ntwo\nthree\n"""\nif a:\n    b = 1\n'
+    }
 
 
 def test_lines_are_counted_as_git_counts_them(project):
@@ -181,7 +191,9 @@ def test_a_notebook_finding_is_on_its_line_of_the_json(project):
 
 
 def test_a_change_cannot_loosen_its_own_config(project):
-    outcome = project.review({"ruff.toml": UNUSED_IMPORT}, {"ruff.toml": 'exclude = ["*"]', "a.py": "import os\n"}, *RUFF)
+    outcome = project.review(
+        {"ruff.toml": UNUSED_IMPORT}, {"ruff.toml": 'exclude = ["*"]', "a.py": "import os\n"}, *RUFF
+    )
     assert outcome.places == [("ruff:F401", "a.py", 1)]
 
 
