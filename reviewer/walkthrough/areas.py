@@ -9,7 +9,7 @@ from reviewer.change import Change
 from reviewer.recipes import Units
 from reviewer.walkthrough.definitions import ChangedDefinition, changed_definitions
 from reviewer.walkthrough.files import ChangedFile
-from reviewer.walkthrough.values import ChangedValue
+from reviewer.walkthrough.values import ChangedValue, changed_values
 
 
 class Area(Struct, frozen=True):
@@ -39,7 +39,7 @@ def changed_areas(change: Change, files: Sequence[ChangedFile]) -> tuple[Area, .
             sum(file.added for file in members),
             sum(file.removed for file in members),
             tuple(found for file in members for found in definitions[file.path]),
-            (),
+            tuple(value for file in members if file.kind == "config" for value in changed_values(change, file.diff)),
         )
         for name, members in sorted(by_area.items(), key=lambda area: -sum(file.lines_to_read for file in area[1]))
     )

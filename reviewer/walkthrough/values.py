@@ -1,6 +1,13 @@
 """The config values that a change sets, alters or removes."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
+
+from reviewer.change import Change
+from reviewer.repo.diff import FileDiff
+from reviewer.syntax.yaml import YAML
+from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node, YamlFile, same
 
 
 class ChangedValue(Struct, frozen=True):
@@ -10,3 +17,25 @@ class ChangedValue(Struct, frozen=True):
     key: str
     before: str | None
     after: str | None
+
+
+def changed_values(change: Change, diff: FileDiff) -> Iterator[ChangedValue]:
+    """The values that differ in an edited YAML file. A new file is not listed key by key."""
+    if not (diff.hunks and diff.old_path and diff.path and diff.path.endswith(YAML_SUFFIXES)):
+        return
+    before = change.base.facts(YAML, [diff.old_path]).get(diff.old_path)
+    after = change.head.facts(YAML, [diff.path]).get(diff.path)
+    if before is None or after is None:
+        return
+    old, new = _leaves(before), _leaves(after)
+    for key in new | old:
+        if not same(was := old.get(key), now := new.get(key)):
+            yield ChangedValue(diff.path, key[1], was and was.shown(), now and now.shown())
+
+
+def _leaves(file: YamlFile) -> dict[tuple[int, str], Node]:
+    return {
+        (number, ".".join(keys)): node
+        for number, document in enumerate(file.documents)
+        for keys, node in document.leaves()
+    }

@@ -80,6 +80,21 @@ def test_a_file_that_no_longer_parses_has_not_lost_its_definitions(walk):
     assert (area.paths, area.definitions) == (("m.py",), ())
 
 
+def test_config_values_are_compared_by_meaning(walk):
+    before = {"conf/a.yml": "optim:\n  lr: 1e-4\n  name: adam\nseed: 1\n", "conf/broken.yaml": "a: 1\n"}
+    after = {
+        "conf/a.yml": "# tuned\noptim: {lr: 0.0001, name: lion}\nlayers: [1, 2]\n",
+        "conf/broken.yaml": "a: [\n",
+        "conf/new.yaml": "b: 1\n",
+    }
+    (area,) = walk(before, after).areas
+    assert [(value.key, value.before, value.after) for value in area.values] == [
+        ("optim.name", '"adam"', '"lion"'),
+        ("layers", None, "[1, 2]"),
+        ("seed", "1", None),
+    ]
+
+
 def test_a_recipe_is_one_area_and_the_largest_comes_first(walk):
     before = {"all/recipes/esm/requirements.txt": "torch\n", "all/recipes/esm/train.py": "a = 1\n"}
     after = {"all/recipes/esm/train.py": "a = 2\n", "all/recipes/esm/data/load.py": "b = 1\n", "a/x.md": "x\n"}
