@@ -1,0 +1,1 @@
+"""Arithmetic that silently loses data."""
