@@ -9,7 +9,7 @@ from reviewer.analysis.analyser import Analyser
 from reviewer.catalogue import family, names
 from reviewer.change import Change
 from reviewer.findings import Finding, Report, Skipped
-from reviewer.repo.diff import compare
+from reviewer.repo.diff import Difference
 from reviewer.repo.git import Git
 from reviewer.repo.snapshot import Snapshot
 from reviewer.rule import Rule
@@ -54,11 +54,12 @@ class Review:
         self.analyser = analyser
         self.settings = job.settings
         self.rules = {rule.id: rule for rule in job.rules}
-        files = compare(job.base, job.head) if job.base else []
-        focus = frozenset(path for diff in files for path in (diff.old_path, diff.path) if path) if job.base else None
-        self.head = Tree(job.head, job.settings, job.policy, analyser, focus, job.paths)
-        base = Tree(job.base, job.settings, job.policy, analyser, focus, job.paths) if job.base else None
-        self.change = Change(base, self.head, files, job.date) if base else None
+        difference = Difference(job.base, job.head) if job.base else None
+        self.head = Tree(job.head, job.settings, job.policy, analyser, difference, job.paths)
+        self.change: Change | None = None
+        if job.base and difference:
+            base = Tree(job.base, job.settings, job.policy, analyser, difference, job.paths)
+            self.change = Change(base, self.head, difference.files, job.date)
 
     def with_job(self, **changes: Any) -> "Review":
         """A fresh review of the job with some fields changed, sharing what has been analysed."""

@@ -9,6 +9,7 @@ from reviewer.analysis.extraction import Failure
 from reviewer.analysis.facts import OUTLINE, Fact
 from reviewer.errors import UnreadableError
 from reviewer.findings import Skipped
+from reviewer.repo.diff import Difference
 from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import Snapshot, parents
 from reviewer.settings.schema import Settings
@@ -38,14 +39,15 @@ class Tree:
         settings: Settings,
         policy: Snapshot,
         analyser: Analyser,
-        focus: frozenset[str] | None,
+        difference: Difference | None,
         asked_paths: Iterable[str] = (),
     ) -> None:
         self.snapshot = snapshot
         self.settings = settings
         self.policy = policy
         self.analyser = analyser
-        self.focus = focus
+        self.focus = difference.paths if difference else None
+        self._difference = difference
         self._asked_paths = frozenset(asked_paths)
         self.skipped: list[Skipped] = []
         self.running_rule: str | None = None
@@ -64,6 +66,10 @@ class Tree:
     def in_focus(self, path: str) -> bool:
         """Whether the path was changed, or this is an audit."""
         return self.focus is None or path in self.focus
+
+    def edited_words(self, *suffixes: str) -> frozenset[str]:
+        """The words on the lines that the change removed or added in such files: the same on both sides."""
+        return self._difference.words(suffixes) if self._difference else frozenset()
 
     def is_excluded(self, path: str) -> bool:
         """Whether the settings leave this file out of reports."""

@@ -5,12 +5,14 @@ import posixpath
 import re
 import tempfile
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.errors import UnreadableError
 from reviewer.repo.git import Git, without_git_variables
 from reviewer.repo.snapshot import Snapshot
+from reviewer.syntax.source import Source
 
 _HEADER = re.compile(rb"^diff --git a/\w+/(\d+) b/\w+/(\d+)$|^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
@@ -36,6 +38,28 @@ class FileDiff(NamedTuple):
     def touches(self, line: int, end_line: int) -> bool:
         """Whether the change wrote any of these lines, or deleted lines between them."""
         return any(hunk.added.start <= end_line and line < hunk.added.stop for hunk in self.hunks)
+
+
+class Difference:
+    """Two snapshots compared. It reads the same from either side."""
+
+    def __init__(self, base: Snapshot, head: Snapshot) -> None:
+        self._base, self._head = base, head
+        self.files = compare(base, head)
+        self.paths = frozenset(path for diff in self.files for path in (diff.old_path, diff.path) if path)
+
+    def words(self, suffixes: tuple[str, ...]) -> frozenset[str]:
+        """The words on the lines that were removed from or added to files with these endings."""
+        words: set[str] = set()
+        for old_path, path, hunks in self.files:
+            removed, added = (hunk.removed for hunk in hunks), (hunk.added for hunk in hunks)
+            for snapshot, side, ranges in ((self._base, old_path, removed), (self._head, path, added)):
+                if side and side.endswith(suffixes or ""):
+                    with suppress(UnreadableError):
+                        lines = Source(snapshot.read(side), side).lines
+                        edited = ("\n".join(lines[span.start - 1 : span.stop - 1]) for span in ranges)
+                        words.update(re.findall(r"\w+", "\n".join(edited)))
+        return frozenset(words)
 
 
 def compare(base: Snapshot, head: Snapshot) -> list[FileDiff]:

@@ -28,11 +28,12 @@ _NEAREST_FIRST: tuple[Callable[[Identity], Hashable], ...] = (
 )
 
 
-def match(findings: Sequence[Finding], known: Sequence[Known], renames: Mapping[str, str]) -> tuple[set[int], set[int]]:
-    """The positions in `findings` that are known, and the positions in `known` that are gone.
+def pairs(findings: Sequence[Finding], known: Sequence[Known], renames: Mapping[str, str]) -> dict[int, int]:
+    """For each position in `findings` that is known, its position in `known`.
 
     Among equal occurrences the earlier in `findings` is matched first. A rise in severity is no match.
     """
+    paired = {}
     unmatched = {position: identity(finding) for position, finding in enumerate(findings)}
     left = {
         position: old.identity._replace(path=renames.get(old.identity.path, old.identity.path))
@@ -48,5 +49,6 @@ def match(findings: Sequence[Finding], known: Sequence[Known], renames: Mapping[
             partner = next((old for old in waiting if known[old].severity.rank >= severity), None)
             if partner is not None:
                 waiting.remove(partner)
+                paired[position] = partner
                 del left[partner], unmatched[position]
-    return set(range(len(findings))) - set(unmatched), set(left)
+    return paired

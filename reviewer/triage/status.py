@@ -9,14 +9,15 @@ from reviewer.catalogue import family
 from reviewer.change import Change
 from reviewer.findings import Finding
 from reviewer.tree import PYTHON
-from reviewer.triage.matching import Known, match
+from reviewer.triage.matching import Known, pairs
 
 
 def against_baseline(findings: Sequence[Finding], baseline: Mapping[int, Known]) -> tuple[list[Finding], list[int]]:
     """An audit's occurrences with their status, and the lines of the baseline that match nothing."""
-    known, gone = match(findings, list(baseline.values()), {})
+    known = pairs(findings, list(baseline.values()), {})
+    used = set(known.values())
     marked = [replace(item, status="existing") if position in known else item for position, item in enumerate(findings)]
-    return marked, [line for position, line in enumerate(baseline) if position in gone]
+    return marked, [line for position, line in enumerate(baseline) if position not in used]
 
 
 def against_base(
@@ -29,7 +30,7 @@ def against_base(
     # since its other entries are for files that a review does not look at and have not moved.
     here = {Known.of(finding).identity for finding in ordered}
     pool = Counter(map(Known.of, at_base)) | Counter(entry for entry in baseline if entry.identity in here)
-    known, _ = match(ordered, list(pool.elements()), change.renames)
+    known = pairs(ordered, list(pool.elements()), change.renames)
     unread = {(change.renames.get(item.path or "", item.path), item.rule) for item in change.base.skipped}
     result = []
     for position, finding in enumerate(ordered):
