@@ -75,11 +75,19 @@ class Composer:
 
     def runs_with(self, path: str) -> list[Run]:
         """A file's own run, then those that include it: by themselves, by a swap, or by appending it."""
-        return [self.run(path), *self._hosts.get(path, ())]
+        return [self.run(path), *self.hosts(path)]
+
+    def hosts(self, path: str) -> list[Run]:
+        """The runs of other files that include this one."""
+        return self._hosts.get(path, [])
 
     def is_included(self, path: str) -> bool:
         """Whether another config can take this one in."""
         return path in self._hosts
+
+    def is_option(self, path: str) -> bool:
+        """Whether a Hydra group brings this file in, which makes it a piece of a config and not one to start."""
+        return any(layer.chosen_by for run in self.hosts(path) for layer in run.layers if layer.path == path)
 
     @cached_property
     def inheriting(self) -> list[Run]:
@@ -98,7 +106,7 @@ class Composer:
         for own in loadable:
             for run in self._reachable(own):
                 # A swap is listed only for the files that it brings in.
-                for path in run.files - (own.files if run.choices else {own.path}):
+                for path in _brought_by_choices(run, own) if run.choices else own.files - {own.path}:
                     hosts[path].append(run)
         for overlay in self.inheriting:
             if overlay.needs_host and overlay.path not in hosts:
@@ -159,9 +167,15 @@ class Composer:
         return self._search[path]
 
     def _doubts(self, path: str, search: SearchPath) -> int:
-        """How badly a root fits: a missing file counts once, and a missing group twice."""
+        """How badly a root fits: the files and the groups that are not found from it."""
         run = hydra_run(path, search, (), self.sources)
         absent = [problem for problem in run.problems if problem.kind in ("missing", "unknown")]
         groups = [Place().group_of(entry) for entry in self.sources.entries(path) if entry.group.startswith("/")]
+        groups += [problem.name.partition("@")[0] for problem in run.problems if problem.kind == "unmatched"]
         groups = [group for group in groups if group and not group.startswith("hydra/")]
         return len(absent) + sum(not self.sources.options(search, group) for group in groups)
+
+
+def _brought_by_choices(run: Run, own: Run) -> set[str]:
+    chosen = {key for key, _ in run.choices}
+    return {layer.path for layer in run.layers if layer.path not in own.files or layer.chosen_by & chosen}

@@ -4,8 +4,9 @@ from functools import cached_property
 
 from reviewer.analysis.extraction import Failure
 from reviewer.configs.merging import EMPTY, without_key
+from reviewer.configs.references import Reference, references_in
 from reviewer.syntax.yaml import YAML
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node, YamlFile
+from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Keys, Node, YamlFile
 from reviewer.tree import Tree
 
 DEFAULTS = "defaults"
@@ -38,6 +39,16 @@ class ConfigFile:
     def body(self) -> Node:
         """The file's own keys, without the one that names its parents."""
         return (without_key(self._top, self.parent_key) if self.parent_key else self._top).placed(self.path)
+
+    @cached_property
+    def with_dollar(self) -> list[tuple[Keys, Node]]:
+        """The strings in the body that hold a `$`."""
+        return [(keys, node) for keys, node in self.body.walk() if "$" in node.text and node.kind == "string"]
+
+    @cached_property
+    def references(self) -> list[tuple[Keys, Node, Reference]]:
+        """Each `${a.b}` in the body, with the value that holds it and that value's keys."""
+        return [(keys, node, reference) for keys, node in self.with_dollar for reference in references_in(node.text)]
 
 
 def config_files(tree: Tree) -> dict[str, ConfigFile]:

@@ -39,6 +39,7 @@ class _Expansion:
         self._groups: dict[str, Group] = {}
         self._includes: list[Include] = []
         self._problems: list[Problem] = []
+        self._chosen_at: dict[str, tuple[str, int]] = {}
         self._matched: set[str] = set()
 
     def run(self, path: str) -> Run:
@@ -106,8 +107,9 @@ class _Expansion:
         options = [self._interpolated(option) for option in entry.options]
         chosen = ",".join(options) or None
         if key in self._groups and not entry.is_list and self._groups[key].chosen != chosen:
-            reason = f"`{key}` is selected twice, with different options; the later one needs `override`"
-            self._problems.append(Problem("invalid", origin, entry.line, key, reason))
+            reason = f"`{key}` is already selected with another option, so this entry needs `override`"
+            self._problems.append(Problem("invalid", *self._chosen_at[key], key, reason))
+        self._chosen_at[key] = (origin, entry.line)
         available = self._sources.options(self._search, parent.place.group_of(entry))
         self._groups[key] = Group(key, chosen, available, "???" in (chosen or ""))
         parent = parent._replace(chosen_by=parent.chosen_by | {key})

@@ -1,6 +1,6 @@
 """A run is one way to compose a config: which files are merged, in which order, and under which keys."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -48,6 +48,9 @@ class Problem(NamedTuple):
     reason: str
     wanted: str = ""
 
+    def __str__(self) -> str:
+        return f"`{self.name}` at {self.path}:{self.line} does not resolve ({self.reason})"
+
 
 class Group(NamedTuple):
     """A Hydra group that the command line can swap. `key` is its name there. An open one is `???`."""
@@ -69,7 +72,7 @@ class Run:
     problems: tuple[Problem, ...] = ()
     search_path: tuple[str, ...] = ()
     groups: tuple[Group, ...] = ()
-    choices: Choices = field(default=())
+    choices: Choices = ()
 
     @cached_property
     def layers(self) -> list[Layer]:
@@ -90,6 +93,16 @@ class Run:
     def needs_host(self) -> bool:
         """Whether it overrides a group that it does not select, as a Hydra experiment does."""
         return any(problem.kind == "unmatched" for problem in self.problems)
+
+    @property
+    def flaw(self) -> Problem | None:
+        """The first problem that no other config can make good."""
+        return next((problem for problem in self.problems if problem.kind != "unmatched"), None)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it can be started as it is, and all its values are known."""
+        return not (self.problems or self.is_open)
 
     @property
     def is_open(self) -> bool:

@@ -1,0 +1,126 @@
+"""Deleting keys from YAML text line by line, and proving by recomposition that no config changed."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from reviewer.configs.composer import Composer
+from reviewer.configs.files import ConfigFile
+from reviewer.configs.merging import Merger, under
+from reviewer.configs.runs import Run
+from reviewer.edits import apply_edits
+from reviewer.errors import UnreadableError
+from reviewer.findings import Edit
+from reviewer.repo.snapshot import Snapshot
+from reviewer.syntax.source import Source
+from reviewer.syntax.yaml import YAML
+from reviewer.syntax.yaml_nodes import Keys, Node, same
+
+_QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s\[{,])(?:"(?:\\.|[^"\\])*"|'[^']*')|(?<!\S)(#.*)""")
+
+
+def comment_on(line: str) -> str:
+    """The comment that ends a line, if any."""
+    return (
+        next((match[1].strip() for match in _QUOTED_OR_COMMENT.finditer(line) if match[1]), "") if "#" in line else ""
+    )
+
+
+def comments_beside(node: Node, source: Source) -> list[str]:
+    """The comments that deleting a value's lines would lose."""
+    lines = source.lines[node.line - 1 : node.line if node.kind == "string" else node.end_line]
+    return [comment for line in lines if not line.lstrip().startswith("#") and (comment := comment_on(line))]
+
+
+def deletions(body: Node, doomed: Collection[Keys], source: Source) -> dict[Keys, tuple[Edit, ...]]:
+    """The edits that delete each key, for those that have lines of their own.
+
+    A section that would be left empty, and so read as null, goes with its last key, whose edits repeat those
+    of the others. That way any subset of the fixes can be applied.
+    """
+    found: dict[Keys, tuple[Edit, ...]] = {}
+    sections = {keys[:end] for keys in doomed for end in range(len(keys))}
+
+    def visit(node: Node, keys: Keys, parent: Node) -> Keys | None:
+        """The last key in a value that is wholly doomed."""
+        if keys in doomed:
+            if _has_own_lines(node, parent, is_top=len(keys) == 1):
+                found[keys] = tuple(_line_edits(node, source))
+            return keys
+        if keys not in sections:
+            return None
+        lasts = [visit(child, (*keys, key), node) for key, child in node.children()]
+        if not keys or None in lasts or (last := lasts[-1]) is None:
+            return None
+        inside = [edit for inner in found if inner[: len(keys)] == keys for edit in found[inner]]
+        is_removable = node.kind == "mapping" and parent.kind == "mapping" and not (node.beneath or node.anchor)
+        if not is_removable or comment_on(source.lines[node.line - 1]):
+            found.pop(last, None)
+            return None
+        if _has_own_lines(node, parent, is_top=len(keys) == 1):
+            covered = {line for edit in inside for line in range(edit.line, edit.end_line + 1)}
+            found[last] = tuple(dict.fromkeys([*_line_edits(node, source, covered), *inside]))
+        return last
+
+    visit(body, (), body)
+    return found
+
+
+def _has_own_lines(node: Node, parent: Node, is_top: bool) -> bool:
+    others = (other for other in parent.entries.values() if other is not node and not other.borrowed)
+    is_alone = not any(other.line <= node.end_line and node.line <= other.end_line for other in others)
+    return is_alone and (is_top or parent.line < node.line)
+
+
+def _line_edits(node: Node, source: Source, covered: Collection[int] = ()) -> Iterator[Edit]:
+    """Deletions of a value's lines, around the comments that stand alone among them."""
+    start = None
+    for number in range(node.line, node.end_line + 2):
+        is_inside = number <= node.end_line and number not in covered
+        goes = is_inside and (node.kind == "string" or not source.lines[number - 1].lstrip().startswith("#"))
+        if goes and start is None:
+            start = number
+        elif not goes and start is not None:
+            yield Edit(source.path, start, number - 1, "")
+            start = None
+
+
+def confirmed(composer: Composer, edits: Mapping[str, Collection[Edit]], runs: Mapping[str, Iterable[Run]]) -> set[str]:
+    """The files whose edits, made together with those of the files before them, leave all their runs the same."""
+    bodies: dict[str, Node] = {}
+    for path, edited in _edited(composer, edits).items():
+        file = composer.files[path]
+        if edited.unusable or edited.yaml.package != file.yaml.package or not _all_same(edited.parents, file.parents):
+            continue
+        bodies[path] = edited.body
+        if not all(_is_unchanged(composer, run, bodies) for run in runs[path]):
+            del bodies[path]
+    return set(bodies)
+
+
+def _edited(composer: Composer, edits: Mapping[str, Collection[Edit]]) -> dict[str, ConfigFile]:
+    tree, written = composer.tree, {}
+    for path, of_file in edits.items():
+        try:
+            written[path] = apply_edits(tree.snapshot.read(path), path, of_file)
+        except UnreadableError:
+            continue
+    read = tree.analyser.facts([YAML], Snapshot.of(written), written)
+    return {path: ConfigFile(path, read[path][0], tree.settings.configs.parent_keys) for path in sorted(read)}
+
+
+def _is_unchanged(composer: Composer, run: Run, bodies: Mapping[str, Node]) -> bool:
+    files = composer.files
+    after = Merger(run, lambda layer: under(layer.package, bodies.get(layer.path) or files[layer.path].body)).config
+    return same(*(_with_variants_laid_over(composer, config) for config in (composer.compose(run), after)))
+
+
+def _with_variants_laid_over(composer: Composer, config: Node) -> Node:
+    if not (variants := composer.variants(config)):
+        return config
+    listed = composer.tree.settings.configs.variant_keys
+    shared = {key: value for key, value in config.entries.items() if key not in listed}
+    return Node("mapping", 0, 0, entries=shared | variants)
+
+
+def _all_same(ones: Sequence[Node], others: Sequence[Node]) -> bool:
+    return len(ones) == len(others) and all(map(same, ones, others))

@@ -1,0 +1,63 @@
+"""The runs that can disagree about one key, without trying every combination of Hydra's options."""
+
+from collections.abc import Hashable, Iterator
+
+from reviewer.configs.composer import Composer
+from reviewer.configs.runs import Layer, Run
+from reviewer.syntax.yaml_nodes import Keys
+
+MOST_COMBINATIONS = 500
+
+
+class TooManyRunsError(Exception):
+    """More combinations of options bear on a key than we try."""
+
+
+def rival_runs(composer: Composer, path: str, keys: Keys) -> Iterator[Run]:
+    """Runs with the file at `path`: one for each different set of layers that bears on one of its keys."""
+    for start in composer.runs_with(path):
+        if not start.needs_host:
+            yield start
+            if start.groups:
+                yield from _swapped(composer, start, path, keys)
+
+
+def _swapped(composer: Composer, start: Run, path: str, keys: Keys) -> Iterator[Run]:
+    own = [layer for layer in start.layers if layer.path == path]
+    places = {(*layer.package, *keys) for layer in own}
+
+    def signature(run: Run) -> Hashable:
+        bearing = (layer[:2] for layer in run.layers if any(_bears_on(composer, layer, place) for place in places))
+        return tuple(bearing), frozenset((group.key, group.is_open) for group in run.groups)
+
+    # The options that bring the file in are among the starts already.
+    keeping = frozenset.intersection(*(layer.chosen_by for layer in own))
+    seen = {signature(start)}
+    pending = [start]
+    while pending:
+        run = pending.pop(0)
+        for swap in composer.swaps(run, keeping):
+            if path in swap.files and not swap.needs_host and (found := signature(swap)) not in seen:
+                seen.add(found)
+                pending.append(swap)
+                yield swap
+        if run is start:
+            # A group that made no difference alone is not combined with others.
+            mattering = {key for swap in pending for key, _ in set(swap.choices) - set(start.choices)}
+            keeping |= {group.key for group in start.groups} - mattering
+        if len(seen) > MOST_COMBINATIONS:
+            raise TooManyRunsError
+
+
+def _bears_on(composer: Composer, layer: Layer, place: Keys) -> bool:
+    """Whether a layer sets the key, something inside it, or a whole section around it."""
+    if any(mine != theirs for mine, theirs in zip(layer.package, place, strict=False)):
+        return False
+    node = composer.files[layer.path].body
+    for key in place[len(layer.package) :]:
+        if node.kind != "mapping":
+            return True
+        if key not in node.entries:
+            return False
+        node = node.entries[key]
+    return True

@@ -1,0 +1,1 @@
+"""Rules about YAML configs and how they compose."""

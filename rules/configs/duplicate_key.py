@@ -1,0 +1,66 @@
+import re
+from collections.abc import Iterator, Sequence
+
+from reviewer import Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
+from reviewer.configs.deletion import comments_beside
+from reviewer.syntax.source import Source
+from reviewer.syntax.yaml import YAML
+from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Duplicate, same
+
+_TEMPLATE_BRANCH = re.compile(r"(\{[{%]-?|<%-?|#@)\s*(if|else|elif|end|endif)\b")
+
+
+class DuplicateKey(RepositoryRule):
+    """A YAML mapping has the same key twice.
+
+    PyYAML keeps the last value and drops the first without a word, so a whole section can vanish. OmegaConf and
+    Hydra refuse the file. Where both values are equal, the fix deletes the second.
+
+    A key that overrides one merged in with `<<` is no duplicate, nor are keys in the branches of a template.
+    """
+
+    id = "duplicate-key"
+    severity = Severity.ERROR
+
+    flags = [{"run.yaml": "loader:\n  batch_size: 8\nsteps: 10\nloader:\n  workers: 2"}]
+    allows = [{"run.yaml": "small: &small\n  layers: 2\nlarge:\n  <<: *small\n  layers: 24"}]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        for path, file in tree.facts(YAML, tree.focused(*YAML_SUFFIXES)).items():
+            if file.duplicates and (source := tree.source(path)):
+                for duplicate in file.duplicates:
+                    between = "\n".join(source.lines[duplicate.earlier.line : duplicate.later.line - 1])
+                    if not _TEMPLATE_BRANCH.search(between):
+                        yield self._finding(duplicate, source)
+
+    def _finding(self, duplicate: Duplicate, source: Source) -> Finding:
+        earlier, later = duplicate.earlier, duplicate.later
+        *section, key = duplicate.keys
+        name = ".".join(duplicate.keys)
+        if same(earlier, later):
+            message = f"`{name}` is set twice, so OmegaConf refuses this file and an edit to the first has no effect."
+        else:
+            message = f"`{name}` is set twice, so its first value is silently dropped, or the file is refused."
+            message += " Sections with one name are not merged." * (earlier.kind == later.kind == "mapping")
+        symbol = ".".join(part for part in section if not part.isdigit())
+        return self.finding(
+            Location(source.path, later.line, later.line, symbol or "(top)", key),
+            message,
+            evidence=[Evidence(f"`{key}` is first set here, to `{earlier.shown()}`", source.path, earlier.line)],
+            fix=_deleting_the_second(duplicate, source),
+            group=source.path,
+        )
+
+    def summarise(self, occurrences: Sequence[Finding]) -> str:
+        names = ", ".join(dict.fromkeys(f"`{item.location.subject}`" for item in occurrences[:6]))
+        outcome = "so their first values are silently dropped, or the file is refused"
+        return f"{len(occurrences)} keys are set twice, {outcome}. They include {names}."
+
+
+def _deleting_the_second(duplicate: Duplicate, source: Source) -> Fix | None:
+    later = duplicate.later
+    lines = source.lines[later.line - 1 : later.end_line]
+    is_one_block_entry = len(lines) == 1 and re.fullmatch(r"\s*[\w./-]+:[^,{}\[\]]*", lines[0])
+    if same(duplicate.earlier, later) and is_one_block_entry and not (later.anchor or comments_beside(later, source)):
+        return Fix("Delete the repeated key", (Edit(source.path, later.line, later.line, ""),), safe=True)
+    return None
