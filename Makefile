@@ -8,7 +8,7 @@ demo: $(VENV)/product  ## Review the example pull request
 	@python examples/demo.py
 
 test: $(VENV)/development  ## Run the tests
-	pytest -n auto
+	pytest -n auto --dist loadgroup
 
 lint: $(VENV)/development  ## Check formatting, lint and types
 	ruff format --check .

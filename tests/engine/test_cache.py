@@ -1,0 +1,91 @@
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from reviewer import limits
+from reviewer.analysis.cache import Cache
+from reviewer.analysis.workers import Workers
+from tests.support.samples import CLEAN, ONLY_LOADS, UNSAFE, load_at
+
+
+@pytest.fixture
+def database(project):
+    """The file of a cache that one audit has filled."""
+    project.audit({"a.py": UNSAFE}, *ONLY_LOADS)
+    (file,) = Path(os.environ["REVIEWER_CACHE_DIR"]).iterdir()
+    return file
+
+
+def severities(outcome):
+    return [finding["severity"] for finding in outcome.findings]
+
+
+def test_warm_run_parses_nothing(project, database, monkeypatch):
+    monkeypatch.delattr(Workers, "run")
+    assert project.audit({}, *ONLY_LOADS).places == [load_at("a.py")]
+
+
+def test_second_push_is_flagged_after_a_clean_first(project):
+    assert project.review({}, {"a.py": CLEAN}, *ONLY_LOADS).places == []
+    assert project.review({}, {"a.py": UNSAFE}, *ONLY_LOADS).places == [load_at("a.py")]
+
+
+def test_path_applies_after_the_cache(project, database):
+    assert severities(project.audit({"a.py": None, "tests/a.py": UNSAFE}, *ONLY_LOADS)) == ["note"]
+
+
+def test_requirement_applies_after_the_cache(project, database):
+    assert project.audit({"requirements.txt": "torch>=2.6\n"}, *ONLY_LOADS).findings == []
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"not a database" * 100,
+        lambda data: data[: len(data) // 2],
+        lambda data: data.replace(b'"error"', b'"note" '),
+        lambda data: data.replace(b"checksum", b"checkxxx"),
+        lambda data: b"",
+    ],
+)
+def test_damaged_cache_changes_no_result(project, database, damage):
+    database.write_bytes(damage(database.read_bytes()))
+    for _ in range(2):
+        assert severities(project.audit({}, *ONLY_LOADS)) == ["error"]
+
+
+def test_cache_folder_that_cannot_be_made_is_done_without(project, monkeypatch):
+    monkeypatch.setenv("REVIEWER_CACHE_DIR", f"{os.devnull}/cache")
+    assert project.audit({"a.py": UNSAFE}, *ONLY_LOADS).places == [load_at("a.py")]
+
+
+def test_read_only_cache_is_read_and_left_alone(project, database, monkeypatch):
+    # File modes do not stop root, so SQLite itself is told to refuse writes.
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda file, **more: connect(f"file:{file}?mode=ro", uri=True, **more))
+    before = database.read_bytes()
+    assert project.audit({"b.py": f"{UNSAFE}\n"}, *ONLY_LOADS).places == [load_at("a.py"), load_at("b.py")]
+    assert database.read_bytes() == before
+
+
+def test_concurrent_runs_agree(project):
+    project.write({f"m{number}.py": f"{UNSAFE}x = {number}\n" for number in range(30)})
+    command = [sys.executable, "-m", "reviewer", "audit", "-C", project.root, "--format", "json", *ONLY_LOADS]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(3)]
+    reports = [json.loads(run.communicate()[0]) for run in runs]
+    assert len(reports[0]["findings"][0]["also"]) == 29
+    assert reports == [project.audit({}, *ONLY_LOADS).report] * 3
+
+
+def test_cache_past_its_limit_drops_the_older_half(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "CACHE_BYTES", 1)
+    with closing(Cache(tmp_path)) as cache:
+        cache.put_many({str(number): b"x" for number in range(4)})
+    with closing(Cache(tmp_path)) as cache:
+        assert set(cache.get_many("0123")) == {"2", "3"}
