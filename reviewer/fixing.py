@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reviewer.edits import compatible, fixed_files
 from reviewer.errors import UnreadableError
-from reviewer.findings import Fix, Report, Severity
+from reviewer.findings import Fix, Severity
 from reviewer.pipeline import review_edits, run
 from reviewer.review import Review
 from reviewer.triage.baseline import Baseline, parse_baseline
@@ -29,7 +29,7 @@ def fix_all(review: Review, unsafe: bool) -> Fixed:
     made, refused = 0, dict[Fix, None]()
     for _ in range(_MOST_ROUNDS):
         current = _with_files(review, files).with_job(stages=())
-        offered = compatible(fix for fix in available_fixes(run(current), unsafe) if fix not in refused)
+        offered = compatible(fix for fix in _available(current, unsafe) if fix not in refused)
         if not offered:
             break
         sound = _sound(current, offered)
@@ -40,11 +40,12 @@ def fix_all(review: Review, unsafe: bool) -> Fixed:
     return Fixed(changed, _with_files(review, changed), made, list(refused))
 
 
-def available_fixes(report: Report, unsafe: bool) -> list[Fix]:
-    """The fixes of certain findings, smallest first so that a rewrite of a whole file comes last."""
+def _available(review: Review, unsafe: bool) -> list[Fix]:
+    """The fixes of certain findings, smallest first. An audit also pays old debt; a review leaves it."""
     fixes = dict.fromkeys(
         item.fix
-        for finding in report.findings
+        for finding in run(review).findings
+        if finding.status == "new" or not review.change
         for item in finding.occurrences
         if item.fix and not finding.suspected and (item.fix.safe or unsafe)
     )

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reviewer.catalogue import family
 from reviewer.checking import check_change, check_tree
+from reviewer.configs.effects import config_effects
 from reviewer.findings import Report
 from reviewer.review import Review
 from reviewer.triage.gate import gate_for
@@ -25,7 +26,7 @@ def run(review: Review) -> Report:
     report = triage(review, at_head, at_base)
     if change:
         report = add_new(report, review, check_change(change, rules))
-        report = replace(report, notices=tuple(policy_notices(change)))
+        report = replace(report, notices=(*policy_notices(change), *config_effects(change)))
     report = replace(report, skipped=skips(review))
     for stage in review.job.stages:
         report = stage(review, report)

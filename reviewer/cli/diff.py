@@ -1,9 +1,11 @@
 """`reviewer diff`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from reviewer.checks import pre_merge_checks
 from reviewer.cli.options import Invocation, review_options, writing_options
 from reviewer.cli.running import carry_out
 from reviewer.errors import ReviewerError
@@ -24,12 +26,15 @@ def diff(invocation: Invocation, base: str | None, head: str | None, staged: boo
         raise ReviewerError("--staged and --head both name the changed side; give one of them")
     repository = repository_at(invocation.directory)
     named_base = repository.resolve(base) if base else None
+    options = invocation.options
+    if base or head:
+        options = replace(options, stages=[pre_merge_checks(), *options.stages])
     if head is None:
-        job = uncommitted_job(repository, named_base, staged, invocation.options)
+        job = uncommitted_job(repository, named_base, staged, options)
         return carry_out(job, invocation, None if staged else repository.root)
     if (target := named_base or repository.default_base()) is None:
         raise ReviewerError("there is no main or master branch to compare with; name one with --base")
-    return carry_out(commits_job(repository, target, repository.resolve(head), invocation.options), invocation, None)
+    return carry_out(commits_job(repository, target, repository.resolve(head), options), invocation, None)
 
 
 def repository_at(directory: Path) -> Repository:

@@ -9,6 +9,7 @@ import click
 
 from reviewer.analysis.extraction import crash_reason
 from reviewer.cli.audit import audit
+from reviewer.cli.config import config
 from reviewer.cli.diff import diff
 from reviewer.cli.hook import hook
 from reviewer.cli.rules import rules
@@ -19,7 +20,7 @@ COULD_NOT_RUN = 2
 INTERRUPTED = 130
 
 
-@click.group(commands=[diff, audit, hook, rules], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[diff, audit, hook, rules, config], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="recipe-reviewer")
 def reviewer() -> None:
     """Review changes to Python ML repositories.

@@ -41,6 +41,14 @@ class Git:
         self._reader: subprocess.Popen[bytes] | None = None
         self._reading = threading.Lock()
 
+    def configured(self, settings: Mapping[str, str]) -> "Git":
+        """This repository with more settings. They travel in the environment, so no process list shows them."""
+        environment = dict(self.environment)
+        first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+        for number, (key, value) in enumerate(settings.items(), first):
+            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        return Git(self.directory, environment | {"GIT_CONFIG_COUNT": str(first + len(settings))})
+
     def run(self, *arguments: str, succeeds_with: tuple[int, ...] = (0,)) -> bytes:
         """A command's output."""
         with self._start(arguments, subprocess.PIPE) as process:

@@ -5,6 +5,8 @@ from functools import cache
 
 from pathspec import GitIgnoreSpec
 
+from reviewer.errors import ReviewerError
+
 _TEST_PATH = re.compile(
     r"(^|/)(tests?|testing|(unit|integration|functional)_?tests?)/|(^|/)(test_[^/]*|[^/]*_tests?|conftest)\.py$"
 )
@@ -27,4 +29,9 @@ def is_within(path: str, folder: str) -> bool:
 
 @cache
 def _compiled(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(patterns)
+    try:
+        return GitIgnoreSpec.from_lines(patterns)
+    except (ValueError, re.error):
+        raise ReviewerError(
+            f"settings: one of {list(patterns)} is not a valid pattern; write it as in .gitignore"
+        ) from None

@@ -84,7 +84,7 @@ class Repository:
         if conflicts:
             raise ReviewerError(f"{min(conflicts)} has an unresolved merge conflict; resolve and stage it first")
         # The index lists a `git add -N` file as empty, though a commit leaves it out.
-        for path in self.git.records("diff-files", "-z", "--name-only", "--diff-filter=A", "--ignore-submodules"):
+        for path in self._unlike_index("--diff-filter=A"):
             entries.pop(path, None)
         return Snapshot(entries)
 
@@ -92,7 +92,7 @@ class Repository:
         """The work tree, with the untracked files that git does not ignore."""
         root = self._work_tree()
         entries, conflicts = self._index()
-        touched = self.git.records("diff-files", "-z", "--name-only", "--ignore-submodules")
+        touched = self._unlike_index()
         untracked = self.git.records("ls-files", "-z", "--others", "--exclude-standard")
         generated = cache(lambda folder: is_generated(root / folder))
         linked = cache(lambda folder: (root / folder).is_symlink())
@@ -113,6 +113,12 @@ class Repository:
             if stage != "0":
                 conflicts.add(path)
         return entries, conflicts
+
+    def _unlike_index(self, *options: str) -> list[str]:
+        """The files that may differ from the index. Git would run the repository's clean filters to find out."""
+        filters = self.git.ask("config", "-z", "--name-only", "--get-regexp", r"^filter\.") or ""
+        git = self.git.configured(dict.fromkeys(filters.split("\0")[:-1], ""))
+        return git.records("diff-files", "-z", "--name-only", "--ignore-submodules", *options)
 
     def _work_tree(self) -> Path:
         if self.root is None:

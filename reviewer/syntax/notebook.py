@@ -48,7 +48,8 @@ def _read(source: Source) -> tuple[str, list[tuple[str, list[tuple[str, int]]]]]
 def _decode(text: str) -> Any:
     def placed_string(document: str, start: int, strict: bool) -> tuple[str, int]:
         value, end = json.decoder.scanstring(document, start, strict)  # type: ignore[attr-defined]
-        placed = _PlacedString(value)
+        # JSON can spell a lone surrogate, which libcst cannot take.
+        placed = _PlacedString(value.encode(errors="replace").decode())
         placed.offset = start
         return placed, end
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
-from reviewer.findings import Dismissed, Finding, Report, Skipped
+from reviewer.findings import Dismissed, Finding, Report, Severity, Skipped
 from reviewer.review import Review
 from reviewer.rule import RepositoryRule
 from reviewer.tree import Tree
@@ -44,13 +44,20 @@ def add_new(report: Report, review: Review, found: Iterable[Finding]) -> Report:
 
 
 def skips(review: Review) -> tuple[Skipped, ...]:
-    """What was not checked at head. The gate needs every changed Python file."""
-    changed = review.change.by_path if review.change else {}
+    """What was not checked at head."""
     return tuple(
-        replace(item, required=True) if item.path in changed and item.path.endswith(".py") and not item.rule else item
+        replace(item, required=True) if _gate_needs(item, review) else item
         for item in dict.fromkeys([*review.job.left_out, *review.head.skipped])
         if item.path is None or review.reports_on(item.path)
     )
+
+
+def _gate_needs(item: Skipped, review: Review) -> bool:
+    """A changed Python file must be seen by every rule that could block it."""
+    if not (review.change and item.path in review.change.by_path and item.path.endswith(".py")):
+        return False
+    rule = review.rules.get(item.rule or "")
+    return rule is None or rule.severity is Severity.ERROR
 
 
 def _in_change(finding: Finding, review: Review) -> Finding:

@@ -7,7 +7,8 @@ WITH_DEBT = ("--select", "torch-load,stale-baseline")
 # As the first release writes it. Every later one must open this.
 VERSION_1 = (
     '{"reviewer-baseline": 1}\n'
-    '{"path": "a.py", "rule": "torch-load", "symbol": "restore", "subject": "SUBJECT", "severity": "error"}\n'
+    '{"path": "a.py", "rule": "torch-load", "symbol": "restore", '
+    '"subject": "c32157684684ec77", "severity": "error"}\n'
 )
 
 

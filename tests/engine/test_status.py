@@ -84,4 +84,4 @@ def test_grouping_never_mixes_severities(project):
 
 def test_fingerprints_never_change_between_releases(project):
     """Posted comments store them."""
-    assert project.audit({"a.py": UNSAFE}, *ONLY_LOADS).findings[0]["fingerprint"] == "FINGERPRINT"
+    assert project.audit({"a.py": UNSAFE}, *ONLY_LOADS).findings[0]["fingerprint"] == "75e11f7419e41c77"

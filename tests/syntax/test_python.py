@@ -22,7 +22,7 @@ async def f[T = int](a, /, b: int = (2), *c, d, **e) -> "T":
     lines."""
     match a:
         case [x, *rest] if (y := x): pass
-        case {"k": v, **others}: return t"{v!r:>{b}}" f"{v["k"]}"
+        case {"k": v, **others}: return t"{v!r:>{b}}", f"{v["k"]}"
     try: ...
     except* (A, B) as error: raise
     total = 1 + \\
