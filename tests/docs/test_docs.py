@@ -1,0 +1,35 @@
+import json
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from reviewer.settings.loading import parse_settings
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(page for page in (ROOT / "docs").glob("*.md") if page.name != "rules.md")]
+SETTINGS = [text for page in PAGES for text in re.findall(r"```toml\n(.*?)```", page.read_text(), re.DOTALL)]
+SCHEMA = json.loads((ROOT / "docs" / "settings.schema.json").read_text())
+
+
+def test_generated_pages_are_current():
+    done = subprocess.run(
+        [sys.executable, ROOT / "scripts/generate_docs.py", "--check"], capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("text", SETTINGS, ids=lambda text: text.partition("\n")[0])
+def test_settings_in_the_docs_load_and_match_the_schema(text):
+    parse_settings(text.encode(), "reviewer.toml")
+    jsonschema.validate(tomllib.loads(text), SCHEMA)
+
+
+@pytest.mark.parametrize("settings", [{"fail_on": "never"}, {"rules": {"torch-load": "loud"}}, {"copies": {"map": 3}}])
+def test_schema_refuses_wrong_settings(settings):
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(settings, SCHEMA)
