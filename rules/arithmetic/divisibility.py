@@ -89,8 +89,10 @@ class Divisibility(PythonRule):
 
     def _lossy_split(self, split: LossySplit, file: PythonFile) -> Finding:
         dividend, divisor = _operand(split.division.left, file), _operand(split.division.right, file)
+        # The name that takes the quotient tells two equal divisions apart when one of them moves.
+        assignment = file.parent(split.division)
         return self.finding(
-            file.locate(split.division),
+            file.locate(assignment if isinstance(assignment, cst.Assign) else split.division),
             f"The last items are dropped when `{dividend}` is not a multiple of `{divisor}`. "
             "Nothing here pads, checks or hands on the remainder: 5 items in 2 parts cover only 4.",
             severity=Severity.WARNING,

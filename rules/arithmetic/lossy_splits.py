@@ -91,9 +91,15 @@ class _Flow:
                 self._pending.append((parent, True))
             case cst.Index() if is_offset and (table := file.enclosing(parent, cst.Subscript)):
                 self._pending.append((table, True))
+            case cst.CSTNode():
+                self._handed_on(node, parent, is_offset)
+
+    def _handed_on(self, node: cst.CSTNode, parent: cst.CSTNode, is_offset: bool) -> None:
+        file = self._file
+        match parent:
             case cst.Arg():
                 self._passed(parent, is_offset)
-            case cst.Element() | cst.Tuple():
+            case cst.Element():
                 self._in_tuple(parent, is_offset)
             case cst.Subscript(value=value) | cst.Attribute(value=value, attr=cst.Name("item" | "tolist")) if (
                 value is node
@@ -111,9 +117,9 @@ class _Flow:
         elif is_offset or _is_index(factor, self._file):
             self._pending.append((product, True))
 
-    def _in_tuple(self, node: cst.Element | cst.Tuple, is_offset: bool) -> None:
+    def _in_tuple(self, node: cst.Element, is_offset: bool) -> None:
         file = self._file
-        whole = file.parent(node) if isinstance(node, cst.Element) else None
+        whole = file.parent(node)
         match whole, whole and file.parent(whole):
             case cst.Tuple(items), cst.Assign(targets=[cst.AssignTarget(cst.Tuple(targets))]) as assign:
                 for item, target in zip(items, targets, strict=False):
