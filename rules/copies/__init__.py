@@ -1,0 +1,1 @@
+"""Code that stands in more than one place."""

@@ -1,0 +1,28 @@
+"""Which files could share code, and which keep their own on purpose."""
+
+import re
+
+from reviewer import Tree
+from reviewer.recipes import Units
+
+_VENDORED = re.compile(r"(?i)(^|/)_?(vendor|vendored|third[_-]?party|3rd[_-]?party|externals?|site-packages)/")
+# Each folder directly inside one of these is written to be read, or lifted out, on its own.
+_ONE_OF_A_KIND = re.compile(r"(.*/)?(models|recipes|examples|experiments|projects|research|tutorials)/[^/]+(?=/)")
+_STANDS_ALONE = re.compile(r"(^|/)(scripts|examples|experiments|benchmarks|tutorials|notebooks|docs)/")
+
+
+def is_vendored(path: str) -> bool:
+    """Whether a file is another project's code, kept as that project wrote it."""
+    return _VENDORED.search(path) is not None
+
+
+def home_of(path: str, tree: Tree) -> str:
+    """The recipe, model or package within which a file can share code. A script outside any is its own."""
+    units = tree.shared(Units)
+    if declared := units.declared_unit(path):
+        return declared
+    unit = units.likely_unit(path) or ""
+    if path.endswith(".ipynb") or (not unit and _STANDS_ALONE.search(path)):
+        return path
+    family_member = _ONE_OF_A_KIND.match(path)
+    return max(unit, family_member[0] if family_member else "", key=len)

@@ -1,0 +1,68 @@
+"""Code that is nearly the same as what a repair was made in, and still has the old lines."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from .logical_lines import Line, Scope
+from .repairs import Repair
+
+_LEAST_LIKENESS = 0.8
+_SHORTEST_FUNCTION = 3
+_FEWEST_TOKENS = 30
+_SHORTEST_BLOCK = 6
+_FEWEST_TOKENS_IN_A_BLOCK = 70
+
+
+class Sibling(NamedTuple):
+    """`scope.lines[start:end]` are the old lines. `shared` counts the statements that both places had."""
+
+    scope: Scope
+    start: int
+    end: int
+    shared: int
+    is_whole_function: bool
+
+    @property
+    def stale(self) -> list[Line]:
+        """The old lines or, where lines are missing, the one that they should precede or follow."""
+        lines = self.scope.lines
+        return lines[self.start : self.end] or [lines[min(self.start, len(lines) - 1)]]
+
+
+def siblings(repair: Repair, scope: Scope) -> Iterator[Sibling]:
+    """The places in a function to which the repair could be applied."""
+    old, texts = repair.before.texts, scope.texts
+    length = repair.end - repair.start
+    for start in range(len(texts) - length + 1):
+        if texts[start : start + length] != old[repair.start : repair.end]:
+            continue
+        above = _run(old[: repair.start][::-1], texts[:start][::-1])
+        below = _run(old[repair.end :], texts[start + length :])
+        is_anchored = [
+            above > 0 or repair.start == start == 0,
+            below > 0 or (repair.end, start + length) == (len(old), len(texts)),
+        ]
+        if not (any(is_anchored) if length else all(is_anchored)):
+            continue
+        if shared := _alike(repair, texts, start):
+            yield Sibling(scope, start, start + length, shared, True)
+        else:
+            block = old[repair.start - above : repair.end + below]
+            if len(block) >= _SHORTEST_BLOCK and sum(map(len, block)) >= _FEWEST_TOKENS_IN_A_BLOCK:
+                yield Sibling(scope, start, start + length, len(block), False)
+
+
+def _run(one: list[tuple[str, ...]], other: list[tuple[str, ...]]) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def _alike(repair: Repair, texts: list[tuple[str, ...]], start: int) -> int:
+    """How many statements two near-identical functions share when lined up at the repair; otherwise 0."""
+    old, end = repair.before.texts, start + repair.end - repair.start
+    shared = old[repair.start : repair.end]
+    for ours, theirs in ((old[: repair.start], texts[:start]), (old[repair.end :], texts[end:])):
+        blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
+        shared += [text for block in blocks for text in ours[block.a : block.a + block.size]]
+    is_substantial = len(shared) >= _SHORTEST_FUNCTION and sum(map(len, shared)) >= _FEWEST_TOKENS
+    return len(shared) if is_substantial and 2 * len(shared) >= _LEAST_LIKENESS * (len(old) + len(texts)) else 0
