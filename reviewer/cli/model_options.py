@@ -1,16 +1,54 @@
 """The options of the model and the sandbox, which only the person who starts a run may set."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+import click
+
+from reviewer.model.assistant import Assistant
+from reviewer.model.options import ModelOptions
+from reviewer.model.stages import stages_for
 from reviewer.review import Stage
+
+_OPTIONS = (
+    click.option("--ai", is_flag=True, help="Let Claude verify suspicions and read the change, with ANTHROPIC_API_KEY."),
+    click.option(
+        "--token-ceiling",
+        type=click.IntRange(min=1),
+        default=ModelOptions.token_ceiling,
+        envvar="REVIEWER_TOKEN_CEILING",
+        metavar="N",
+        help="The most tokens that the repository's settings may spend.",
+    ),
+    click.option(
+        "--sandbox-python",
+        type=click.Path(exists=True, path_type=Path),
+        envvar="REVIEWER_SANDBOX_PYTHON",
+        help="The Python, or its environment, that hooks and scripts get.",
+    ),
+)
 
 
 def model_options(command: Callable[..., int]) -> Callable[..., int]:
     """Add the options to a command."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
     return command
+
+
+def operator_options(given: dict[str, Any]) -> ModelOptions:
+    """Take these options' values out of `given`. The key and the endpoint come from the environment."""
+    return ModelOptions(
+        ai=given.pop("ai"),
+        key=os.environ.get("ANTHROPIC_API_KEY", "").strip(),
+        endpoint=os.environ.get("ANTHROPIC_BASE_URL", "").strip(),
+        token_ceiling=given.pop("token_ceiling"),
+        sandbox_python=given.pop("sandbox_python"),
+    )
 
 
 def model_stages(given: dict[str, Any]) -> list[Stage]:
     """Take these options' values out of `given`, and return the stages that they ask for."""
-    return []
+    return stages_for(Assistant(operator_options(given)))

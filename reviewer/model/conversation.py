@@ -1,0 +1,221 @@
+"""The loop in which the model calls tools until it submits an answer that we accept."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from reviewer.errors import ReviewerError, UnreadableError
+from reviewer.model.assistant import Assistant
+from reviewer.model.client import Client, Json, Reply
+from reviewer.model.errors import ModelError, RefusedError
+from reviewer.model.prompts import TOP_FOLDERS, as_data, guidelines_in, prompt, sendable
+from reviewer.model.reading_tools import History, ListFiles, ReadFile, Search, ShowDiff
+from reviewer.model.running_tools import RunHook, RunLinter, RunScript
+from reviewer.model.workspace import Tool, Workspace
+from reviewer.review import Review
+
+Result = TypeVar("Result")
+
+CONCURRENT_CONVERSATIONS = 4
+MOST_TURNS = 20
+
+_CORRECTIONS = 2
+_CALLS_PER_TURN = 12
+_LONGEST_RESULT = 30_000
+_SUBMIT = "submit"
+_CACHE_UP_TO_HERE = {"cache_control": {"type": "ephemeral"}}
+_BAD_ENDINGS = {
+    "refusal": "the model refused to answer",
+    "max_tokens": "the reply was cut off at its length limit",
+    "model_context_window_exceeded": "the conversation outgrew the model's context",
+}
+
+
+@dataclass(frozen=True)
+class Task(Generic[Result]):
+    """A prompt, and the type of the answer.
+
+    `accept` turns an answer into what we can stand behind, and lists what was wrong with it. The model may
+    correct itself twice; after that the result stands as it is.
+    """
+
+    prompt: str
+    answer: type[Struct]
+    accept: Callable[[Any, Workspace], tuple[Result, Sequence[str]]]
+
+
+def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]]) -> list[Result | ModelError]:
+    """Each task's result, or why there is none. Earlier tasks get the budget first."""
+    if not tasks:
+        return []
+    try:
+        client = assistant.client(review.settings.model)
+    except ModelError as error:
+        return [error] * len(tasks)
+    tools = _tools(assistant, review)
+    hooks = review.settings.hooks if RunHook in tools else {}
+    system = prompt("system", guidance=guidelines_in(TOP_FOLDERS, review), hooks=hooks, turns=MOST_TURNS)
+    # Trees are not thread-safe, so only the waiting for the model overlaps.
+    engine = threading.Lock()
+
+    def attempt(task: Task[Result]) -> Result | ModelError:
+        try:
+            return _Conversation(task, tools, Workspace(review, assistant.sandbox), engine).hold(client, system)
+        except ModelError as error:
+            return error
+
+    results: list[Result | ModelError] = []
+    with ThreadPoolExecutor(CONCURRENT_CONVERSATIONS) as pool:
+        try:
+            review.analyser.progress("Asking the model", 0, len(tasks))
+            for result in pool.map(attempt, tasks):
+                results.append(result)
+                review.analyser.progress("Asking the model", len(results), len(tasks))
+        except BaseException:
+            client.failure = "the review was interrupted"
+            raise
+    return results
+
+
+def result_of(assistant: Assistant, review: Review, task: Task[Result]) -> Result:
+    """One task's result. Raises ModelError."""
+    (result,) = carry_out(assistant, review, [task])
+    if isinstance(result, ModelError):
+        raise result
+    return result
+
+
+class _Call(Struct):
+    id: str
+    name: str
+    input: Json
+
+
+class _Conversation(Generic[Result]):
+    def __init__(
+        self, task: Task[Result], tools: Sequence[type[Tool]], workspace: Workspace, engine: threading.Lock
+    ) -> None:
+        self._task = task
+        self._tools = {re.sub(r"(?<=.)([A-Z])", r"_\1", tool.__name__).lower(): tool for tool in tools}
+        self._workspace = workspace
+        self._engine = engine
+        self._mistakes = 0
+        self._accepted: list[Result] = []
+
+    def hold(self, client: Client, system: str) -> Result:
+        """Replies are cached by the whole request: the model, the prompt and all that the tools returned.
+
+        Tools and checks run afresh each time, so a conversation is replayed as far as what it read is unchanged.
+        """
+        review = self._workspace.review
+        opening = {
+            "model": review.settings.model.id,
+            "system": [_text(system) | _CACHE_UP_TO_HERE],
+            "tools": [_declaration(name, kind) for name, kind in {**self._tools, _SUBMIT: self._task.answer}.items()],
+        }
+        history: list[Json] = []
+        said = [_text(self._task.prompt)]
+        replies = {}
+        for turns_left in reversed(range(MOST_TURNS)):
+            if turns_left == _CORRECTIONS:
+                said.append(_text(prompt("submit_now")))
+            newest = {"role": "user", "content": [*said[:-1], said[-1] | _CACHE_UP_TO_HERE]}
+            request = opening | {"messages": [*history, newest]}
+            key = msgspec.json.encode([client.endpoint, request]).decode()
+            stored = review.analyser.cache.get(key)
+            reply = msgspec.json.decode(stored, type=Reply) if stored else client.send(request)
+            replies[key] = msgspec.json.encode(reply)
+            history += [{"role": "user", "content": said}, {"role": "assistant", "content": reply.content}]
+            with self._engine:
+                said = self._respond(_calls_in(reply))
+            if self._accepted:
+                # Only now, so that a conversation that went nowhere is tried afresh next time.
+                review.analyser.cache.put_many(replies)
+                return self._accepted[0]
+        raise ModelError(f"the model had not finished after {MOST_TURNS} turns")
+
+    def _respond(self, calls: Sequence[_Call]) -> list[Json]:
+        if not calls:
+            self._count_mistake("the model gave no answer in the form that was asked for")
+            return [_text(prompt("submit_now"))]
+        blocks = []
+        for number, call in enumerate(calls):
+            try:
+                if number >= _CALLS_PER_TURN:
+                    raise RefusedError(f"make at most {_CALLS_PER_TURN} calls in one turn")
+                text, failed = self._submit(call) if call.name == _SUBMIT else self._run(call), False
+            except (RefusedError, ReviewerError, UnreadableError) as error:
+                text, failed = str(error), True
+            text = sendable(text[:_LONGEST_RESULT] + "\n[cut]" * (len(text) > _LONGEST_RESULT))
+            blocks.append({"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": failed})
+        return blocks
+
+    def _run(self, call: _Call) -> str:
+        if call.name not in self._tools:
+            raise RefusedError(f"there is no tool `{call.name}`")
+        try:
+            tool = msgspec.convert(call.input, self._tools[call.name])
+        except msgspec.ValidationError as error:
+            raise RefusedError(str(error)) from None
+        return as_data(tool.run(self._workspace))
+
+    def _submit(self, call: _Call) -> str:
+        try:
+            answer = msgspec.convert(call.input, self._task.answer)
+        except msgspec.ValidationError as error:
+            self._count_mistake("the model's answer was malformed")
+            raise RefusedError(str(error)) from None
+        result, problems = self._task.accept(answer, self._workspace)
+        if problems and self._mistakes < _CORRECTIONS:
+            self._mistakes += 1
+            raise RefusedError(prompt("rejected", problems=problems))
+        self._accepted.append(result)
+        return "Accepted."
+
+    def _count_mistake(self, reason_for_giving_up: str) -> None:
+        self._mistakes += 1
+        if self._mistakes > _CORRECTIONS:
+            raise ModelError(reason_for_giving_up)
+
+
+def _tools(assistant: Assistant, review: Review) -> list[type[Tool]]:
+    job, can_run = review.job, not assistant.sandbox.problem
+    offered: dict[type[Tool], object] = {
+        ReadFile: True,
+        ShowDiff: review.change,
+        Search: True,
+        ListFiles: True,
+        History: job.git,
+        RunLinter: True,
+        RunHook: can_run and job.trusted and review.settings.hooks,
+        RunScript: can_run,
+    }
+    return [tool for tool, works in offered.items() if works]
+
+
+def _calls_in(reply: Reply) -> list[_Call]:
+    if reply.stop_reason not in ("tool_use", "end_turn") or not reply.content:
+        raise ModelError(_BAD_ENDINGS.get(reply.stop_reason, "the reply was malformed"))
+    try:
+        return [msgspec.convert(block, _Call) for block in reply.content if block.get("type") == "tool_use"]
+    except msgspec.ValidationError:
+        raise ModelError("the reply was malformed") from None
+
+
+@cache
+def _declaration(name: str, kind: type[Struct]) -> Json:
+    definitions = msgspec.json.schema(kind)["$defs"]
+    schema = definitions.pop(kind.__name__)
+    description = schema.pop("description")
+    return {"name": name, "description": description, "input_schema": schema | {"$defs": definitions}}
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}

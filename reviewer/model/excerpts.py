@@ -1,0 +1,123 @@
+"""A change as the model reads it: changed lines inside their functions, riskiest first, in parts that fit."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from reviewer.change import Change
+from reviewer.model.workspace import numbered
+from reviewer.repo.diff import FileDiff
+from reviewer.repo.paths import is_test
+from reviewer.syntax.source import Source
+
+PART_CHARACTERS = 60_000
+
+_CONTEXT_LINES = 8
+_LONGEST_FUNCTION = 200
+_GENERATED = re.compile(r"\.(lock|svg|csv|tsv|jsonl|ipynb)$|-lock\.\w+$|\.min\.\w+$|_pb2\.py$")
+_WEIGHTS = {".py": 10, ".yaml": 6, ".yml": 6, ".toml": 5, ".sh": 5, ".cu": 5, ".md": 2, ".rst": 2}
+
+
+class Excerpt(NamedTuple):
+    """Some of one file's changes. `paths` has more than one entry where copies changed alike."""
+
+    paths: tuple[str, ...]
+    text: str
+
+
+def parts_of(change: Change, flagged: Collection[str], most: int) -> tuple[list[list[Excerpt]], list[str]]:
+    """At most `most` parts, and the files that they do not hold in full. `flagged` files count as riskier."""
+    copies: dict[object, list[FileDiff]] = {}
+    for diff in change.files:
+        if diff.hunks and not change.head.is_excluded(_name(diff)):
+            copies.setdefault(_contents(diff, change), []).append(diff)
+    parts: list[list[Excerpt]] = [[] for _ in range(most)]
+    sizes: Counter[int] = Counter()
+    unread: dict[str, None] = {}
+    for same in sorted(copies.values(), key=lambda same: -_risk(same[0], flagged)):
+        paths = tuple(map(_name, same))
+        note = f"\nThe same change is made in: {', '.join(paths[1:20])}" if paths[1:] else ""
+        for excerpt in excerpts_of(same[0], change):
+            room = next((n for n in range(most) if sizes[n] + len(excerpt.text) <= PART_CHARACTERS), None)
+            if room is None:
+                unread |= dict.fromkeys(paths)
+                break
+            parts[room].append(Excerpt(paths, excerpt.text + note))
+            sizes[room] += len(excerpt.text + note)
+    return [part for part in parts if part], list(unread)
+
+
+def excerpts_of(diff: FileDiff, change: Change) -> Iterator[Excerpt]:
+    """One file's changes, cut so that no excerpt fills more than half a part."""
+    moved = f" (was {diff.old_path})" if diff.old_path != diff.path else ""
+    heading = f"File {_name(diff)}{' (deleted)' if not diff.path else ' (new)' if not diff.old_path else moved}"
+    lines, size = [heading], 0
+    for line in _lines(diff, change):
+        if size + len(line) > PART_CHARACTERS // 2:
+            yield Excerpt((_name(diff),), "\n".join(lines))
+            lines, size = [f"{heading}, continued"], 0
+        lines.append(line)
+        size += len(line) + 1
+    if size:
+        yield Excerpt((_name(diff),), "\n".join(lines))
+
+
+def spans_of(diff: FileDiff, change: Change) -> list[range]:
+    """The lines at head that are shown: the changed ones, with their function or a few neighbours."""
+    outline = change.head.outline(diff.path) if diff.path and diff.path.endswith(".py") else None
+    wanted = []
+    for hunk in diff.hunks:
+        wanted.append((max(hunk.added.start - _CONTEXT_LINES, 1), hunk.added.stop + _CONTEXT_LINES))
+        for line in (hunk.added.start, hunk.added.stop - 1):
+            wanted += [
+                (around.line, around.end_line + 1)
+                for around in (outline.around(line) if outline else ())
+                if around.kind == "function" and around.end_line - around.line < _LONGEST_FUNCTION
+            ]
+    spans: list[range] = []
+    for start, stop in sorted(wanted):
+        if spans and start <= spans[-1].stop:
+            spans[-1] = range(spans[-1].start, max(stop, spans[-1].stop))
+        else:
+            spans.append(range(start, stop))
+    return spans
+
+
+def paths_in(part: Sequence[Excerpt]) -> list[str]:
+    """The files that a part shows."""
+    return list(dict.fromkeys(path for excerpt in part for path in excerpt.paths))
+
+
+def _lines(diff: FileDiff, change: Change) -> Iterator[str]:
+    old = change.base.source(diff.old_path or "") or Source(b"")
+    new = change.head.source(diff.path or "") or Source(b"")
+    for span in spans_of(diff, change):
+        position = span.start
+        if position > 1:
+            yield "   ..."
+        for hunk in (hunk for hunk in diff.hunks if hunk.added.start in span):
+            yield from numbered(new, range(position, hunk.added.start))
+            yield from numbered(old, hunk.removed, "-")
+            yield from numbered(new, hunk.added, "+")
+            position = hunk.added.stop
+        yield from numbered(new, range(position, span.stop))
+
+
+def _risk(diff: FileDiff, flagged: Collection[str]) -> float:
+    """Edited source outranks new source, configs, tests and prose. Size counts for less and less."""
+    path = _name(diff)
+    weight = 0.1 if _GENERATED.search(path) else _WEIGHTS.get(path[path.rfind(".") :], 3)
+    weight *= (0.3 if is_test(path) else 1) * (2 if path in flagged else 1)
+    weight *= 1.5 if diff.path and diff.old_path else 1 if diff.path else 0.3
+    return weight * math.log(10 + sum(len(hunk.added) + len(hunk.removed) for hunk in diff.hunks))
+
+
+def _contents(diff: FileDiff, change: Change) -> object:
+    sides = change.base.source(diff.old_path or ""), change.head.source(diff.path or "")
+    return tuple(source and source.text for source in sides)
+
+
+def _name(diff: FileDiff) -> str:
+    return diff.path or diff.old_path or ""

@@ -1,0 +1,15 @@
+"""What only the person or workflow that starts a run may choose. No repository's settings reach these."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """A key alone switches nothing on. An empty `endpoint` is Anthropic's own."""
+
+    ai: bool = False
+    key: str = field(default="", repr=False)
+    endpoint: str = ""
+    token_ceiling: int = 2_000_000
+    sandbox_python: Path | None = None

@@ -1,0 +1,146 @@
+"""The model's own review: it reads the change and proposes, and a second conversation tries to refute."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from reviewer.change import Change
+from reviewer.findings import Dismissed, Finding, Location, Report, Severity, Skipped
+from reviewer.model.assistant import Assistant
+from reviewer.model.conversation import Task, carry_out
+from reviewer.model.errors import ModelError, RefusedError
+from reviewer.model.evidence import Accusation, Quote, locate
+from reviewer.model.excerpts import Excerpt, parts_of, paths_in, spans_of
+from reviewer.model.prompts import description_of, guidance_for, prompt
+from reviewer.model.verification import MODEL, unverified, verification_of
+from reviewer.model.workspace import Workspace
+from reviewer.review import Review
+from reviewer.triage.identity import identified
+from reviewer.triage.levels import at_configured_level
+from reviewer.triage.sorting import add_new
+
+# Reading a part takes several turns, and verifying what it yields takes more.
+_TOKENS_PER_PART = 150_000
+
+
+class Proposal(Struct, frozen=True):
+    """One problem that the change brings."""
+
+    message: Annotated[
+        str, Meta(description="The consequence in one sentence, then the cause in one or two.", min_length=1, max_length=800)
+    ]
+    kind: Literal["breaks", "risks", "untested"]
+    place: Annotated[Quote, Meta(description="The line or few lines at head that are wrong.")]
+    cause: Annotated[Quote | None, Meta(description="If the place is outside the change: the line that broke it.")] = None
+    missing: Annotated[tuple[str, ...], Meta(description="Each name that the message says is absent.")] = ()
+
+
+class Proposals(Struct, frozen=True):
+    """Give the problems that you found, worst first. An empty list is a good answer. This ends the task."""
+
+    problems: Annotated[tuple[Proposal, ...], Meta(max_length=8)]
+
+
+class _Candidate(NamedTuple):
+    finding: Finding
+    proposal: Proposal
+
+
+_SEVERITIES = {"breaks": Severity.ERROR, "risks": Severity.WARNING, "untested": Severity.NOTE}
+
+
+def review_change(assistant: Assistant, review: Review, report: Report) -> Report:
+    """The report with the model's confirmed findings, and with what it did not read."""
+    if review.change is None or not review.selects(MODEL) or review.settings.rules.get(MODEL) == "off":
+        return report
+    candidates, skipped = _read(assistant, review, review.change, report)
+    tasks = [
+        verification_of(finding, review, Accusation(finding.location, proposal.kind == "untested"), proposal.missing)
+        for finding, proposal in candidates
+    ]
+    rulings = carry_out(assistant, review, tasks)
+    confirmed, dismissed = [], []
+    for (finding, _), ruling in zip(candidates, rulings, strict=True):
+        if isinstance(ruling, ModelError):
+            continue
+        if ruling.verdict == "confirmed":
+            confirmed.append(replace(ruling.applied_to(finding), suspected=not review.settings.model.can_block))
+        else:
+            # Unlike a rule's suspicion, an unproven proposal has nothing behind it, so no profile shows it.
+            (unproven,) = identified([ruling.applied_to(finding)], review.head)
+            heading = "refuted by the model" if ruling.verdict == "refuted" else "not confirmed"
+            dismissed.append(Dismissed(unproven, f"{heading}: {ruling.reason}"))
+    skipped += unverified(rulings, "proposed finding")
+    report = replace(report, dismissed=(*report.dismissed, *dismissed), skipped=(*report.skipped, *skipped))
+    return add_new(report, review, confirmed)
+
+
+def _read(
+    assistant: Assistant, review: Review, change: Change, report: Report
+) -> tuple[list[_Candidate], list[Skipped]]:
+    known = [place for finding in review.shown(report.findings) for place in finding.occurrences]
+    tokens = min(review.settings.model.token_budget, assistant.options.token_ceiling)
+    parts, unread = parts_of(change, {item.location.path for item in known}, max(tokens // _TOKENS_PER_PART, 1))
+    description = description_of(assistant, review)
+    results = carry_out(assistant, review, [_reading(part, description, known, review) for part in parts])
+    failures = {str(result) for result in results if isinstance(result, ModelError)}
+    if len(failures) == 1 and all(isinstance(result, ModelError) for result in results):
+        return [], [Skipped(None, f"the change was not read: {failures.pop()}", MODEL)]
+    skipped = [Skipped(path, "not read in full: the change is too large for the token budget", MODEL) for path in unread]
+    candidates: dict[Location, _Candidate] = {}
+    for part, result in zip(parts, results, strict=True):
+        if isinstance(result, ModelError):
+            skipped += [Skipped(path, f"not read: {result}", MODEL) for path in paths_in(part)]
+        else:
+            for candidate in result:
+                candidates.setdefault(candidate.finding.location, candidate)
+    wanted = (item for item in candidates.values() if at_configured_level(item.finding, {}, review.settings))
+    return sorted(wanted, key=lambda item: -item.finding.severity.rank), list(dict.fromkeys(skipped))
+
+
+def _reading(part: Sequence[Excerpt], description: str, known: Sequence[Finding], review: Review) -> Task[list[_Candidate]]:
+    paths = paths_in(part)
+    text = prompt(
+        "review",
+        description=description,
+        change=review.change,
+        part=part,
+        known=[finding for finding in known if finding.location.path in paths],
+        guidance=guidance_for(paths, review),
+    )
+    return Task(text, Proposals, _placed)
+
+
+def _placed(answer: Proposals, workspace: Workspace) -> tuple[list[_Candidate], list[str]]:
+    candidates, problems = [], []
+    for proposal in answer.problems:
+        try:
+            candidates.append(_Candidate(_finding(proposal, workspace), proposal))
+        except RefusedError as error:
+            problems.append(str(error))
+    return candidates, problems
+
+
+def _finding(proposal: Proposal, workspace: Workspace) -> Finding:
+    """Its identity comes from the quoted lines, so other words on another day make the same finding."""
+    if proposal.place.revision != "head":
+        raise RefusedError("a problem's place must be at head")
+    place, cause = locate(proposal.place, workspace), None
+    if not _is_in_change(place, "head", workspace):
+        cause = locate(proposal.cause, workspace) if proposal.cause else None
+        if not (cause and proposal.cause and _is_in_change(cause, proposal.cause.revision, workspace)):
+            raise RefusedError(f"`{place.path}:{place.line}` is outside the change; quote a changed line as its cause")
+        cause = cause if proposal.cause.revision == "head" else None
+    return Finding(MODEL, _SEVERITIES[proposal.kind], place, proposal.message, suspected=True, cause=cause)
+
+
+def _is_in_change(place: Location, revision: str, workspace: Workspace) -> bool:
+    change = workspace.review.change
+    assert change
+    if revision == "head":
+        spans = spans_of(change.by_path[place.path], change) if place.path in change.by_path else []
+    else:
+        spans = [hunk.removed for diff in change.files if diff.old_path == place.path for hunk in diff.hunks]
+    return any(span.start <= place.end_line and place.line < span.stop for span in spans if span)

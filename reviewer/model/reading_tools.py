@@ -1,0 +1,116 @@
+"""The tools with which the model reads the repository."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from reviewer.findings import Evidence
+from reviewer.model.errors import RefusedError
+from reviewer.model.excerpts import excerpts_of
+from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace, numbered
+from reviewer.repo.paths import is_within
+from reviewer.report.wording import counted
+
+_LINES_PER_READ = 400
+_MOST_MATCHES = 60
+_MOST_NAMES = 300
+_MOST_COMMITS = 15
+
+Folder = Annotated[str, Meta(description="A folder or a file. Leave it empty for the whole repository.")]
+
+
+class ReadFile(Tool, frozen=True):
+    """Read up to 400 numbered lines of a file, starting at `line`."""
+
+    path: FilePath
+    revision: Revision = "head"
+    line: Annotated[int, Meta(ge=1)] = 1
+
+    def run(self, workspace: Workspace) -> str:
+        source = workspace.source(self.path, self.revision)
+        lines = numbered(source, range(self.line, self.line + _LINES_PER_READ))
+        return "\n".join([f"The file has {counted(len(source.lines), 'line')}.", *lines])
+
+
+class ShowDiff(Tool, frozen=True):
+    """Show what the change did to one file, with the functions around the changed lines."""
+
+    path: FilePath
+
+    def run(self, workspace: Workspace) -> str:
+        if change := workspace.review.change:
+            for diff in change.files:
+                if self.path in (diff.path, diff.old_path):
+                    return "\n".join(item.text for item in excerpts_of(diff, change)) or "No line of text changed."
+        raise RefusedError(f"the change does not touch `{self.path}`")
+
+
+class Search(Tool, frozen=True):
+    """Find the lines that hold a text, ignoring case. The text is literal, not a pattern. Can be cited."""
+
+    text: Annotated[str, Meta(min_length=2, pattern=r"^[^\n]*$")]
+    within: Folder = ""
+    revision: Revision = "head"
+
+    def run(self, workspace: Workspace) -> str:
+        tree, wanted = workspace.tree(self.revision), self.text.lower()
+        paths = self.paths(workspace)
+        sources = [source for path in paths if (source := tree.source(path))]
+        if not sources:
+            raise RefusedError(f"there is no text file in `{self.within}` at {self.revision}")
+        found = [
+            f"{source.path}:{number}: {line.strip()[:200]}"
+            for source in sources
+            if wanted in source.text.lower()
+            for number, line in enumerate(source.lines, 1)
+            if wanted in line.lower()
+        ]
+        where = f"`{self.within}`" if self.within else "the repository"
+        result = counted(len(found), "line") if found else "nothing"
+        summary = f"A search for `{self.text}` in {where} at {self.revision} finds {result}."
+        evidence = Evidence(summary, output="\n".join(found[:5]) or None)
+        return "\n".join([workspace.record(Observation(self, (evidence,), bool(found))), *found[:_MOST_MATCHES]])
+
+    def paths(self, workspace: Workspace) -> list[str]:
+        """The files that are searched."""
+        return _files_in(self.within, self.revision, workspace)
+
+
+class ListFiles(Tool, frozen=True):
+    """List the files below a folder or, if they are many, only what lies directly in it."""
+
+    within: Folder = ""
+    revision: Revision = "head"
+
+    def run(self, workspace: Workspace) -> str:
+        names = _files_in(self.within, self.revision, workspace)
+        if len(names) > _MOST_NAMES:
+            start = len(workspace.tree(self.revision).snapshot.resolve(self.within) or "") + 1
+            names = sorted({path[: path.find("/", start) + 1 or None] for path in names})
+        more = [f"and {len(names) - _MOST_NAMES} more"] * (len(names) > _MOST_NAMES)
+        return "\n".join([*names[:_MOST_NAMES], *more]) or "There are no files there."
+
+
+class History(Tool, frozen=True):
+    """List the latest commits to a file or folder, or only those that added or removed `text` there."""
+
+    path: FilePath
+    text: str = ""
+
+    def run(self, workspace: Workspace) -> str:
+        job = workspace.review.job
+        path = job.head.resolve(self.path)
+        if job.git is None or path is None or "\0" in self.path + self.text:
+            raise RefusedError("there is no history for that")
+        options = [f"-n{_MOST_COMMITS}", "--no-textconv", "--no-ext-diff", "--format=%h %cs %s%n%w(0,4,4)%b"]
+        options += [f"-S{self.text}"] * bool(self.text)
+        log = job.git.ask("log", *options, job.head.commit or "HEAD", "--", path or ".")
+        if log is None:
+            raise RefusedError("git could not read the history")
+        return log.strip() or "No commit matches."
+
+
+def _files_in(within: str, revision: str, workspace: Workspace) -> list[str]:
+    snapshot = workspace.tree(revision).snapshot
+    folder = snapshot.resolve(within)
+    return [path for path in snapshot.files if folder is not None and is_within(path, folder)]

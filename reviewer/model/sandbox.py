@@ -1,0 +1,163 @@
+"""Running reviewed code under bubblewrap, on a throwaway copy. There is no other way to run it."""
+
+import os
+import re
+import select
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewer.limits import MEGABYTE
+from reviewer.repo.scratch import scratch_copy
+from reviewer.repo.snapshot import Snapshot
+
+MEMORY_BYTES = 4096 * MEGABYTE
+
+_FILE_BYTES = 1024 * MEGABYTE
+_PROCESSES = 2048
+_OUTPUT_BYTES = 16 * MEGABYTE
+_KEPT_FROM_START, _KEPT_FROM_END = 2000, 6000
+_PROBE_SECONDS = 30
+
+_ROOT = "/repo"
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
+# The rest of an environment's folder may be a checkout or a home, with tokens in it.
+_PARTS_OF_PYTHON = ("bin", "lib", "lib64", "pyvenv.cfg")
+_ISOLATION = (
+    *("--unshare-all", "--unshare-user", "--uid", "65534", "--gid", "65534", "--cap-drop", "ALL"),
+    *("--die-with-parent", "--new-session", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"),
+)
+
+
+class Run(NamedTuple):
+    """A command's exit status and its output, shortened. `stopped` says which limit ended it, if one did."""
+
+    status: int
+    output: str
+    stopped: str = ""
+
+    @property
+    def outcome(self) -> str:
+        """What happened, to follow the command's name in a sentence."""
+        return self.stopped or (f"fails with status {self.status}" if self.status else "passes")
+
+    @property
+    def failed(self) -> bool:
+        """Whether the command ran to its end and reported a failure."""
+        return self.status != 0 and not self.stopped
+
+
+class Sandbox:
+    """No network, no variables of ours and no files but the system's programs, one Python and the copy.
+
+    `python` is an interpreter or its environment. By default it is ours, without our packages.
+    """
+
+    def __init__(self, python: Path | None) -> None:
+        chosen = Path(os.path.normpath(python.absolute())) if python else Path(sys.executable).resolve()
+        self.python = chosen / "bin" / "python3" if chosen.is_dir() else chosen
+        self._bubblewrap = shutil.which("bwrap")
+
+    @cached_property
+    def problem(self) -> str:
+        """Why nothing can be run, or nothing. Only starting it tells: many hosts forbid user namespaces."""
+        if not self._bubblewrap:
+            return "bubblewrap was not found; install it (Linux only)"
+        probe = self._run(Snapshot({}), [str(self.python), "-c", ""], _PROBE_SECONDS)
+        if probe.status == 0:
+            return ""
+        cause = probe.stopped or probe.output.strip().rpartition("\n")[2]
+        return f"the sandbox does not start ({cause}); see docs/model.md"
+
+    def run(self, snapshot: Snapshot, command: Sequence[str], seconds: int) -> Run:
+        """Run a command at the root of a copy of the snapshot."""
+        if self.problem:
+            return Run(1, "", f"cannot run: {self.problem}")
+        return self._run(snapshot, command, seconds)
+
+    def _run(self, snapshot: Snapshot, command: Sequence[str], seconds: int) -> Run:
+        files = (path for path in snapshot.files if ".git" not in path.split("/"))
+        limits = (f"--data={MEMORY_BYTES}", f"--fsize={_FILE_BYTES}", f"--nproc={_PROCESSES}", "--core=0")
+        try:
+            with (
+                scratch_copy(snapshot, files) as copy,
+                tempfile.TemporaryDirectory(prefix="reviewer-", ignore_cleanup_errors=True) as temporary,
+            ):
+                _add_links(snapshot, copy)
+                walls = [str(self._bubblewrap), *_ISOLATION, *self._mounts(copy, temporary), *self._variables()]
+                return _watch([*walls, "--", "/usr/bin/prlimit", *limits, "--", *command], seconds)
+        except (OSError, ValueError) as error:
+            return Run(1, "", f"cannot run: {error}")
+
+    def _mounts(self, copy: Path, temporary: str) -> Iterator[str]:
+        yield from ("--bind", temporary, "/tmp", "--bind", temporary, "/dev/shm", "--bind", str(copy), _ROOT)
+        parts = (str(prefix / part) for prefix in _prefixes(self.python) for part in _PARTS_OF_PYTHON)
+        for path in dict.fromkeys([*_SYSTEM, *parts]):
+            yield from ("--ro-bind-try", path, path)
+        # Both live in memory, where no limit of ours would count what is written.
+        yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", _ROOT)
+
+    def _variables(self) -> Iterator[str]:
+        variables = {
+            "PATH": f"{self.python.parent}:/usr/local/bin:/usr/bin:/bin",
+            "PYTHONPATH": f"{_ROOT}:{_ROOT}/src",
+            "HOME": "/tmp",
+            "USER": "nobody",
+            "LANG": "C.UTF-8",
+        }
+        for name, value in variables.items():
+            yield from ("--setenv", name, value)
+
+
+def _prefixes(python: Path) -> list[Path]:
+    """The environment that holds an interpreter, and the installations that it stands on."""
+    steps = [python]
+    while steps[-1].is_symlink() and steps.count(steps[-1]) == 1:
+        steps.append(Path(os.path.normpath(steps[-1].parent / steps[-1].readlink())))
+    folders = [step.parent for step in (*steps, Path(os.path.realpath(python)))]
+    with suppress(OSError):
+        settings = (python.parent.parent / "pyvenv.cfg").read_text(errors="replace")
+        folders += map(Path, re.findall(r"^home *= *(/.*)$", settings, re.MULTILINE))
+    return [folder.parent for folder in folders if any(folder.parent.glob("lib*/python3*"))]
+
+
+def _add_links(snapshot: Snapshot, copy: Path) -> None:
+    """Links that stay inside the tree, which tests may depend on."""
+    for path, entry in snapshot.entries.items():
+        if entry.kind == "link" and (target := snapshot.resolve(path)) is not None:
+            with suppress(OSError):
+                (copy / path).parent.mkdir(parents=True, exist_ok=True)
+                (copy / path).symlink_to(os.path.relpath(copy / target, (copy / path).parent))
+
+
+def _watch(command: Sequence[str], seconds: int) -> Run:
+    deadline = time.monotonic() + seconds
+    output, stopped = bytearray(), ""
+    # Bubblewrap's own variables can be read from inside, so it gets none.
+    with subprocess.Popen(
+        command, env={}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as process:
+        assert process.stdout
+        try:
+            while (left := deadline - time.monotonic()) > 0 and select.select([process.stdout], [], [], left)[0]:
+                if len(output) > _OUTPUT_BYTES or not (chunk := os.read(process.stdout.fileno(), 65536)):
+                    break
+                output += chunk
+            if len(output) > _OUTPUT_BYTES:
+                stopped = f"was stopped after {_OUTPUT_BYTES // MEGABYTE} MB of output"
+            else:
+                process.wait(max(deadline - time.monotonic(), 0))
+        except subprocess.TimeoutExpired:
+            stopped = f"was stopped at its limit of {seconds} s"
+        finally:
+            process.kill()
+    if len(output) > _KEPT_FROM_START + _KEPT_FROM_END:
+        output[_KEPT_FROM_START:-_KEPT_FROM_END] = b"\n[...]\n"
+    return Run(process.returncode, output.decode(errors="replace").rstrip(), stopped)

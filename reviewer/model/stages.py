@@ -1,0 +1,31 @@
+"""The steps that hooks and the model add between triage and the gate."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from reviewer.findings import Report, Skipped
+from reviewer.model.assistant import Assistant
+from reviewer.model.hooks import required_hooks
+from reviewer.review import Review, Stage
+
+
+def stages_for(assistant: Assistant) -> list[Stage]:
+    """The stages of a run, whether or not it uses the model."""
+    return [partial(required_hooks, assistant), partial(_consult_model, assistant)]
+
+
+def _consult_model(assistant: Assistant, review: Review, report: Report) -> Report:
+    if not (assistant.options.ai or review.settings.checks.custom):
+        return report
+    # Most runs have no model, and should not pay for importing all this.
+    from reviewer.model.custom_checks import custom_checks
+    from reviewer.model.proposals import review_change
+    from reviewer.model.verification import verify_suspicions
+
+    for step in (verify_suspicions, custom_checks, review_change) if assistant.options.ai else (custom_checks,):
+        report = step(assistant, review, report)
+    if assistant.usage and (problem := assistant.sandbox.problem):
+        off = Skipped(None, f"the model could not run scripts or hooks: {problem}", "sandbox")
+        report = replace(report, skipped=(*report.skipped, off))
+    return replace(report, usage=assistant.usage)

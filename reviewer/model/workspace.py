@@ -1,0 +1,84 @@
+"""What one conversation can look at, and the record of what it really saw."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from reviewer.findings import Evidence, Location
+from reviewer.model.errors import RefusedError
+from reviewer.model.sandbox import Sandbox
+from reviewer.repo.snapshot import Snapshot
+from reviewer.review import Review
+from reviewer.syntax.source import Source
+from reviewer.tree import Tree
+
+Revision = Annotated[Literal["head", "base"], Meta(description="head is after the change, and base before it.")]
+FilePath = Annotated[str, Meta(description="A path from the repository's root.")]
+
+_WIDEST_LINE = 400
+
+
+@dataclass(frozen=True)
+class Observation:
+    """A search or a run that we made. The model cites it by number; what readers see is `evidence`, written by us.
+
+    `positive` is whether a search matched, a linter complained or a command failed. `places` are the lines
+    that a linter complained about.
+    """
+
+    call: "Tool"
+    evidence: tuple[Evidence, ...]
+    positive: bool
+    places: tuple[Location, ...] = ()
+
+
+@dataclass
+class Workspace:
+    """Nothing here reads the disk: a path can only name a file of the two snapshots."""
+
+    review: Review
+    sandbox: Sandbox
+    observations: list[Observation] = field(default_factory=list)
+
+    def tree(self, revision: str) -> Tree:
+        """One side of the review."""
+        if revision == "head":
+            return self.review.head
+        if self.review.change is None:
+            raise RefusedError("this is an audit, so there is no base")
+        return self.review.change.base
+
+    def source(self, path: str, revision: str) -> Source:
+        """A text file."""
+        tree = self.tree(revision)
+        if source := tree.source(tree.snapshot.resolve(path) or ""):
+            return source
+        raise RefusedError(f"there is no text file `{path}` at {revision}")
+
+    def record(self, observation: Observation) -> str:
+        """Keep an observation, and return the heading under which the model sees it."""
+        self.observations.append(observation)
+        return f"Observation {len(self.observations)}: {observation.evidence[-1].text}"
+
+
+class Tool(Struct, frozen=True, forbid_unknown_fields=True):
+    """A call by the model. The class's name, docstring and fields are what the model is told about the tool."""
+
+    def run(self, workspace: Workspace) -> str:
+        """The result, as the model will read it. Raises RefusedError."""
+        raise NotImplementedError
+
+
+def numbered(source: Source, lines: range, mark: str = " ") -> list[str]:
+    """Those of the lines that exist, each after its number."""
+    shown = source.lines[lines.start - 1 : lines.stop - 1]
+    return [
+        f"{mark}{number:>5} | {line[:_WIDEST_LINE]}{' [cut]' * (len(line) > _WIDEST_LINE)}"
+        for number, line in enumerate(shown, lines.start)
+    ]
+
+
+def tree_of(snapshot: Snapshot, review: Review, path: str) -> Tree:
+    """A tree of its own with one file in focus, so that what happens to it stays out of the report."""
+    return Tree(snapshot, review.settings, review.job.policy, review.analyser, frozenset({path}))
