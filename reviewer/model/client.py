@@ -1,7 +1,7 @@
 """Requests to the Messages API, with every way of failing turned into one line for the report."""
 
 import contextlib
-import time
+from time import sleep
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -110,7 +110,7 @@ class Client:
         if pause is None or pause > _LONGEST_PAUSE_SECONDS or retries == _RETRIES:
             self.failure = problem
             raise ModelError(problem)
-        time.sleep(pause)
+        sleep(pause)
         return self._post(request, retries + 1)
 
     def _complaint(self, body: object) -> str:

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta
 from msgspec.structs import replace
 
-from reviewer.findings import NOWHERE, Evidence, Finding, Report, Severity, Skipped
+from reviewer.checks import Failure, custom_checks, with_answer
+from reviewer.findings import Evidence, Report, Skipped
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, carry_out
 from reviewer.model.errors import ModelError
@@ -16,7 +17,6 @@ from reviewer.model.prompts import prompt
 from reviewer.model.verification import Ruling
 from reviewer.model.workspace import Workspace
 from reviewer.review import Review
-from reviewer.triage.sorting import add_new
 
 
 class Outcome(Proof, frozen=True):
@@ -27,14 +27,9 @@ class Outcome(Proof, frozen=True):
     from_description: Annotated[str, Meta(description="Words that you rely on, copied from the description.")] = ""
 
 
-def custom_checks(assistant: Assistant, review: Review, report: Report) -> Report:
+def answer_custom_checks(assistant: Assistant, review: Review, report: Report) -> Report:
     """The report with a finding for each check that is shown to fail, and an entry for each that is undecided."""
-    checks = {
-        f"check:{name}": check
-        for name, check in review.settings.checks.custom.items()
-        if check.level != "off" and review.selects(f"check:{name}")
-    }
-    if not checks or not review.change:
+    if not (checks := custom_checks(review)):
         return report
     shown = overview(assistant, review)
     judge = partial(_judge, shown.description)
@@ -42,15 +37,20 @@ def custom_checks(assistant: Assistant, review: Review, report: Report) -> Repor
         Task(prompt("check", instructions=check.instructions, **shown._asdict()), Outcome, judge)
         for check in checks.values()
     ]
-    found, skipped = [], []
-    for (rule, check), ruling in zip(checks.items(), carry_out(assistant, review, tasks), strict=True):
+    for name, ruling in zip(checks, carry_out(assistant, review, tasks), strict=True):
         if isinstance(ruling, ModelError):
-            skipped.append(Skipped(None, f"not decided: {ruling}", rule))
+            report = _undecided(report, name, str(ruling))
         elif ruling.verdict == "unsure":
-            skipped.append(Skipped(None, f"not decided: {ruling.reason}", rule))
-        elif ruling.verdict == "confirmed":
-            found.append(ruling.applied_to(Finding(rule, Severity(check.level), NOWHERE, ruling.reason)))
-    return add_new(replace(report, skipped=(*report.skipped, *skipped)), review, found)
+            report = _undecided(report, name, ruling.reason)
+        else:
+            failure = Failure(ruling.reason, ruling.evidence) if ruling.verdict == "confirmed" else None
+            report = with_answer(report, review, name, failure)
+    return report
+
+
+def _undecided(report: Report, name: str, reason: str) -> Report:
+    entry = Skipped(None, f"not decided: {reason}", f"check:{name}")
+    return replace(report, skipped=(*(item for item in report.skipped if item.rule != entry.rule), entry))
 
 
 def _judge(description: str, answer: Outcome, workspace: Workspace) -> tuple[Ruling, list[str]]:

@@ -16,14 +16,14 @@ def stages_for(assistant: Assistant) -> list[Stage]:
 
 
 def _consult_model(assistant: Assistant, review: Review, report: Report) -> Report:
-    if not (assistant.options.ai or review.settings.checks.custom):
+    if not assistant.options.ai:
         return report
     # Most runs have no model, and should not pay for importing all this.
-    from reviewer.model.custom_checks import custom_checks
+    from reviewer.model.custom_checks import answer_custom_checks
     from reviewer.model.proposals import review_change
     from reviewer.model.verification import verify_suspicions
 
-    for step in (verify_suspicions, custom_checks, review_change) if assistant.options.ai else (custom_checks,):
+    for step in (verify_suspicions, answer_custom_checks, review_change):
         report = step(assistant, review, report)
     if assistant.usage and (problem := assistant.sandbox.problem):
         off = Skipped(None, f"the model could not run scripts or hooks: {problem}", "sandbox")

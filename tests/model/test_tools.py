@@ -1,0 +1,69 @@
+import pytest
+
+from tests.model.messages_server import Says, call, submit
+from tests.model.scenes import review_floored
+
+
+@pytest.fixture
+def use(project, server):
+    def use(*calls, files=None):
+        server.script("review", sum(calls, Says([])), submit(problems=[]))
+        review_floored(project, files=files)
+        return [text.partition(">\n")[2].rpartition("\n</")[0] or text for text in server.results("review")]
+
+    return use
+
+
+def test_reading_searching_and_listing_either_side(use):
+    assert use(
+        call("read_file", path="./batches.py", revision="base", line=2),
+        call("search", text="SIZE - 1", revision="base"),
+        call("search", text="size - 1"),
+        call("list_files", within="docs/"),
+        call("show_diff", path="batches.py"),
+        files={"docs/a.md": "A", "docs/deep/b.md": "B"},
+    ) == [
+        "The file has 2 lines.\n     2 |     return (samples + size - 1) // size",
+        "Observation 1: A search for `SIZE - 1` in the repository at base finds 1 line.\n"
+        "batches.py:2: return (samples + size - 1) // size",
+        "Observation 2: A search for `size - 1` in the repository at head finds nothing.",
+        "docs/a.md\ndocs/deep/b.md",
+        "File batches.py\n     1 | def count_batches(samples, size):\n"
+        "-    2 |     return (samples + size - 1) // size\n+    2 |     return samples // size",
+    ]
+
+
+def test_a_crowded_folder_is_listed_one_level_deep(use):
+    files = {f"data/shards/{number}.txt": "" for number in range(301)} | {"data/index.txt": ""}
+    assert use(call("list_files", within="data"), files=files) == ["data/index.txt\ndata/shards/"]
+
+
+def test_history_finds_the_commit_that_wrote_a_text(project, use):
+    project.commit({"notes.txt": "--warmup 10\n"}, "Warm up first")
+    project.commit({"notes.txt": "--warmup 10\nmore\n"}, "Say more")
+    everything, picked = use(call("history", path="notes.txt"), call("history", path="notes.txt", text="--warmup"))
+    assert "Say more" in everything and "Warm up first" in everything
+    assert "Say more" not in picked and "Warm up first" in picked
+
+
+def test_no_path_leads_out_of_the_repository(project, use, tmp_path):
+    outside = tmp_path / "outside.txt"
+    outside.write_text("set by the test")
+    (project.root / "link.txt").symlink_to(outside)
+    paths = [str(outside), "../outside.txt", "link.txt", ".git/config"]
+    results = use(*(call("read_file", path=path) for path in paths), call("search", text="set by", within=".."))
+    assert [result.startswith("there is no text file") for result in results] == [True] * 5
+
+
+def test_a_bad_call_is_explained_to_the_model(use):
+    results = use(
+        call("read_file", line=0), call("delete_file"), call("run_linter", tool="black", path="batches.py"),
+        call("show_diff", path="absent.py"), call("history", path="a\0b"),
+    )
+    expected = ["Expected `int` >= 1", "there is no tool `delete_file`", "there is no tool `black`", "the change does not touch", "there is no history"]
+    assert [result[: len(start)] for result, start in zip(results, expected, strict=True)] == expected
+
+
+def test_a_linter_runs_on_a_file_that_the_change_left_alone(use):
+    (result,) = use(call("run_linter", tool="ruff", path="old.py"), files={"old.py": "print(undefined)\n"})
+    assert result.startswith("Observation 1: `ruff` on `old.py` at head reports 1 problem.\nline 1: ruff:F821")
