@@ -13,7 +13,9 @@ from reviewer.model.stages import stages_for
 from reviewer.review import Stage
 
 _OPTIONS = (
-    click.option("--ai", is_flag=True, help="Let Claude verify suspicions and read the change, with ANTHROPIC_API_KEY."),
+    click.option(
+        "--ai", is_flag=True, help="Let Claude verify suspicions and read the change, with ANTHROPIC_API_KEY."
+    ),
     click.option(
         "--token-ceiling",
         type=click.IntRange(min=1),

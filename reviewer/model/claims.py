@@ -17,7 +17,8 @@ _ABSENCE = re.compile(
     rf"{_CODE}{_WORDS_BETWEEN}\s+(?:is|are|was|were|been|gets?|got|went)(?:\s+(?:now|silently|also))?"
     rf"(?:\s+(?:{_GONE})|\s*{_NOT}\s+(?:being\s+)?(?:{_PROVIDED}))\b"
     rf"|(?:\b(?:missing|lacks?|omits?|omitted|loses|lost|drops|dropped|removes|removed|deletes|forgets|forgot)"
-    rf"|(?:{_NOT}|nothing|no tests?)\s+{_PROVIDES}|\bno tests? for)(?:\s+(?:the|an?|its|any|setting|call|to))*\s+{_CODE}",
+    rf"|(?:{_NOT}|nothing|no tests?)\s+{_PROVIDES}|\bno tests? for)"
+    rf"(?:\s+(?:the|an?|its|any|setting|call|to))*\s+{_CODE}",
     re.IGNORECASE,
 )
 _ANY_ABSENCE = re.compile(r"\b(?:is|are|went) (?:now )?(?:missing|absent)\b|\bno longer set\b", re.IGNORECASE)

@@ -66,7 +66,9 @@ def locate(quote: Quote, workspace: Workspace) -> Location:
     lines = [line.split() for line in source.lines]
     starts = [n + 1 for n, line in enumerate(lines) if line == wanted[0] and lines[n : n + len(wanted)] == wanted]
     if not starts:
-        raise RefusedError(f"the lines quoted from `{quote.path}:{quote.line}` are not in that file at {quote.revision}")
+        raise RefusedError(
+            f"the lines quoted from `{quote.path}:{quote.line}` are not in that file at {quote.revision}"
+        )
     start = min(starts, key=lambda line: abs(line - quote.line))
     return Location(source.path, start, start + len(wanted) - 1)
 
@@ -99,7 +101,11 @@ def _quoted(step: Step, workspace: Workspace) -> Evidence:
 
 
 def _unproven_absences(
-    claim: str, declared: Sequence[str], cited: Sequence[Observation], workspace: Workspace, accusation: Accusation | None
+    claim: str,
+    declared: Sequence[str],
+    cited: Sequence[Observation],
+    workspace: Workspace,
+    accusation: Accusation | None,
 ) -> Iterator[str]:
     searched = [
         item.call.text.lower()
@@ -107,7 +113,9 @@ def _unproven_absences(
         if isinstance(item.call, Search) and item.call.revision == "head" and not item.positive
         if _looks_in_the_right_place(item.call.paths(workspace), accusation)
     ]
-    where = "" if not accusation else " in the tests" if accusation.lacks_test else f" in all of `{accusation.place.path}`"
+    where = (
+        "" if not accusation else " in the tests" if accusation.lacks_test else f" in all of `{accusation.place.path}`"
+    )
     names = names_said_to_be_missing(claim, declared)
     for name in names:
         # A search for less than the name proves as much; a search for more proves nothing.
@@ -149,7 +157,9 @@ def _objects_to(place: Location, run: Observation) -> bool:
             return run.positive
         case RunLinter(revision="head"):
             return any(
-                other.path == place.path and other.line <= place.end_line and place.line <= max(other.end_line, other.line)
+                other.path == place.path
+                and other.line <= place.end_line
+                and place.line <= max(other.end_line, other.line)
                 for other in run.places
             )
     return False

@@ -31,7 +31,7 @@ _PARSERS: dict[tuple[str, ...], Callable[[str], object]] = {
 
 
 class Replacement(Struct, frozen=True):
-    """New text for whole lines at head, from `line` to `end_line`. To insert before `line`, make `end_line` one less."""
+    """New text for whole lines at head. To insert before `line`, make `end_line` one less than it."""
 
     path: FilePath
     line: int

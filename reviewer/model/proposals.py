@@ -29,11 +29,16 @@ class Proposal(Struct, frozen=True):
     """One problem that the change brings."""
 
     message: Annotated[
-        str, Meta(description="The consequence in one sentence, then the cause in one or two.", min_length=1, max_length=800)
+        str,
+        Meta(
+            description="The consequence in one sentence, then the cause in one or two.", min_length=1, max_length=800
+        ),
     ]
     kind: Literal["breaks", "risks", "untested"]
     place: Annotated[Quote, Meta(description="The line or few lines at head that are wrong.")]
-    cause: Annotated[Quote | None, Meta(description="If the place is outside the change: the line that broke it.")] = None
+    cause: Annotated[Quote | None, Meta(description="If the place is outside the change: the line that broke it.")] = (
+        None
+    )
     missing: Annotated[tuple[str, ...], Meta(description="Each name that the message says is absent.")] = ()
 
 
@@ -88,7 +93,9 @@ def _read(
     failures = {str(result) for result in results if isinstance(result, ModelError)}
     if len(failures) == 1 and all(isinstance(result, ModelError) for result in results):
         return [], [Skipped(None, f"the change was not read: {failures.pop()}", MODEL)]
-    skipped = [Skipped(path, "not read in full: the change is too large for the token budget", MODEL) for path in unread]
+    skipped = [
+        Skipped(path, "not read in full: the change is too large for the token budget", MODEL) for path in unread
+    ]
     candidates: dict[Location, _Candidate] = {}
     for part, result in zip(parts, results, strict=True):
         if isinstance(result, ModelError):
@@ -100,7 +107,9 @@ def _read(
     return sorted(wanted, key=lambda item: -item.finding.severity.rank), list(dict.fromkeys(skipped))
 
 
-def _reading(part: Sequence[Excerpt], description: str, known: Sequence[Finding], review: Review) -> Task[list[_Candidate]]:
+def _reading(
+    part: Sequence[Excerpt], description: str, known: Sequence[Finding], review: Review
+) -> Task[list[_Candidate]]:
     paths = paths_in(part)
     text = prompt(
         "review",

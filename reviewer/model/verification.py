@@ -52,7 +52,7 @@ class Ruling(NamedTuple):
 
 
 def verify_suspicions(assistant: Assistant, review: Review, report: Report) -> Report:
-    """The report with the rules' suspicions confirmed, dismissed or left unsure. Certain findings are not asked about."""
+    """The report with the rules' suspicions confirmed, dismissed or unsure. Certain findings are left alone."""
     suspicions = [finding for finding in worst_first(report.findings) if _is_open(finding, review)]
     rulings = carry_out(assistant, review, [verification_of(finding, review) for finding in suspicions])
     findings = [finding for finding in report.findings if not _is_open(finding, review)]
@@ -72,7 +72,9 @@ def verify_suspicions(assistant: Assistant, review: Review, report: Report) -> R
     )
 
 
-def verification_of(finding: Finding, review: Review, accusation: Accusation | None = None, missing: Sequence[str] = ()) -> Task[Ruling]:
+def verification_of(
+    finding: Finding, review: Review, accusation: Accusation | None = None, missing: Sequence[str] = ()
+) -> Task[Ruling]:
     """The task of trying to refute a finding. For the model's own, `accusation` holds it to the place."""
     place, rule = finding.location, review.rules.get(family(finding.rule))
     source = review.head.source(place.path)

@@ -119,8 +119,8 @@ class MessagesServer:
         return reply
 
     def _refusal(self, path, headers, request):
-        if headers.get("x-api-key") != KEY:
-            return error(401, "invalid x-api-key")
+        if headers.get("x-api-key") != KEY and headers.get("authorization") != f"Bearer {KEY}":
+            return error(401, "invalid key")
         if path != "/v1/messages" or request.get("model") not in MODELS:
             return error(404, f"model: {request.get('model')}")
         problems = [*_bad_parameters(headers, request), *_bad_tools(request), *_bad_turns(request["messages"])]

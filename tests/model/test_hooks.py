@@ -55,7 +55,8 @@ def test_hooks_do_not_run_without_trust_repo(project, server, sandbox):
 
 
 @pytest.mark.parametrize(
-    ("run", "seconds", "why"), [("sleep 600", 1, "it was stopped at its limit of 1 s"), ("no-such-program", 60, "not found")]
+    ("run", "seconds", "why"),
+    [("sleep 600", 1, "it was stopped at its limit of 1 s"), ("no-such-program", 60, "not found")],
 )
 def test_a_required_hook_that_cannot_finish_fails_the_gate(project, sandbox, run, seconds, why):
     outcome = review(project, with_hook(run, required="true", timeout=seconds), "--trust-repo")

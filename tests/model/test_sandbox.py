@@ -48,7 +48,9 @@ def test_the_copy_has_no_git_folder_or_outward_link_and_is_thrown_away(sandbox, 
     (project.root / "inward").symlink_to("conf")
     project.commit({"conf/a.txt": "kept"})
     repository = Repository.find(project.root)
-    code = "import os; print(sorted(os.listdir()), open('inward/a.txt').read()); open('conf/a.txt', 'w').write('spoilt')"
+    code = (
+        "import os; print(sorted(os.listdir()), open('inward/a.txt').read()); open('conf/a.txt', 'w').write('spoilt')"
+    )
     outputs = [run(sandbox, code, repository.working()).output for _ in range(2)]
     repository.git.close()
     assert outputs == ["['conf', 'inward'] kept"] * 2

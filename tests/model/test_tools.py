@@ -57,10 +57,19 @@ def test_no_path_leads_out_of_the_repository(project, use, tmp_path):
 
 def test_a_bad_call_is_explained_to_the_model(use):
     results = use(
-        call("read_file", line=0), call("delete_file"), call("run_linter", tool="black", path="batches.py"),
-        call("show_diff", path="absent.py"), call("history", path="a\0b"),
+        call("read_file", line=0),
+        call("delete_file"),
+        call("run_linter", tool="black", path="batches.py"),
+        call("show_diff", path="absent.py"),
+        call("history", path="a\0b"),
     )
-    expected = ["Expected `int` >= 1", "there is no tool `delete_file`", "there is no tool `black`", "the change does not touch", "there is no history"]
+    expected = [
+        "Expected `int` >= 1",
+        "there is no tool `delete_file`",
+        "there is no tool `black`",
+        "the change does not touch",
+        "there is no history",
+    ]
     assert [result[: len(start)] for result, start in zip(results, expected, strict=True)] == expected
 
 

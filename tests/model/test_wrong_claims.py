@@ -9,10 +9,18 @@ from tests.model.scenes import DROPS_A_BATCH, FLOOR, proof, review_floored, verd
 FILLER = "".join(f'    ("OPTION_{number}", "1"),\n' for number in range(11))
 DEFAULTS = f'DEFAULTS = [\n    ("NCCL_DEBUG", "INFO"),\n{FILLER}]\n'
 LAUNCH = '\n\ndef environment():\n    return [*DEFAULTS, ("RANKS", "8")]\n'
-BEFORE_MOVE = {"launch.py": DEFAULTS + LAUNCH, "setup.sh": "export NCCL_DEBUG=INFO\nexport RANKS=8\n", "other.py": "A = 1\n"}
+BEFORE_MOVE = {
+    "launch.py": DEFAULTS + LAUNCH,
+    "setup.sh": "export NCCL_DEBUG=INFO\nexport RANKS=8\n",
+    "other.py": "A = 1\n",
+}
 MOVED_TO = {"path": "launch.py", "line": 18, "code": 'return [*DEFAULTS, ("RANKS", "16")]'}
 MOVED_FROM = {"path": "setup.sh", "line": 1, "code": "export NCCL_DEBUG=INFO", "revision": "base"}
-LOST = {"message": "Jobs log nothing, because `NCCL_DEBUG=INFO` was lost in the move.", "kind": "risks", "place": MOVED_TO}
+LOST = {
+    "message": "Jobs log nothing, because `NCCL_DEBUG=INFO` was lost in the move.",
+    "kind": "risks",
+    "place": MOVED_TO,
+}
 
 TABLE = "# Sizes\n\n| Model | Size |\n| ----- | ---- |\n| small | 1    |\n"
 ROW = {"path": "README.md", "line": 5, "code": "| small | 1    |"}
@@ -99,7 +107,9 @@ def test_what_mdformat_does_cannot_be_invented(project, server, run, why):
 def test_a_claim_that_mdformat_s_run_bears_out_is_reported_with_its_output(project, server):
     row = ROW | {"code": "| small | 1 |"}
     server.script("review", submit(problems=[UNPADS | {"message": "mdformat pads this row.", "place": row}]))
-    server.script("verify", call("run_linter", tool="mdformat", path="README.md"), verdict("confirmed", observations=[1]))
+    server.script(
+        "verify", call("run_linter", tool="mdformat", path="README.md"), verdict("confirmed", observations=[1])
+    )
     (finding,) = project.review(WITH_MDFORMAT, {"README.md": TABLE.replace("1    |", "1 |")}, *FLAGS).findings
     assert "| small | 1    |" in finding["evidence"][-1]["output"]
 
