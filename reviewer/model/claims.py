@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable
 
 _CODE = r"(`[^`\n]+`|\b[A-Za-z]\w*_\w+)"
-_WORDS_BETWEEN = r"(?:\s+[\w-]+){0,4}?"
+# As in "`NAME` setting from the old script has been lost".
+_WORDS_BETWEEN = r"(?:\s+(?!the\b)[\w-]+){0,2}?(?:\s+(?:from|in|of|for|that)(?:\s+[\w`.-]+){1,5}?)?(?:\s+ha(?:s|ve))?"
 _GONE = r"missing|absent|omitted|lost|dropped|removed|deleted|gone|forgotten|left out|undefined"
 _NOT = r"(?:no longer|never|not|n't)"
 _PROVIDED = r"set|passed|called|defined|declared|exported|forwarded|applied|configured|included|present|tested|carried"

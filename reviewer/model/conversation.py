@@ -1,5 +1,6 @@
 """The loop in which the model calls tools until it submits an answer that we accept."""
 
+import os
 import re
 import threading
 from collections.abc import Callable, Sequence
@@ -11,12 +12,13 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
+from reviewer.analysis.extraction import crash_reason
 from reviewer.errors import ReviewerError, UnreadableError
 from reviewer.model.assistant import Assistant
 from reviewer.model.client import Client, Json, Reply
 from reviewer.model.errors import ModelError, RefusedError
 from reviewer.model.prompts import TOP_FOLDERS, as_data, guidelines_in, prompt, sendable
-from reviewer.model.reading_tools import History, ListFiles, ReadFile, Search, ShowDiff
+from reviewer.model.reading_tools import History, ListFiles, ReadFile, Search, ShowConfig, ShowDiff
 from reviewer.model.running_tools import RunHook, RunLinter, RunScript
 from reviewer.model.workspace import Tool, Workspace
 from reviewer.review import Review
@@ -70,6 +72,10 @@ def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]
             return _Conversation(task, tools, Workspace(review, assistant.sandbox), engine).hold(client, system)
         except ModelError as error:
             return error
+        except Exception as error:
+            if os.environ.get("REVIEWER_DEBUG"):
+                raise
+            return ModelError(crash_reason(error))
 
     results: list[Result | ModelError] = []
     with ThreadPoolExecutor(CONCURRENT_CONVERSATIONS) as pool:
@@ -192,6 +198,7 @@ def _tools(assistant: Assistant, review: Review) -> list[type[Tool]]:
         ShowDiff: review.change,
         Search: True,
         ListFiles: True,
+        ShowConfig: True,
         History: job.git,
         RunLinter: True,
         RunHook: can_run and job.trusted and review.settings.hooks,

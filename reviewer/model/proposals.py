@@ -1,6 +1,6 @@
 """The model's own review: it reads the change and proposes, and a second conversation tries to refute."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from reviewer.change import Change
 from reviewer.findings import Dismissed, Finding, Location, Report, Severity, Skipped
 from reviewer.model.assistant import Assistant
+from reviewer.model.claims import names_said_to_be_missing
 from reviewer.model.conversation import Task, carry_out
 from reviewer.model.errors import ModelError, RefusedError
 from reviewer.model.evidence import Accusation, Quote, locate
@@ -129,7 +130,16 @@ def _placed(answer: Proposals, workspace: Workspace) -> tuple[list[_Candidate], 
             candidates.append(_Candidate(_finding(proposal, workspace), proposal))
         except RefusedError as error:
             problems.append(str(error))
-    return candidates, problems
+    return candidates, [*problems, *(hint for item in candidates for hint in _contradictions(item, workspace))]
+
+
+def _contradictions(candidate: _Candidate, workspace: Workspace) -> Iterator[str]:
+    """Verification would stop these too, but only the author of a message can think again and reword it."""
+    finding, proposal = candidate
+    source = workspace.source(finding.location.path, "head")
+    for name in names_said_to_be_missing(proposal.message, proposal.missing) if proposal.kind != "untested" else ():
+        if line := next((n for n, text in enumerate(source.lines, 1) if name.lower() in text.lower()), None):
+            yield f"`{name}` is said to be missing, but stands at `{source.path}:{line}`"
 
 
 def _finding(proposal: Proposal, workspace: Workspace) -> Finding:

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from reviewer.configs.composer import Composer
+from reviewer.configs.listing import config_listing
 from reviewer.findings import Evidence
 from reviewer.model.errors import RefusedError
 from reviewer.model.excerpts import excerpts_of
@@ -89,6 +91,27 @@ class ListFiles(Tool, frozen=True):
             names = sorted({path[: path.find("/", start) + 1 or None] for path in names})
         more = [f"and {len(names) - _MOST_NAMES} more"] * (len(names) > _MOST_NAMES)
         return "\n".join([*names[:_MOST_NAMES], *more]) or "There are no files there."
+
+
+class ShowConfig(Tool, frozen=True):
+    """Show a YAML config composed with all that it inherits, and the line that sets each value. Can be cited."""
+
+    path: FilePath
+    key: Annotated[str, Meta(description="Show only the lines that hold this text.")] = ""
+    choices: Annotated[dict[str, str], Meta(description="A Hydra option for each of some groups.")] = {}
+    revision: Revision = "head"
+
+    def run(self, workspace: Workspace) -> str:
+        path = workspace.source(self.path, self.revision).path
+        composer = workspace.tree(self.revision).shared(Composer)
+        if path not in composer.files:
+            raise RefusedError(f"`{path}` is not a YAML file")
+        listing = config_listing(composer, composer.run(path, tuple(self.choices.items()))).splitlines()
+        lines = [line for line in listing if self.key in line or line.startswith(("#", "---"))]
+        chosen = "".join(f" {group}={option}" for group, option in self.choices.items())
+        summary = f"`{path}{chosen}` is composed at {self.revision}{f', showing `{self.key}`' * bool(self.key)}."
+        evidence = Evidence(summary, output="\n".join(lines[:_MOST_MATCHES]) or None)
+        return "\n".join([workspace.record(Observation(self, (evidence,), bool(lines))), *lines])
 
 
 class History(Tool, frozen=True):

@@ -10,11 +10,12 @@ from reviewer.findings import Evidence, Finding, Location
 from reviewer.model.errors import RefusedError
 from reviewer.model.hooks import run_hook
 from reviewer.model.sandbox import Run
-from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace, tree_of
+from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace
 from reviewer.repo.snapshot import Snapshot
 from reviewer.report.wording import counted
 from reviewer.review import Review
 from reviewer.rule import ChangeRule, Rule
+from reviewer.tree import Tree
 
 _SCRIPT_SECONDS = 60
 _SCRIPT_PATH = "reviewer_script.py"
@@ -105,8 +106,8 @@ class RunScript(Command, frozen=True):
 
 
 def findings_in(path: str, rule: Rule, snapshot: Snapshot, review: Review) -> list[Finding]:
-    """All that one rule says about one file. Raises RefusedError if it could not look."""
-    tree = tree_of(snapshot, review, path)
+    """What an audit of one file by one rule finds. Raises RefusedError if it could not look."""
+    tree = Tree(snapshot, review.settings, review.job.policy, review.analyser, None, [path])
     found = [finding for finding in check_tree(tree, [rule]) if finding.location.path == path]
     if skipped := [item for item in tree.skipped if item.path in (path, None)]:
         raise RefusedError(f"`{rule.id}` could not check `{path}`: {skipped[0].reason}")

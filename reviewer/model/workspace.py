@@ -8,7 +8,6 @@ from msgspec import Meta, Struct
 from reviewer.findings import Evidence, Location
 from reviewer.model.errors import RefusedError
 from reviewer.model.sandbox import Sandbox
-from reviewer.repo.snapshot import Snapshot
 from reviewer.review import Review
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
@@ -77,8 +76,3 @@ def numbered(source: Source, lines: range, mark: str = " ") -> list[str]:
         f"{mark}{number:>5} | {line[:_WIDEST_LINE]}{' [cut]' * (len(line) > _WIDEST_LINE)}"
         for number, line in enumerate(shown, lines.start)
     ]
-
-
-def tree_of(snapshot: Snapshot, review: Review, path: str) -> Tree:
-    """A tree of its own with one file in focus, so that what happens to it stays out of the report."""
-    return Tree(snapshot, review.settings, review.job.policy, review.analyser, frozenset({path}))

@@ -89,6 +89,13 @@ def test_a_redirect_does_not_take_the_key_elsewhere(project, server):
     assert other.requests == []
 
 
+def test_a_crash_of_our_own_in_a_conversation(project, server, monkeypatch):
+    monkeypatch.delenv("REVIEWER_DEBUG")
+    monkeypatch.setattr(conversation, "_calls_in", None)
+    server.script("verify", CONFIRMS)
+    assert_delivered_but_incomplete(project, "the check crashed (TypeError")
+
+
 def test_a_spent_call_budget(project, server):
     server.script("verify", call("list_files"))
     assert_delivered_but_incomplete(project, "the budget of 3 calls is spent", settings="model.call-budget = 3\n")

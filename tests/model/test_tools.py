@@ -76,3 +76,16 @@ def test_a_bad_call_is_explained_to_the_model(use):
 def test_a_linter_runs_on_a_file_that_the_change_left_alone(use):
     (result,) = use(call("run_linter", tool="ruff", path="old.py"), files={"old.py": "print(undefined)\n"})
     assert result.startswith("Observation 1: `ruff` on `old.py` at head reports 1 problem.\nline 1: ruff:F821")
+
+
+def test_a_config_is_shown_composed_with_the_origin_of_each_value(use):
+    files = {"conf/base.yaml": "lr: 1\nsteps: 2\n", "conf/run.yaml": "defaults: base.yaml\nsteps: 3\n"}
+    whole, picked, refused = use(
+        call("show_config", path="conf/run.yaml"),
+        call("show_config", path="conf/run.yaml", key="lr"),
+        call("show_config", path="batches.py"),
+        files=files,
+    )
+    assert whole.splitlines()[1:] == ["lr: 1     # conf/base.yaml:1", "steps: 3  # conf/run.yaml:2"]
+    assert picked.splitlines()[1:] == whole.splitlines()[1:2]
+    assert refused == "`batches.py` is not a YAML file"

@@ -6,7 +6,7 @@ from reviewer.model.claims import names_said_to_be_missing, tools_named
 from tests.model.messages_server import call, submit
 from tests.model.scenes import DROPS_A_BATCH, FLOOR, proof, review_floored, verdict
 
-FILLER = "".join(f'    ("OPTION_{number}", "1"),\n' for number in range(11))
+FILLER = "".join(f'    ("OPTION_{number}", "1"),\n' for number in range(10))
 DEFAULTS = f'DEFAULTS = [\n    ("NCCL_DEBUG", "INFO"),\n{FILLER}]\n'
 LAUNCH = '\n\ndef environment():\n    return [*DEFAULTS, ("RANKS", "8")]\n'
 BEFORE_MOVE = {
@@ -14,7 +14,7 @@ BEFORE_MOVE = {
     "setup.sh": "export NCCL_DEBUG=INFO\nexport RANKS=8\n",
     "other.py": "A = 1\n",
 }
-MOVED_TO = {"path": "launch.py", "line": 18, "code": 'return [*DEFAULTS, ("RANKS", "16")]'}
+MOVED_TO = {"path": "launch.py", "line": 17, "code": 'return [*DEFAULTS, ("RANKS", "16")]'}
 MOVED_FROM = {"path": "setup.sh", "line": 1, "code": "export NCCL_DEBUG=INFO", "revision": "base"}
 LOST = {
     "message": "Jobs log nothing, because `NCCL_DEBUG=INFO` was lost in the move.",
@@ -60,6 +60,7 @@ def test_a_setting_that_is_set_15_lines_above_is_not_lost(project, server, searc
     server.script("verify", *searches, verdict("confirmed", MOVED_FROM, MOVED_TO, observations=[1] * len(searches)))
     outcome = review_move(project)
     assert outcome.findings == []
+    assert "`NCCL_DEBUG` is said to be missing, but stands at `launch.py:2`" in server.results("review")[0]
     assert outcome.report["dismissed"][0]["reason"] == (
         "not confirmed: its evidence does not hold: "
         "that `NCCL_DEBUG` is missing needs a search for it in all of `launch.py` at head that finds nothing"
