@@ -18,6 +18,7 @@ class Change:
         self.date = date
         self.by_path = {diff.path: diff for diff in files if diff.path}
         self.renames = {diff.old_path: diff.path for diff in files if diff.old_path and diff.path}
+        base.change = head.change = self
 
     def adds(self, location: Location) -> bool:
         """Whether the change wrote any line of a place at head."""

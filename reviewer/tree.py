@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from reviewer.analysis.analyser import Analyser
 from reviewer.analysis.extraction import Failure
@@ -18,6 +18,9 @@ from reviewer.syntax.python.outline import Outline
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX, parse_python
 from reviewer.syntax.source import Source
 
+if TYPE_CHECKING:
+    from reviewer.change import Change
+
 Value = TypeVar("Value")
 
 PYTHON = (".py", NOTEBOOK_SUFFIX)
@@ -30,7 +33,7 @@ class Tree:
 
     `focus` is None in an audit. In a review it holds the paths that the change added, edited or deleted,
     and is the same on both sides: a rule may leave out any finding that these files cannot affect.
-    `policy` is the tree from which tool configs are read.
+    `policy` is the tree from which tool configs are read, and `change` the change of which this is a side.
     """
 
     def __init__(
@@ -49,6 +52,7 @@ class Tree:
         self.focus = difference.paths if difference else None
         self._difference = difference
         self._asked_paths = frozenset(asked_paths)
+        self.change: Change | None = None
         self.skipped: list[Skipped] = []
         self.running_rule: str | None = None
         self._sources: dict[str, Source] = {}

@@ -8,8 +8,11 @@ from typing import Any, get_args
 
 import click
 
-from reviewer.cli.model_options import model_options, model_stages
+from reviewer.cli.model_options import model_options, operator_options
 from reviewer.jobs import Options
+from reviewer.model.assistant import Assistant
+from reviewer.model.options import ModelOptions
+from reviewer.model.stages import stages_for
 from reviewer.report.formats import FORMATS
 from reviewer.settings.schema import FailOn, Profile
 
@@ -55,6 +58,7 @@ class Invocation:
 
     directory: Path
     options: Options
+    model: ModelOptions
     format_name: str
     output: Path | None
     show_all: bool = False
@@ -69,6 +73,7 @@ def review_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def gathered(**given: Any) -> int:
+        given["model"] = operator_options(given)
         given["options"] = Options(
             config=given.pop("config"),
             profile=given.pop("profile"),
@@ -76,7 +81,7 @@ def review_options(command: Command) -> Command:
             select=[name.strip() for names in given.pop("select") for name in names.split(",") if name.strip()],
             baseline=given.pop("baseline"),
             trust_repo=given.pop("trust_repo"),
-            stages=model_stages(given),
+            stages=stages_for(Assistant(given["model"])),
         )
         shared = {field.name: given.pop(field.name) for field in fields(Invocation) if field.name in given}
         return command(Invocation(**shared), **given)
