@@ -27,26 +27,28 @@ class Excerpt(NamedTuple):
     text: str
 
 
-def parts_of(change: Change, flagged: Collection[str], most: int) -> tuple[list[list[Excerpt]], list[str]]:
-    """At most `most` parts, and the files that they do not hold in full. `flagged` files count as riskier."""
+def parts_of(change: Change, flagged: Collection[str], most: int) -> tuple[list[list[Excerpt]], dict[str, str]]:
+    """At most `most` parts, and why each file that they do not hold in full is left out. `flagged` ones are riskier."""
     copies: dict[object, list[FileDiff]] = {}
-    for diff in change.files:
-        if diff.hunks and not change.head.is_excluded(_name(diff)):
+    unread = {}
+    for diff in (diff for diff in change.files if diff.hunks and not change.head.is_excluded(_name(diff))):
+        if diff.path and change.head.source(diff.path) is None:
+            unread[diff.path] = "not read: its encoding is not known; save it as UTF-8"
+        else:
             copies.setdefault(_contents(diff, change), []).append(diff)
     parts: list[list[Excerpt]] = [[] for _ in range(most)]
     sizes: Counter[int] = Counter()
-    unread: dict[str, None] = {}
     for same in sorted(copies.values(), key=lambda same: -_risk(same[0], flagged)):
         paths = tuple(map(_name, same))
         note = f"\nThe same change is made in: {', '.join(paths[1:20])}" if paths[1:] else ""
         for excerpt in excerpts_of(same[0], change):
             room = next((n for n in range(most) if sizes[n] + len(excerpt.text) <= PART_CHARACTERS), None)
             if room is None:
-                unread |= dict.fromkeys(paths)
+                unread |= dict.fromkeys(paths, "not read in full: the change is too large for the token budget")
                 break
             parts[room].append(Excerpt(paths, excerpt.text + note))
             sizes[room] += len(excerpt.text + note)
-    return [part for part in parts if part], list(unread)
+    return [part for part in parts if part], unread
 
 
 def excerpts_of(diff: FileDiff, change: Change) -> Iterator[Excerpt]:

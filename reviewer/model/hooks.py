@@ -31,6 +31,7 @@ def required_hooks(assistant: Assistant, review: Review, report: Report) -> Repo
         failure = Finding(f"hook:{name}", Severity.ERROR, NOWHERE, f"The required hook `{name}` fails.")
         if not (hook.required and _concerns(hook, review) and _is_wanted(failure, review)):
             continue
+        review.analyser.progress(f"Running {failure.rule}", 0, 1)
         if not review.job.trusted:
             reason = "the repository's hooks run only with --trust-repo"
             skipped.append(Skipped(None, reason, failure.rule, required=True))

@@ -50,7 +50,7 @@ def guidelines_in(folders: Iterable[str], review: Review) -> dict[str, str]:
         if folder in wanted and stem in _GUIDELINES and suffix in _GUIDELINE_SUFFIXES:
             with suppress(UnreadableError):
                 target = policy.resolve(path) or ""
-                found[target] = _shortened(Source(policy.read(target)).text)
+                found[target] = _shortened(_prose(policy.read(target)))
     return found
 
 
@@ -72,6 +72,14 @@ def description_of(assistant: Assistant, review: Review) -> str:
     if not text and job.git and job.base and job.base.commit:
         text = job.git.ask("log", "-n20", "--format=%B", f"{job.base.commit}..{job.head.commit or 'HEAD'}", "--") or ""
     return _shortened(text)
+
+
+def _prose(data: bytes) -> str:
+    """A wrong accent is better than a guideline that is silently left out."""
+    try:
+        return "\n".join(Source(data).lines)
+    except UnreadableError:
+        return data.decode("cp1252", errors="replace").replace("\r\n", "\n")
 
 
 def _shortened(text: str) -> str:

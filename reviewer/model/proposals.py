@@ -94,9 +94,7 @@ def _read(
     failures = {str(result) for result in results if isinstance(result, ModelError)}
     if len(failures) == 1 and all(isinstance(result, ModelError) for result in results):
         return [], [Skipped(None, f"the change was not read: {failures.pop()}", MODEL)]
-    skipped = [
-        Skipped(path, "not read in full: the change is too large for the token budget", MODEL) for path in unread
-    ]
+    skipped = [Skipped(path, reason, MODEL) for path, reason in unread.items()]
     candidates: dict[Location, _Candidate] = {}
     for part, result in zip(parts, results, strict=True):
         if isinstance(result, ModelError):

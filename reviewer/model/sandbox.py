@@ -93,7 +93,7 @@ class Sandbox:
                 _add_links(snapshot, copy)
                 walls = [str(self._bubblewrap), *_ISOLATION, *self._mounts(copy, temporary), *self._variables()]
                 return _watch([*walls, "--", "/usr/bin/prlimit", *limits, "--", *command], seconds)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             return Run(1, "", f"cannot run: {error}")
 
     def _mounts(self, copy: Path, temporary: str) -> Iterator[str]:

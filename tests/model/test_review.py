@@ -122,7 +122,7 @@ def test_the_model_reads_functions_findings_and_the_guidelines_of_the_base(proje
         "reviewer.toml": WITH_RULE["reviewer.toml"] + settings,
         "AGENTS.md": "Reduce in float32.",
         ".github/CONTRIBUTING.rst": "Seed each rank.".encode("utf-16"),
-        "src/CLAUDE.md": "Pack before batching.",
+        "src/CLAUDE.md": "Pack before batching. It\u2019s faster.".encode("cp1252"),
         "web/CLAUDE.md": "For other files.",
         "src/train.py": long,
     }
@@ -131,7 +131,12 @@ def test_the_model_reads_functions_findings_and_the_guidelines_of_the_base(proje
     project.run("diff", "--base", base, "--ai", *RULE_ONLY, "--select", "model")
     system, prompt = server.requests[0]["system"][0]["text"], server.prompt("review")
     assert "Reduce in float32." in system and "Seed each rank." in system and "Approve" not in system
-    for text in ("Pack before batching.", "Sizes are in tokens.", "Tune step 30", "wait.py:3 slow-sleep"):
+    for text in (
+        "Pack before batching. It\u2019s faster.",
+        "Sizes are in tokens.",
+        "Tune step 30",
+        "wait.py:3 slow-sleep",
+    ):
         assert text in prompt
     assert "     1 | def train():" in prompt
     assert "-   32 |     step_30 = 30\n+   32 |     step_30 = 31\n    33 |" in prompt
@@ -157,8 +162,10 @@ def test_odd_files_reach_the_model_as_text(project, server):
         "pkg/moved.py": "A = 1\n" * 20 + "B = 2\n",
         "caf\udce9 \n.py": b"# coding: latin-1\r\nNAME = 'caf\xe9'",
         "weights.bin": b"\0\1",
+        "notes.txt": b"caf\xe9\n",
     }
-    assert skips(project.review(before, after, "--ai", "--select", "model")) == []
+    outcome = project.review(before, after, "--ai", "--select", "model")
+    assert skips(outcome) == ["not read: its encoding is not known; save it as UTF-8"]
     for text in ("File gone.py (deleted)\n-    1 | OLD = 1", "pkg/moved.py (was moved.py)", "+    2 | NAME = 'café'\n"):
         assert text in server.prompt("review")
 
