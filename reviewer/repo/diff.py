@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,8 +48,9 @@ class Difference:
         self._base, self._head = base, head
         self.files = compare(base, head)
         self.paths = frozenset(path for diff in self.files for path in (diff.old_path, diff.path) if path)
+        self.words = cache(self._words)
 
-    def words(self, suffixes: tuple[str, ...]) -> frozenset[str]:
+    def _words(self, suffixes: tuple[str, ...]) -> frozenset[str]:
         """The words on the lines that were removed from or added to files with these endings."""
         words: set[str] = set()
         for old_path, path, hunks in self.files:
