@@ -7,10 +7,7 @@ from typing import Any
 
 import click
 
-from reviewer.model.assistant import Assistant
 from reviewer.model.options import ModelOptions
-from reviewer.model.stages import stages_for
-from reviewer.review import Stage
 
 _OPTIONS = (
     click.option(
@@ -49,8 +46,3 @@ def operator_options(given: dict[str, Any]) -> ModelOptions:
         token_ceiling=given.pop("token_ceiling"),
         sandbox_python=given.pop("sandbox_python"),
     )
-
-
-def model_stages(given: dict[str, Any]) -> list[Stage]:
-    """Take these options' values out of `given`, and return the stages that they ask for."""
-    return stages_for(Assistant(operator_options(given)))

@@ -9,8 +9,8 @@ from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import Snapshot
 from reviewer.review import Review
 from reviewer.settings.model import Hook
+from reviewer.triage.identity import identified
 from reviewer.triage.levels import at_configured_level
-from reviewer.triage.sorting import add_new
 
 _COMMAND_NOT_FOUND = 127
 
@@ -28,8 +28,9 @@ def required_hooks(assistant: Assistant, review: Review, report: Report) -> Repo
     """The report with a finding for each required hook that fails, and an entry for each that could not run."""
     found, skipped = [], []
     for name, hook in review.settings.hooks.items():
-        failure = Finding(f"hook:{name}", Severity.ERROR, NOWHERE, f"The required hook `{name}` fails.")
-        if not (hook.required and _concerns(hook, review) and _is_wanted(failure, review)):
+        message = f"The required hook `{name}` fails. {hook.description}".strip()
+        failure = at_configured_level(Finding(f"hook:{name}", Severity.ERROR, NOWHERE, message), {}, review.settings)
+        if not (failure and hook.required and review.selects(failure.rule) and _concerns(hook, review)):
             continue
         review.analyser.progress(f"Running {failure.rule}", 0, 1)
         if not review.job.trusted:
@@ -43,16 +44,12 @@ def required_hooks(assistant: Assistant, review: Review, report: Report) -> Repo
             if review.job.base:
                 before = run_hook(hook, assistant.sandbox, review.job.base)
                 evidence.append(Evidence(f"Before this change it {before.outcome}."))
-            message = f"{failure.message} {hook.description}".strip()
-            found.append(replace(failure, message=message, evidence=tuple(evidence)))
-    return add_new(replace(report, skipped=(*report.skipped, *skipped)), review, found)
+            found.append(replace(failure, evidence=tuple(evidence)))
+    # These have no path, and must gate also a run that is limited to some, as pre-commit's are.
+    findings = (*report.findings, *identified(found, review.head))
+    return replace(report, findings=findings, skipped=(*report.skipped, *skipped))
 
 
 def _concerns(hook: Hook, review: Review) -> bool:
-    paths = review.job.head.files if review.head.focus is None else review.head.focus
+    paths = review.head.focused() if review.head.focus is None else review.head.focus
     return not hook.paths or any(matches(hook.paths, path) for path in paths)
-
-
-def _is_wanted(failure: Finding, review: Review) -> bool:
-    switched_on = at_configured_level(failure, review.rules, review.settings) is not None
-    return switched_on and review.selects(failure.rule) and review.reports_on(failure.location.path)

@@ -85,3 +85,9 @@ def test_an_audit_runs_required_hooks_without_importing_the_sdk(project, sandbox
     code = "import sys\nfrom reviewer.cli.main import main\nprint(main(sys.argv[1:]), 'anthropic' in sys.modules)"
     command = [sys.executable, "-c", code, "audit", "--trust-repo", "--select", "hook", "-C", project.root]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.endswith("1 False\n")
+
+
+@pytest.mark.parametrize(("path", "status"), [("batches.py", 1), ("check.py", 0)])
+def test_a_run_limited_to_some_paths_is_gated_by_their_hooks(project, sandbox, path, status):
+    files = with_hook(required="true", paths='["batches.py"]') | {"batches.py": FLOORED}
+    assert project.audit(files, "--trust-repo", "--select", "hook", project.root / path).status == status
