@@ -1,0 +1,205 @@
+"""Where each file's imports come from, and which files a change can reach, from a quick scan of the text."""
+
+import posixpath
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from reviewer.errors import UnreadableError
+from reviewer.modules import Modules
+from reviewer.recipes import Units
+from reviewer.repo.paths import is_within
+from reviewer.repo.snapshot import parents
+from reviewer.settings.loading import PYPROJECT, parse_toml
+from reviewer.syntax.notebook import code_cells
+from reviewer.tools.policy import subtable
+from reviewer.tree import PYTHON, Tree
+
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*|(?:\\\r?\n|[^\n#;])*)", re.MULTILINE)
+_REQUIREMENTS_FILE = re.compile(r"(^|/)(requirements/[^/]*|[^/]*requirements[^/]*)\.(txt|in)$")
+_PROJECT_FILES = (PYPROJECT, "setup.py", "setup.cfg")
+
+Roots = tuple[str, ...]
+
+
+class Batch(NamedTuple):
+    """Files that can be checked together, with the folders from which they import."""
+
+    roots: Roots
+    paths: tuple[str, ...]
+
+
+class _Imports(NamedTuple):
+    top_level: frozenset[str]
+    words: frozenset[str]
+
+
+def code_of(tree: Tree, path: str) -> str:
+    """A module's text or a notebook's code; empty if it cannot be read."""
+    if (source := tree.source(path)) is None or not path.endswith(".ipynb"):
+        return source.text if source else ""
+    try:
+        return "".join(f"{code}\n" for cell in code_cells(source) for code, _ in cell)
+    except UnreadableError:
+        return ""
+
+
+class ImportRoots:
+    """Get one with `tree.shared(ImportRoots)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._modules = tree.shared(Modules)
+        self._units = tree.shared(Units)
+        self._imports = cache(self._scan)
+
+    def of(self, name: str, importer: str) -> Roots:
+        """The folder from which a file imports a top-level name: none if it is not ours, several for a namespace."""
+        roots = [root for root in self._modules.roots(name, importer) if self._can_supply(root, name, importer)]
+        if not roots or self.is_foreign(name):
+            return ()
+        regular = [root for root in roots if self._module(root, name).endswith(".py")]
+        if nearby := [root for root in regular if _is_around(root, importer)]:
+            return (nearby[0],)
+        return tuple(roots if not regular else regular if len(regular) == 1 else ())
+
+    def is_foreign(self, name: str) -> bool:
+        """Whether a top-level name is the standard library's or a dependency's, whatever files are named like it."""
+        return name in sys.stdlib_module_names or name.lower() in self._dependencies
+
+    def affected(self) -> list[str]:
+        """The files in focus and all that may import them, however indirectly.
+
+        Modules are matched by their last name alone, which can only add files.
+        """
+        paths = self._tree.paths(*PYTHON)
+        if self._tree.focus is None:
+            return paths
+        importers = defaultdict(list)
+        for path in paths:
+            for word in self._imports(path).words:
+                importers[word].append(path)
+        reached = {path for path in self._tree.focus if path.endswith((*PYTHON, ".pyi"))}
+        pending = list(reached)
+        while pending:
+            found = set(importers.pop(_last_name(pending.pop()), ())) - reached
+            reached |= found
+            pending += found
+        return [path for path in paths if path in reached]
+
+    def batches(self, paths: Iterable[str]) -> list[Batch]:
+        """As few batches as will do, such that each name means in its batch what it means to its importer."""
+        alike: defaultdict[tuple[str | None, tuple[tuple[str, Roots], ...]], list[str]] = defaultdict(list)
+        for path in paths:
+            alike[self._units.likely_unit(path), tuple(self._needs(path).items())].append(path)
+        shared = self._needs_of_units({unit for unit, _ in alike})
+        packed: list[tuple[dict[str, Roots], list[str]]] = []
+        for (unit, own), files in alike.items():
+            needs = dict(own)
+            for name, roots in shared[unit].items():
+                if name not in needs and self._is_consistent(needs | {name: roots}):
+                    needs[name] = roots
+            for held, members in packed:
+                if all(held.get(name, needs[name]) == needs[name] for name in needs) and self._is_consistent(
+                    held | needs
+                ):
+                    held.update(needs)
+                    members += files
+                    break
+            else:
+                packed.append((needs, files))
+        return [Batch(_search_order(needs), tuple(sorted(files))) for needs, files in packed]
+
+    def _needs(self, path: str) -> dict[str, Roots]:
+        return {name: roots for name in sorted(self._imports(path).top_level) if (roots := self.of(name, path))}
+
+    def _needs_of_units(self, units: set[str | None]) -> dict[str | None, dict[str, Roots]]:
+        """What a file's imports may import in turn: the names that its unit takes from its own top or from outside."""
+        needs: dict[str | None, dict[str, Roots]] = {unit: {} for unit in units}
+        for path in self._tree.paths(".py"):
+            if (unit := self._units.likely_unit(path)) in needs:
+                for name, roots in self._needs(path).items():
+                    if _is_around(roots[0], f"{unit}/." if unit else ".") or not _is_around(roots[0], path):
+                        needs[unit].setdefault(name, roots)
+        return needs
+
+    def _is_consistent(self, needs: Mapping[str, Roots]) -> bool:
+        order = _search_order(needs)
+        return all(
+            next((root for root in order if self._module(root, name).endswith(".py")), roots[0]) in roots
+            for name, roots in needs.items()
+        )
+
+    def _module(self, root: str, name: str) -> str:
+        return self._modules.module_at(posixpath.join(root, name)) or ""
+
+    def _can_supply(self, root: str, name: str, importer: str) -> bool:
+        if self._module(root, name) == importer and not importer.endswith("__init__.py"):
+            return False
+        if not _is_around(root, importer):
+            return self._is_installable(root, name) and self._units.declared_unit(root) in (
+                None,
+                self._units.declared_unit(importer),
+            )
+        # A folder inside a package is on the path only while one of its scripts runs.
+        in_package = any(f"{folder}/__init__.py" in self._tree.snapshot for folder in parents(root))
+        return not in_package or (root == posixpath.dirname(importer) and "__main__" in code_of(self._tree, importer))
+
+    def _is_installable(self, root: str, name: str) -> bool:
+        project = [posixpath.join(root, file) for file in _PROJECT_FILES]
+        return posixpath.basename(root) == "src" or bool(self._tree.mentioning([name, name.replace("_", "-")], project))
+
+    def _scan(self, path: str) -> _Imports:
+        top_level, words = set(), set()
+        for module, names in _IMPORT.findall(code_of(self._tree, path)):
+            words.update(re.findall(r"\w+", f"{module} {names}"))
+            top_level.update(re.findall(r"(?:^|,)\s*(\w+)", module or names))
+            if module.startswith("."):
+                words.update(path.split("/")[-1 - len(module) + len(module.lstrip(".")) :][:1])
+        return _Imports(frozenset(top_level), frozenset(words))
+
+    @cached_property
+    def _dependencies(self) -> set[str]:
+        """The distributions that the tree requires and does not itself make, spelled as imports."""
+        required, made = [], []
+        for path in self._tree.paths(PYPROJECT, ".txt", ".in"):
+            if _REQUIREMENTS_FILE.search(path) and (source := self._tree.source(path)):
+                required += source.lines
+            elif posixpath.basename(path) == PYPROJECT:
+                try:
+                    table = parse_toml(self._tree.snapshot.read(path))
+                except UnreadableError:
+                    continue
+                required += _requirements_in(table)
+                made.append(str(subtable(table, "project").get("name", "")))
+        return _import_names(required) - _import_names(made)
+
+
+def _requirements_in(table: Mapping[str, Any]) -> Iterator[str]:
+    project = subtable(table, "project")
+    groups = subtable(project, "optional-dependencies") | subtable(table, "dependency-groups")
+    poetry = subtable(subtable(subtable(table, "tool"), "poetry"), "dependencies")
+    for group in (project.get("dependencies"), *groups.values(), list(poetry)):
+        yield from map(str, group if isinstance(group, list) else ())
+
+
+def _import_names(requirements: Iterable[str]) -> set[str]:
+    names = (re.match(r"\s*(\w[\w.-]*)(?![\w./-])", requirement) for requirement in requirements)
+    return {re.sub(r"[-.]", "_", name[1].lower()) for name in names if name}
+
+
+def _is_around(root: str, importer: str) -> bool:
+    """Whether a root is a folder around the file, or such a folder's `src`."""
+    return is_within(importer, posixpath.dirname(root) if posixpath.basename(root) == "src" else root)
+
+
+def _search_order(needs: Mapping[str, Roots]) -> Roots:
+    return tuple(sorted({root for roots in needs.values() for root in roots}, key=lambda root: (-len(root), root)))
+
+
+def _last_name(path: str) -> str:
+    stem = posixpath.splitext(path)[0]
+    return posixpath.basename(stem.removesuffix("/__init__"))

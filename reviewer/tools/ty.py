@@ -1,0 +1,173 @@
+"""Running ty with our own config and none of the project's dependencies."""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from reviewer import limits
+from reviewer.analysis.versions import code_version
+from reviewer.errors import UnreadableError
+from reviewer.repo.scratch import scratch_copy
+from reviewer.repo.snapshot import Snapshot
+from reviewer.tools.import_roots import Batch, ImportRoots, code_of
+from reviewer.tools.programs import ToolError, digest, run, version_of
+from reviewer.tools.stubs import STUBS
+from reviewer.tree import PYTHON, Tree
+
+_PYTHON_VERSION = "3.14"
+_CODE, _ENVIRONMENT = "reviewed_code", "empty-environment"
+_NOTEBOOK_AS_MODULE = ".ipynb.py"
+_FILES_PER_COMMAND = 4000
+_RUNS_AT_ONCE = 2
+
+# Only this format names the definition that a call fails to match.
+_DIAGNOSTIC = re.compile(r"^(?:error|warning|fatal)\[([\w-]+)\]: (.*)\n((?:.+\n?)*)", re.MULTILINE)
+_PLACE = re.compile(rf"^ *--> {_CODE}[/\\](.*):(\d+):(\d+)$", re.MULTILINE)
+
+
+class Code(StrEnum):
+    """The diagnostics that stay true when third-party packages are missing."""
+
+    NO_MODULE = "import-not-found"
+    NO_MEMBER = "missing-module-member"
+    MISSING_ARGUMENT = "missing-argument"
+    UNKNOWN_ARGUMENT = "unknown-argument"
+    TOO_MANY_ARGUMENTS = "too-many-positional-arguments"
+    REPEATED_ARGUMENT = "parameter-already-assigned"
+    POSITIONAL_ONLY = "positional-only-parameter-as-kwarg"
+    NO_ATTRIBUTE = "missing-attribute"
+    POSSIBLY_UNBOUND = "possibly-unresolved-reference"
+    IMPLICIT_RETURN = "invalid-implicit-return"
+
+
+class Diagnostic(Struct, frozen=True, array_like=True):
+    """`row` and `column` count from 1 in the file's code. `definition` is the callee's path and line.
+
+    `of_one_variant` means that the callee is one of several things, and not all of them need fail.
+    """
+
+    code: Code
+    message: str
+    path: str
+    row: int
+    column: int
+    definition: tuple[str, int] | None = None
+    of_one_variant: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        """What the message puts in backticks."""
+        return re.findall("`([^`]*)`", self.message)
+
+
+class Outcome(Struct, frozen=True):
+    """What ty found, and what it could not check as (path, reason)."""
+
+    diagnostics: tuple[Diagnostic, ...] = ()
+    failures: tuple[tuple[str | None, str], ...] = ()
+
+
+def diagnostics(tree: Tree, codes: Sequence[Code]) -> list[Diagnostic]:
+    """The diagnostics of some kinds in the files that the focus can affect. ty runs once for all who ask."""
+    outcome = tree.shared(_outcome)
+    for path, reason in outcome.failures:
+        tree.skip(path, reason)
+    return [one for one in outcome.diagnostics if one.code in codes and not tree.is_excluded(one.path)]
+
+
+def _outcome(tree: Tree) -> Outcome:
+    if tree.focus is not None and not any(path.endswith((*PYTHON, ".pyi")) for path in tree.focus):
+        return Outcome()
+    try:
+        key = _key(tree)
+        if cached := tree.analyser.cache.get(key):
+            return msgspec.json.decode(cached, type=Outcome)
+        outcome = _check(tree)
+    except ToolError as error:
+        return Outcome(failures=((None, str(error)),))
+    if not outcome.failures:
+        tree.analyser.cache.put(key, msgspec.json.encode(outcome))
+    return outcome
+
+
+def _key(tree: Tree) -> str:
+    blobs = []
+    for path in tree.paths(*PYTHON, ".pyi", ".toml", ".cfg", ".txt", ".in"):
+        with contextlib.suppress(UnreadableError):
+            blobs.append((path, tree.snapshot.blob(path)))
+    focus = None if tree.focus is None else sorted(tree.focus)
+    return digest(code_version(__name__), version_of("ty"), tree.paths(), blobs, focus, tree.settings.recipes.units)
+
+
+def _check(tree: Tree) -> Outcome:
+    roots = tree.shared(ImportRoots)
+    # A stub beside a module may be stale or partial, and the module is what runs.
+    paths = [*tree.paths(*PYTHON), *(path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)]
+    texts = {path: code_of(tree, path) for path in paths if path.isprintable()}
+    texts = {
+        path: text if 0 < len(text) <= limits.PYTHON_CHARACTERS else _stand_in(tree, path)
+        for path, text in texts.items()
+    }
+    files = {_on_disk(path): text.encode(errors="replace") for path, text in texts.items()}
+    packages = f"{_ENVIRONMENT}/lib/python{_PYTHON_VERSION}/site-packages"
+    files |= {f"{packages}/{path}": text.encode() for path, text in STUBS.items()}
+    files["ty.toml"] = "\n".join(["[rules]", 'all = "ignore"', *(f'{code} = "error"' for code in Code)]).encode()
+    commands = [
+        Batch(batch.roots, batch.paths[start : start + _FILES_PER_COMMAND])
+        for batch in roots.batches(path for path in roots.affected() if path in texts)
+        for start in range(0, len(batch.paths), _FILES_PER_COMMAND)
+    ]
+    with scratch_copy(Snapshot.of(files), files) as scratch, ThreadPoolExecutor(_RUNS_AT_ONCE) as pool:
+        outcomes = list(pool.map(partial(_run, scratch), commands))
+    found = (one for outcome in outcomes for one in outcome.diagnostics)
+    return Outcome(
+        tuple(sorted(found, key=lambda one: (one.path, one.row, one.column, one.message))),
+        tuple(failure for outcome in outcomes for failure in outcome.failures),
+    )
+
+
+def _stand_in(tree: Tree, path: str) -> str:
+    """A module that we cannot read may define anything."""
+    source = tree.source(path)
+    return "" if source and not source.text else "def __getattr__(name): ...\n"
+
+
+def _on_disk(path: str) -> str:
+    return f"{_CODE}/{re.sub(r'[.]ipynb$', _NOTEBOOK_AS_MODULE, path)}"
+
+
+def _run(scratch: Path, batch: Batch) -> Outcome:
+    # The last root lets relative imports resolve anywhere, and holds no name that code could import by accident.
+    roots = [*(f"{_CODE}/{root}" for root in batch.roots), "."]
+    arguments = [
+        *("check", "--config-file=ty.toml", "--exit-zero", "--output-format=full", "--color=never", "--no-progress"),
+        *(f"--python={_ENVIRONMENT}", f"--python-version={_PYTHON_VERSION}", "--python-platform=linux"),
+        *("--no-respect-ignore-files", f"--config=environment.root={json.dumps(roots, ensure_ascii=False)}"),
+        *map(_on_disk, batch.paths),
+    ]
+    try:
+        output = run("ty", arguments, scratch)
+    except ToolError as error:
+        return Outcome(failures=((None, str(error)),))
+    return Outcome(tuple(_parse(output)))
+
+
+def _parse(output: str) -> Iterator[Diagnostic]:
+    wanted = set(Code)
+    for code, message, body in _DIAGNOSTIC.findall(output):
+        places = [
+            (path.replace(os.sep, "/").replace(_NOTEBOOK_AS_MODULE, ".ipynb"), int(row), int(column))
+            for path, row, column in _PLACE.findall(body)
+        ]
+        if code in wanted and places:
+            definition = places[1][:2] if len(places) > 1 else None
+            yield Diagnostic(Code(code), message, *places[0], definition, "\ninfo: Union variant" in body)

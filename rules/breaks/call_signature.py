@@ -1,0 +1,217 @@
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import libcst as cst
+from msgspec.structs import replace
+
+from reviewer import (
+    Change,
+    Evidence,
+    Finding,
+    Location,
+    PythonFile,
+    RepositoryRule,
+    Severity,
+    Tree,
+    dotted_name,
+    is_test,
+)
+from reviewer.modules import Modules, Symbol
+from reviewer.syntax.python.outline import Definition
+from reviewer.tools.ty import Code, Diagnostic, diagnostics
+
+from .classes import PLAIN_BASES, subclasses
+from .missing_modules import search_folders
+from .sites import ReadsSites, Site, expects, innermost, line_replacing, listed
+
+_PLAIN_DECORATORS = ("dataclass", "final", "total_ordering")
+_LONGEST_SIGNATURE = 160
+
+
+class CallSignature(ReadsSites, RepositoryRule):
+    """A call's arguments do not fit the function or class that it calls.
+
+    It leaves out a required argument, passes too many or one twice, or uses a keyword that does not exist, and so
+    raises `TypeError`. Usually a signature changed and a caller was missed. The comment goes on the new signature
+    and lists every call that it broke.
+
+    Only definitions in this repository are checked. Left alone: calls that expect `TypeError` or have a type-ignore
+    comment, callees that a test patches, and constructors that a third party's base class or decorator may supply.
+    The finding is only suspected where the callee is one of several, or a subclass overrides it with other parameters.
+    """
+
+    id = "call-signature"
+    severity = Severity.ERROR
+    question = "Is this the definition that the call reaches at run time, with no subclass, patch or wrapper between?"
+    codes = (
+        Code.MISSING_ARGUMENT,
+        Code.UNKNOWN_ARGUMENT,
+        Code.TOO_MANY_ARGUMENTS,
+        Code.REPEATED_ARGUMENT,
+        Code.POSITIONAL_ONLY,
+    )
+    ignore_codes = "call|arg(?!(ument)?-?type)|keyword|parameter|misc"
+
+    flags = [
+        {"seed.py": "def set_seed(seed, mesh): ...", "train.py": "from seed import set_seed\n\nset_seed(0)"},
+        "def save(model, *, step): ...\n\nsave(None, epoch=1, step=2)",
+    ]
+    allows = [
+        "def save(model, step): ...\n\ndef finish(**state):\n    save(**state)",
+        "import pytest\n\ndef save(model): ...\n\nwith pytest.raises(TypeError):\n    save()",
+    ]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        by_call = defaultdict(list)
+        for diagnostic, site in self.sites(tree, diagnostics(tree, self.codes)):
+            by_call[site].append(diagnostic)
+        for site, found in by_call.items():
+            if (callee := _callee(found, site, tree)) and callee.definition and not _is_patched(callee, site, tree):
+                definition, problems = callee.definition, _problems(found)
+                name = definition.name.removesuffix(".__init__")
+                yield self.finding(
+                    replace(site.location, subject=f"{name}:{problems}"),
+                    f"Calling `{name}` {problems} raises `TypeError`.",
+                    suspected=any(one.of_one_variant for one in found) or _is_overridden(callee, site, tree),
+                    evidence=[Evidence(_signature(definition), callee.path, definition.line)],
+                    group=f"{callee.path}:{name}",
+                )
+
+    def site(self, diagnostic: Diagnostic, offset: int, file: PythonFile) -> Site | None:
+        call = _call_at(diagnostic, offset, file)
+        if call is None or expects(call, ["TypeError"], file):
+            return None
+        # What unpacking supplies is known only from an annotation, which may be stale.
+        if any(arg.star for arg in call.args) and diagnostic.code != Code.UNKNOWN_ARGUMENT:
+            return None
+        if diagnostic.code == Code.UNKNOWN_ARGUMENT and diagnostic.names[0] not in _keywords(call):
+            return None
+        via_class = isinstance(call.func, cst.Attribute) and file.code(call.func.value).startswith("super(")
+        return Site(file.locate(call), file.name_of(call.func) or dotted_name(call.func) or "", doubtful=not via_class)
+
+    def cause_of(self, finding: Finding, change: Change) -> Location | None:
+        path, line = finding.evidence[0].path or "", finding.evidence[0].line or 0
+        diff, outline = change.by_path.get(path), change.head.outline(path)
+        if not diff or not outline or not diff.old_path or not (older := change.base.outline(diff.old_path)):
+            return None
+        definition = outline.around(line)[-1]
+        before = older.get(definition.name)
+        if before is None or (definition.kind == "function" and before.parameters == definition.parameters):
+            return None
+        if change.adds(finding.location):
+            return None
+        fields = [
+            one for one in older.definitions if one.name.startswith(f"{before.name}.") and not outline.get(one.name)
+        ]
+        if definition.kind == "class" and fields:
+            return line_replacing(change, diff.old_path, fields[0].line)
+        touching = (hunk for hunk in diff.hunks if hunk.added.start <= definition.end_line and line < hunk.added.stop)
+        return next((Location(path, *[max(hunk.added.start, line)] * 2) for hunk in touching), None)
+
+
+def _keywords(call: cst.Call) -> list[str]:
+    return [arg.keyword.value for arg in call.args if arg.keyword]
+
+
+def _call_at(diagnostic: Diagnostic, offset: int, file: PythonFile) -> cst.Call | None:
+    """ty points at the whole call for a missing argument, and otherwise at the argument."""
+    if diagnostic.code != Code.MISSING_ARGUMENT:
+        return next((file.enclosing(arg, cst.Call) for arg in innermost(cst.Arg, offset, file)), None)
+    calls = [call for call in innermost(cst.Call, offset, file) if file.span(call)[0] == offset]
+    method = diagnostic.names[-1].rpartition(".")[2]
+    named = (call for call in calls if isinstance(call.func, cst.Attribute) and call.func.attr.value == method)
+    return next(named, calls[0] if calls else None)
+
+
+def _callee(found: Sequence[Diagnostic], site: Site, tree: Tree) -> Symbol | None:
+    """The first-party definition whose parameters are surely the call's."""
+    path, modules = site.location.path, tree.shared(Modules)
+    name = site.location.symbol.rpartition(".")[0] if site.name == "cls" else site.name
+    named = modules.resolve(name, path) if name else None
+    top_level = name.partition(".")[0]
+    if named and named.path != path and top_level and not search_folders(top_level, path, tree):
+        outline = tree.outline(path)
+        if not (outline and outline.get(top_level)):
+            return None
+    is_class = named and named.definition and named.definition.kind == "class"
+    for defined_in, line in filter(None, (one.definition for one in found)):
+        outline = tree.outline(defined_in)
+        if (around := outline.around(line) if outline else []) and around[-1].kind == "function":
+            callee = Symbol(defined_in, around[-1])
+            return None if named and is_class and not _has_plain_constructor(named, callee, tree) else callee
+    if named and is_class and _has_plain_constructor(named, None, tree):
+        return modules.member(named, "__init__") or named
+    return named if named and named.definition and named.definition.kind == "function" else None
+
+
+def _has_plain_constructor(owner: Symbol, constructor: Symbol | None, tree: Tree) -> bool:
+    """Whether nothing that we cannot see may write the class's `__init__`."""
+    classes, foreign = tree.shared(Modules).lineage(owner)
+    for path, definition in classes:
+        assert definition
+        if constructor and constructor.definition and constructor.definition.name.startswith(f"{definition.name}."):
+            return True
+        source = tree.source(path)
+        if not source or "metaclass" in source.lines[definition.line - 1]:
+            return False
+        if any(name.rpartition(".")[2] not in _PLAIN_DECORATORS for name in definition.decorators):
+            return False
+    return all(name in PLAIN_BASES for name in foreign)
+
+
+def _is_patched(callee: Symbol, site: Site, tree: Tree) -> bool:
+    assert callee.definition
+    name = callee.definition.name.removesuffix(".__init__").rpartition(".")[2]
+    source = tree.source(site.location.path)
+    patch = rf"""(patch(\.object)?|setattr)\([^()]*["'.]{name}["']|\.{name} *=[^=]"""
+    return bool(source and is_test(source.path) and re.search(patch, source.text))
+
+
+def _is_overridden(callee: Symbol, site: Site, tree: Tree) -> bool:
+    """Whether the call may reach a subclass's method with other parameters."""
+    assert callee.definition
+    owner, _, name = callee.definition.name.rpartition(".")
+    outline = tree.outline(callee.path)
+    definition = outline.get(owner) if outline else None
+    if not site.doubtful or not definition or definition.kind != "class":
+        return False
+    if name == "__init__" and tree.shared(Modules).resolve(site.name, site.location.path):
+        return False
+    overrides = (tree.shared(Modules).member(one, name) for one in subclasses(Symbol(callee.path, definition), tree))
+    return any(one and one.definition and _shape(one.definition) != _shape(callee.definition) for one in overrides)
+
+
+def _shape(function: Definition) -> list[tuple[str, str, bool]]:
+    return [(one.name, one.kind, one.default is None) for one in function.parameters]
+
+
+def _problems(found: Sequence[Diagnostic]) -> str:
+    """What is wrong with the arguments, to follow the callee's name in a sentence."""
+    named = defaultdict(list)
+    for one in found:
+        named[one.code] += re.findall("`([^`]*)`", re.sub(r" of [^`]*`[^`]*`$", "", one.message))
+    phrases = {
+        Code.UNKNOWN_ARGUMENT: "with {}, which it does not take,",
+        Code.POSITIONAL_ONLY: "with the positional-only {} by name",
+        Code.REPEATED_ARGUMENT: "with two values for {}",
+        Code.MISSING_ARGUMENT: "without {}",
+    }
+    problems = [
+        phrase.format(listed(dict.fromkeys(named[code]))) for code, phrase in phrases.items() if named.get(code)
+    ]
+    if Code.TOO_MANY_ARGUMENTS in named:
+        problems.insert(0, "with too many positional arguments")
+    return " and ".join(problems)
+
+
+def _signature(definition: Definition) -> str:
+    if definition.kind == "class":
+        return f"`{definition.name}` is defined here."
+    written: list[str] = []
+    for one in definition.parameters:
+        if one.kind == "keyword-only" and not any(part.startswith("*") for part in written):
+            written.append("*")
+        written.append(f"{one.kind if '*' in one.kind else ''}{one.name}{'=...' if one.default else ''}")
+    signature = f"{definition.name}({', '.join(written)})"
+    return f"It is defined as `{signature}`." if len(signature) <= _LONGEST_SIGNATURE else "It is defined here."

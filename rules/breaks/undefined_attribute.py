@@ -1,0 +1,261 @@
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+import libcst as cst
+
+from reviewer import Change, ChangeRule, Evidence, Finding, Location, PythonFile, Tree, is_test, string_value
+from reviewer.modules import Modules, Symbol
+from reviewer.tools.stubs import KNOWN_CLASSES
+from reviewer.tools.ty import Code, Diagnostic, diagnostics
+
+from .classes import PLAIN_BASES, ClassIndex, subclasses
+from .missing_modules import may_hold, search_folders
+from .sites import ReadsSites, Site, expects, innermost, line_replacing, new_diagnostics
+
+_READ = re.compile(r"(Object of type|Class|Module|Type) `.*` has no (attribute|member) ")
+_CLASS_IN_TYPE = re.compile(r"(?:type\[|\()?(Self@|[\w.]+)")
+_SETS_ANY_ATTRIBUTE = re.compile(
+    r"setattr(__)?\(\s*(self|cls)\s*,\s*(?![\"'\s])|self\.__dict__|vars\(self\)|def __getattr(ibute)?__|metaclass=(?!(abc\.)?ABC)"
+    r"|\.(register_(buffer|parameter|module)|add_module)\(\s*(?![\"'\s])"
+)
+_ACTOR_CALL = re.compile(r"(?<![\w.])[\w.]+\.(\w+)\.remote\(")
+_ENUMS = ("enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag", "str", "int")
+
+
+class UndefinedAttribute(ReadsSites, ChangeRule):
+    """Code reads an attribute that its class or module does not have.
+
+    Either the name is misspelt, or the change removed the attribute and missed a reader. In that case the comment
+    goes on the removal and lists the readers.
+
+    Only this repository's classes and modules are checked, including those that derive from `torch.nn.Module` or
+    `Dataset`, and Ray actors. Left alone: an attribute that a subclass has or that other code sets, classes that set
+    attributes by computed names, mixins, and reads under `hasattr` or a type-ignore comment.
+
+    Two findings are only suspected: a removed attribute that a third party's base class may also have, and a call
+    to an actor's method that no class defines. Only what a change brings is reported.
+    """
+
+    id = "undefined-attribute"
+    question = "Does anything give this object the attribute at run time: a subclass, a third party's base, or setattr?"
+    codes = (Code.NO_ATTRIBUTE,)
+    ignore_codes = "attr|member"
+
+    flags = [
+        """
+        from torch import nn
+
+        class Router(nn.Module):
+            def __init__(self, score_func):
+                self.score_func = score_func
+
+            def forward(self, logits):
+                return self.score_function(logits)
+        """
+    ]
+    allows = [
+        """
+        class Trainer:
+            def run(self):
+                return self.steps
+
+        class Pretrainer(Trainer):
+            steps = 1000
+        """
+    ]
+
+    def check(self, change: Change) -> Iterator[Finding]:
+        head = change.head
+        nearby = [one for one in diagnostics(head, self.codes) if _may_be_new(one, change)]
+        ours = [one for one in nearby if _may_be_ours(one, head)]
+        found = [*new_diagnostics(change, ours), *_reads_of_removed_attributes(change)]
+        for diagnostic, site in self.sites(head, {(one.path, one.row, one.column): one for one in found}.values()):
+            if owner := _owner(diagnostic, site, change):
+                yield from self._judge(owner, diagnostic.names[-1], site.location, change)
+        certain = {(one.path, one.row) for one in found}
+        yield from (one for one in self._actor_calls(change) if (one.location.path, one.location.line) not in certain)
+
+    def site(self, diagnostic: Diagnostic, offset: int, file: PythonFile) -> Site | None:
+        name = diagnostic.names[-1]
+        read = next((node for node in innermost(cst.Attribute, offset, file) if node.attr.value == name), None)
+        if read is None or expects(read, ["AttributeError"], file):
+            return None
+        calls = file.find(cst.Call, file.enclosing(read, cst.FunctionDef))
+        probes = (call for call in calls if file.name_of(call.func) in ("hasattr", "getattr") and len(call.args) > 1)
+        if any(string_value(probe.args[1].value) == name for probe in probes):
+            return None
+        return Site(file.locate(read), file.name_of(read.value) or "")
+
+    def _judge(self, owner: Symbol, name: str, location: Location, change: Change) -> Iterator[Finding]:
+        head = change.head
+        removal = _removal(owner, name, change)
+        if owner.definition is None:
+            foreign: Sequence[str] = ()
+            if may_hold(owner, name, head) or _is_set_from_outside(name, head.paths(".py"), head):
+                return
+        else:
+            family, foreign = _family(owner, head)
+            setters = [location.path, owner.path] if removal else head.paths(".py")
+            if any(_may_have(one, name, head) for one in family) or _is_set_from_outside(name, setters, head):
+                return
+            if not removal and (foreign or _is_incomplete(owner)):
+                return
+        holder = owner.definition.name if owner.definition else owner.path
+        yield self.finding(
+            location,
+            f"`{holder}` {'no longer has' if removal else 'has no'} `{name}`, so reading it raises `AttributeError`.",
+            suspected=bool(foreign),
+            evidence=_evidence(owner, name, head),
+            cause=line_replacing(change, *removal) if removal and not change.adds(location) else None,
+            group=f"{owner.path}:{holder}:{name}",
+        )
+
+    def _actor_calls(self, change: Change) -> Iterator[Finding]:
+        """An actor's handle rarely has a known type, but some class must define the method that is called on it."""
+        head = change.head
+        for source in filter(None, map(head.source, head.mentioning([".remote("], head.focused(".py")))):
+            for call in _ACTOR_CALL.finditer(source.text):
+                name, line = call[1], source.line_at(call.start())
+                location = Location(source.path, line, line, subject=name)
+                if is_test(source.path) or not change.adds(location) or not re.fullmatch(r"_?[a-z]\w*", name):
+                    continue
+                outline = head.outline(source.path)
+                is_code = re.search(r"""[#"'`]|>>>""", source.text[: call.start()].rpartition("\n")[2]) is None
+                marks = [f"def {name}(", f"{name} =", f"{name}:"]
+                if (
+                    outline
+                    and is_code
+                    and call[0].partition(".")[0] not in outline.imports
+                    and not head.mentioning(marks, head.paths(".py"))
+                ):
+                    yield self.finding(
+                        location,
+                        f"No class in this repository defines `{name}`, so this call raises `AttributeError`.",
+                        suspected=True,
+                        evidence=[Evidence(f"`{name}` is called on an actor here.", source.path, line)],
+                    )
+
+
+def _may_be_new(diagnostic: Diagnostic, change: Change) -> bool:
+    """In an untouched file, only if a changed file speaks of the attribute or the class."""
+    words = re.findall(r"\w+", " ".join(diagnostic.names))
+    return _READ.match(diagnostic.message) is not None and (
+        diagnostic.path in change.by_path or bool(change.base.mentioning(words, change.base.focused(".py")))
+    )
+
+
+def _class_name(diagnostic: Diagnostic) -> str:
+    written = _CLASS_IN_TYPE.match(diagnostic.names[0].removeprefix("None | "))
+    is_union = " | " in re.sub(r"\[.*\]| \| None|None \| ", "", diagnostic.names[0])
+    return written[1].rpartition(".")[2] if written and not is_union else ""
+
+
+def _may_be_ours(diagnostic: Diagnostic, tree: Tree) -> bool:
+    if diagnostic.message.startswith("Module"):
+        return bool(search_folders(diagnostic.names[0], diagnostic.path, tree))
+    name = _class_name(diagnostic)
+    # These are also the names of torch's classes, and ty does not say which it means.
+    is_ambiguous = any(known.endswith(f".{name}") for known in KNOWN_CLASSES)
+    return name == "Self@" or (not is_ambiguous and name in tree.shared(ClassIndex).defining)
+
+
+def _reads_of_removed_attributes(change: Change) -> Iterator[Diagnostic]:
+    """ty is silent where a class has a base that it cannot see, so look for what such a class has lost."""
+    for old_path, path in change.renames.items():
+        if not path.endswith(".py") or not (source := change.head.source(path)):
+            continue
+        before, after = change.base.outline(old_path), change.head.outline(path)
+        if not before or not after:
+            continue
+        for gone in {one.name for one in before.definitions} - {one.name for one in after.definitions}:
+            owner, _, name = gone.rpartition(".")
+            for read in re.finditer(rf"\bself\.{name}\b", source.text) if after.get(owner) else ():
+                row, column = source.line_at(read.start()), read.start() - source.text.rfind("\n", 0, read.start())
+                if any(one.name == owner and one.kind == "class" for one in after.around(row)):
+                    yield Diagnostic(Code.NO_ATTRIBUTE, f"Type `Self@` has no attribute `{name}`", path, row, column)
+
+
+def _owner(diagnostic: Diagnostic, site: Site, change: Change) -> Symbol | None:
+    """The class or module that ty means, which it gives by name alone."""
+    head, path, name = change.head, diagnostic.path, _class_name(diagnostic)
+    modules = head.shared(Modules)
+    if site.name and (named := modules.resolve(site.name, path)):
+        if named.definition is None or named.definition.kind == "class":
+            return named
+    if diagnostic.message.startswith("Module"):
+        return None
+    if name == "Self@":
+        outline = head.outline(path)
+        around = [one for one in outline.around(site.location.line) if one.kind == "class"] if outline else []
+        return Symbol(path, around[-1]) if around else None
+    paths = head.shared(ClassIndex).defining[name]
+    namesakes = [
+        Symbol(file, one)
+        for file in sorted(paths)
+        if (len(paths) == 1 or file == path or head.in_focus(file)) and (outline := head.outline(file))
+        for one in outline.definitions
+        if one.kind == "class" and one.name.rpartition(".")[2] == name
+    ]
+    if len(paths) == len(namesakes) == 1:
+        return namesakes[0]
+    losers = (one for one in namesakes if _removal(one, diagnostic.names[-1], change))
+    imported = modules.resolve(outline.imports.get(name, name), path) if (outline := head.outline(path)) else None
+    return imported if imported and imported.definition and imported.definition.kind == "class" else next(losers, None)
+
+
+def _removal(owner: Symbol, name: str, change: Change) -> tuple[str, int] | None:
+    """The path and line at base of the attribute that a class or module had."""
+    old_path = next((old for old, new in change.renames.items() if new == owner.path), owner.path)
+    outline = change.base.outline(old_path)
+    before = outline.get(owner.definition.name) if outline and owner.definition else None
+    if not outline or (owner.definition and not before):
+        return None
+    member = change.base.shared(Modules).member(Symbol(old_path, before), name)
+    return (member.path, member.definition.line) if member and member.definition else None
+
+
+def _family(owner: Symbol, tree: Tree) -> tuple[list[Symbol], list[str]]:
+    """Every class that an instance may draw on, and the third parties' bases whose attributes are unknown."""
+    lineages = [tree.shared(Modules).lineage(one) for one in (owner, *subclasses(owner, tree))]
+    known = (*PLAIN_BASES, *KNOWN_CLASSES, *_ENUMS)
+    family = dict.fromkeys(one for classes, _ in lineages for one in classes)
+    return list(family), [name for _, foreign in lineages for name in foreign if name not in known]
+
+
+def _may_have(owner: Symbol, name: str, tree: Tree) -> bool:
+    outline, source = tree.outline(owner.path), tree.source(owner.path)
+    if not outline or not source or not owner.definition:
+        return True
+    body = "\n".join(source.lines[owner.definition.line - 1 : owner.definition.end_line])
+    by_name = re.search(rf"""(\(|self,|__slots__.*)\s*["']{name}["']|\b(as|for) self\.{name}\b""", body)
+    return bool(outline.get(f"{owner.definition.name}.{name}") or by_name or _SETS_ANY_ATTRIBUTE.search(body))
+
+
+def _is_set_from_outside(name: str, paths: Sequence[str], tree: Tree) -> bool:
+    """Whether code other than a test gives some object this attribute, other than through `self`."""
+    setting = re.compile(
+        rf"""(?<!\bself)\.{name}\s*(:[^=\n]+)?=(?!=)|(setattr\([^()]*,|(register_\w+|add_module)\()\s*["']{name}["']"""
+    )
+    sources = filter(None, map(tree.source, tree.mentioning([name], paths)))
+    return any(setting.search(source.text) for source in sources)
+
+
+def _is_incomplete(owner: Symbol) -> bool:
+    """A mixin or a protocol stands for classes that we may not see."""
+    assert owner.definition
+    return "mixin" in owner.definition.name.lower() or any(base.endswith("Protocol") for base in owner.definition.bases)
+
+
+def _evidence(owner: Symbol, name: str, tree: Tree) -> Iterator[Evidence]:
+    if owner.definition:
+        text = f"Neither `{owner.definition.name}` nor any subclass defines `{name}`."
+        yield Evidence(text, owner.path, owner.definition.line)
+    else:
+        yield Evidence(f"`{owner.path}` neither defines nor imports `{name}`.")
+    outline = tree.outline(owner.path)
+    holder = owner.definition.name if owner.definition else ""
+    parts = ((*one.name.rpartition("."), one.line) for one in (outline.definitions if outline else ()))
+    members = {member: line for prefix, _, member, line in parts if prefix == holder}
+    for close in get_close_matches(name, members, 1, 0.75):
+        yield Evidence(f"It has `{close}`.", owner.path, members[close])

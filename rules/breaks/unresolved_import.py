@@ -1,0 +1,184 @@
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+import libcst as cst
+from msgspec.structs import replace
+
+from reviewer import (
+    Change,
+    Edit,
+    Evidence,
+    Finding,
+    Fix,
+    Location,
+    PythonFile,
+    RepositoryRule,
+    Severity,
+    Tree,
+    dotted_name,
+)
+from reviewer.modules import Modules, Symbol
+from reviewer.syntax.python.scopes import imported_module
+from reviewer.tools.ty import Code, Diagnostic, diagnostics
+
+from .missing_modules import Place, deleted_module, may_hold, missing_module, search_folders
+from .sites import ReadsSites, Site, expects, innermost, line_replacing
+
+_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError", "Exception", "BaseException")
+
+
+class UnresolvedImport(ReadsSites, RepositoryRule):
+    """An import names a module of this repository, or a name in one, that does not exist.
+
+    Usually something was moved or renamed and an importer was missed. The comment goes on that change and lists
+    every import that it broke. Where the imported names stand in exactly one other module, the fix imports from there.
+
+    Imports are resolved from the file's own folder, the folders around it, their `src`, and the packages that the
+    repository builds, so each self-contained recipe has its own `utils`.
+
+    Left alone: third-party packages, imports under `except ImportError` or a type-ignore comment, modules that a
+    build generates or compiles, and modules that make their names at run time. An import under `TYPE_CHECKING` is a
+    warning. So is one in a file that edits `sys.path`, where another module has the same name.
+    """
+
+    id = "unresolved-import"
+    severity = Severity.ERROR
+    question = "Can a build step, an installed package or an edit to `sys.path` supply this module or name?"
+    codes = (Code.NO_MODULE, Code.NO_MEMBER)
+    ignore_codes = "import|attr|member"
+
+    flags = [
+        {"data.py": "def load_shards(): ...", "train.py": "from data import load_dataset"},
+        {"models/__init__.py": "", "train.py": "from models.llama import Llama"},
+    ]
+    allows = [
+        "import transformer_engine",
+        {"models/__init__.py": "try:\n    from .fused import norm\nexcept ImportError:\n    norm = None"},
+    ]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        ours = (one for one in diagnostics(tree, self.codes) if _may_be_ours(one, tree))
+        for diagnostic, site in self.sites(tree, ours):
+            module, _, names = site.name.partition(":")
+            if diagnostic.code == Code.NO_MEMBER:
+                yield from self._missing_name(module, diagnostic.names[-1], site, tree)
+            elif place := missing_module(module, diagnostic.path, tree):
+                yield self._missing_module(module, names.split(), place, site, tree)
+
+    def site(self, diagnostic: Diagnostic, offset: int, file: PythonFile) -> Site | None:
+        statements: list[cst.Import | cst.ImportFrom] = innermost((cst.Import, cst.ImportFrom), offset, file)
+        if not statements or expects(statement := statements[0], _IMPORT_ERRORS, file):
+            return None
+        if (handler := file.enclosing(statement, cst.ExceptHandler)) and "Import" in file.code(handler).split(":")[0]:
+            return None
+        name = diagnostic.names[0]
+        if isinstance(statement, cst.ImportFrom):
+            aliases = () if isinstance(statement.names, cst.ImportStar) else statement.names
+            name = f"{imported_module(statement)}:{' '.join(dotted_name(alias.name) or '' for alias in aliases)}"
+        tests = (file.code(outer.test) for outer in file.ancestors(statement) if isinstance(outer, cst.If))
+        return Site(file.locate(statement), name, any(test.endswith("TYPE_CHECKING") for test in tests))
+
+    def _missing_module(self, module: str, names: Sequence[str], place: Place, site: Site, tree: Tree) -> Finding:
+        evidence = [Evidence(f"There is no `{place.stem}.py` or `{place.stem}/`.")]
+        homes = {tuple(_definitions_of(name, tree)) for name in names}
+        moved = {home[0][0] for home in homes} if all(len(home) == 1 for home in homes) else set()
+        fix = None
+        if len(moved) == 1:
+            evidence.append(Evidence(f"`{names[0]}` is defined here.", *_definitions_of(names[0], tree)[0]))
+            fix = self._import_from(moved.pop(), module, site.location, tree)
+        return self._finding(f"There is no module `{module}`", module, place.stem, evidence, site, tree, fix)
+
+    def _missing_name(self, module: str, name: str, site: Site, tree: Tree) -> Iterator[Finding]:
+        owners = _owners(module, site.location.path, tree)
+        if not owners or any(may_hold(owner, name, tree) for owner in owners):
+            return
+        path = owners[0].path
+        evidence = [Evidence(f"`{path}` neither defines nor imports `{name}`.")]
+        outline = tree.outline(path)
+        defined = {one.name: one.line for one in outline.definitions} if outline else {}
+        if len(homes := _definitions_of(name, tree)) == 1:
+            evidence.append(Evidence(f"`{name}` is defined here.", *homes[0]))
+        elif close := get_close_matches(name, defined, 1):
+            evidence.append(Evidence(f"It defines `{close[0]}`.", path, defined[close[0]]))
+        yield self._finding(f"`{module}` has no `{name}`", f"{module}:{name}", f"{path}:{name}", evidence, site, tree)
+
+    def _finding(
+        self,
+        problem: str,
+        subject: str,
+        group: str,
+        evidence: list[Evidence],
+        site: Site,
+        tree: Tree,
+        fix: Fix | None = None,
+    ) -> Finding:
+        elsewhere = _may_import_a_namesake(subject, site.location.path, tree)
+        consequence = "annotations that use it go unchecked" if site.doubtful else "importing it fails"
+        return self.finding(
+            replace(site.location, subject=subject),
+            f"{problem}, so {consequence}.",
+            severity=Severity.WARNING if site.doubtful or elsewhere else Severity.ERROR,
+            evidence=evidence,
+            fix=fix,
+            group=group,
+        )
+
+    def _import_from(self, home: str, module: str, location: Location, tree: Tree) -> Fix | None:
+        source, folders = tree.source(location.path), search_folders(module, location.path, tree)
+        if not source or module.startswith(".") or not folders or location.path.endswith(".ipynb"):
+            return None
+        dotted = posixpath.relpath(f"/{home}", f"/{folders[0]}").removesuffix(".py").removesuffix("/__init__")
+        old = source.lines[location.line - 1]
+        new = old.replace(f"from {module} ", f"from {dotted.replace('/', '.')} ", 1)
+        if new == old or home == location.path or not all(part.isidentifier() for part in dotted.split("/")):
+            return None
+        return self.fix(f"Import from {home}", Edit(location.path, location.line, location.line, f"{new}\n"))
+
+    def cause_of(self, finding: Finding, change: Change) -> Location | None:
+        if change.adds(finding.location):
+            return None
+        target, _, name = finding.group.rpartition(":") if ":" in finding.location.subject else (finding.group, "", "")
+        if name and (source := change.base.source(target)) and (outline := change.base.outline(target)):
+            mentions = (number for number, line in enumerate(source.lines, 1) if re.search(rf"\b{name}\b", line))
+            lines = [definition.line] if (definition := outline.get(name)) else mentions
+            if cause := next(filter(None, (line_replacing(change, target, line) for line in lines)), None):
+                return cause
+        stem = posixpath.join(target.removesuffix("/__init__.py"), name).rstrip("/")
+        places = [
+            *(Location(step.path, step.line, step.line) for step in finding.evidence if step.path and step.line),
+            Location(change.renames.get(deleted_module(stem, change.head) or "", ""), 1, 1),
+        ]
+        changed = [place for place in places if place.path in change.by_path]
+        if not changed or change.adds(changed[0]):
+            return next(iter(changed), None)
+        line = next((hunk.added.start for hunk in change.by_path[changed[0].path].hunks if hunk.added), changed[0].line)
+        return Location(changed[0].path, line, line)
+
+
+def _may_be_ours(diagnostic: Diagnostic, tree: Tree) -> bool:
+    """Settle the many third-party imports without parsing their files."""
+    return diagnostic.code == Code.NO_MEMBER or bool(missing_module(diagnostic.names[0], diagnostic.path, tree))
+
+
+def _owners(module: str, importer: str, tree: Tree) -> list[Symbol]:
+    parts = [part for part in module.split(".") if part]
+    stems = (posixpath.join(folder, *parts) for folder in search_folders(module, importer, tree))
+    return [Symbol(path) for stem in stems if (path := tree.shared(Modules).module_at(stem))]
+
+
+def _definitions_of(name: str, tree: Tree) -> list[tuple[str, int]]:
+    """The top-level functions, classes and constants with a name."""
+    pattern = re.compile(rf"^((async +)?def +{name}\b|class +{name}\b|{name} *[:=])", re.MULTILINE)
+    sources = filter(None, map(tree.source, tree.mentioning([name], tree.paths(".py"))))
+    return [(one.path, one.line_at(match.start())) for one in sources if (match := pattern.search(one.text))]
+
+
+def _may_import_a_namesake(subject: str, importer: str, tree: Tree) -> bool:
+    module, _, name = subject.partition(":")
+    if module.startswith(".") or not tree.mentioning(["sys.path"], [importer]):
+        return False
+    stem = module.replace(".", "/")
+    namesakes = [path for path in tree.paths(".py") if f"/{path}".endswith((f"/{stem}.py", f"/{stem}/__init__.py"))]
+    return any(not name or may_hold(Symbol(path), name, tree) for path in namesakes)
