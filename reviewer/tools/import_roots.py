@@ -107,7 +107,7 @@ class ImportRoots:
                     held | needs
                 ):
                     held.update(needs)
-                    members += files
+                    members.extend(files)
                     break
             else:
                 packed.append((needs, files))

@@ -10,7 +10,7 @@ def __getattr__(name: str) -> Any: ...
 T = TypeVar("T", covariant=True)
 """
 
-_MODULE_MEMBERS = """
+MODULE_MEMBERS = """
     T_destination add_module apply bfloat16 buffers call_super_init children compile cpu cuda double dump_patches eval
     extra_repr float forward get_buffer get_extra_state get_parameter get_submodule half ipu load_state_dict modules
     mtia named_buffers named_children named_modules named_parameters parameters register_backward_hook register_buffer
@@ -30,7 +30,7 @@ _MODULE_MEMBERS = """
 _NN = """
 class Module:
     def __init__(self, *args: Any, **kwargs: Any) -> None: ...
-""" + "".join(f"    {name}: Any\n" for name in _MODULE_MEMBERS.split())
+""" + "".join(f"    {name}: Any\n" for name in MODULE_MEMBERS.split())
 
 _DATA = """
 class Dataset(Generic[T]):

@@ -78,8 +78,11 @@ def _is_surely_reached(binding: Binding, read: cst.Name, file: PythonFile) -> bo
     blocks = _blocks_between(binding.node, read, file)
     if not blocks or binding.imported or isinstance(binding.node, cst.NamedExpr):
         return True
-    # A value that is left from an earlier iteration is another rule's.
-    if any(isinstance(outer, _LOOPS) and file.contains(outer, read) for outer in file.ancestors(binding.node)):
+    # A value that a branch left in an earlier iteration is another rule's.
+    in_one_loop = any(
+        isinstance(outer, _LOOPS) and file.contains(outer, read) for outer in file.ancestors(binding.node)
+    )
+    if in_one_loop and isinstance(blocks[-1], cst.If):
         return True
     if "locals" in (guards := _names_in(_guards_of(read, file), file)):
         return True

@@ -4,9 +4,20 @@ from difflib import get_close_matches
 
 import libcst as cst
 
-from reviewer import Change, ChangeRule, Evidence, Finding, Location, PythonFile, Tree, is_test, string_value
+from reviewer import (
+    Change,
+    ChangeRule,
+    Evidence,
+    Finding,
+    Location,
+    PythonFile,
+    Tree,
+    dotted_name,
+    is_test,
+    string_value,
+)
 from reviewer.modules import Modules, Symbol
-from reviewer.tools.stubs import KNOWN_CLASSES
+from reviewer.tools.stubs import KNOWN_CLASSES, MODULE_MEMBERS
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
 from .classes import PLAIN_BASES, ClassIndex, subclasses
@@ -16,10 +27,13 @@ from .sites import ReadsSites, Site, expects, innermost, line_replacing, new_dia
 _READ = re.compile(r"(Object of type|Class|Module|Type) `.*` has no (attribute|member) ")
 _CLASS_IN_TYPE = re.compile(r"(?:type\[|\()?(Self@|[\w.]+)")
 _SETS_ANY_ATTRIBUTE = re.compile(
-    r"setattr(__)?\(\s*(self|cls)\s*,\s*(?![\"'\s])|self\.__dict__|vars\(self\)|def __getattr(ibute)?__|metaclass=(?!(abc\.)?ABC)"
+    r"setattr(__)?\(\s*(self|cls)\s*,\s*(?![\"'\s])|self\.__dict__|vars\(self\)"
+    r"|def __getattr(ibute)?__|metaclass=(?!(abc\.)?ABC)"
     r"|\.(register_(buffer|parameter|module)|add_module)\(\s*(?![\"'\s])"
 )
 _ACTOR_CALL = re.compile(r"(?<![\w.])[\w.]+\.(\w+)\.remote\(")
+_THROUGH_SELF = re.compile(r"(?<![\w.])self\.(?!__\w+__)(\w+)")
+_INHERITED = {*MODULE_MEMBERS.split(), "_asdict", "_fields", "_replace", "count", "index"}
 _ENUMS = ("enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag", "str", "int")
 
 
@@ -69,7 +83,7 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
         head = change.head
         nearby = [one for one in diagnostics(head, self.codes) if _may_be_new(one, change)]
         ours = [one for one in nearby if _may_be_ours(one, head)]
-        found = [*new_diagnostics(change, ours), *_reads_of_removed_attributes(change)]
+        found = [*new_diagnostics(change, ours), *_unknown_to_their_class(change)]
         for diagnostic, site in self.sites(head, {(one.path, one.row, one.column): one for one in found}.values()):
             if owner := _owner(diagnostic, site, change):
                 yield from self._judge(owner, diagnostic.names[-1], site.location, change)
@@ -80,6 +94,8 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
         name = diagnostic.names[-1]
         read = next((node for node in innermost(cst.Attribute, offset, file) if node.attr.value == name), None)
         if read is None or expects(read, ["AttributeError"], file):
+            return None
+        if _is_another_self(read, file):
             return None
         calls = file.find(cst.Call, file.enclosing(read, cst.FunctionDef))
         probes = (call for call in calls if file.name_of(call.func) in ("hasattr", "getattr") and len(call.args) > 1)
@@ -96,6 +112,8 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
                 return
         else:
             family, foreign = _family(owner, head)
+            if name.isupper():
+                foreign = [base for base in foreign if base not in _ENUMS]
             setters = [location.path, owner.path] if removal else head.paths(".py")
             if any(_may_have(one, name, head) for one in family) or _is_set_from_outside(name, setters, head):
                 return
@@ -137,6 +155,13 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
                     )
 
 
+def _is_another_self(read: cst.Attribute, file: PythonFile) -> bool:
+    """Whether `self` belongs to a function that is no method here, such as one made to patch another class."""
+    bindings = file.scopes.lookup("self", read) if dotted_name(read.value) == "self" else []
+    functions = (file.enclosing(one.node, (cst.FunctionDef, cst.Lambda)) for one in bindings)
+    return any(not one or not isinstance(file.scopes.scope_of(one), cst.ClassDef) for one in functions)
+
+
 def _may_be_new(diagnostic: Diagnostic, change: Change) -> bool:
     """In an untouched file, only if a changed file speaks of the attribute or the class."""
     words = re.findall(r"\w+", " ".join(diagnostic.names))
@@ -160,29 +185,32 @@ def _may_be_ours(diagnostic: Diagnostic, tree: Tree) -> bool:
     return name == "Self@" or (not is_ambiguous and name in tree.shared(ClassIndex).defining)
 
 
-def _reads_of_removed_attributes(change: Change) -> Iterator[Diagnostic]:
-    """ty is silent where a class has a base that it cannot see, so look for what such a class has lost."""
-    for old_path, path in change.renames.items():
-        if not path.endswith(".py") or not (source := change.head.source(path)):
-            continue
-        before, after = change.base.outline(old_path), change.head.outline(path)
-        if not before or not after:
-            continue
-        for gone in {one.name for one in before.definitions} - {one.name for one in after.definitions}:
-            owner, _, name = gone.rpartition(".")
-            for read in re.finditer(rf"\bself\.{name}\b", source.text) if after.get(owner) else ():
-                row, column = source.line_at(read.start()), read.start() - source.text.rfind("\n", 0, read.start())
-                if any(one.name == owner and one.kind == "class" for one in after.around(row)):
-                    yield Diagnostic(Code.NO_ATTRIBUTE, f"Type `Self@` has no attribute `{name}`", path, row, column)
+def _unknown_to_their_class(change: Change) -> Iterator[Diagnostic]:
+    """Reads through `self` of a name that the change first uses, or that it took from the class.
+
+    ty is silent where it cannot see a base class, and in a branch that annotations rule out.
+    """
+    for source in filter(None, map(change.head.source, change.head.focused(".py"))):
+        old_path = change.by_path[source.path].old_path
+        before, after = change.base.outline(old_path) if old_path else None, change.head.outline(source.path)
+        had, has = ({one.name for one in outline.definitions} if outline else set() for outline in (before, after))
+        for read in _THROUGH_SELF.finditer(source.text) if after else ():
+            name, row = read[1], source.line_at(read.start())
+            classes = [one.name for one in after.around(row) if one.kind == "class"] if after else []
+            if not classes or (member := f"{classes[-1]}.{name}") in has or name in _INHERITED:
+                continue
+            if member in had or not change.base.mentioning([read[0]], change.base.focused(".py")):
+                column = read.start() - source.text.rfind("\n", 0, read.start())
+                yield Diagnostic(Code.NO_ATTRIBUTE, f"Type `Self@` has no attribute `{name}`", source.path, row, column)
 
 
 def _owner(diagnostic: Diagnostic, site: Site, change: Change) -> Symbol | None:
     """The class or module that ty means, which it gives by name alone."""
     head, path, name = change.head, diagnostic.path, _class_name(diagnostic)
     modules = head.shared(Modules)
-    if site.name and (named := modules.resolve(site.name, path)):
-        if named.definition is None or named.definition.kind == "class":
-            return named
+    named = modules.resolve(site.name, path) if site.name else None
+    if named and (named.definition is None or named.definition.kind == "class"):
+        return named
     if diagnostic.message.startswith("Module"):
         return None
     if name == "Self@":
@@ -218,7 +246,7 @@ def _removal(owner: Symbol, name: str, change: Change) -> tuple[str, int] | None
 def _family(owner: Symbol, tree: Tree) -> tuple[list[Symbol], list[str]]:
     """Every class that an instance may draw on, and the third parties' bases whose attributes are unknown."""
     lineages = [tree.shared(Modules).lineage(one) for one in (owner, *subclasses(owner, tree))]
-    known = (*PLAIN_BASES, *KNOWN_CLASSES, *_ENUMS)
+    known = (*PLAIN_BASES, *KNOWN_CLASSES)
     family = dict.fromkeys(one for classes, _ in lineages for one in classes)
     return list(family), [name for _, foreign in lineages for name in foreign if name not in known]
 
@@ -228,7 +256,9 @@ def _may_have(owner: Symbol, name: str, tree: Tree) -> bool:
     if not outline or not source or not owner.definition:
         return True
     body = "\n".join(source.lines[owner.definition.line - 1 : owner.definition.end_line])
-    by_name = re.search(rf"""(\(|self,|__slots__.*)\s*["']{name}["']|\b(as|for) self\.{name}\b""", body)
+    by_name = re.search(
+        rf"""(\(|self,|__slots__.*)\s*["']{name}["']|\b(as|for) self\.{name}\b|\.{name}\b[\w., ]*=[^=]""", body
+    )
     return bool(outline.get(f"{owner.definition.name}.{name}") or by_name or _SETS_ANY_ATTRIBUTE.search(body))
 
 

@@ -23,6 +23,6 @@ def test_bytes_that_do_not_decode_are_an_error(project):
 
 
 def test_valid_code_that_only_libcst_rejects_is_skipped(project):
-    outcome = project.audit({"a.py": "if True:\n  b = 1\n  \\\n  c = 2\n"}, *SELECT)
+    outcome = project.review({}, {"a.py": "if True:\n  b = 1\n  \\\n  c = 2\n"}, *SELECT)
     assert outcome.findings == []
     assert [item["path"] for item in outcome.report["skipped"]] == ["a.py"]
