@@ -1,0 +1,1 @@
+"""Docstrings that say something untrue or no longer read as they should."""

@@ -1,0 +1,202 @@
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+import libcst as cst
+
+from reviewer import Finding, Location, PythonFile, PythonRule, Severity, Tree, is_test, statements
+from reviewer.syntax.python.outline import Parameter, parameters_of
+from reviewer.tools.programs import ToolError
+from reviewer.tools.ruff_config import RuffSetups
+
+from .sections import Docstring, Entry, docstrings
+
+_LEFT_OUT = "left out:"
+_ASIDES = re.compile(
+    r"(notes?|examples?|e|i|default|returns?|raises|yields|todo|warning|where|shape|none|https?|\w*args)"
+)
+_KEEPS_SIGNATURE = re.compile(
+    r"(static|class|abstract)method|override|property|cache|contextmanager|no_grad|inference_mode|jit|compile|fixture"
+    r"|final|torch\.|nvtx|rank_zero|deprecated|pytest|record|autocast"
+)
+_FEWEST_WITH_SECTIONS = 2
+_USUAL_SHARE = 0.6
+
+
+class DocstringSignature(PythonRule):
+    """A docstring's parameters do not match the function's.
+
+    - **Warning:** it describes a parameter that does not exist, usually one that was renamed or removed. Where one
+      undocumented parameter is the likely new name, the fix renames the entry.
+    - **Note:** it has a section for parameters and leaves one out. If ruff's config selects or ignores `D417`, that
+      decides instead.
+    - **Note, in the assertive profile:** it has no sections although most docstrings in the file do.
+
+    Google, NumPy and Sphinx styles are read. The parameters in a class's docstring are held against its `__init__`.
+
+    Left alone: stubs, overloads, and parameters that `*args`, `**kwargs` or an unknown decorator may take. In tests,
+    only the warning applies.
+    """
+
+    id = "docstring-signature"
+    question = "Does a decorator or wrapper give the function the parameter that its docstring describes?"
+
+    flags = [
+        '''
+        def load(checkpoint_dir):
+            """Load a checkpoint.
+
+            Args:
+                path: Where it is.
+            """
+            return open(checkpoint_dir)
+        '''
+    ]
+    allows = [
+        '''
+        def load(path, **options):
+            """Load a checkpoint.
+
+            Args:
+                path: Where it is.
+                strict: Whether every key must match.
+            """
+            return open(path)
+        '''
+    ]
+
+    def check(self, file: PythonFile) -> Iterator[Finding]:
+        if not re.search(r"Arg(ument)?s ?:|Param|[:@](param|arg)", file.text):
+            return
+        documented = []
+        for owner, docstring in file.shared(docstrings).items():
+            if (function := _function_of(owner, docstring, file)) and not _is_stub(function, file):
+                parameters = _passed(function, file)
+                if docstring.entries is not None:
+                    yield from self._mismatches(function, parameters, docstring, file, is_own=owner is function)
+                if owner is function and any("*" not in one.kind for one in parameters):
+                    documented.append((function, docstring))
+        yield from self._without_sections(documented, file)
+
+    def _mismatches(
+        self,
+        function: cst.FunctionDef,
+        parameters: Sequence[Parameter],
+        docstring: Docstring,
+        file: PythonFile,
+        is_own: bool,
+    ) -> Iterator[Finding]:
+        entries, symbol = docstring.entries or [], file.symbol(function)
+        names = {one.name.lstrip("_") for one in parameters_of(function, file)}
+        unknown = [one for one in entries if one.name.lstrip("_") not in names and _is_a_claim(one, function, file)]
+        mentioned = {word.lstrip("_") for word in re.findall(r"\w+(?=`|[,:/]| ?\(|\n)", docstring.node.value)}
+        mentioned |= {entry.name.lstrip("_") for entry in entries}
+        left_out = [one.name for one in parameters if "*" not in one.kind and one.name.lstrip("_") not in mentioned]
+        left_out = [name for name in left_out if not name.startswith("_")]
+        if any("*" in one.kind for one in parameters) or not _keeps_signature(function, file):
+            unknown = []
+        signature = file.evidence(function, f"`{symbol}` takes {_listed([one.name for one in parameters])}.")
+        for entry in unknown:
+            renamed = get_close_matches(entry.name, left_out, 1, 0.4 if len(unknown) == len(left_out) == 1 else 0.7)
+            edit = file.edit(entry.offset, entry.offset + len(entry.name), renamed[0]) if renamed else None
+            left_out = [name for name in left_out if name not in renamed]
+            line = file.line_at(entry.offset)
+            yield self.finding(
+                Location(file.path, line, line, symbol, entry.name),
+                f"The docstring describes `{entry.name}`, but `{symbol}` has no such parameter.",
+                evidence=[signature],
+                fix=self.fix(f"Describe `{''.join(renamed)}` instead", edit),
+                group=symbol,
+            )
+        for name in left_out if entries and is_own else ():
+            line = file.line_at(entries[-1].offset)
+            yield self.finding(
+                Location(file.path, line, line, symbol, _LEFT_OUT + name),
+                f"The docstring of `{symbol}` describes its other parameters but not `{name}`.",
+                severity=Severity.NOTE,
+                evidence=[signature],
+                group=_LEFT_OUT,
+            )
+
+    def _without_sections(
+        self, documented: Sequence[tuple[cst.FunctionDef, Docstring]], file: PythonFile
+    ) -> Iterator[Finding]:
+        usual = [function for function, docstring in documented if docstring.entries is not None]
+        if len(usual) < max(_FEWEST_WITH_SECTIONS, _USUAL_SHARE * len(documented)):
+            return
+        for function, docstring in documented:
+            is_nested = file.enclosing(function, cst.FunctionDef) is not None
+            if docstring.entries is None and not docstring.has_returns and not is_nested:
+                yield self.finding(
+                    file.locate(function, through=docstring.node),
+                    f"The docstring of `{file.symbol(function)}` has no section for its parameters or its result.",
+                    severity=Severity.NOTE,
+                    assertive_only=True,
+                    evidence=[file.evidence(usual[0], f"{len(usual)} others in this file do, such as this one.")],
+                    group="no sections",
+                )
+
+    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
+        if finding.severity == Severity.WARNING:
+            return finding
+        path = finding.location.path
+        left_to_ruff = finding.location.subject.startswith(_LEFT_OUT) and _ruff_decides(path, tree)
+        return None if is_test(path) or left_to_ruff else finding
+
+    def summarise(self, occurrences: Sequence[Finding]) -> str:
+        first = occurrences[0]
+        if first.severity == Severity.WARNING:
+            names = _listed([one.location.subject for one in occurrences])
+            return f"The docstring describes {names}, but `{first.location.symbol}` has no such parameters."
+        if first.assertive_only:
+            return f"{len(occurrences)} docstrings have no section for their parameters, unlike the rest of the file."
+        names = _listed(list(dict.fromkeys(one.location.subject.removeprefix(_LEFT_OUT) for one in occurrences)))
+        return f"Docstrings that describe other parameters leave out {names}."
+
+
+def _function_of(owner: cst.CSTNode, docstring: Docstring, file: PythonFile) -> cst.FunctionDef | None:
+    """The function whose parameters a docstring describes."""
+    if not isinstance(owner, cst.ClassDef):
+        return owner if isinstance(owner, cst.FunctionDef) else None
+    bindings = file.scopes.bound_in(owner).get("__init__", []) if docstring.entries and not owner.decorators else []
+    return bindings[-1].node if bindings and isinstance(bindings[-1].node, cst.FunctionDef) else None
+
+
+def _passed(function: cst.FunctionDef, file: PythonFile) -> tuple[Parameter, ...]:
+    """The parameters that a caller passes."""
+    parameters = parameters_of(function, file)
+    return parameters[1:] if parameters and parameters[0].name in ("self", "cls", "ctx", "mcs") else parameters
+
+
+def _is_stub(function: cst.FunctionDef, file: PythonFile) -> bool:
+    if any(file.code(one.decorator).endswith(("overload", "abstractmethod")) for one in function.decorators):
+        return True
+    body = statements(function.body)[1:]
+    return len(body) <= 1 and all(re.match(r"pass$|\.\.\.|raise NotImplemented", file.code(one)) for one in body)
+
+
+def _keeps_signature(function: cst.FunctionDef, file: PythonFile) -> bool:
+    return all(_KEEPS_SIGNATURE.search(file.code(one.decorator)) for one in function.decorators)
+
+
+def _is_a_claim(entry: Entry, function: cst.FunctionDef, file: PythonFile) -> bool:
+    """Whether an entry names a parameter, rather than beginning a remark or describing a key or attribute of one."""
+    if _ASIDES.fullmatch(entry.name.lower()) or (
+        entry.name.istitle() and len(entry.name) > 1 and "_" not in entry.name
+    ):
+        return False
+    body = file.code(function.body).replace(file.code(statements(function.body)[0]), "", 1)
+    holders = "|".join(one.name for one in _passed(function, file)) or "self"
+    return not entry.extra and not re.search(rf"""\b({holders})(\.|\[["']|\.get\(["']){entry.name}\b""", body)
+
+
+def _ruff_decides(path: str, tree: Tree) -> bool:
+    try:
+        setup = tree.shared(RuffSetups).of(path)
+    except ToolError:
+        return False
+    return any(code == "ALL" or "D417".startswith(code) for code in (*setup.selected, *setup.ignored))
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names) or "no parameters"

@@ -1,0 +1,43 @@
+from collections import defaultdict
+from collections.abc import Iterator
+
+from reviewer import Fact, Finding, RepositoryRule, Tree
+from reviewer.tools.hunks import Rewrite
+from reviewer.tools.mdformat import MdformatSetups, formatting
+
+
+class Mdformat(RepositoryRule):
+    """mdformat would format a Markdown file differently.
+
+    One warning a file, with the formatter's own output as proof and fix. It runs only where the repository has an
+    `mdformat` pre-commit hook, an `.mdformat.toml` or a `[tool.mdformat]` table, with the options, excludes and
+    plugins named there.
+
+    We have the plugins for GitHub's Markdown, tables, front matter and footnotes. If the repository uses another that
+    changes the syntax, or does not say which it uses, only trailing spaces and surplus blank lines are reported.
+
+    Code blocks are not formatted. A change that adds or removes backslashes is never suggested, since that is how
+    mdformat damages maths and wiki links, and front matter is left alone unless its plugin is in use.
+    """
+
+    id = "mdformat"
+
+    flags = [{".mdformat.toml": "extensions = []", "README.md": "# Recipes\n* ESM-2"}]
+    allows = [{"README.md": "# Recipes\n* ESM-2"}]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        by_options = defaultdict(list)
+        for path in tree.focused(".md", ".markdown"):
+            if options := tree.shared(MdformatSetups).of(path):
+                by_options[options].append(path)
+        for options, paths in by_options.items():
+            fact: Fact[list[Rewrite]] = Fact(formatting, list[Rewrite], python=False, options=options)
+            for path, rewrites in tree.facts(fact, paths).items():
+                for rewrite in rewrites:
+                    yield self.finding(
+                        rewrite.locate(path),
+                        "`mdformat` would rewrite these lines, so the formatting check fails.",
+                        evidence=[rewrite.evidence(path, "mdformat")],
+                        fix=rewrite.fix(path, "mdformat"),
+                        group=path,
+                    )

@@ -1,0 +1,59 @@
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+
+from reviewer import Evidence, Fact, Finding, Location, RepositoryRule, Tree
+from reviewer.tools.programs import ToolError
+from reviewer.tools.pydocstyle import PydocstyleSetups, Violation, violations
+
+
+class Pydocstyle(RepositoryRule):
+    """A docstring breaks the convention that the repository adopted.
+
+    Findings are named for pydocstyle's codes, such as `pydocstyle:D417`. It runs only if it is asked for: by a
+    pydocstyle config or pre-commit hook, by flake8-docstrings with a `docstring-convention`, or by our settings:
+
+    ```toml
+    [docstrings]
+    convention = "google"  # or "numpy", "pep257"
+    ignore = ["D1"]        # do not ask for missing docstrings
+    ```
+
+    The repository's ignores and `match` patterns hold. Where ruff's `D` rules are selected, ruff reports instead.
+
+    pydocstyle reads only the syntax of the Python that runs the review. A file with newer syntax is listed as skipped.
+    """
+
+    id = "pydocstyle"
+
+    flags = [{"reviewer.toml": '[docstrings]\nconvention = "google"', "train.py": '"""Train a model"""'}]
+    allows = ['"""Train a model"""']
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        by_options = defaultdict(list)
+        for path in tree.focused(".py"):
+            try:
+                if options := tree.shared(PydocstyleSetups).of(path):
+                    by_options[options].append(path)
+            except ToolError as error:
+                tree.skip(None, str(error))
+        for options, paths in by_options.items():
+            fact: Fact[list[Violation]] = Fact(violations, list[Violation], python=False, options=options)
+            for path, found in tree.facts(fact, paths).items():
+                yield from filter(None, (self._at_path(violation, path) for violation in found))
+
+    def _at_path(self, violation: Violation, path: str) -> Finding | None:
+        """pydocstyle was not told the path, which decides what is public and what is a package."""
+        code, message = violation.code, violation.message
+        is_private = any(name.startswith("_") and not name.startswith("__") for name in path.split("/"))
+        if is_private and code.startswith("D10"):
+            return None
+        if code == "D100" and posixpath.basename(path) == "__init__.py":
+            code, message = "D104", message.replace("module", "package")
+        return self.finding(
+            Location(path, violation.line, violation.line, subject=violation.name),
+            f"{message}.",
+            evidence=[Evidence(f"pydocstyle reports {code}: {message}.", path, violation.line)],
+            group=path,
+            code=code,
+        )
