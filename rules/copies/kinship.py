@@ -9,6 +9,10 @@ _VENDORED = re.compile(r"(?i)(^|/)_?(vendor|vendored|third[_-]?party|3rd[_-]?par
 # Each folder directly inside one of these is written to be read, or lifted out, on its own.
 _ONE_OF_A_KIND = re.compile(r"(.*/)?(models|recipes|examples|experiments|projects|research|tutorials)/[^/]+(?=/)")
 _STANDS_ALONE = re.compile(r"(^|/)(scripts|examples|experiments|benchmarks|tutorials|notebooks|docs)/")
+# Hugging Face copies a model's file into each checkpoint, where it can import nothing of its neighbours'.
+_IS_SHIPPED_ALONE = re.compile(r"(^|/)modeling_\w+\.py$|\.ipynb$")
+_COPY_NOTICE = re.compile(r"(?im)^#.*\b(file is (a copy|copied|generated|synced)|do not (edit|modify))\b")
+_HEADER_CHARACTERS = 2000
 
 
 def is_vendored(path: str) -> bool:
@@ -22,7 +26,12 @@ def home_of(path: str, tree: Tree) -> str:
     if declared := units.declared_unit(path):
         return declared
     unit = units.likely_unit(path) or ""
-    if path.endswith(".ipynb") or (not unit and _STANDS_ALONE.search(path)):
+    if _IS_SHIPPED_ALONE.search(path) or _says_it_is_copied(path, tree) or (not unit and _STANDS_ALONE.search(path)):
         return path
     family_member = _ONE_OF_A_KIND.match(path)
     return max(unit, family_member[0] if family_member else "", key=len)
+
+
+def _says_it_is_copied(path: str, tree: Tree) -> bool:
+    source = tree.source(path)
+    return source is not None and _COPY_NOTICE.search(source.text, 0, _HEADER_CHARACTERS) is not None

@@ -1,24 +1,28 @@
 import builtins
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from reviewer import Change, ChangeRule, Edit, Evidence, Finding, Location, is_test
+from msgspec.structs import replace
+
+from reviewer import Change, ChangeRule, Evidence, Finding, Location, is_test
 from reviewer.copies.declared import DeclaredCopies
 from reviewer.repo.diff import FileDiff
 from reviewer.syntax.source import Source
 
-from .kinship import is_vendored
-from .logical_lines import Line, Scope, scopes_in
+from .kinship import home_of, is_vendored
+from .logical_lines import Scope, scopes_in
+from .porting import same_edit
 from .repairs import Repair, repairs
-from .siblings import Sibling, siblings
+from .siblings import LEAST_LIKENESS, Sibling, siblings
 
 _FROZEN_PATH = re.compile(r"(?i)(^|[/_])(legacy|deprecated|archived?|frozen|old)([/_]|\.py$)")
 _FORK = re.compile(r"(?i)\bfork(ed)? (of|from)\b|\bvendored\b|\b(deliberate|intentional)(ly)? (fork|diverge|differ)")
 _HEADER_LINES = 30
 _WORDS_SEARCHED = 4
-_LONGEST_QUOTE = 160
+# Recipes and models drift apart on purpose, so their functions must be closer still.
+_LIKENESS_BETWEEN_RECIPES = 0.9
 
 _LOADER = """
 def restore(loader, folder, rank):
@@ -33,9 +37,9 @@ _OLD, _NEW = _LOADER.format(options=""), _LOADER.format(options=", weights_only=
 
 
 class _Edited(NamedTuple):
-    """A repair, and the file at head that has it."""
+    """The repairs to one function, and the file at head that has them."""
 
-    repair: Repair
+    repairs: list[Repair]
     source: Source
 
 
@@ -46,7 +50,7 @@ class MissedCopy(ChangeRule):
     or block, in the same file or another. The stale lines are the location, and the fix makes the same edit there.
 
     It is a warning when the edit corrects a few tokens or adds a guard, and the two functions were all but the same.
-    Other edits, and likeness that covers only a block, are suspected.
+    Other edits, edits of which only a part applies, and likeness that covers only a block, are suspected.
 
     It leaves alone edits to comments, layout, messages, logging, annotations and local names; functions that were
     reworked or given other parameters; edits that need something which the other file does not have; tests; vendored
@@ -59,52 +63,67 @@ class MissedCopy(ChangeRule):
     flags = [({"bert/resume.py": _OLD, "llama/resume.py": _OLD}, {"bert/resume.py": _NEW})]
     allows = [({"bert/resume.py": _OLD, "llama/resume.py": _OLD}, {"bert/resume.py": _NEW, "llama/resume.py": _NEW})]
 
-    def check(self, change: Change) -> Iterator[Finding]:
-        head = change.head
-        scopes_at = cache(scopes_in)
-        edits = [edited for diff in change.files for edited in _repairs_in(diff, change)]
+    def check(self, change: Change) -> Iterable[Finding]:
+        head, scopes_of = change.head, cache(scopes_in)
         declared = head.shared(DeclaredCopies)
         paths = [path for path in head.paths(".py") if _is_maintained(path) and declared.original(path) == path]
-        sources = [source for path in (paths if edits else ()) if (source := head.source(path))]
-        reported = set()
-        for repair, edited in edits:
-            words = _words(repair)
-            for source in sources:
-                is_its_source = source is not edited and source.path == declared.original(edited.path)
-                if is_its_source or not all(word in source.text for word in words):
-                    continue
-                for sibling in (one for scope in scopes_at(source) for one in siblings(repair, scope)):
-                    place = source.path, sibling.stale[0].line
-                    if place not in reported and _was_missed(repair, edited, sibling, source, change):
-                        reported.add(place)
-                        yield self._missed(repair, edited, sibling, source)
+        found: dict[Location, Finding] = {}
+        for edited in (edited for diff in change.files for edited in _edited_functions(diff, change)):
+            searches = [_words(repair) for repair in edited.repairs]
+            its_source = declared.original(edited.source.path)
+            for source in filter(None, map(head.source, paths)):
+                is_declared = source is not edited.source and source.path == its_source
+                if not is_declared and any(all(word in source.text for word in words) for words in searches):
+                    for scope in scopes_of(source):
+                        for finding in self._compare(edited, scope, source, change):
+                            found.setdefault(finding.location, finding)
+        return found.values()
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
-        return f"{occurrences[0].message} It is missing in {len(occurrences)} places."
+        files = len({occurrence.location.path for occurrence in occurrences})
+        return occurrences[0].message + (f" In all, {files} files keep the old text." if files > 1 else "")
+
+    def _compare(self, edited: _Edited, scope: Scope, source: Source, change: Change) -> Iterator[Finding]:
+        missed = [
+            (repair, sibling)
+            for repair in edited.repairs
+            for sibling in siblings(repair, scope)
+            if _was_missed(repair, edited.source, sibling, source, change)
+        ]
+        # Half of an edit may make no sense without the other half.
+        all_apply = len({repair.start for repair, _ in missed}) == len(edited.repairs)
+        all_are_fixes = all(repair.looks_like_a_fix for repair in edited.repairs)
+        is_next_door = bool(missed) and home_of(source.path, change.head) == home_of(edited.source.path, change.head)
+        for repair, sibling in missed:
+            if repair.looks_like_a_fix or (all_apply and sibling.likeness):
+                is_close = sibling.likeness >= (LEAST_LIKENESS if is_next_door else _LIKENESS_BETWEEN_RECIPES)
+                edit = same_edit(repair, edited.source, sibling, source) if all_apply else None
+                yield replace(
+                    self._missed(repair, edited.source, sibling, source),
+                    suspected=not (all_apply and all_are_fixes and is_close),
+                    fix=self.fix("Make the same edit", edit),
+                )
 
     def _missed(self, repair: Repair, edited: Source, sibling: Sibling, source: Source) -> Finding:
-        stale, scope = sibling.stale, sibling.scope
-        made = repair.added or repair.after.lines[min(repair.position, len(repair.after.lines) - 1) :][:1]
+        stale, scope, after = sibling.stale, sibling.scope, repair.after
+        made = repair.added or after.lines[min(repair.position, len(after.lines) - 1) :][:1]
         cause = Location(edited.path, made[0].line, made[-1].end_line) if made else None
-        origin = f"`{repair.after.symbol}`" if repair.after.symbol else "the script"
-        here = f"`{scope.symbol}`" if scope.symbol else "this script"
-        what = f"now has `{_quote(repair.added[0], edited)}`" if repair.added else "no longer has these lines"
+        origin = f"`{after.symbol}`" if after.symbol else "this script"
+        twin = f"`{scope.symbol}`" if scope.symbol else "the script"
+        where = twin if source is edited else f"its copy in `{source.path}`"
+        where = "a copy of the same block" if source is edited and scope.symbol == after.symbol else where
         return self.finding(
             Location(source.path, stale[0].line, stale[-1].end_line, scope.symbol),
-            f"The edit to {origin} did not reach its copy in `{source.path}`. "
-            "Make it there too, unless the two are meant to differ.",
-            suspected=not (repair.looks_like_a_fix and sibling.is_whole_function),
+            f"The edit to {origin} did not reach {where}. Make it there too, unless the two are meant to differ.",
             evidence=[
-                Evidence(f"{origin} {what}", edited.path, cause.line if cause else 1),
                 Evidence(
-                    f"{here} has {sibling.shared} of the statements that it had before",
+                    f"{twin} shares {sibling.shared} statements with the code as it was before the edit",
                     source.path,
                     (scope.header or stale[0]).line,
-                ),
+                )
             ],
             cause=cause,
-            fix=self.fix("Make the same edit", _same_edit(repair, edited, sibling, source)),
-            group=f"{edited.path}:{repair.after.symbol}",
+            group=f"{edited.path}:{after.symbol}",
         )
 
 
@@ -112,7 +131,7 @@ def _is_maintained(path: str) -> bool:
     return not (is_test(path) or is_vendored(path) or _FROZEN_PATH.search(path))
 
 
-def _repairs_in(diff: FileDiff, change: Change) -> Iterator[_Edited]:
+def _edited_functions(diff: FileDiff, change: Change) -> Iterator[_Edited]:
     if not (diff.old_path and diff.path and diff.hunks and diff.path.endswith(".py") and _is_maintained(diff.path)):
         return
     old, new = change.base.source(diff.old_path), change.head.source(diff.path)
@@ -120,7 +139,8 @@ def _repairs_in(diff: FileDiff, change: Change) -> Iterator[_Edited]:
         return
     before, after = _by_name(scopes_in(old)), _by_name(scopes_in(new))
     for key in sorted(before.keys() & after.keys()):
-        yield from (_Edited(repair, new) for repair in repairs(before[key], after[key]))
+        if made := list(repairs(before[key], after[key])):
+            yield _Edited(made, new)
 
 
 def _by_name(scopes: list[Scope]) -> dict[tuple[str, int], Scope]:
@@ -143,7 +163,7 @@ def _was_missed(repair: Repair, edited: Source, sibling: Sibling, source: Source
     first, last = (scope.header or scope.lines[0]).line, scope.lines[-1].end_line
     if source is edited and scope.header == repair.after.header:
         nearby = range(repair.position - 1, repair.position + len(repair.added) + 1)
-        is_done = sibling.is_whole_function or sibling.start in nearby
+        is_done = sibling.likeness > 0 or sibling.start in nearby
     else:
         is_done = bool(repair.added) and all(line.tokens in scope.texts for line in repair.added)
     if is_done or change.adds(Location(source.path, stale[0].line, stale[-1].end_line)):
@@ -151,31 +171,3 @@ def _was_missed(repair: Repair, edited: Source, sibling: Sibling, source: Source
     if _FORK.search("\n".join([*source.lines[:_HEADER_LINES], *source.lines[max(first - 4, 0) : last]])):
         return False
     return repair.needs <= {*re.findall(r"\w+", source.text), *dir(builtins)}
-
-
-def _quote(line: Line, source: Source) -> str:
-    code = " ".join(text.strip() for text in source.lines[line.line - 1 : line.end_line]).replace("`", "'")
-    return code if len(code) <= _LONGEST_QUOTE else f"{code[:_LONGEST_QUOTE]}…"
-
-
-def _same_edit(repair: Repair, edited: Source, sibling: Sibling, source: Source) -> Edit | None:
-    """The new lines at the sibling's depth, if the blocks around them are shaped alike and did not move."""
-    before, after, lines = repair.before.lines, repair.after.lines, sibling.scope.lines
-    added, stale = repair.added, lines[sibling.start : sibling.end]
-    old = before[max(repair.start - 1, 0) : repair.end + 1]
-    theirs = lines[max(sibling.start - 1, 0) : sibling.end + 1]
-    following = zip(before[repair.end : repair.end + 1], after[repair.position + len(added) :], strict=False)
-    if not added or len(old) != len(theirs) or any(was.indent != now.indent for was, now in following):
-        return None
-    shifts = {len(their.indent) - len(our.indent) for our, their in zip(old, theirs, strict=True)}
-    text = edited.lines[added[0].line - 1 : added[-1].end_line]
-    shift = shifts.pop()
-    if shifts or {line.indent[:1] for line in (*old, *theirs)} not in ({" "}, {"\t"}):
-        return None
-    if shift and any("\n" in token for line in added for token in line.tokens):
-        return None
-    moved = [(old[0].indent[0] * shift + row if shift >= 0 else row[-shift:]) if row else "" for row in text]
-    if any(row[:-shift].strip() for row in text if shift < 0):
-        return None
-    line = stale[0].line if stale else lines[sibling.start - 1].end_line + 1 if sibling.start else lines[0].line
-    return Edit(source.path, line, stale[-1].end_line if stale else line - 1, "".join(f"{row}\n" for row in moved))

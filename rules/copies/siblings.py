@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .logical_lines import Line, Scope
 from .repairs import Repair
 
-_LEAST_LIKENESS = 0.8
+LEAST_LIKENESS = 0.8
 _SHORTEST_FUNCTION = 3
 _FEWEST_TOKENS = 30
 _SHORTEST_BLOCK = 6
@@ -15,13 +15,16 @@ _FEWEST_TOKENS_IN_A_BLOCK = 70
 
 
 class Sibling(NamedTuple):
-    """`scope.lines[start:end]` are the old lines. `shared` counts the statements that both places had."""
+    """`scope.lines[start:end]` are the old lines. `shared` counts the statements that both places had.
+
+    `likeness` is their share of the two functions, or 0 where only a block is alike.
+    """
 
     scope: Scope
     start: int
     end: int
     shared: int
-    is_whole_function: bool
+    likeness: float
 
     @property
     def stale(self) -> list[Line]:
@@ -46,11 +49,11 @@ def siblings(repair: Repair, scope: Scope) -> Iterator[Sibling]:
         if not (any(is_anchored) if length else all(is_anchored)):
             continue
         if shared := _alike(repair, texts, start):
-            yield Sibling(scope, start, start + length, shared, True)
+            yield Sibling(scope, start, start + length, shared, 2 * shared / (len(old) + len(texts)))
         else:
             block = old[repair.start - above : repair.end + below]
             if len(block) >= _SHORTEST_BLOCK and sum(map(len, block)) >= _FEWEST_TOKENS_IN_A_BLOCK:
-                yield Sibling(scope, start, start + length, len(block), False)
+                yield Sibling(scope, start, start + length, len(block), 0)
 
 
 def _run(one: list[tuple[str, ...]], other: list[tuple[str, ...]]) -> int:
@@ -65,4 +68,4 @@ def _alike(repair: Repair, texts: list[tuple[str, ...]], start: int) -> int:
         blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
         shared += [text for block in blocks for text in ours[block.a : block.a + block.size]]
     is_substantial = len(shared) >= _SHORTEST_FUNCTION and sum(map(len, shared)) >= _FEWEST_TOKENS
-    return len(shared) if is_substantial and 2 * len(shared) >= _LEAST_LIKENESS * (len(old) + len(texts)) else 0
+    return len(shared) if is_substantial and 2 * len(shared) >= LEAST_LIKENESS * (len(old) + len(texts)) else 0

@@ -1,0 +1,230 @@
+"""Digests of a file's functions and statements, which are equal where only names and layout differ."""
+
+import re
+import zlib
+from hashlib import blake2b
+from itertools import takewhile
+
+import libcst as cst
+from msgspec import Struct
+
+from reviewer import Fact, PythonFile, statements
+from reviewer.syntax.python.nodes import docstring_node
+
+FEWEST_STATEMENTS = 5
+
+_LAYOUT = {cst.Comma, cst.LeftParen, cst.RightParen, cst.Comment, cst.Semicolon, cst.AssignEqual}
+_NOT_COUNTED = (cst.Import, cst.ImportFrom, cst.Pass)
+_SET_ASIDE = {*_LAYOUT, *_NOT_COUNTED, cst.Annotation}
+# Their children count as their parent's, so that docstrings and annotations leave no trace.
+_WRAPPERS = (cst.SimpleStatementLine, cst.AssignTarget)
+_WITH_TEXT = {cst.Integer, cst.Float, cst.Imaginary, cst.FormattedStringText}
+_BLOCKS = (cst.IndentedBlock, cst.SimpleStatementSuite)
+_DECLARES_A_COPY = re.compile(r"(?i)\b((copied|vendored|mirrored|duplicated) from|in sync with)\b")
+_WORDS_KEPT = 4
+
+
+class Statement(Struct, frozen=True, array_like=True):
+    """`shape` is a checksum of the statement with its variables blanked."""
+
+    shape: int
+    line: int
+    end_line: int
+
+
+class Function(Struct, frozen=True, array_like=True):
+    """A function with enough in it to be worth sharing.
+
+    Any copy of the body contains all of `words`. `steps` are the shapes that a block must have to
+    repeat the body, if that is long enough without a final `return`. `is_declared`: a comment says that it is a copy.
+    """
+
+    symbol: str
+    line: int
+    end_line: int
+    size: int
+    digest: str
+    words: tuple[str, ...]
+    steps: tuple[int, ...]
+    is_declared: bool
+
+    @property
+    def name(self) -> str:
+        """The function's own name."""
+        return self.symbol.rpartition(".")[2]
+
+
+class Functions(Struct, frozen=True):
+    """`blocks` are the file's runs of statements that are long enough to repeat a function."""
+
+    functions: tuple[Function, ...]
+    blocks: tuple[tuple[Statement, ...], ...]
+
+
+class _Code:
+    """A module as one list of parts, in which each statement is a slice.
+
+    A part names a node's type and how far back its parent is, so a slice reads the same wherever it stands.
+    `names` has the name of each part that is a variable or a global, which `parts` leaves blank.
+    """
+
+    def __init__(self, file: PythonFile) -> None:
+        self._file = file
+        self.parts: list[str] = []
+        self.names: list[str] = []
+        self.words: list[str] = []
+        self._positions: dict[int, int] = {id(file.module): -1}
+        owners: list[cst.FunctionDef | cst.ClassDef] = file.find((cst.FunctionDef, cst.ClassDef))
+        self._left_out = {id(file.parent(node)) for owner in owners if (node := docstring_node(owner))}
+        for node in file.walk(file.module)[1:]:
+            if type(node) not in _SET_ASIDE:
+                self._add(node)
+
+    def _add(self, node: cst.CSTNode) -> None:
+        parent = self._file.parent(node)
+        above = self._positions.get(id(parent))
+        if above is None or id(node) in self._left_out:
+            return
+        kind, here = type(node), len(self.parts)
+        if kind in _WRAPPERS:
+            self._positions[id(node)] = above
+            return
+        name = word = text = ""
+        if isinstance(node, cst.Name):
+            is_label = getattr(parent, "attr", None) is node or getattr(parent, "keyword", None) is node
+            word, name = (node.value, "") if is_label else ("", node.value)
+        elif isinstance(node, cst.SimpleString):
+            word, text = node.raw_value, node.prefix
+        elif isinstance(node, cst.Arg | cst.Param):
+            text = node.star if isinstance(node.star, str) else ""
+        elif isinstance(node, cst.Slice):
+            text = f"{node.lower is None}{node.upper is None}"
+        elif kind in _WITH_TEXT:
+            text = node.value  # type: ignore[attr-defined]
+        self._positions[id(node)] = here
+        self.parts.append(f"{_kind(node)} {here - above} {text} {word}")
+        self.names.append(name)
+        self.words.append(word)
+
+    def extent(self, node: cst.CSTNode) -> slice:
+        """The parts below a node."""
+        below = (inner for inner in reversed(self._file.walk(node)) if type(inner) not in _WRAPPERS)
+        last = next(self._positions[id(inner)] for inner in below if id(inner) in self._positions)
+        return slice(self._positions[id(node)] + 1, last + 1)
+
+    def statements(self, block: cst.BaseSuite | cst.Module) -> list[cst.CSTNode]:
+        """The statements directly in a block that do something."""
+        return [one for one in statements(block) if id(one) not in self._left_out and not isinstance(one, _NOT_COUNTED)]
+
+
+def _kind(node: cst.CSTNode) -> str:
+    return "Assign" if type(node) is cst.AnnAssign else type(node).__name__
+
+
+def _functions_in(file: PythonFile) -> Functions:
+    code = _Code(file)
+    suites: list[cst.BaseSuite] = file.find(_BLOCKS)
+    sizes = {id(suite): len(code.statements(suite)) for suite in suites}
+    variables = _variables(file)
+
+    def size_of(node: cst.CSTNode) -> int:
+        return sum(sizes[id(suite)] for suite in file.find(_BLOCKS, node))
+
+    def statement(node: cst.CSTNode) -> Statement:
+        extent = code.extent(node)
+        fixed = [name for name in code.names[extent] if name and name not in variables]
+        text = "\n".join([_kind(node), *code.parts[extent], *fixed])
+        return Statement(zlib.crc32(text.encode(errors="replace")), file.line(node), file.end_line(node))
+
+    blocks = {
+        id(suite): tuple(map(statement, code.statements(suite)))
+        for suite in suites
+        if size_of(suite) >= FEWEST_STATEMENTS and not isinstance(file.parent(suite), cst.ClassDef)
+    }
+    functions = [
+        _function(node, size_of(node), blocks[id(node.body)], code, file)
+        for node in file.find(cst.FunctionDef)
+        if id(node.body) in blocks and not _is_boilerplate(node, code, file)
+    ]
+    return Functions(tuple(functions), tuple(block for block in blocks.values() if block))
+
+
+FUNCTIONS: Fact[Functions] = Fact(_functions_in, Functions)
+
+
+def _variables(file: PythonFile) -> set[str]:
+    functions: list[cst.CSTNode] = file.find(cst.FunctionDef)
+    return {name for function in functions for name in _locals(function, file)}
+
+
+def _locals(function: cst.CSTNode, file: PythonFile) -> set[str]:
+    kinds = (cst.FunctionDef, cst.Lambda, cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
+    scopes: list[cst.CSTNode] = file.find(kinds, function)
+    return {name for scope in scopes for name, found in file.scopes.bound_in(scope).items() if not found[0].imported}
+
+
+def _function(node: cst.FunctionDef, size: int, body: tuple[Statement, ...], code: _Code, file: PythonFile) -> Function:
+    own = _locals(node, file) | {node.name.value}
+    steps = code.statements(node.body)
+    parts: list[str] = []
+    names: list[str] = []
+    words: set[str] = set()
+    returns = isinstance(steps[-1], cst.Return)
+    for step in steps:
+        extent = code.extent(step)
+        parts += [_kind(step), *code.parts[extent]]
+        names += filter(None, code.names[extent])
+        if not (returns and step is steps[-1]):
+            words.update(code.words[extent], set(code.names[extent]) - own)
+    numbers: dict[str, str] = {}
+    renamed = [numbers.setdefault(name, str(len(numbers))) if name in own else name for name in names]
+    digest = blake2b("\n".join([*parts, *renamed]).encode(errors="replace"), digest_size=10).hexdigest()
+    # Only plain words are spelt the same in every file, notebooks included.
+    plain = {word for text in words for word in re.findall(r"[A-Za-z0-9_]+", text)}
+    longest = sorted(plain, key=lambda word: (-len(word), word))[:_WORDS_KEPT]
+    shapes = [step.shape for step in body[: len(body) - returns]] if size - returns >= FEWEST_STATEMENTS else []
+    return Function(
+        file.symbol(node),
+        file.line(node),
+        file.end_line(node),
+        size,
+        digest,
+        tuple(longest),
+        tuple(shapes),
+        _says_it_is_a_copy(node, file),
+    )
+
+
+def _says_it_is_a_copy(node: cst.FunctionDef, file: PythonFile) -> bool:
+    """As in `# Copied from transformers.models.llama`, above the function or its class, or in its docstring."""
+    owners: list[cst.FunctionDef | cst.ClassDef] = [node, *filter(None, [file.enclosing(node, cst.ClassDef)])]
+    above = [line for owner in owners for line in _lines_above(owner, file)]
+    docstring = docstring_node(node)
+    return any(map(_DECLARES_A_COPY.search, [*above, file.code(docstring) if docstring else ""]))
+
+
+def _lines_above(node: cst.CSTNode, file: PythonFile) -> list[str]:
+    """The comments and decorators that stand directly over a definition."""
+    start = file.span(node)[0]
+    lines = file.text[max(start - 1000, 0) : start].split("\n")[:-1]
+    return list(takewhile(lambda line: line.lstrip().startswith(("#", "@")), reversed(lines)))
+
+
+def _is_boilerplate(node: cst.FunctionDef, code: _Code, file: PythonFile) -> bool:
+    """Overloads, and functions that do little but store their arguments or declare options."""
+    if any((file.name_of(decorator.decorator) or "").endswith("overload") for decorator in node.decorators):
+        return True
+    suites: list[cst.BaseSuite] = file.find(_BLOCKS, node)
+    working = sum(not _is_routine(one, node) for suite in suites for one in code.statements(suite))
+    return working < (FEWEST_STATEMENTS if node.name.value.startswith("__") else 3)
+
+
+def _is_routine(statement: cst.CSTNode, function: cst.FunctionDef) -> bool:
+    match statement:
+        case cst.Assign(targets=[cst.AssignTarget(cst.Attribute()), *_]) | cst.AnnAssign(target=cst.Attribute()):
+            return function.name.value == "__init__" or not isinstance(
+                statement.value, cst.Call | cst.BinaryOperation | cst.IfExp
+            )
+        case cst.Expr(cst.Call(cst.Attribute(attr=cst.Name("add_argument" | "__init__" | "add_option")))):
+            return True
+    return False

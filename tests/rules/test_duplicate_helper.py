@@ -1,0 +1,205 @@
+import json
+import random
+import textwrap
+from collections import Counter
+
+import pytest
+
+from reviewer.jobs import Options, job_for
+from reviewer.pipeline import run
+from reviewer.repo.snapshot import Snapshot
+from reviewer.review import Review
+from reviewer.rules.copies.functions import FUNCTIONS
+from reviewer.syntax.python.parsing import parse_python
+from reviewer.syntax.source import Source
+
+SELECT = ("--select", "duplicate-helper")
+PAD = """\
+def pad(batch, pad_id):
+    longest = max(len(row) for row in batch)
+    padded = []
+    for row in batch:
+        missing = longest - len(row)
+        padded.append(row + [pad_id] * missing)
+    return torch.tensor(padded, device="cpu")
+"""
+TRIM = PAD.replace("def pad", "def trim").replace("max", "min").replace("append", "extend")
+BODY = "".join(PAD.splitlines(keepends=True)[1:-1])
+
+
+def digests(code):
+    return [function.digest for function in FUNCTIONS.extract(parse_python(Source(code.encode()))).functions]
+
+
+def snapshot(files):
+    return Snapshot.of({path: text.encode() for path, text in files.items()})
+
+
+def found(analyser, files, before=None):
+    head = snapshot(files)
+    options = Options(select=["duplicate-helper"], profile="assertive")
+    return run(Review(job_for(head, None if before is None else snapshot(before), head, options), analyser)).findings
+
+
+def places(findings):
+    new = (one for finding in findings for one in finding.occurrences if finding.status == "new")
+    return sorted((one.location.path, one.location.symbol, str(one.severity)) for one in new)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        PAD.replace("def pad", "def collate").replace("row", "tokens").replace("pad_id", "filler"),
+        PAD.replace("pad_id):", 'pad_id: int) -> Tensor:\n    """Pad."""\n    # First the length.'),
+        PAD.replace('(padded, device="cpu")', "(\n        padded,\n        device='cpu',\n    )"),
+        PAD.replace("longest - len(row)", "(\n longest - len(row)\n)"),
+        PAD.replace("    padded = []", "    import torch\n    padded: list[int] = []"),
+        "class Collator:\n" + textwrap.indent(PAD, "\t"),
+    ],
+)
+def test_names_docstrings_and_layout_are_set_aside(other):
+    assert digests(other) == digests(PAD) != []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("max", "min"),
+        ("append", "extend"),
+        ("device=", "dtype="),
+        ('"cpu"', '"cuda"'),
+        ('"cpu"', 'b"cpu"'),
+        ("longest - len(row)", "longest - len(batch)"),
+        ("row + [pad_id] *", "(row + [pad_id]) *"),
+        ("(padded,", "(*padded,"),
+        ("    return", "        return"),
+    ],
+)
+def test_behaviour_is_not(old, new):
+    assert digests(PAD.replace(old, new)) != digests(PAD)
+
+
+def test_one_finding_for_each_set_of_files(analyser):
+    (finding,) = found(analyser, dict.fromkeys(["a.py", "b.py", "c.py"], PAD + TRIM))
+    assert (finding.severity, len(finding.occurrences)) == ("warning", 6)
+    assert "`pad`, `trim` stand in 3 files" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("paths", "level", "advice"),
+    [
+        (["recipes/a/train.py", "recipes/a/scripts/run.py", "recipes/a/requirements.txt"], "warning", "Keep one"),
+        (["a/x.py", "b/x.py", "a/requirements.txt"], "note", "declare"),
+        (["lib/models/llama/x.py", "lib/models/qwen/x.py"], "note", "declare"),
+        (["scripts/7b.py", "scripts/13b.py"], "note", "declare"),
+        (["tests/test_a.py", "tests/test_b.py"], "note", "Keep one"),
+    ],
+)
+def test_level_and_advice(analyser, paths, level, advice):
+    (finding,) = found(analyser, dict.fromkeys(paths, PAD))
+    assert finding.severity == level
+    assert advice in finding.message
+
+
+IMPORTS = "".join(f"    from lib import name{n}\n" for n in range(6))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"if TYPE_CHECKING:\n{IMPORTS}",
+        f"def load():\n{IMPORTS}    return name0\n",
+        f"from typing import overload\n@overload\n{PAD}",
+        f"# Copied from lib.collate\n{PAD}",
+        "def short(a):\n    'Doc.'\n    b = f(a)\n    c = g(b)\n    d = h(c)\n    return d\n",
+        "def __init__(self, a):\n    super().__init__()\n" + "".join(f"    self.x{n} = f(a)\n" for n in range(6)),
+        "def options():\n    p = Parser()\n" + "    p.add_argument('-x')\n" * 6 + "    return p.parse_args()\n",
+    ],
+)
+def test_imports_overloads_and_boilerplate_are_silent(analyser, code):
+    assert found(analyser, {"a.py": code, "b.py": code}) == ()
+
+
+def test_vendored_and_excluded_files_are_no_copies(analyser):
+    files = {"a.py": PAD, "third_party/lib/a.py": PAD, "old/a.py": PAD, "reviewer.toml": 'exclude = ["old/"]'}
+    assert found(analyser, files) == ()
+
+
+def test_a_nested_function_is_reported_with_its_parent_only(analyser):
+    code = f"def outer():\n{textwrap.indent(PAD, '    ')}    return pad\n"
+    assert [symbol for _, symbol, _ in places(found(analyser, {"a.py": code, "b.py": code}))] == ["outer", "outer"]
+
+
+def test_a_notebook_can_hold_the_copy(analyser):
+    notebook = json.dumps({"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code", "source": PAD}]})
+    before = {"explore.ipynb": notebook}
+    assert [path for path, *_ in places(found(analyser, before | {"a.py": PAD}, before))] == ["a.py", "explore.ipynb"]
+
+
+@pytest.mark.parametrize("waived", ["a.py", "b.py"])
+def test_a_waiver_on_either_copy_covers_the_pair(project, waived):
+    files = {"a.py": PAD + TRIM, "b.py": PAD.replace("def pad", "def collate") + TRIM}
+    files[waived] = f"# reviewer: ignore[duplicate-helper] kept apart on purpose\n{files[waived]}"
+    outcome = project.audit(files, *SELECT)
+    assert [line for *_, line in outcome.places] == [8 + (waived == "a.py"), 8 + (waived == "b.py")]
+    assert [(one["path"], one["line"]) for one in outcome.report["dismissed"]] == [(waived, 2)]
+
+
+def test_a_copy_is_found_although_only_one_file_is_asked_for(project):
+    assert project.audit({"a.py": PAD, "b.py": PAD}, "a.py", *SELECT).places == [("duplicate-helper", "a.py", 1)]
+
+
+def test_the_map_is_read_at_head_so_a_change_can_declare_its_own_copy(project):
+    before = {"reviewer.toml": '[copies]\nmap = "sync.py:COPIES"\n', "sync.py": "COPIES = {}\n", "a.py": PAD}
+    assert project.review(before, {"b.py": PAD, "sync.py": 'COPIES = {"a.py": ["b.py"]}\n'}, *SELECT).findings == []
+    places = project.review({}, {"c.py": PAD}, *SELECT).places
+    assert [path for _, path, _ in places] == ["a.py", "c.py"]
+
+
+def test_only_the_added_copy_is_new_and_the_same_edit_to_all_is_not(analyser):
+    two = {"a.py": PAD, "b.py": PAD}
+    assert places(found(analyser, two | {"c.py": PAD}, two)) == [("c.py", "pad", "warning")]
+    assert places(found(analyser, dict.fromkeys(two, PAD.replace("cpu", "cuda")), two)) == []
+
+
+@pytest.mark.parametrize(("header", "count"), [("from lib import pad\n", 1), ("import lib\n", 1), (PAD, 1), ("", 0)])
+def test_a_block_that_repeats_a_helper_in_scope_is_suspected(analyser, header, count):
+    code = f"{header}def step(batch, pad_id):\n    start()\n{BODY.replace('row', 'ids')}    model(padded)\n"
+    before = {"lib.py": "" if header == PAD else PAD, "train.py": header}
+    findings = found(analyser, before | {"train.py": code}, before)
+    assert [(one.suspected, one.location.end_line - one.location.line) for one in findings] == [(True, 4)] * count
+
+
+def test_a_review_parses_only_the_files_that_can_hold_a_copy(analyser):
+    before = {"a.py": PAD} | {f"other{n}.py": TRIM.replace("min", f"min{n}") for n in range(30)}
+    parsed = []
+    analyser.progress = lambda activity, *_: parsed.append(activity)
+    assert len(places(found(analyser, before | {"b.py": f"{PAD}# Mine.\n"}, before))) == 2
+    assert parsed.count("Reading files") == 2
+
+
+def test_a_review_is_the_difference_of_two_audits(analyser):
+    chance = random.Random(0)
+    paths = ["a.py", "b.py", "one/c.py", "one/d.py", "two/e.py"]
+    bodies = [PAD, TRIM, PAD.replace("max", "sum").replace("def pad", "def total")]
+    waiver = "# reviewer: ignore[duplicate-helper] on purpose\n"
+
+    def file():
+        return "".join(waiver * (chance.random() < 0.1) + body for body in chance.sample(bodies, chance.randint(0, 2)))
+
+    def by_function(occurrences):
+        return Counter(symbol for _, symbol, _ in occurrences)
+
+    said = 0
+    for _ in range(40):
+        before = {path: file() for path in paths}
+        after = before | {path: file() for path in chance.sample(paths, 2)}
+        expected = by_function(places(found(analyser, after))) - by_function(places(found(analyser, before)))
+        assert by_function(places(found(analyser, after, before))) == expected
+        said += bool(expected)
+    assert said > 10
+
+
+def test_merging_two_recipes_raises_their_copies_to_a_warning(analyser):
+    after = {"a/x.py": PAD, "b/x.py": PAD}
+    assert places(found(analyser, after, after | {"a/requirements.txt": ""})) == places(found(analyser, after))
