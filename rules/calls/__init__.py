@@ -1,0 +1,1 @@
+"""Rules that hold a call against the function that it reaches."""

@@ -1,0 +1,136 @@
+from collections.abc import Iterator
+
+import libcst as cst
+
+from reviewer import Evidence, Finding, Fix, Location, PythonFile, Severity, Tree
+from reviewer.syntax.python.outline import Parameter
+
+from ..flow.branches import conditions, exclusive
+from ..flow.names import reads, variables_in, words_of
+from .binding import BoundCall, bound_calls
+from .dependants import CrossFileRule
+from .sites import CALLERS
+
+_GENERIC = {
+    *("args", "kwargs", "config", "cfg", "name", "path", "value", "key", "data", "input", "inputs", "output", "model"),
+    *("index", "idx", "size", "dim", "mode", "type", "default", "prefix", "msg", "message", "verbose", "batch"),
+}
+_GROUP_NAMES = ("group", "process_group", "pg")
+
+
+class ArgumentNotForwarded(CrossFileRule):
+    """A function takes an option that its callee takes too, and does not pass it on.
+
+    The caller's setting is ignored, and the callee runs with its default or with a constant. This includes a
+    process group that does not reach a `torch.distributed` collective.
+
+    Always suspected. It is reported when the function does nothing else with the parameter, when a like call in
+    another branch passes it, or when the name is specific and the function only hands it to others.
+
+    Left alone: generic names such as `name` or `config`, calls with `*args` or `**kwargs`, a value that goes into
+    the call in another form, a call that stands under a test of that value, and tests.
+    """
+
+    id = "argument-not-forwarded"
+    severity = Severity.WARNING
+    question = "Should the caller's value reach this callee, or is the default or constant meant here?"
+    facts = [CALLERS]
+
+    flags = [
+        """
+        def tokenize(text, max_length=512): ...
+
+        def encode(text, max_length=512):
+            return tokenize(text)
+        """
+    ]
+    allows = [
+        """
+        def tokenize(text, max_length=512): ...
+
+        def encode(text, max_length=512):
+            return tokenize(text, max_length=max_length)
+        """
+    ]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        for bound in tree.shared(bound_calls):
+            if bound.caller.parameters and not bound.call.unpacks:
+                for parameter in bound.callee.parameters:
+                    if (own := _withheld(parameter, bound)) and (syntax := bound.syntax(tree)):
+                        yield from self._report(own, parameter, bound, *syntax)
+
+    def _report(
+        self, own: str, parameter: Parameter, bound: BoundCall, file: PythonFile, call: cst.Call
+    ) -> Iterator[Finding]:
+        function = file.enclosing(call, cst.FunctionDef)
+        if function is None or _is_accounted_for(own, call, function, file):
+            return
+        given = bound.passed.get(parameter.name)
+        proof = _proof(own, bound, call, function, file)
+        if proof is None:
+            return
+        place = file.locate(call.func, through=call)
+        instead = f"`{given.literal}`" if given else f"its default, `{' '.join((parameter.default or '').split())}`"
+        yield self.finding(
+            Location(place.path, place.line, place.end_line, place.symbol, f"{place.subject}:{own}"),
+            f"The caller's `{own}` does not reach `{bound.callee.name}`, which runs with {instead}.",
+            suspected=True,
+            evidence=[proof, bound.about_callee(f"`{bound.callee.name}` takes `{parameter.name}`")],
+            fix=None if given or parameter.kind == "positional-only" else self._passed(own, parameter, call, file),
+            group=f"{bound.path}:{bound.caller.name}:{own}",
+        )
+
+    def _passed(self, own: str, parameter: Parameter, call: cst.Call, file: PythonFile) -> Fix | None:
+        if not call.args or isinstance(call.args[-1].value, cst.GeneratorExp) or call.args[-1].value.rpar:
+            return None
+        end = file.span(call.args[-1].value)[1]
+        return self.fix(f"Pass `{own}` on", file.edit(end, end, f", {parameter.name}={own}"))
+
+
+def _withheld(parameter: Parameter, bound: BoundCall) -> str | None:
+    """The caller's parameter that matches this one, if the call leaves it out and that may matter."""
+    names = _GROUP_NAMES if parameter.name in _GROUP_NAMES else (parameter.name,)
+    own = next((name for name in names if name in bound.caller.parameters), None)
+    if own is None or own in _GENERIC or len(own) < 2 or own.startswith("_") or parameter.kind in ("*", "**"):
+        return None
+    given = bound.passed.get(parameter.name)
+    left_out = given.literal if given else parameter.default is not None
+    if not left_out or any(argument.name == own for argument in bound.call.arguments):
+        return None
+    if bound.caller.parameters[own] == "unused":
+        return own
+    return own if not given and (_is_specific(own, bound) or _siblings(own, bound)) else None
+
+
+def _is_specific(own: str, bound: BoundCall) -> bool:
+    return bound.caller.parameters[own] == "used" and (len(words_of(own)) > 1 or own in _GROUP_NAMES)
+
+
+def _siblings(own: str, bound: BoundCall) -> list[int]:
+    """The function's other calls to this callee that do pass the value."""
+    alike = (call for call in bound.caller.calls if call.callee == bound.call.callee)
+    return [call.number for call in alike if any(argument.name == own for argument in call.arguments)]
+
+
+def _is_accounted_for(own: str, call: cst.Call, function: cst.FunctionDef, file: PythonFile) -> bool:
+    """Whether the value goes into the call in some form, decides whether it is made, or is discarded by name."""
+    inputs = variables_in(call, file)
+    local = file.scopes.bound_in(function)
+    sources = (binding.node for name in inputs for binding in local.get(name, []))
+    if own in inputs or any(isinstance(node, cst.Assign) and reads(own, node, file) for node in sources):
+        return True
+    if any(own in file.tokens(deletion) for deletion in file.find(cst.Del, function)) or reads("locals", function, file):
+        return True
+    return any(own in variables_in(condition.test, file) for condition in conditions(call, file))
+
+
+def _proof(own: str, bound: BoundCall, call: cst.Call, function: cst.FunctionDef, file: PythonFile) -> Evidence | None:
+    if bound.caller.parameters[own] == "unused":
+        return file.evidence(function, f"`{function.name.value}` takes `{own}` and never uses it")
+    if siblings := [file.find(cst.Call)[number] for number in _siblings(own, bound)]:
+        twin = next((sibling for sibling in siblings if exclusive(sibling, call, file)), None)
+        return file.evidence(twin, f"the call in the other branch passes `{own}`") if twin else None
+    if all(isinstance(file.parent(read), cst.Arg) for read in reads(own, function.body, file)):
+        return file.evidence(function, f"`{function.name.value}` takes `{own}` and only hands it to other calls")
+    return None

@@ -1,0 +1,102 @@
+"""The calls in a file whose callee an outline may know, with what each passes."""
+
+from typing import Literal
+
+import libcst as cst
+from msgspec import Struct
+
+from reviewer import Fact, PythonFile
+
+from ..flow.names import last_name, reads
+from .references import Reference, reference_to
+
+Use = Literal["unused", "tested", "used"]
+
+# No tree under review defines these, and they make up most calls. Collectives stay for the sake of their `group`.
+_LIBRARIES = ("torch", "os", "numpy", "logging", "pytest", "unittest", "math", "re", "json", "time", "pathlib", "sys")
+
+
+class Argument(Struct, frozen=True, array_like=True):
+    """`name` is what the value is called, if anything, and `literal` its code if it is a constant."""
+
+    keyword: str
+    name: str
+    literal: str
+
+
+class Call(Struct, frozen=True, array_like=True):
+    """`number` is the call's place among all of the file's. `arguments` has no positional one after a `*`."""
+
+    number: int
+    callee: Reference
+    arguments: tuple[Argument, ...]
+    unpacks: bool
+
+    @property
+    def positional(self) -> list[Argument]:
+        """The arguments without a keyword."""
+        return [argument for argument in self.arguments if not argument.keyword]
+
+
+class Caller(Struct, frozen=True, array_like=True):
+    """A function, or with no name the module, with what it does with each parameter and the calls in it."""
+
+    name: str
+    parameters: dict[str, Use]
+    calls: list[Call]
+
+
+def callers_in(file: PythonFile) -> list[Caller]:
+    """Extract a file's calls, by the function that makes them."""
+    callers: dict[cst.FunctionDef | None, Caller] = {}
+    for number, call in enumerate(file.find(cst.Call)):
+        if callee := callee_of(call, file):
+            function = file.enclosing(call, cst.FunctionDef)
+            if function not in callers:
+                callers[function] = _caller(function, file)
+            callers[function].calls.append(Call(number, callee, _arguments(call), any(arg.star for arg in call.args)))
+    return list(callers.values())
+
+
+def callee_of(call: cst.Call, file: PythonFile) -> Reference | None:
+    """The route to what a call runs, unless that is plainly a library's."""
+    callee = reference_to(call.func, file)
+    if callee and callee.root.partition(".")[0] in _LIBRARIES:
+        return callee if "distributed" in (*callee.root.split("."), *callee.steps) else None
+    return callee
+
+
+def _caller(function: cst.FunctionDef | None, file: PythonFile) -> Caller:
+    if function is None:
+        return Caller("", {}, [])
+    params = (*function.params.posonly_params, *function.params.params, *function.params.kwonly_params)
+    names = [param.name.value for param in params if param.name.value not in ("self", "cls")]
+    return Caller(file.symbol(function), {name: _use(name, function, file) for name in names}, [])
+
+
+def _use(name: str, function: cst.FunctionDef, file: PythonFile) -> Use:
+    places = reads(name, function.body, file)
+    if not places:
+        return "unused"
+    deciding = (cst.If, cst.IfExp, cst.Comparison, cst.BooleanOperation, cst.UnaryOperation, cst.Assert)
+    return "tested" if any(isinstance(file.parent(place), deciding) for place in places) else "used"
+
+
+def _arguments(call: cst.Call) -> tuple[Argument, ...]:
+    found, unpacked = [], False
+    for arg in call.args:
+        unpacked = unpacked or bool(arg.star)
+        if arg.keyword or not unpacked:
+            literal = _literal(arg.value)
+            found.append(Argument(arg.keyword.value if arg.keyword else "", "" if literal else last_name(arg.value), literal))
+    return tuple(found)
+
+
+def _literal(node: cst.BaseExpression) -> str:
+    match node:
+        case cst.Integer() | cst.Float() | cst.SimpleString() | cst.Name(value="True" | "False" | "None"):
+            return node.value[:40]
+    return ""
+
+
+CALLERS: Fact[list[Caller]] = Fact(callers_in, list[Caller])

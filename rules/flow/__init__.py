@@ -1,0 +1,1 @@
+"""Rules about branches and loops."""

@@ -1,0 +1,79 @@
+"""Which variables a piece of code reads and writes, and the words in their names."""
+
+import re
+from collections import defaultdict
+
+import libcst as cst
+
+from reviewer import PythonFile, dotted_name
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+def words_of(name: str) -> list[str]:
+    """The lower-case words and numbers of a name in snake case or camel case."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def last_name(node: cst.CSTNode | None) -> str:
+    """What a value is called: `x` for `x`, `a.x`, `a["x"]` and `a.get("x")`. Empty for anything else."""
+    match node:
+        case cst.Name(value=name) | cst.Attribute(attr=cst.Name(value=name)):
+            return name
+        case (
+            cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=cst.SimpleString() as key))])
+            | cst.Call(func=cst.Attribute(attr=cst.Name(value="get")), args=[cst.Arg(cst.SimpleString() as key), *_])
+        ):
+            return key.raw_value
+    return ""
+
+
+def is_target(node: cst.CSTNode, file: PythonFile) -> bool:
+    """Whether an expression is assigned to or deleted, rather than read."""
+    parent = file.parent(node)
+    while isinstance(parent, cst.Element | cst.StarredElement | cst.Tuple | cst.List):
+        node, parent = parent, file.parent(parent)
+    return isinstance(parent, cst.AsName) or getattr(parent, "target", None) is node
+
+
+def is_read(name: cst.Name, file: PythonFile) -> bool:
+    """Whether a name reads a variable, rather than being an attribute, a keyword, a target or a definition."""
+    match parent := file.parent(name):
+        case cst.Attribute() | cst.Arg():
+            return parent.value is name
+        case cst.Param() | cst.FunctionDef() | cst.ClassDef() | cst.ImportAlias() | cst.MatchAs():
+            return getattr(parent, "name", None) is not name
+    return not is_target(name, file)
+
+
+def reads(name: str, within: cst.CSTNode, file: PythonFile) -> list[cst.Name]:
+    """The places below a node that read a variable of this name."""
+    named = file.shared(_by_spelling).get(name, [])
+    return [node for node in named if file.contains(within, node) and is_read(node, file)]
+
+
+def _by_spelling(file: PythonFile) -> dict[str, list[cst.Name]]:
+    found = defaultdict(list)
+    for name in file.find(cst.Name):
+        found[name.value].append(name)
+    return found
+
+
+def variables_in(node: cst.CSTNode, file: PythonFile) -> set[str]:
+    """The variables that code reads. An attribute of `self` is a variable of its own, such as `self.step`."""
+    return {
+        (name.value == "self" and dotted_name(file.parent(name))) or name.value
+        for name in file.find(cst.Name, node)
+        if is_read(name, file) and name.value not in ("None", "True", "False")
+    }
+
+
+def spelling(node: cst.CSTNode, file: PythonFile) -> str:
+    """Code in a form that is equal for two nodes that are written alike."""
+    return "".join(file.tokens(node)).replace("'", '"')
+
+
+def quoted(node: cst.CSTNode, file: PythonFile, longest: int = 70) -> str:
+    """Code on one line and in backticks, for a message."""
+    code = " ".join(file.code(node).split()).replace("`", "'")
+    return f"`{code if len(code) <= longest else code[: longest - 3] + '...'}`"

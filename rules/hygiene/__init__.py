@@ -1,0 +1,1 @@
+"""Notes on how a change fits into its repository."""

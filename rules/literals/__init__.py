@@ -1,0 +1,1 @@
+"""Rules about strings, lists of names and lines written side by side."""

@@ -1,0 +1,165 @@
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import libcst as cst
+
+from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, is_test, statements, string_value
+
+from ..flow.names import is_read, last_name, reads, spelling
+
+_NEIGHBOURS = 3
+
+
+class _Row(NamedTuple):
+    """A keyword argument, dict entry or assignment: a value with a label."""
+
+    label: str
+    node: cst.CSTNode
+    value: cst.BaseExpression
+
+
+class CopyPaste(PythonRule):
+    """One name breaks the pattern of parallel lines, as if a copied line was not fully edited.
+
+    The rule compares neighbouring assignments, keyword arguments and dict entries. It reports a value that
+    repeats its neighbour's, as in `width=height, height=height`, and a line that swaps one word for another
+    except in one place, as in `val_loss = val_total / train_count` below the same line for `train`.
+    The name that fits the pattern must exist, and the fix puts it in.
+
+    Always suspected, since sharing a value can be meant. Left alone: a line that uses its neighbour's result,
+    a name that the same lines also use in the expected form, and tests.
+    """
+
+    id = "copy-paste"
+    severity = Severity.WARNING
+    question = "Is the value shared on purpose, or should this line use the name that fits the pattern?"
+
+    flags = [
+        """
+        def loaders(train_set, val_set):
+            train_loader = DataLoader(train_set)
+            val_loader = DataLoader(train_set)
+            return train_loader, val_loader
+        """,
+        """
+        def crop(image, width, height):
+            return resize(image, width=height, height=height)
+        """,
+    ]
+    allows = [
+        """
+        def crop(image, height):
+            return resize(image, width=height, height=height)
+        """
+    ]
+
+    def check(self, file: PythonFile) -> Iterator[Finding]:
+        for rows in _tables(file):
+            reported = set()
+            for row, model, stale, expected in (*_repeated_values(rows, file), *_half_edited(rows, file)):
+                if row.node not in reported and _exists(stale, expected, row, file):
+                    reported.add(row.node)
+                    yield self.finding(
+                        file.locate(stale),
+                        f"`{row.label}` is made from `{_text(stale)}`, where the pattern of these lines calls for "
+                        f"`{expected}`. The line looks copied and not fully edited.",
+                        suspected=True,
+                        evidence=[file.evidence(model.node, f"the line for `{model.label}` uses `{_text(stale)}` too")],
+                        fix=self.fix(
+                            f"Use `{expected}`", file.replace(stale, file.code(stale).replace(_text(stale), expected))
+                        ),
+                    )
+
+    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
+        return None if is_test(finding.location.path) else finding
+
+
+_Word = cst.Name | cst.SimpleString
+_Slip = tuple[_Row, _Row, _Word, str]
+"""The odd row, the row that it copies, the name that was left, and the name that fits."""
+
+
+def _tables(file: PythonFile) -> Iterator[list[_Row]]:
+    for call in file.find(cst.Call):
+        if len(call.args) > 1:
+            yield [_Row(arg.keyword.value, arg, arg.value) for arg in call.args if arg.keyword]
+    for table in file.find(cst.Dict):
+        items = (item for item in table.elements if isinstance(item, cst.DictElement))
+        yield [_Row(label, item, item.value) for item in items if (label := string_value(item.key))]
+    for block in (file.module, *file.find(cst.IndentedBlock)):
+        assignments = (one for one in statements(block) if isinstance(one, cst.Assign))
+        yield [_Row(label, one, one.value) for one in assignments if (label := last_name(one.targets[0].target))]
+
+
+def _text(node: _Word) -> str:
+    return node.value if isinstance(node, cst.Name) else node.raw_value
+
+
+def _words(row: _Row, file: PythonFile) -> Sequence[_Word]:
+    """The names and string keys in a row's value, less the keywords of calls."""
+    found: list[_Word] = file.find((cst.Name, cst.SimpleString), row.value)
+    return [node for node in found if getattr(file.parent(node), "keyword", None) is not node]
+
+
+def _repeated_values(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
+    """`a=b` near `b=b`."""
+    for position, model in enumerate(rows):
+        label = model.label.lstrip("_")
+        if len(rows) < 2 or label not in (code := file.code(model.value)):
+            continue
+        for row in rows[max(position - _NEIGHBOURS, 0) : position + _NEIGHBOURS + 1]:
+            if row.label.lstrip("_") != label and file.code(row.value) == code and not _feeds(model, row, file):
+                stale = [word for word in _words(row, file) if _text(word) == label]
+                if len(stale) == 1 and row.label.lstrip("_") not in map(_text, _words(row, file)):
+                    yield row, model, stale[0], row.label.lstrip("_")
+
+
+def _half_edited(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
+    """Two rows whose labels differ in one word, and whose values differ by that word in all places but one."""
+    for model, row in pairwise(rows):
+        old, new = (re.split(r"([_/.-])", one.label) for one in (model, row))
+        changes = {pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]}
+        if len(old) != len(new) or len(changes) != 1 or _feeds(model, row, file):
+            continue
+        before, after = changes.pop()
+        theirs, ours = _words(model, file), _words(row, file)
+        if not before or not after or len(file.tokens(model.value)) != len(file.tokens(row.value)):
+            continue
+        wanted = [re.sub(rf"(?<![^\W_]){re.escape(before)}(?![^\W_])", lambda _: after, _text(one)) for one in theirs]
+        misfits = [(word, name) for word, name in zip(ours, wanted, strict=False) if _text(word) != name]
+        if len(theirs) == len(ours) and len(misfits) == 1:
+            stale, expected = misfits[0]
+            if _text(stale) == _text(theirs[ours.index(stale)]) and (len(old) > 1 or _text(stale) != before):
+                yield row, model, stale, expected
+
+
+def _feeds(model: _Row, row: _Row, file: PythonFile) -> bool:
+    """Whether a row reads the variable that the other assigns."""
+    if not isinstance(model.node, cst.Assign):
+        return False
+    target = model.node.targets[0].target
+    written = spelling(target, file)
+    return any(spelling(node, file) == written for node in file.find(type(target), row.value))
+
+
+def _exists(stale: _Word, expected: str, row: _Row, file: PythonFile) -> bool:
+    """Whether the expected name is there to be used, in the way that the stale one is."""
+    parent = file.parent(stale)
+    if isinstance(stale, cst.Name) and is_read(stale, file):
+        bindings = file.scopes.lookup(expected, stale)
+        earlier = [one for one in bindings if file.order(one.node) < file.order(row.node) and not one.imported]
+        # A value that the same call or table passes under another label has not been forgotten.
+        table = row.node if isinstance(row.node, cst.Assign) else file.parent(row.node)
+        return bool(earlier) and not reads(expected, table or row.node, file)
+    whole = parent if isinstance(parent, cst.Attribute) else file.enclosing(stale, cst.Subscript)
+    if whole is None or last_name(whole) != _text(stale):
+        return False
+    owner = spelling(whole.value, file)
+    around = file.enclosing(stale, cst.ClassDef) if owner == "self" else None
+    if around and expected in file.scopes.bound_in(around) and not isinstance(row.node, cst.Assign):
+        return True
+    own_target = spelling(row.node.targets[0].target, file) if isinstance(row.node, cst.Assign) else None
+    namesakes = (node for node in file.find(type(whole), around) if last_name(node) == expected)
+    return any(spelling(node.value, file) == owner and spelling(node, file) != own_target for node in namesakes)

@@ -1,0 +1,180 @@
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from reviewer import Finding, Fix, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, statements, string_value
+
+from ..flow.branches import LOOPS
+from ..flow.names import last_name, spelling
+
+_ADDS = ("append", "add", "extend", "update", "setdefault")
+
+
+class _Entry(NamedTuple):
+    """A key and a value that `statement` puts into a collection. `value` is None unless it is a constant."""
+
+    key: str
+    value: str | None
+    node: cst.CSTNode
+    statement: cst.CSTNode
+
+
+class DuplicateEntry(PythonRule):
+    """A pair of constants is added to a collection that already holds it.
+
+    The second entry does nothing, or makes the consumer see the setting twice, and whoever edits one of them will
+    miss the other. Often another key or value was meant. Pairs are tuples, dict entries, two-argument records such
+    as `EnvVar(name="A", value="1")`, and a command-line flag with its value. They may be added by a literal,
+    `append`, `extend`, `update`, `+=` or `collection[key] = value`. The fix deletes a line that adds nothing else.
+
+    Left alone: entries in different branches, a collection that anything else uses in between, a sequence that
+    repeats keys with other values, where order matters, and tests.
+    """
+
+    id = "duplicate-entry"
+    severity = Severity.WARNING
+    question = "Does the collection still hold the first entry here, and is a repeat of no use to whatever reads it?"
+
+    flags = [
+        """
+        def environment(debug):
+            variables = [("NCCL_DEBUG", "INFO"), ("OMP_NUM_THREADS", "8")]
+            if debug:
+                variables.append(("NCCL_DEBUG", "INFO"))
+            return variables
+        """
+    ]
+    allows = [
+        """
+        def environment(debug, verbose):
+            variables = []
+            if debug:
+                variables.append(("NCCL_DEBUG", "INFO"))
+            elif verbose:
+                variables.append(("NCCL_DEBUG", "INFO"))
+            return variables
+        """
+    ]
+
+    def check(self, file: PythonFile) -> Iterator[Finding]:
+        collections = defaultdict(list)
+        for target, statement, pairs in _additions(file):
+            if pairs and (name := dotted_name(target)):
+                entries = [_Entry(_key(key), _constant(value, file), key, statement) for key, value in pairs]
+                collections[id(file.scopes.scope_of(statement)), name] += [one for one in entries if one.key]
+        for (_, name), entries in collections.items():
+            by_key = defaultdict(list)
+            for entry in sorted(entries, key=lambda entry: file.order(entry.node)):
+                by_key[entry.key].append(entry)
+            repeated = [same for same in by_key.values() if len(same) > 1]
+            for same in repeated:
+                first, again = same[:2]
+                is_pair = len(same) == 2 and first.value is not None and first.value == again.value
+                if is_pair and _still_held(name, first, again, file) and not _is_sequence(first, repeated, file):
+                    yield self.finding(
+                        file.locate(again.node),
+                        f"`{name}` already holds `{again.key}` with this value, so this entry adds nothing. "
+                        "Delete it, unless another key or value was meant.",
+                        evidence=[file.evidence(first.node, f"`{first.key}` is already `{first.value}` here")],
+                        fix=self._deleted(again, file),
+                    )
+
+    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
+        return None if is_test(finding.location.path) else finding
+
+    def _deleted(self, entry: _Entry, file: PythonFile) -> Fix | None:
+        line = file.parent(entry.statement)
+        block = file.parent(line) if isinstance(line, cst.SimpleStatementLine) and len(line.body) == 1 else None
+        adds_one = isinstance(entry.statement, cst.Expr) and last_name(getattr(entry.statement.value, "func", None))
+        if not isinstance(block, cst.IndentedBlock | cst.Module) or len(statements(block)) < 2:
+            return None
+        if not _is_item(entry, file) and adds_one not in ("append", "add", "setdefault"):
+            return None
+        start, end = file.span(entry.statement)
+        end = file.text.find("\n", end) + 1 or len(file.text)
+        return self.fix("Delete the repeated entry", file.edit(file.text.rfind("\n", 0, start) + 1, end, ""))
+
+
+_Pairs = list[tuple[cst.BaseExpression, cst.BaseExpression]]
+
+
+def _additions(file: PythonFile) -> Iterator[tuple[cst.CSTNode, cst.CSTNode, _Pairs]]:
+    """Each collection that a statement fills, with the statement and the pairs."""
+    for node in file.find((cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Expr)):
+        match node:
+            case cst.Assign([cst.AssignTarget(cst.Subscript(owner, [cst.SubscriptElement(cst.Index(key))]))], value):
+                yield owner, node, [(key, value)]
+            case cst.Assign([cst.AssignTarget(target)], value) | cst.AugAssign(target=target, value=value):
+                yield target, node, _pairs_in(value)
+            case cst.AnnAssign(target=target, value=cst.BaseExpression() as value):
+                yield target, node, _pairs_in(value)
+            case cst.Expr(cst.Call(cst.Attribute(owner, cst.Name(method)), [first, *rest])) if method in _ADDS:
+                if method == "setdefault":
+                    yield owner, node, [(first.value, other.value) for other in rest]
+                else:
+                    yield owner, node, _pair(first.value) if method in ("append", "add") else _pairs_in(first.value)
+
+
+def _pair(node: cst.BaseExpression) -> _Pairs:
+    match node:
+        case cst.Tuple([key, value]) | cst.List([key, value]):
+            return [(key.value, value.value)]
+        case cst.Call(args=[key_argument, value_argument]):
+            return [(key_argument.value, value_argument.value)]
+    return []
+
+
+def _pairs_in(node: cst.BaseExpression) -> _Pairs:
+    if isinstance(node, cst.Dict):
+        return [(item.key, item.value) for item in node.elements if isinstance(item, cst.DictElement)]
+    if not isinstance(node, cst.List | cst.Set | cst.Tuple):
+        return []
+    items = [element.value for element in node.elements]
+    flags = [(flag, value) for flag, value in zip(items, items[1:], strict=False) if _key(flag).startswith("--")]
+    return flags or [pair for item in items for pair in _pair(item)]
+
+
+def _key(node: cst.BaseExpression) -> str:
+    return string_value(node) or (name if (name := last_name(node)).isupper() else "")
+
+
+def _constant(node: cst.BaseExpression, file: PythonFile) -> str | None:
+    is_constant = isinstance(node, cst.SimpleString | cst.Integer | cst.Float) or dotted_name(node) in ("True", "False")
+    return spelling(node, file) if is_constant else None
+
+
+def _is_sequence(first: _Entry, repeated: list[list[_Entry]], file: PythonFile) -> bool:
+    """A list in which several keys come again is a script of steps, not a table."""
+    return len(repeated) > 1 and isinstance(file.parent(first.node), cst.Element | cst.Arg)
+
+
+def _still_held(name: str, first: _Entry, again: _Entry, file: PythonFile) -> bool:
+    """Whether the first entry is always made before the second, and nothing can have removed it."""
+    if first.statement is again.statement:
+        # Linters report a key that one dict literal has twice.
+        return not isinstance(file.parent(first.node), cst.DictElement)
+    block = file.enclosing(first.statement, (cst.IndentedBlock, cst.SimpleStatementSuite, cst.Module))
+    if block is None or not file.contains(block, again.statement):
+        return False
+    loop = file.enclosing(again.statement, LOOPS)
+    if loop and not file.contains(loop, first.statement):
+        return False
+    start = file.order(file.walk(first.statement)[-1])
+    between = (node for node in file.walk(block) if start < file.order(node) < file.order(again.statement))
+    starts_afresh = isinstance(again.statement, cst.Assign | cst.AnnAssign) and not _is_item(again, file)
+    return not starts_afresh and all(_only_adds(node, file) for node in between if dotted_name(node) == name)
+
+
+def _is_item(entry: _Entry, file: PythonFile) -> bool:
+    return isinstance(file.parent(entry.node), cst.Index)
+
+
+def _only_adds(collection: cst.CSTNode, file: PythonFile) -> bool:
+    match parent := file.parent(collection):
+        case cst.Attribute():
+            return parent.attr.value in _ADDS and parent.attr.value != "update"
+        case cst.Subscript():
+            return isinstance(file.parent(parent), cst.AssignTarget) and bool(last_name(parent))
+    return isinstance(parent, cst.AugAssign) and parent.target is collection

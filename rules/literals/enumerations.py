@@ -1,0 +1,125 @@
+"""The places in a file that list names or allowed values."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import libcst as cst
+from msgspec import Struct
+
+from reviewer import Fact, Location, PythonFile, dotted_name, statements, string_value
+
+from ..flow.names import last_name, spelling
+
+Role = Literal["allows", "handles", "lists"]
+
+_MOST_MEMBERS = 60
+
+
+class Enumeration(Struct, frozen=True, array_like=True):
+    """Strings, or attributes of one object, that stand together. `about` is the name that they are values of.
+
+    One that `allows` rejects every other value: a `Literal`, `choices`, a validation, branches that end in an error.
+    One that `handles` picks a branch by them.
+    """
+
+    location: Location
+    members: tuple[str, ...]
+    about: str
+    role: Role
+
+
+def enumerations_in(file: PythonFile) -> list[Enumeration]:
+    """Extract them."""
+    found = []
+    for node, items, about, role in (*_literals(file), *_chains(file)):
+        members = tuple(dict.fromkeys(items))
+        if 2 <= len(members) <= _MOST_MEMBERS:
+            about = about.strip("_-").replace("-", "_").lower()
+            place = Location("", file.line(node), file.end_line(node), file.symbol(node), about)
+            found.append(Enumeration(place, members, about, role))
+    return found
+
+
+_Found = tuple[cst.CSTNode, list[str], str, Role]
+
+
+def _members(items: Sequence[cst.CSTNode]) -> list[str]:
+    items = [item for item in items if dotted_name(item) != "None"]
+    strings = [text for item in items if (text := string_value(item)) and len(text) < 80]
+    if len(strings) == len(items):
+        return strings
+    owners = {dotted_name(item.value) if isinstance(item, cst.Attribute) else None for item in items}
+    return [last_name(item) for item in items] if len(owners) == 1 and None not in owners else []
+
+
+def _literals(file: PythonFile) -> Iterator[_Found]:
+    collections: list[cst.List | cst.Tuple | cst.Set] = file.find((cst.List, cst.Tuple, cst.Set))
+    for node in collections:
+        if len(node.elements) > 1 and (members := _members([element.value for element in node.elements])):
+            yield node, members, *_purpose(node, file)
+    for table in file.find(cst.Dict):
+        if isinstance(file.parent(table), cst.Assign | cst.AnnAssign) and file.scopes.scope_of(table) is file.module:
+            yield table, _members([getattr(item, "key", item) for item in table.elements]), _label(table, file), "lists"
+    for subscript in file.find(cst.Subscript) if "Literal" in file.text else ():
+        if last_name(subscript.value) == "Literal":
+            values = [getattr(element.slice, "value", element) for element in subscript.slice]
+            yield subscript, _members(values), _label(subscript, file), "allows"
+
+
+def _label(node: cst.CSTNode, file: PythonFile) -> str:
+    """The name of the parameter, field, variable or keyword that a node is part of."""
+    match file.enclosing(node, (cst.Param, cst.AnnAssign, cst.Assign, cst.Arg, cst.IndentedBlock)):
+        case (
+            cst.Param(name=name) | cst.AnnAssign(target=name) | cst.Assign([cst.AssignTarget(name), *_]) | cst.Arg(keyword=name)
+        ):
+            return last_name(name)
+    return ""
+
+
+def _purpose(node: cst.CSTNode, file: PythonFile) -> tuple[str, Role]:
+    parent = file.parent(node)
+    outer = file.parent(parent) if parent else None
+    if isinstance(parent, cst.Arg) and last_name(parent.keyword) == "choices" and isinstance(outer, cst.Call):
+        return max((string_value(arg.value) or "" for arg in outer.args if not arg.keyword), key=len, default=""), "allows"
+    if isinstance(parent, cst.ComparisonTarget) and isinstance(outer, cst.Comparison):
+        user = file.parent(outer)
+        rejects = isinstance(parent.operator, cst.NotIn) and isinstance(user, cst.If) and _only_raises(user.body)
+        insists = isinstance(parent.operator, cst.In) and isinstance(user, cst.Assert)
+        return last_name(outer.left), "allows" if rejects or insists else "handles"
+    return _label(node, file), "lists"
+
+
+def _only_raises(block: cst.BaseSuite) -> bool:
+    return isinstance(statements(block)[0], cst.Raise)
+
+
+def _chains(file: PythonFile) -> Iterator[_Found]:
+    """`if` and `elif`, or `match`, on one value."""
+    for first in file.find(cst.If):
+        if isinstance(first.orelse, cst.If) and not isinstance(file.parent(first), cst.If):
+            yield from _chain(first, file)
+    for match in file.find(cst.Match):
+        values = [value.value for case in match.cases for value in file.find(cst.MatchValue, case.pattern)]
+        closed = isinstance(match.cases[-1].pattern, cst.MatchAs) and _only_raises(match.cases[-1].body)
+        yield match.subject, _members(values), last_name(match.subject), "allows" if closed else "handles"
+
+
+def _chain(first: cst.If, file: PythonFile) -> Iterator[_Found]:
+    subjects, values = [], []
+    branch: cst.If | cst.Else | None = first
+    while isinstance(branch, cst.If):
+        match branch.test:
+            case cst.Comparison(left, [cst.ComparisonTarget(cst.Equal(), value)]):
+                values.append(value)
+            case cst.Comparison(left, [cst.ComparisonTarget(cst.In(), cst.List(items) | cst.Tuple(items) | cst.Set(items))]):
+                values += [item.value for item in items]
+            case _:
+                return
+        subjects.append(left)
+        branch = branch.orelse
+    if len({spelling(subject, file) for subject in subjects}) == 1:
+        closed = branch is not None and _only_raises(branch.body)
+        yield first.test, _members(values), last_name(subjects[0]), "allows" if closed else "handles"
+
+
+ENUMERATIONS: Fact[list[Enumeration]] = Fact(enumerations_in, list[Enumeration])
