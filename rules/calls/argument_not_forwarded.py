@@ -120,7 +120,9 @@ def _is_accounted_for(own: str, call: cst.Call, function: cst.FunctionDef, file:
     sources = (binding.node for name in inputs for binding in local.get(name, []))
     if own in inputs or any(isinstance(node, cst.Assign) and reads(own, node, file) for node in sources):
         return True
-    if any(own in file.tokens(deletion) for deletion in file.find(cst.Del, function)) or reads("locals", function, file):
+    if any(own in file.tokens(deletion) for deletion in file.find(cst.Del, function)) or reads(
+        "locals", function, file
+    ):
         return True
     return any(own in variables_in(condition.test, file) for condition in conditions(call, file))
 

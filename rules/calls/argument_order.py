@@ -113,12 +113,12 @@ def _passed_twice(bound: BoundCall, strays: dict[int, str]) -> bool:
 def _on_a_flag(bound: BoundCall) -> dict[int, str]:
     """An argument that lands on a boolean while its name resembles a parameter that gets something else."""
     for position, (landed, given) in enumerate(zip(bound.callee.positional, bound.call.positional, strict=False)):
-        if _is_flag(landed) and given.name and not set(words_of(given.name)) & set(words_of(landed.name)):
+        if _is_flag(landed) and given.name and not _resemble(given.name, landed.name):
             for other in bound.callee.positional[max(position - 1, 0) : position + 2]:
                 filled = bound.passed.get(other.name)
-                if not _is_flag(other) and _resemble(given.name, other.name):
-                    if not (filled and _resemble(filled.name, other.name)) and not _resemble(given.name, landed.name):
-                        return {position: other.name}
+                fits = not _is_flag(other) and _resemble(given.name, other.name)
+                if fits and not (filled and _resemble(filled.name, other.name)):
+                    return {position: other.name}
     return {}
 
 

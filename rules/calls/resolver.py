@@ -125,7 +125,9 @@ class Resolver:
             return constructed[1]
         outline = self._tree.outline(variable.path)
         constructor = outline.get(f"{variable.definition.name.rpartition('.')[0]}.__init__") if outline else None
-        return next((one.annotation for one in constructor.parameters if one.name == value), None) if constructor else None
+        return (
+            next((one.annotation for one in constructor.parameters if one.name == value), None) if constructor else None
+        )
 
     def _instance(self, annotation: str | None, path: str) -> _Value | None:
         symbol: Symbol | None = Symbol(path)

@@ -88,7 +88,9 @@ def _arguments(call: cst.Call) -> tuple[Argument, ...]:
         unpacked = unpacked or bool(arg.star)
         if arg.keyword or not unpacked:
             literal = _literal(arg.value)
-            found.append(Argument(arg.keyword.value if arg.keyword else "", "" if literal else last_name(arg.value), literal))
+            found.append(
+                Argument(arg.keyword.value if arg.keyword else "", "" if literal else last_name(arg.value), literal)
+            )
     return tuple(found)
 
 

@@ -75,7 +75,11 @@ def _switches(file: PythonFile) -> dict[str, Boolean]:
 
 def _result(function: cst.FunctionDef, file: PythonFile, depth: int) -> Boolean | None:
     returns = [one for one in file.find(cst.Return, function) if file.enclosing(one, cst.FunctionDef) is function]
-    if not returns or function.asynchronous or any(dotted_name(one.value) == "None" or not one.value for one in returns):
+    if (
+        not returns
+        or function.asynchronous
+        or any(dotted_name(one.value) == "None" or not one.value for one in returns)
+    ):
         return None
     if function.returns:
         is_bool = spelling(function.returns.annotation, file) == "bool"

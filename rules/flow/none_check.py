@@ -89,7 +89,9 @@ def _elsewhere(reference: Reference | None, path: str, tree: Tree) -> tuple[str,
     if reference is None:
         return path, None
     called = reference.steps[-1:] == (CALL,)
-    symbol = tree.shared(Resolver).definition(Reference(reference.root, reference.steps[: -1 if called else None]), path)
+    symbol = tree.shared(Resolver).definition(
+        Reference(reference.root, reference.steps[: -1 if called else None]), path
+    )
     if symbol is None or (definition := symbol.definition) is None:
         return path, None
     if called != (definition.kind == "function" and not is_property(definition)):

@@ -139,12 +139,16 @@ def _can_leak(read: cst.Name, branch: cst.CSTNode, tests: list[Condition], loop:
     tested = {name for condition in tests for name in variables_in(condition.test, file)}
     set_alongside = _bound_within(branch, file)
     around_read = [one for one in conditions(read, file, loop) if file.order(one.owner) >= file.order(branch)]
-    if any(variables_in(one.test, file) & (tested | set_alongside) for one in around_read if not _in(branch, one, file)):
+    if any(
+        variables_in(one.test, file) & (tested | set_alongside) for one in around_read if not _in(branch, one, file)
+    ):
         return False
     if not tests:
         return bool(file.find((cst.Try, cst.TryStar), branch))
     varying = _bound_within(loop, file)
-    deciding = [one for one in tests if _needs(one, branch, read.value, file) and variables_in(one.test, file) & varying]
+    deciding = [
+        one for one in tests if _needs(one, branch, read.value, file) and variables_in(one.test, file) & varying
+    ]
     if not deciding or tested & set_alongside:
         return False
     return not any(_FIRST_PASS.search(text := spelling(one.test, file)) and "%" not in text for one in deciding)

@@ -43,7 +43,9 @@ class LicenseHeader(ChangeRule):
                 continue
             top = "\n".join(_lines(change.head, diff.path)[:_TOP_LINES])
             if top.strip() and not _GENERATED.search(top):
-                neighbours = {path: _lines(change.base, path)[:_TOP_LINES] for path in _neighbours(diff.path, change.base)}
+                neighbours = {
+                    path: _lines(change.base, path)[:_TOP_LINES] for path in _neighbours(diff.path, change.base)
+                }
                 headed = {path: lines for path, lines in neighbours.items() if any(map(_NOTICE.search, lines))}
                 if _NOTICE.search(top):
                     yield from self._stale_year(diff.path, headed, change)

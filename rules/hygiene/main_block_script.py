@@ -36,7 +36,10 @@ class MainBlockScript(PythonRule):
         if file.is_notebook or "__main__" not in file.text:
             return
         for block in file.module.body:
-            if isinstance(block, cst.If) and spelling(block.test, file) in ('__name__=="__main__"', '"__main__"==__name__'):
+            if isinstance(block, cst.If) and spelling(block.test, file) in (
+                '__name__=="__main__"',
+                '"__main__"==__name__',
+            ):
                 lines = file.end_line(block.body) - file.line(block)
                 options = sum(last_name(call.func) == "add_argument" for call in file.find(cst.Call, block))
                 count = len(file.find(cst.SimpleStatementLine, block)) - options

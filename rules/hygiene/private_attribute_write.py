@@ -84,6 +84,6 @@ def _writes(file: PythonFile) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression,
         if _PRIVATE.fullmatch(node.attr.value) and is_target(node, file):
             yield node, node.value, node.attr.value
     for call in file.find(cst.Call) if "setattr" in file.text else ():
-        if dotted_name(call.func) == "setattr" and len(call.args) == 3:
-            if _PRIVATE.fullmatch(name := string_value(call.args[1].value) or ""):
-                yield call, call.args[0].value, name
+        sets = dotted_name(call.func) == "setattr" and len(call.args) == 3
+        if sets and _PRIVATE.fullmatch(name := string_value(call.args[1].value) or ""):
+            yield call, call.args[0].value, name

@@ -10,6 +10,7 @@ from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, is_test, s
 from ..flow.names import is_read, last_name, reads, spelling
 
 _NEIGHBOURS = 3
+_PARTS = re.compile(r"([_/.-])")
 
 
 class _Row(NamedTuple):
@@ -119,7 +120,7 @@ def _repeated_values(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
 def _half_edited(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
     """Two rows whose labels differ in one word, and whose values differ by that word in all places but one."""
     for model, row in pairwise(rows):
-        old, new = (re.split(r"([_/.-])", one.label) for one in (model, row))
+        old, new = (_PARTS.split(one.label) for one in (model, row))
         changes = {pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]}
         if len(old) != len(new) or len(changes) != 1 or _feeds(model, row, file):
             continue
@@ -127,7 +128,7 @@ def _half_edited(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
         theirs, ours = _words(model, file), _words(row, file)
         if not before or not after or len(file.tokens(model.value)) != len(file.tokens(row.value)):
             continue
-        wanted = [re.sub(rf"(?<![^\W_]){re.escape(before)}(?![^\W_])", lambda _: after, _text(one)) for one in theirs]
+        wanted = ["".join(after if part == before else part for part in _PARTS.split(_text(one))) for one in theirs]
         misfits = [(word, name) for word, name in zip(ours, wanted, strict=False) if _text(word) != name]
         if len(theirs) == len(ours) and len(misfits) == 1:
             stale, expected = misfits[0]

@@ -1,10 +1,22 @@
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import libcst as cst
 
-from reviewer import Finding, Fix, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, statements, string_value
+from reviewer import (
+    Finding,
+    Fix,
+    PythonFile,
+    PythonRule,
+    Severity,
+    Tree,
+    dotted_name,
+    is_test,
+    statements,
+    string_value,
+)
 
 from ..flow.branches import LOOPS
 from ..flow.names import last_name, spelling
@@ -132,7 +144,7 @@ def _pairs_in(node: cst.BaseExpression) -> _Pairs:
     if not isinstance(node, cst.List | cst.Set | cst.Tuple):
         return []
     items = [element.value for element in node.elements]
-    flags = [(flag, value) for flag, value in zip(items, items[1:], strict=False) if _key(flag).startswith("--")]
+    flags = [(flag, value) for flag, value in pairwise(items) if _key(flag).startswith("--")]
     return flags or [pair for item in items for pair in _pair(item)]
 
 

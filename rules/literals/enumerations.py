@@ -31,10 +31,10 @@ class Enumeration(Struct, frozen=True, array_like=True):
 def enumerations_in(file: PythonFile) -> list[Enumeration]:
     """Extract them."""
     found = []
-    for node, items, about, role in (*_literals(file), *_chains(file)):
+    for node, items, label, role in (*_literals(file), *_chains(file)):
         members = tuple(dict.fromkeys(items))
         if 2 <= len(members) <= _MOST_MEMBERS:
-            about = about.strip("_-").replace("-", "_").lower()
+            about = label.strip("_-").replace("-", "_").lower()
             place = Location("", file.line(node), file.end_line(node), file.symbol(node), about)
             found.append(Enumeration(place, members, about, role))
     return found
@@ -70,7 +70,10 @@ def _label(node: cst.CSTNode, file: PythonFile) -> str:
     """The name of the parameter, field, variable or keyword that a node is part of."""
     match file.enclosing(node, (cst.Param, cst.AnnAssign, cst.Assign, cst.Arg, cst.IndentedBlock)):
         case (
-            cst.Param(name=name) | cst.AnnAssign(target=name) | cst.Assign([cst.AssignTarget(name), *_]) | cst.Arg(keyword=name)
+            cst.Param(name=name)
+            | cst.AnnAssign(target=name)
+            | cst.Assign([cst.AssignTarget(name), *_])
+            | cst.Arg(keyword=name)
         ):
             return last_name(name)
     return ""
@@ -80,7 +83,9 @@ def _purpose(node: cst.CSTNode, file: PythonFile) -> tuple[str, Role]:
     parent = file.parent(node)
     outer = file.parent(parent) if parent else None
     if isinstance(parent, cst.Arg) and last_name(parent.keyword) == "choices" and isinstance(outer, cst.Call):
-        return max((string_value(arg.value) or "" for arg in outer.args if not arg.keyword), key=len, default=""), "allows"
+        return max(
+            (string_value(arg.value) or "" for arg in outer.args if not arg.keyword), key=len, default=""
+        ), "allows"
     if isinstance(parent, cst.ComparisonTarget) and isinstance(outer, cst.Comparison):
         user = file.parent(outer)
         rejects = isinstance(parent.operator, cst.NotIn) and isinstance(user, cst.If) and _only_raises(user.body)
@@ -111,7 +116,9 @@ def _chain(first: cst.If, file: PythonFile) -> Iterator[_Found]:
         match branch.test:
             case cst.Comparison(left, [cst.ComparisonTarget(cst.Equal(), value)]):
                 values.append(value)
-            case cst.Comparison(left, [cst.ComparisonTarget(cst.In(), cst.List(items) | cst.Tuple(items) | cst.Set(items))]):
+            case cst.Comparison(
+                left, [cst.ComparisonTarget(cst.In(), cst.List(items) | cst.Tuple(items) | cst.Set(items))]
+            ):
                 values += [item.value for item in items]
             case _:
                 return

@@ -108,7 +108,9 @@ class IncompleteEnumeration(CrossFileRule):
                 if not _dealt_with(missing, path, one, tree):
                     proof = Evidence(f"this has the same values and `{missing}`", where, other.location.line)
                     subject = f"`{one.about}`" if one.about else "this list"
-                    message = f"`{missing}` is missing from the values of {subject} here, though a parallel list has it."
+                    message = (
+                        f"`{missing}` is missing from the values of {subject} here, though a parallel list has it."
+                    )
                     sure = one.role == "allows" and one.about == other.about and differ_by_number(other.members)
                     yield self._gap(path, one, missing, message, proof, sure)
                     break
@@ -155,7 +157,9 @@ def _are_parallel(short: Enumeration, long: Enumeration, missing: str) -> bool:
     """Whether two lists are about the same thing, and the shorter one claims to be complete."""
     same_topic = bool(short.about) and _topic(short.about) == _topic(long.about)
     if short.role == "allows":
-        return same_topic and (len(short.members) > 2 or long.role != "lists") and missing not in ("auto", "none", "all")
+        return (
+            same_topic and (len(short.members) > 2 or long.role != "lists") and missing not in ("auto", "none", "all")
+        )
     return same_topic and short.role == "lists" and len(short.members) > 3 and _one_kind(long.members)
 
 
@@ -169,6 +173,8 @@ def _dealt_with(missing: str, path: str, one: Enumeration, tree: Tree) -> bool:
     if outline is None or source is None:
         return False
     functions = [around for around in outline.around(one.location.line) if around.kind == "function"]
-    first, last = (functions[-1].line, functions[-1].end_line) if functions else (one.location.line, one.location.end_line)
+    first, last = (
+        (functions[-1].line, functions[-1].end_line) if functions else (one.location.line, one.location.end_line)
+    )
     text = "\n".join(source.lines[max(first - 2, 0) : last])
     return any(mark in text for mark in (f'"{missing}"', f"'{missing}'", f".{missing}"))

@@ -85,7 +85,8 @@ def steps_in(file: PythonFile) -> dict[str, list[Step]]:
         entered = callee and isinstance(file.parent(call), cst.WithItem)
         hooks = [callee.then(CALL).then(hook) for hook in ("__enter__", "__exit__")] if callee and entered else []
         found.setdefault(function, []).extend(
-            Step(file.line(call), one, collective, not always, _names_a_group(call, file), guard) for one in (callee, *hooks)
+            Step(file.line(call), one, collective, not always, _names_a_group(call, file), guard)
+            for one in (callee, *hooks)
         )
     return found
 
@@ -101,7 +102,9 @@ def _collective(call: cst.Call, file: PythonFile) -> str:
         return "" if _is_true(call, "no_dist") or _is_true(call, "use_local_synchronization") else written or method
     if name.startswith(("threading.", "multiprocessing.", "asyncio.", "torch.multiprocessing.")):
         return ""
-    of_framework = written and (_FRAMEWORK_METHODS.search(written) or _WHEN_SHARDED.match(written.removeprefix("self.")))
+    of_framework = written and (
+        _FRAMEWORK_METHODS.search(written) or _WHEN_SHARDED.match(written.removeprefix("self."))
+    )
     return written or method if of_framework or _METHODS.fullmatch(method) else ""
 
 
@@ -113,8 +116,12 @@ def _is_true(call: cst.Call, keyword: str) -> bool:
 def _names_a_group(call: cst.Call, file: PythonFile) -> bool:
     """Whether a call passes a group other than the world, or than a parameter that is the world by default."""
     for argument in call.args:
-        label = argument.keyword.value if argument.keyword else last_name(getattr(argument.value, "func", argument.value))
-        if re.search(r"group$|(^|_)pg$|mesh|process_set", label) and not re.search("None|WORLD", spelling(argument, file)):
+        label = (
+            argument.keyword.value if argument.keyword else last_name(getattr(argument.value, "func", argument.value))
+        )
+        if re.search(r"group$|(^|_)pg$|mesh|process_set", label) and not re.search(
+            "None|WORLD", spelling(argument, file)
+        ):
             bindings = file.scopes.lookup(dotted_name(argument.value) or "", call)
             return not any(isinstance(one.node, cst.Param) and one.node.default for one in bindings)
     return False

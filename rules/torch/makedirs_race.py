@@ -113,5 +113,7 @@ def _is_safe(call: cst.Call, folder: cst.BaseExpression, file: PythonFile) -> bo
         handlers = outer.handlers if isinstance(outer, cst.Try) else ()
         if any(one.type is None or _TOLERANT.search(spelling(one.type, file)) for one in handlers):
             return True
-    parts = [node for value in (folder, *values_of(folder, file)) if variables_in(value, file) for node in file.walk(value)]
+    parts = [
+        node for value in (folder, *values_of(folder, file)) if variables_in(value, file) for node in file.walk(value)
+    ]
     return any(isinstance(node, cst.Name | cst.Call) and rank_of(node, file) for node in parts)

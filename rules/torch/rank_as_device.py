@@ -92,7 +92,9 @@ def _passed_as_device(call: cst.Call, file: PythonFile) -> Iterator[cst.BaseExpr
     if method == "format":
         takes_index = bool(_DEVICE_PREFIX.match(string_value(getattr(call.func, "value", None)) or ""))
     else:
-        takes_index = method in ("to", "cuda", "set_device") or bool(_TAKES_AN_INDEX.fullmatch(file.name_of(call.func) or ""))
+        takes_index = method in ("to", "cuda", "set_device") or bool(
+            _TAKES_AN_INDEX.fullmatch(file.name_of(call.func) or "")
+        )
     if takes_index:
         yield from positional[:2]
     for arg in call.args:

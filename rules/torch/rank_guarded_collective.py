@@ -80,7 +80,9 @@ class RankGuardedCollective(CrossFileRule):
             called = ".".join((first.callee.root, *first.callee.steps)) if first.callee else first.collective
             evidence = [Evidence(f"{first.guard.code} keeps the other ranks out", path, first.guard.location.line)]
             evidence += [
-                Evidence(f"the call reaches `{step.collective}`" if step.collective else "by way of this call", at, step.line)
+                Evidence(
+                    f"the call reaches `{step.collective}`" if step.collective else "by way of this call", at, step.line
+                )
                 for at, step in route[1:]
             ]
             yield self.finding(
@@ -115,5 +117,7 @@ class _Routes:
         if key not in self._known:
             steps = self._tree.facts(STEPS, [callee.path]).get(callee.path, {}).get(callee.definition.name, [])
             found = filter(None, (self.of(callee.path, inner, depth + 1) for inner in steps))
-            self._known[key] = min(found, key=lambda route: (_doubt(route) or route[0][1].conditional, len(route)), default=[])
+            self._known[key] = min(
+                found, key=lambda route: (_doubt(route) or route[0][1].conditional, len(route)), default=[]
+            )
         return [(path, step), *self._known[key]] if self._known[key] else []

@@ -14,7 +14,9 @@ from ..flow.names import last_name, spelling
 Scope = Literal["global", "local", "group", "unknown"]
 """What a rank counts within: the job, one node, a process group, or something that its name does not tell."""
 
-MENTIONS_RANKS = re.compile(r"rank|RANK|Rank|is_main|main_proc|master|is_global_zero|process_index|PROCID|is_world|is_chief")
+MENTIONS_RANKS = re.compile(
+    r"rank|RANK|Rank|is_main|main_proc|master|is_global_zero|process_index|PROCID|is_world|is_chief"
+)
 
 _GLOBAL_VARIABLES = ("RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "WORLD_RANK", "GLOBAL_RANK")
 _GLOBAL = re.compile(r"(get_)?(global_rank|world_rank|process_index|global_ordinal)(_safe)?|get_rank(_safe)?")
@@ -140,7 +142,9 @@ def guards_in(condition: Condition, file: PythonFile, depth: int = 0) -> list[Ra
         elif guard := _compared(part, file):
             found.append(guard)
         elif _MAIN_FLAG.fullmatch(name := last_name(getattr(part.test, "func", part.test)).strip("_").lower()):
-            found.append(RankGuard(part.test, "main" if part.holds else "rest", "local" if "local" in name else "global"))
+            found.append(
+                RankGuard(part.test, "main" if part.holds else "rest", "local" if "local" in name else "global")
+            )
         elif depth < _DEEPEST and isinstance(part.test, cst.Name | cst.Attribute):
             values = [one for one in values_of(part.test, file) if dotted_name(one) not in ("True", "False")]
             inner = guards_in(part._replace(test=values[0]), file, depth + 1) if len(values) == 1 else []
@@ -176,7 +180,12 @@ def _compared(condition: Condition, file: PythonFile) -> RankGuard | None:
     if rank is None and operator in ("==", "!="):
         rank, other = rank_of(right, file), spelling(left, file)
     # A rank of -1 or None means that the job is not distributed.
-    if rank is None or other in ("-1", "None") or f"{operator}{other}" in (">=0", "<0") or "size" in other and "-" not in other:
+    if (
+        rank is None
+        or other in ("-1", "None")
+        or f"{operator}{other}" in (">=0", "<0")
+        or ("size" in other and "-" not in other)
+    ):
         return None
     chosen = (operator in ("==", "in", "<", "<=")) == condition.holds
     if re.fullmatch(r'[\[({]?(-1,)?"?0"?(,-1)?[\])}]?', other):

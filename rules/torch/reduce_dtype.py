@@ -9,7 +9,9 @@ from ..flow.branches import conditions, exclusive
 from ..flow.names import last_name, quoted, spelling
 from .ranks import values_of
 
-_DTYPE_SETTING = re.compile(r"(\w+_)?reduc(e|tion)_dtype|mixed_precision_reduce|communication_data_type|grad_comm_dtype")
+_DTYPE_SETTING = re.compile(
+    r"(\w+_)?reduc(e|tion)_dtype|mixed_precision_reduce|communication_data_type|grad_comm_dtype"
+)
 _FLOAT32_SWITCHES = ("grad_reduce_in_fp32", "accumulate_allreduce_grads_in_fp32", "fp32_allreduce")
 _POLICIES = ("MixedPrecision", "MixedPrecisionPolicy")
 _HALF = re.compile(r'([\w.]+\.)?"?(b?float16|[bf][fp]16|half)"?')
@@ -39,7 +41,9 @@ class ReduceDtype(PythonRule):
     allows = ["policy = MixedPrecisionPolicy(param_dtype=torch.bfloat16, reduce_dtype=torch.float32)"]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
-        if not re.search("reduc(e|tion)_dtype|MixedPrecision|_reduce\\b|communication_data|_in_fp32|fp32_all|grad_comm", file.text):
+        if not re.search(
+            "reduc(e|tion)_dtype|MixedPrecision|_reduce\\b|communication_data|_in_fp32|fp32_all|grad_comm", file.text
+        ):
             return
         for name, value in _settings(file):
             halved = _is(_HALF, value, file) if _DTYPE_SETTING.fullmatch(name) else spelling(value, file) == "False"
@@ -58,7 +62,9 @@ class ReduceDtype(PythonRule):
 
     def _unset(self, file: PythonFile) -> Iterator[Finding]:
         policies = [call for call in file.find(cst.Call) if last_name(call.func) in _POLICIES]
-        full = [one for call in policies if (one := keyword_argument(call, "reduce_dtype")) and _is(_FULL, one.value, file)]
+        full = [
+            one for call in policies if (one := keyword_argument(call, "reduce_dtype")) and _is(_FULL, one.value, file)
+        ]
         for call in policies:
             if keyword_argument(call, "reduce_dtype") or any(not arg.keyword for arg in call.args):
                 continue
