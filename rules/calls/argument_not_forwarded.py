@@ -9,13 +9,17 @@ from ..flow.branches import conditions, exclusive
 from ..flow.names import reads, variables_in, words_of
 from .binding import BoundCall, bound_calls
 from .dependants import CrossFileRule
-from .sites import CALLERS
+from .sites import CALLERS, Call
 
 _GENERIC = {
     *("args", "kwargs", "config", "cfg", "name", "path", "value", "key", "data", "input", "inputs", "output", "model"),
     *("index", "idx", "size", "dim", "mode", "type", "default", "prefix", "msg", "message", "verbose", "batch"),
 }
 _GROUP_NAMES = ("group", "process_group", "pg")
+_NEEDED_THROUGHOUT = {
+    *("seed", "generator", "rng", "rng_generator", "dtype", "torch_dtype", "ignore_index", "timeout", "dry_run"),
+    *("trust_remote_code", "revision", "cache_dir", "local_files_only", "hf_token"),
+}
 
 
 class ArgumentNotForwarded(CrossFileRule):
@@ -25,10 +29,11 @@ class ArgumentNotForwarded(CrossFileRule):
     process group that does not reach a `torch.distributed` collective.
 
     Always suspected. It is reported when the function does nothing else with the parameter, when a like call in
-    another branch passes it, or when the name is specific and the function only hands it to others.
+    another branch passes it, or when it is an option that has to hold throughout, such as `seed`, `dtype` or
+    `trust_remote_code`, and the function hands it to other calls.
 
-    Left alone: generic names such as `name` or `config`, calls with `*args` or `**kwargs`, a value that goes into
-    the call in another form, a call that stands under a test of that value, and tests.
+    Left alone: generic names such as `name` or `config`, logging, calls with `*args` or `**kwargs`, a value that
+    goes into the call in another form, a call that stands under a test of that value, and tests.
     """
 
     id = "argument-not-forwarded"
@@ -53,9 +58,9 @@ class ArgumentNotForwarded(CrossFileRule):
         """
     ]
 
-    def check(self, tree: Tree) -> Iterator[Finding]:
+    def findings(self, tree: Tree) -> Iterator[Finding]:
         for bound in tree.shared(bound_calls):
-            if bound.caller.parameters and not bound.call.unpacks:
+            if bound.caller.parameters and not bound.call.unpacks and "log" not in words_of(bound.callee.name):
                 for parameter in bound.callee.parameters:
                     if (own := _withheld(parameter, bound)) and (syntax := bound.syntax(tree)):
                         yield from self._report(own, parameter, bound, *syntax)
@@ -96,21 +101,27 @@ def _withheld(parameter: Parameter, bound: BoundCall) -> str | None:
         return None
     given = bound.passed.get(parameter.name)
     left_out = given.literal if given else parameter.default is not None
-    if not left_out or any(argument.name == own for argument in bound.call.arguments):
+    passed = [argument.name for argument in bound.call.arguments]
+    if not left_out or own in passed or (own in _GROUP_NAMES and any("group" in name for name in passed)):
         return None
     if bound.caller.parameters[own] == "unused":
         return own
-    return own if not given and (_is_specific(own, bound) or _siblings(own, bound)) else None
+    return own if not given and (_must_reach_all(own, bound) or _siblings(own, bound)) else None
 
 
-def _is_specific(own: str, bound: BoundCall) -> bool:
-    return bound.caller.parameters[own] == "used" and (len(words_of(own)) > 1 or own in _GROUP_NAMES)
+def _must_reach_all(own: str, bound: BoundCall) -> bool:
+    of_collective = own in _GROUP_NAMES and not bound.callee.path
+    return bound.caller.parameters[own] == "used" and (own in _NEEDED_THROUGHOUT or of_collective)
 
 
 def _siblings(own: str, bound: BoundCall) -> list[int]:
-    """The function's other calls to this callee that do pass the value."""
-    alike = (call for call in bound.caller.calls if call.callee == bound.call.callee)
-    return [call.number for call in alike if any(argument.name == own for argument in call.arguments)]
+    """The function's other calls to this callee that pass the value, and are otherwise like this one."""
+
+    def rest(call: Call) -> list[tuple[str, str]]:
+        return [(argument.keyword, argument.literal) for argument in call.arguments if argument.name != own]
+
+    alike = (call for call in bound.caller.calls if call.callee == bound.call.callee and rest(call) == rest(bound.call))
+    return [call.number for call in alike if len(call.arguments) > len(bound.call.arguments)]
 
 
 def _is_accounted_for(own: str, call: cst.Call, function: cst.FunctionDef, file: PythonFile) -> bool:
@@ -127,12 +138,20 @@ def _is_accounted_for(own: str, call: cst.Call, function: cst.FunctionDef, file:
     return any(own in variables_in(condition.test, file) for condition in conditions(call, file))
 
 
+def _picks_by_type(call: cst.Call, file: PythonFile) -> bool:
+    return any("isinstance" in file.tokens(condition.test) for condition in conditions(call, file))
+
+
 def _proof(own: str, bound: BoundCall, call: cst.Call, function: cst.FunctionDef, file: PythonFile) -> Evidence | None:
     if bound.caller.parameters[own] == "unused":
         return file.evidence(function, f"`{function.name.value}` takes `{own}` and never uses it")
     if siblings := [file.find(cst.Call)[number] for number in _siblings(own, bound)]:
         twin = next((sibling for sibling in siblings if exclusive(sibling, call, file)), None)
-        return file.evidence(twin, f"the call in the other branch passes `{own}`") if twin else None
+        return (
+            file.evidence(twin, f"the call in the other branch passes `{own}`")
+            if twin and not _picks_by_type(call, file)
+            else None
+        )
     if all(isinstance(file.parent(read), cst.Arg) for read in reads(own, function.body, file)):
         return file.evidence(function, f"`{function.name.value}` takes `{own}` and only hands it to other calls")
     return None

@@ -11,6 +11,7 @@ from .dependants import CrossFileRule
 from .sites import CALLERS
 
 _SHORTEST_STEM = 5
+_DIRECTIONS = ({"input", "output"}, {"send", "recv"}, {"scatter", "gather"})
 
 
 class ArgumentOrder(CrossFileRule):
@@ -23,7 +24,8 @@ class ArgumentOrder(CrossFileRule):
 
     A warning when arguments take each other's places, when one stops short of its own optional parameter, and
     when one that is named like another parameter lands on a boolean flag. Only suspected when it fills a required
-    parameter and its own is left at the default. The fix for a swap puts the arguments in order.
+    parameter and its own is left at the default, and when a swap such as `send` for `recv` may run an exchange
+    backwards. The fix for a swap puts the arguments in order.
 
     Left alone: one-letter names, a value that is passed in both places, a function that calls itself or makes the
     call both ways round, and tests.
@@ -51,7 +53,7 @@ class ArgumentOrder(CrossFileRule):
         """
     ]
 
-    def check(self, tree: Tree) -> Iterator[Finding]:
+    def findings(self, tree: Tree) -> Iterator[Finding]:
         for bound in tree.shared(bound_calls):
             misplaced = _misplaced(bound) or _on_a_flag(bound)
             if not misplaced or _is_deliberate(bound) or (syntax := bound.syntax(tree)) is None:
@@ -64,7 +66,7 @@ class ArgumentOrder(CrossFileRule):
                 file.locate(call.func, through=call),
                 f"{quoted(call.args[position].value, file)} is passed as `{landed.name}`, not as `{home}`. "
                 "Put the arguments in the callee's order, or pass them by keyword.",
-                suspected=len(misplaced) == 1 and landed.default is None,
+                suspected=(len(misplaced) == 1 and landed.default is None) or _may_run_backwards(landed.name, home),
                 evidence=[bound.about_callee(f"`{bound.callee.name}` takes `({signature})`")],
                 fix=self._reordered(bound, misplaced, call, file),
             )
@@ -129,6 +131,10 @@ def _is_flag(parameter: Parameter) -> bool:
 def _resemble(one: str, other: str) -> bool:
     stems = [{word[:_SHORTEST_STEM] for word in words_of(name) if len(word) >= _SHORTEST_STEM} for name in (one, other)]
     return _plain(one) == _plain(other) or bool(stems[0] & stems[1])
+
+
+def _may_run_backwards(one: str, other: str) -> bool:
+    return set(words_of(one)) ^ set(words_of(other)) in _DIRECTIONS
 
 
 def _is_deliberate(bound: BoundCall) -> bool:

@@ -1,5 +1,6 @@
 """The files in which a change can bring a finding about, and the changed line that did."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from reviewer import Change, Finding, Location, RepositoryRule, Tree, is_test
@@ -36,6 +37,17 @@ def focus_and_dependants(tree: Tree) -> list[str]:
 
 class CrossFileRule(RepositoryRule):
     """A rule whose evidence names the definitions that a finding depends on."""
+
+    def findings(self, tree: Tree) -> Iterable[Finding]:
+        """The findings in the files that the rule chose to read."""
+        raise NotImplementedError
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        # Base and head may read different files outside the focus, so only what hangs on the focus is comparable.
+        for finding in self.findings(tree):
+            paths = (finding.location.path, *(step.path for step in finding.evidence if step.path))
+            if any(map(tree.in_focus, paths)):
+                yield finding
 
     def cause_of(self, finding: Finding, change: Change) -> Location | None:
         if change.adds(finding.location):

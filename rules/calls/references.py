@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from reviewer import PythonFile
+from reviewer import PythonFile, dotted_name
 from reviewer.syntax.python.scopes import Binding
+
+from ..flow.names import values_of
 
 CALL = "()"
 SUPER = "super()"
@@ -31,7 +33,7 @@ def reference_to(node: cst.CSTNode | None, file: PythonFile, depth: int = 0) -> 
     if depth > _LONGEST_ROUTE:
         return None
     match node:
-        case cst.Attribute():
+        case cst.Attribute() if not _holds_one_of_several(node, file):
             owner = reference_to(node.value, file, depth + 1)
             return owner and owner.then(node.attr.value)
         case cst.Call(func=cst.Name(value="super")):
@@ -54,6 +56,13 @@ def named_type(annotation: str) -> str | None:
     if optional := _OPTIONAL.match(text):
         text = optional[1] or optional[2] or optional[3] or ""
     return text if re.fullmatch(r"[\w.]+", text) else None
+
+
+def _holds_one_of_several(attribute: cst.Attribute, file: PythonFile) -> bool:
+    """An outline knows only the first value of an attribute, though a branch may give it another class."""
+    if dotted_name(attribute.value) != "self":
+        return False
+    return len({dotted_name(value.func) for value in values_of(attribute, file) if isinstance(value, cst.Call)}) > 1
 
 
 def _by_variable(file: PythonFile) -> dict[int, Reference | None]:

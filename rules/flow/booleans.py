@@ -8,7 +8,7 @@ import libcst as cst
 from reviewer import Fact, PythonFile, dotted_name, keyword_argument, string_value
 
 from .branches import leaves
-from .names import is_target, last_name, spelling
+from .names import attribute_writes, last_name, spelling
 
 _RETURN_A_BOOL = ("bool", "isinstance", "issubclass", "hasattr", "callable", "any", "all")
 _PREDICATES = re.compile(r"(os\.path|torch)\.(.*\.)?(exists|isfile|isdir|is_available|is_initialized|is_tensor)")
@@ -95,27 +95,17 @@ def _member(owner: cst.ClassDef, name: str, file: PythonFile, depth: int) -> Boo
             return _result(binding.node, file, depth)
         # A class variable is a default, which subclasses and instances may replace.
         proofs.append(_declared(binding.node, file))
-    for statement in file.shared(_attribute_writes).get((id(owner), name), []):
+    for statement in file.shared(attribute_writes).get((owner, f"self.{name}"), []):
         value = statement.value if isinstance(statement, cst.Assign | cst.AnnAssign) else None
         proofs.append(_declared(statement, file) or boolean(value, file, depth + 1))
     return _all_of(proofs)
-
-
-def _attribute_writes(file: PythonFile) -> dict[tuple[int, str], list[cst.CSTNode]]:
-    found: dict[tuple[int, str], list[cst.CSTNode]] = {}
-    for node in file.find(cst.Attribute):
-        if isinstance(node.value, cst.Name) and node.value.value == "self" and is_target(node, file):
-            statement = file.enclosing(node, (cst.Assign, cst.AnnAssign, cst.AugAssign))
-            key = (id(file.enclosing(node, cst.ClassDef)), node.attr.value)
-            found.setdefault(key, []).append(statement or node)
-    return found
 
 
 def booleans_in(file: PythonFile) -> dict[str, Boolean]:
     """The functions, properties, fields and attributes of a file that give a bool, by their dotted names."""
     proofs = {file.symbol(function): _result(function, file, 0) for function in file.find(cst.FunctionDef)}
     for owner in file.find(cst.ClassDef):
-        written = (name for around, name in file.shared(_attribute_writes) if around == id(owner))
+        written = (name.removeprefix("self.") for around, name in file.shared(attribute_writes) if around is owner)
         for name in (*file.scopes.bound_in(owner), *written):
             proofs[f"{file.symbol(owner)}.{name}"] = _member(owner, name, file, 0)
     return {name: proof for name, proof in proofs.items() if proof}

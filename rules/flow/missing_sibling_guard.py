@@ -29,8 +29,8 @@ class MissingSiblingGuard(PythonRule):
     and the loop that was written last tends to forget it.
 
     Always suspected. Loops are siblings when they stand in one class or module and walk the same expression,
-    or the result of the same function. It takes two that skip, or one whose body is nearly the same, and no
-    more loops without the guard than with it. A loop that tests the same values in any way is left alone,
+    or the result of the same function. It takes two that skip, or one whose body is nearly the same, and at
+    least half of the loops must have the guard. A loop that tests the same values in any way is left alone,
     and so are tests.
     """
 
@@ -91,11 +91,11 @@ class MissingSiblingGuard(PythonRule):
                 users[guard].setdefault(loop, branch)
         reported = set()
         for guarded in users.values():
-            if not any(map(_skips, guarded.values())):
+            if 2 * len(guarded) < len(loops) or not any(map(_skips, guarded.values())):
                 continue
             model, branch = next(iter(guarded.items()))
             lacking = [loop for loop in loops if loop not in guarded and _lacks(loop, model, branch, file)]
-            for loop in lacking if len(lacking) <= len(guarded) else ():
+            for loop in lacking:
                 if loop not in reported and (len(guarded) > 1 or _alike(loop, model, branch, file)):
                     reported.add(loop)
                     yield self.finding(

@@ -77,3 +77,27 @@ def quoted(node: cst.CSTNode, file: PythonFile, longest: int = 70) -> str:
     """Code on one line and in backticks, for a message."""
     code = " ".join(file.code(node).split()).replace("`", "'")
     return f"`{code if len(code) <= longest else code[: longest - 3] + '...'}`"
+
+
+def attribute_writes(file: PythonFile) -> dict[tuple[cst.ClassDef | None, str], list[cst.CSTNode]]:
+    """The statements that set each `a.b`, by its text and, for `self.b`, its class. Get them with `file.shared`."""
+    found: dict[tuple[cst.ClassDef | None, str], list[cst.CSTNode]] = {}
+    for node in file.find(cst.Attribute):
+        if isinstance(node.value, cst.Name) and is_target(node, file):
+            statement = file.enclosing(node, (cst.Assign, cst.AnnAssign, cst.AugAssign))
+            found.setdefault(_attribute_key(node, file), []).append(statement or node)
+    return found
+
+
+def _attribute_key(node: cst.Attribute, file: PythonFile) -> tuple[cst.ClassDef | None, str]:
+    return file.enclosing(node, cst.ClassDef) if dotted_name(node.value) == "self" else None, dotted_name(node) or ""
+
+
+def values_of(node: cst.CSTNode, file: PythonFile) -> list[cst.BaseExpression]:
+    """The values that the file gives a variable, or an attribute of one."""
+    if isinstance(node, cst.Name):
+        return [binding.value for binding in file.scopes.lookup(node.value, node) if binding.value]
+    writes = (
+        file.shared(attribute_writes).get(_attribute_key(node, file), []) if isinstance(node, cst.Attribute) else []
+    )
+    return [one.value for one in writes if isinstance(one, cst.Assign | cst.AnnAssign) and one.value]

@@ -57,7 +57,7 @@ class NoneCheck(CrossFileRule):
         """
     ]
 
-    def check(self, tree: Tree) -> Iterator[Finding]:
+    def findings(self, tree: Tree) -> Iterator[Finding]:
         for path, found in tree.facts(NONE_FACTS, tree.shared(focus_and_dependants)).items():
             yield from (self._used_as_none(use, path) for use in found.uses)
             for test in found.tests:

@@ -21,8 +21,8 @@ class StaleLoopVariable(PythonRule):
     An `except` that carries on without the value counts as such a branch.
 
     It is only suspected where the branches may cover every case (`if` and `elif` with no `else`), where the
-    value is refreshed every so many steps, where an inner loop searches for it, and where one loop reads
-    the variable of another that has finished.
+    value is refreshed every so many steps, where an inner loop searches for it, where another test stands
+    before the read, and where one loop reads the variable of another that has finished.
 
     Left alone: accumulators, values set before the loop, values kept from the first pass, tests that do not
     change from pass to pass, and reads under a related test.
@@ -80,7 +80,7 @@ class StaleLoopVariable(PythonRule):
                     file.locate(read),
                     f"`{name}` can hold an earlier iteration's value here, or none on the first. "
                     "Set it at the top of the loop, or read it only where it is set.",
-                    suspected=_may_be_meant(setters, tests, loop, file),
+                    suspected=_may_be_meant(setters, tests, loop, file) or bool(_tests_after(branch, read, loop, file)),
                     evidence=[file.evidence(setters[0], f"`{name}` is set only {when}")],
                 )
                 return
@@ -138,20 +138,25 @@ def _partial_setter(read: cst.Name, loop: cst.CSTNode, bindings: list[Binding], 
 def _can_leak(read: cst.Name, branch: cst.CSTNode, tests: list[Condition], loop: cst.CSTNode, file: PythonFile) -> bool:
     tested = {name for condition in tests for name in variables_in(condition.test, file)}
     set_alongside = _bound_within(branch, file)
-    around_read = [one for one in conditions(read, file, loop) if file.order(one.owner) >= file.order(branch)]
-    if any(
-        variables_in(one.test, file) & (tested | set_alongside) for one in around_read if not _in(branch, one, file)
-    ):
+    around_read = _tests_after(branch, read, loop, file)
+    if any(variables_in(one.test, file) & (tested | set_alongside) for one in around_read):
         return False
     if not tests:
-        return bool(file.find((cst.Try, cst.TryStar), branch))
+        return not around_read and bool(file.find((cst.Try, cst.TryStar), branch))
     varying = _bound_within(loop, file)
     deciding = [
         one for one in tests if _needs(one, branch, read.value, file) and variables_in(one.test, file) & varying
     ]
-    if not deciding or tested & set_alongside:
+    # A branch that updates what its own test reads keeps state, as a search for the best so far does.
+    keeps_state = any(variables_in(one.test, file) & _bound_within(one.owner, file) for one in tests if not one.early)
+    if not deciding or keeps_state:
         return False
     return not any(_FIRST_PASS.search(text := spelling(one.test, file)) and "%" not in text for one in deciding)
+
+
+def _tests_after(branch: cst.CSTNode, read: cst.Name, loop: cst.CSTNode, file: PythonFile) -> list[Condition]:
+    end = file.order(file.walk(branch)[-1])
+    return [condition for condition in conditions(read, file, loop) if file.order(condition.owner) > end]
 
 
 def _needs(condition: Condition, branch: cst.CSTNode, name: str, file: PythonFile) -> bool:

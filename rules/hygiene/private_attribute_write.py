@@ -59,7 +59,7 @@ class PrivateAttributeWrite(PythonRule):
                     replace(file.locate(node), subject=name),
                     f"This breaks in silence if the owner of {quoted(owner, file)} changes its private `{name}`. "
                     "Give the owner a parameter or a method that sets it.",
-                    group=name,
+                    group="write",
                 )
 
     def in_context(self, finding: Finding, tree: Tree) -> Finding | None:

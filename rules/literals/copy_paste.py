@@ -7,7 +7,7 @@ import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, is_test, statements, string_value
 
-from ..flow.names import is_read, last_name, reads, spelling
+from ..flow.names import is_read, last_name, reads, spelling, words_of
 
 _NEIGHBOURS = 3
 _PARTS = re.compile(r"([_/.-])")
@@ -30,7 +30,7 @@ class CopyPaste(PythonRule):
     The name that fits the pattern must exist, and the fix puts it in.
 
     Always suspected, since sharing a value can be meant. Left alone: a line that uses its neighbour's result,
-    a name that the same lines also use in the expected form, and tests.
+    a name that the same lines also use in the expected form, equal `in_` and `out_` sizes, and tests.
     """
 
     id = "copy-paste"
@@ -60,7 +60,11 @@ class CopyPaste(PythonRule):
         for rows in _tables(file):
             reported = set()
             for row, model, stale, expected in (*_repeated_values(rows, file), *_half_edited(rows, file)):
-                if row.node not in reported and _exists(stale, expected, row, file):
+                if (
+                    row.node not in reported
+                    and not _is_often_shared(row, model, stale, file)
+                    and _exists(stale, expected, row, file)
+                ):
                     reported.add(row.node)
                     yield self.finding(
                         file.locate(stale),
@@ -71,6 +75,7 @@ class CopyPaste(PythonRule):
                         fix=self.fix(
                             f"Use `{expected}`", file.replace(stale, file.code(stale).replace(_text(stale), expected))
                         ),
+                        group=str(file.order(rows[0].node)),
                     )
 
     def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
@@ -89,7 +94,8 @@ def _tables(file: PythonFile) -> Iterator[list[_Row]]:
     for table in file.find(cst.Dict):
         items = (item for item in table.elements if isinstance(item, cst.DictElement))
         yield [_Row(label, item, item.value) for item in items if (label := string_value(item.key))]
-    for block in (file.module, *file.find(cst.IndentedBlock)):
+    blocks: list[cst.Module | cst.IndentedBlock] = [file.module, *file.find(cst.IndentedBlock)]
+    for block in blocks:
         assignments = (one for one in statements(block) if isinstance(one, cst.Assign))
         yield [_Row(label, one, one.value) for one in assignments if (label := last_name(one.targets[0].target))]
 
@@ -136,6 +142,13 @@ def _half_edited(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
                 yield row, model, stale, expected
 
 
+def _is_often_shared(row: _Row, model: _Row, stale: _Word, file: PythonFile) -> bool:
+    """A layer with as many outputs as inputs, or a device or dtype taken from whichever tensor is at hand."""
+    sides = set(words_of(row.label)) ^ set(words_of(model.label))
+    is_square = isinstance(row.node, cst.Arg) and sides in ({"in", "out"}, {"input", "output"})
+    return is_square or last_name(file.parent(stale)) in {"device", "dtype"} - {_text(stale)}
+
+
 def _feeds(model: _Row, row: _Row, file: PythonFile) -> bool:
     """Whether a row reads the variable that the other assigns."""
     if not isinstance(model.node, cst.Assign):
@@ -162,5 +175,6 @@ def _exists(stale: _Word, expected: str, row: _Row, file: PythonFile) -> bool:
     if around and expected in file.scopes.bound_in(around) and not isinstance(row.node, cst.Assign):
         return True
     own_target = spelling(row.node.targets[0].target, file) if isinstance(row.node, cst.Assign) else None
-    namesakes = (node for node in file.find(type(whole), around) if last_name(node) == expected)
+    alike: list[cst.Attribute | cst.Subscript] = file.find((cst.Attribute, cst.Subscript), around)
+    namesakes = (node for node in alike if last_name(node) == expected)
     return any(spelling(node.value, file) == owner and spelling(node, file) != own_target for node in namesakes)

@@ -71,7 +71,7 @@ class DuplicateEntry(PythonRule):
     ]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
-        collections = defaultdict(list)
+        collections: defaultdict[tuple[int, str], list[_Entry]] = defaultdict(list)
         for target, statement, pairs in _additions(file):
             if pairs and (name := dotted_name(target)):
                 entries = [_Entry(_key(key), _constant(value, file), key, statement) for key, value in pairs]

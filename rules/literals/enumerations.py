@@ -10,7 +10,7 @@ from reviewer import Fact, Location, PythonFile, dotted_name, statements, string
 
 from ..flow.names import last_name, spelling
 
-Role = Literal["allows", "handles", "lists"]
+Role = Literal["declares", "checks", "handles", "lists", "attributes"]
 
 _MOST_MEMBERS = 60
 
@@ -18,8 +18,8 @@ _MOST_MEMBERS = 60
 class Enumeration(Struct, frozen=True, array_like=True):
     """Strings, or attributes of one object, that stand together. `about` is the name that they are values of.
 
-    One that `allows` rejects every other value: a `Literal`, `choices`, a validation, branches that end in an error.
-    One that `handles` picks a branch by them.
+    A `Literal` or `choices` `declares` the values. Code `checks` them when it raises for any other, and `handles`
+    them when it only picks a branch.
     """
 
     location: Location
@@ -46,24 +46,24 @@ _Found = tuple[cst.CSTNode, list[str], str, Role]
 def _members(items: Sequence[cst.CSTNode]) -> list[str]:
     items = [item for item in items if dotted_name(item) != "None"]
     strings = [text for item in items if (text := string_value(item)) and len(text) < 80]
-    if len(strings) == len(items):
-        return strings
-    owners = {dotted_name(item.value) if isinstance(item, cst.Attribute) else None for item in items}
-    return [last_name(item) for item in items] if len(owners) == 1 and None not in owners else []
+    return strings if len(strings) == len(items) else []
 
 
 def _literals(file: PythonFile) -> Iterator[_Found]:
     collections: list[cst.List | cst.Tuple | cst.Set] = file.find((cst.List, cst.Tuple, cst.Set))
     for node in collections:
-        if len(node.elements) > 1 and (members := _members([element.value for element in node.elements])):
+        items = [element.value for element in node.elements]
+        if len(items) > 1 and (members := _members(items)):
             yield node, members, *_purpose(node, file)
+        elif len(items) > 2 and len({dotted_name(getattr(item, "value", None)) for item in items} - {None}) == 1:
+            yield node, [item.attr.value for item in items if isinstance(item, cst.Attribute)], "", "attributes"
     for table in file.find(cst.Dict):
         if isinstance(file.parent(table), cst.Assign | cst.AnnAssign) and file.scopes.scope_of(table) is file.module:
             yield table, _members([getattr(item, "key", item) for item in table.elements]), _label(table, file), "lists"
     for subscript in file.find(cst.Subscript) if "Literal" in file.text else ():
         if last_name(subscript.value) == "Literal":
             values = [getattr(element.slice, "value", element) for element in subscript.slice]
-            yield subscript, _members(values), _label(subscript, file), "allows"
+            yield subscript, _members(values), _label(subscript, file), "declares"
 
 
 def _label(node: cst.CSTNode, file: PythonFile) -> str:
@@ -85,12 +85,12 @@ def _purpose(node: cst.CSTNode, file: PythonFile) -> tuple[str, Role]:
     if isinstance(parent, cst.Arg) and last_name(parent.keyword) == "choices" and isinstance(outer, cst.Call):
         return max(
             (string_value(arg.value) or "" for arg in outer.args if not arg.keyword), key=len, default=""
-        ), "allows"
+        ), "declares"
     if isinstance(parent, cst.ComparisonTarget) and isinstance(outer, cst.Comparison):
         user = file.parent(outer)
         rejects = isinstance(parent.operator, cst.NotIn) and isinstance(user, cst.If) and _only_raises(user.body)
         insists = isinstance(parent.operator, cst.In) and isinstance(user, cst.Assert)
-        return last_name(outer.left), "allows" if rejects or insists else "handles"
+        return last_name(outer.left), "checks" if rejects or insists else "handles"
     return _label(node, file), "lists"
 
 
@@ -106,7 +106,7 @@ def _chains(file: PythonFile) -> Iterator[_Found]:
     for match in file.find(cst.Match):
         values = [value.value for case in match.cases for value in file.find(cst.MatchValue, case.pattern)]
         closed = isinstance(match.cases[-1].pattern, cst.MatchAs) and _only_raises(match.cases[-1].body)
-        yield match.subject, _members(values), last_name(match.subject), "allows" if closed else "handles"
+        yield match.subject, _members(values), last_name(match.subject), "checks" if closed else "handles"
 
 
 def _chain(first: cst.If, file: PythonFile) -> Iterator[_Found]:
@@ -126,7 +126,7 @@ def _chain(first: cst.If, file: PythonFile) -> Iterator[_Found]:
         branch = branch.orelse
     if len({spelling(subject, file) for subject in subjects}) == 1:
         closed = branch is not None and _only_raises(branch.body)
-        yield first.test, _members(values), last_name(subjects[0]), "allows" if closed else "handles"
+        yield first.test, _members(values), last_name(subjects[0]), "checks" if closed else "handles"
 
 
 ENUMERATIONS: Fact[list[Enumeration]] = Fact(enumerations_in, list[Enumeration])

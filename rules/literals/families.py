@@ -24,12 +24,6 @@ def annotated_fields(outline: Outline) -> dict[str, Fields]:
     return classes
 
 
-def affixes(names: Iterable[str]) -> set[tuple[int, str]]:
-    """The first and the last word, as far as all the names share them."""
-    ends = [{(0, words[0]), (-1, words[-1])} if len(words := words_of(name)) > 1 else set() for name in names]
-    return set.intersection(*ends)
-
-
 def differ_by_number(names: Iterable[str]) -> bool:
     """Whether the names are one name with several numbers, such as years or versions."""
     return len({re.sub(r"\d+", "0", name) for name in names}) == 1
@@ -37,7 +31,7 @@ def differ_by_number(names: Iterable[str]) -> bool:
 
 def left_out(listed: Collection[str], fields: Fields) -> tuple[list[str], bool]:
     """The other fields that are named and typed like the listed ones, and whether that type is a telling one."""
-    shared_name = affixes(listed)
+    shared_name = set.intersection(*(set(words_of(name)) for name in listed))
     shared_type = set.intersection(*(_type_words(fields[name]) for name in listed))
     telling = bool(shared_type - _COMMON_TYPES)
     if not shared_type or not (shared_name or telling):
@@ -45,7 +39,7 @@ def left_out(listed: Collection[str], fields: Fields) -> tuple[list[str], bool]:
     others = [
         name
         for name, field in fields.items()
-        if name not in listed and shared_name <= affixes([name]) and shared_type <= _type_words(field)
+        if name not in listed and shared_name <= set(words_of(name)) and shared_type <= _type_words(field)
     ]
     return others, telling and bool(shared_name)
 

@@ -1,18 +1,21 @@
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from reviewer import Evidence, Finding, Severity, Tree
+from reviewer import Change, Evidence, Finding, Severity, Tree
 from reviewer.analysis.facts import OUTLINE
 
 from ..calls.dependants import CrossFileRule, focused_code
 from ..calls.vocabulary import vocabulary, words_in
 from ..flow.names import words_of
 from .enumerations import ENUMERATIONS, Enumeration
-from .families import Fields, affixes, annotated_fields, differ_by_number, left_out
+from .families import Fields, annotated_fields, differ_by_number, left_out
 
 _FEWEST_FIELDS = 3
+_VAGUE = ("name", "type", "kind", "key", "mode", "dtype")
+# These stand for a choice that is made before the shorter list is consulted.
+_RESOLVED_EARLIER = ("auto", "none", "all", "default")
 _Listed = list[tuple[str, Enumeration]]
 
 
@@ -24,8 +27,9 @@ class IncompleteEnumeration(CrossFileRule):
     and another list for the same name has the same values and one more. That happens when a field or an option is
     added in one place only, so a review also checks the lists in unchanged files.
 
-    A warning when the fields share a part of their names and a type of the project's own, or when the missing value
-    differs from the others only by a number. Otherwise it is suspected.
+    A warning when the fields share a part of their names and a type of the project's own, or when a declaration lacks a
+    value that differs from the others only by a number, or that the change taught the code to handle. Otherwise it
+    is suspected.
 
     Left alone: lists that leave out two or more, fields whose names are alike and whose types are not, a name that
     the code around the list deals with separately, and tests.
@@ -71,11 +75,15 @@ class IncompleteEnumeration(CrossFileRule):
         """
     ]
 
-    def check(self, tree: Tree) -> Iterator[Finding]:
+    def findings(self, tree: Tree) -> Iterator[Finding]:
         paths = _with_related(tree)
         listed = [(path, one) for path, found in tree.facts(ENUMERATIONS, paths).items() for one in found]
         yield from self._fields_left_out(listed, paths, tree)
         yield from self._values_left_out(listed, tree)
+
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        finding = super().in_change(finding, change)
+        return replace(finding, suspected=False) if finding.cause and _grew_alone(finding, change) else finding
 
     def _fields_left_out(self, listed: _Listed, paths: list[str], tree: Tree) -> Iterator[Finding]:
         owners: defaultdict[str, list[tuple[str, str, Fields]]] = defaultdict(list)
@@ -103,15 +111,12 @@ class IncompleteEnumeration(CrossFileRule):
                 fuller[frozenset(one.members) - {member}].append((path, one, member))
         for path, one in listed:
             for where, other, missing in fuller.get(frozenset(one.members), []):
-                if not (tree.in_focus(path) or tree.in_focus(where)) or not _are_parallel(one, other, missing):
+                if missing in _RESOLVED_EARLIER or not _are_parallel(one, other, where == path):
                     continue
-                if not _dealt_with(missing, path, one, tree):
+                if (tree.in_focus(path) or tree.in_focus(where)) and not _dealt_with(missing, path, one, tree):
                     proof = Evidence(f"this has the same values and `{missing}`", where, other.location.line)
-                    subject = f"`{one.about}`" if one.about else "this list"
-                    message = (
-                        f"`{missing}` is missing from the values of {subject} here, though a parallel list has it."
-                    )
-                    sure = one.role == "allows" and one.about == other.about and differ_by_number(other.members)
+                    message = f"`{missing}` is missing from `{one.about}` here, though a parallel list has it."
+                    sure = one.role == "declares" and one.about == other.about and differ_by_number(other.members)
                     yield self._gap(path, one, missing, message, proof, sure)
                     break
 
@@ -129,7 +134,7 @@ def _with_related(tree: Tree) -> list[str]:
         (words_in(" ".join(one.members)), len(one.members) > 2)
         for found in tree.facts(ENUMERATIONS, paths).values()
         for one in found
-        if len(one.members) > 2 or one.role == "allows"
+        if len(one.members) > 2 or one.role == "declares"
     }
     classes = [
         fields.keys()
@@ -148,23 +153,38 @@ def _with_related(tree: Tree) -> list[str]:
     return sorted({*paths, *related})
 
 
+def _grew_alone(finding: Finding, change: Change) -> bool:
+    """Whether the change gave code a new value to branch on, where it had just the declared ones before."""
+    place, proof = finding.location, finding.evidence[0]
+
+    def lists(tree: Tree, path: str | None) -> list[Enumeration]:
+        return tree.facts(ENUMERATIONS, [path or ""]).get(path or "", [])
+
+    declared = [
+        one for one in lists(change.head, place.path) if one.location.line == place.line and one.role == "declares"
+    ]
+    branches = [one for one in lists(change.base, proof.path) if one.role in ("checks", "handles")]
+    return any(set(old.members) == set(one.members) and old.about == one.about for one in declared for old in branches)
+
+
 def _topic(name: str) -> set[str]:
     filler = {"valid", "supported", "allowed", "available", "all", "known", "choices", "registry", "map", "to"}
     return {word.removesuffix("s") for word in words_of(name) if word not in filler}
 
 
-def _are_parallel(short: Enumeration, long: Enumeration, missing: str) -> bool:
-    """Whether two lists are about the same thing, and the shorter one claims to be complete."""
-    same_topic = bool(short.about) and _topic(short.about) == _topic(long.about)
-    if short.role == "allows":
-        return (
-            same_topic and (len(short.members) > 2 or long.role != "lists") and missing not in ("auto", "none", "all")
-        )
-    return same_topic and short.role == "lists" and len(short.members) > 3 and _one_kind(long.members)
-
-
-def _one_kind(names: Sequence[str]) -> bool:
-    return differ_by_number(names) or bool(affixes(names))
+def _are_parallel(short: Enumeration, long: Enumeration, same_file: bool) -> bool:
+    """Whether two lists are about the same thing, and the shorter one is meant to be complete."""
+    if not short.about or _topic(short.about) != _topic(long.about):
+        return False
+    if differ_by_number(long.members):
+        return short.role != "handles"
+    if short.about in _VAGUE and not same_file:
+        return False
+    if short.role == "declares":
+        return len(short.members) > 2 or long.role in ("checks", "handles")
+    if short.role == "checks":
+        return len(short.members) > 2 and (same_file or long.role == "declares")
+    return short.role == "lists" and len(short.members) > 2 and (long.role == "declares" or same_file)
 
 
 def _dealt_with(missing: str, path: str, one: Enumeration, tree: Tree) -> bool:

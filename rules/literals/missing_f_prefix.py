@@ -8,7 +8,10 @@ from reviewer import Finding, PythonFile, PythonRule, Severity, dotted_name
 from ..flow.names import last_name, reads, spelling
 
 # A name, then attributes, calls, indices or arithmetic, then a conversion or a format.
-_FIELD = re.compile(r"(?<![{$\\#@%])\{([A-Za-z_]\w*)((?:[.(\[]| ?[-+*/] ?)[^{}:!=\n]*)?=?(![rsa])?(:[^{}\s]*)?\}(?!\})")
+_FIELD = re.compile(
+    r"(?<![{$\\#@%])\{(?:(?:len|type|str|repr|list|sorted)\()?([A-Za-z_]\w*)"
+    r"((?:[.()\[]| ?[-+*/] ?)[^{}:!=\n]*)?=?(![rsa])?(:[^{}\s]*)?\}(?!\})"
+)
 _SHOWS_TEXT = re.compile(
     r"print\w*|debug|info|warn|warning|warn_once|warning_once|error|exception|critical|fatal|log|exit|echo|fail|skip"
     r"|rank_zero_\w+|log_\w*rank\w*|set_description|\w*(Error|Exception|Warning)"
@@ -58,8 +61,8 @@ class MissingFPrefix(PythonRule):
         while isinstance(outer := file.parent(whole), _PASSES_THROUGH):
             whole = outer
         names = {field[1] for field in fields}
-        variables = [file.scopes.lookup(name, string) for name in sorted(names - {"len", "type", "str", "repr"})]
-        if not variables or not all(variables) or _SPEAKS_OF_FIELDS.search(string.value):
+        variables = [file.scopes.lookup(name, string) for name in sorted(names)]
+        if not all(variables) or _SPEAKS_OF_FIELDS.search(string.value):
             return
         if _is_template(whole, names, file) or not _parses(string) or "r" in string.prefix:
             return

@@ -10,7 +10,7 @@ from reviewer import Fact, Location, PythonFile, dotted_name, keyword_argument
 
 from ..calls.references import CALL, Reference
 from ..calls.sites import callee_of
-from ..flow.branches import Condition, conditions
+from ..flow.branches import Condition, conditions, leaves
 from ..flow.names import last_name, quoted, spelling
 from .ranks import MENTIONS_RANKS, Scope, asks_if_distributed, guards_in, rank_guards
 
@@ -37,13 +37,14 @@ _WHEN_SHARDED = re.compile(r"accelerator\.(save_state|get_state_dict|save_model)
 
 
 class Guard(NamedTuple):
-    """The nearest rank test around a call; see `RankGuard`."""
+    """The nearest rank test around a call; see `RankGuard`. It is `parting` when the function ends in the same arm."""
 
     location: Location
     code: str
     side: str
     scope: Scope
     sure: bool
+    parting: bool
 
 
 class Step(Struct, frozen=True, array_like=True):
@@ -136,7 +137,9 @@ def _guard(call: cst.Call, file: PythonFile) -> Guard | None:
         return None
     nearest = guards[0]
     side = " and ".join(sorted({guard.side for guard in guards}))
-    return Guard(file.locate(nearest.node), quoted(nearest.node, file), side, nearest.scope, nearest.sure)
+    arm = file.enclosing(call, cst.IndentedBlock)
+    parting = arm is not None and not file.contains(arm, nearest.node) and leaves(arm)
+    return Guard(file.locate(nearest.node), quoted(nearest.node, file), side, nearest.scope, nearest.sure, parting)
 
 
 STEPS: Fact[dict[str, list[Step]]] = Fact(steps_in, dict[str, list[Step]])

@@ -6,8 +6,8 @@ import libcst as cst
 from reviewer import Finding, Fix, PythonFile, PythonRule, Severity, Tree, is_test, keyword_argument
 
 from ..flow.branches import conditions
-from ..flow.names import last_name, quoted, spelling, variables_in
-from .ranks import rank_guards, rank_of, values_of
+from ..flow.names import last_name, quoted, spelling, values_of, variables_in
+from .ranks import rank_guards, rank_of
 
 _RUNS_ON_EVERY_RANK = re.compile(
     r"torch\.distributed|import distributed|lightning|accelerate|deepspeed|megatron|horovod|mpi4py|torchrun"
@@ -25,7 +25,7 @@ class MakedirsRace(PythonRule):
     `exist_ok=True` does the test and the creation in one step.
 
     Only files that use a distributed framework are checked. Left alone: code under a rank test, a lock or a
-    handler for the error, a folder that is named after the rank, Lightning's `prepare_data`, and tests.
+    handler for the error, a folder that is named after the rank, Lightning's `prepare_data`, notebooks and tests.
     """
 
     id = "makedirs-race"
@@ -52,7 +52,7 @@ class MakedirsRace(PythonRule):
     ]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
-        if not re.search("makedirs|mkdir", file.text) or not _RUNS_ON_EVERY_RANK.search(file.text):
+        if file.is_notebook or not re.search("makedirs|mkdir", file.text) or not _RUNS_ON_EVERY_RANK.search(file.text):
             return
         for call in file.find(cst.Call):
             folder = _subject(call, file) if last_name(call.func) in ("makedirs", "mkdir") else None

@@ -56,14 +56,15 @@ class RankGuardedCollective(CrossFileRule):
         """
     ]
 
-    def check(self, tree: Tree) -> Iterator[Finding]:
+    def findings(self, tree: Tree) -> Iterator[Finding]:
         routes = _Routes(tree)
         for path, functions in tree.facts(STEPS, tree.shared(focus_and_dependants)).items():
-            guarded = defaultdict(list)
+            guarded: defaultdict[str, list[_Route]] = defaultdict(list)
             for function, steps in functions.items():
                 # The two halves of a context manager answer each other.
                 unit = function.removesuffix(".__enter__").removesuffix(".__exit__")
-                guarded[unit] += [route for step in steps if step.guard and (route := routes.of(path, step))]
+                found = [route for step in steps if step.guard and (route := routes.of(path, step))]
+                guarded[unit] += [route for route in found if not routes.is_met_later(path, route[0][1], steps)]
             for unit, found in guarded.items():
                 if len({route[0][1].guard.side for route in found if route[0][1].guard}) == 1:
                     yield from self._unmatched(unit, found)
@@ -75,6 +76,8 @@ class RankGuardedCollective(CrossFileRule):
             assert first.guard
             grouped = any(step.grouped for _, step in route)
             if first.line in lines or (grouped and (first.guard.scope == "group" or not first.guard.sure)):
+                continue
+            if last.if_sharded and any(step.conditional for _, step in route[1:]):
                 continue
             lines.add(first.line)
             called = ".".join((first.callee.root, *first.callee.steps)) if first.callee else first.collective
@@ -106,6 +109,11 @@ class _Routes:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._known: dict[tuple[str, str, int], _Route] = {}
+
+    def is_met_later(self, path: str, step: Step, steps: list[Step]) -> bool:
+        """Whether ranks that leave the function after this call meet the others at a call further down."""
+        later = (other for other in steps if other.line > step.line and not other.guard)
+        return bool(step.guard and step.guard.parting) and any(self.of(path, other) for other in later)
 
     def of(self, path: str, step: Step, depth: int = 1) -> _Route:
         if step.callee is None:

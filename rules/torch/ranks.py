@@ -1,7 +1,6 @@
 """Expressions that give a process's rank, and tests that only some ranks pass."""
 
 import re
-from collections import defaultdict
 from typing import Literal, NamedTuple
 
 import libcst as cst
@@ -9,7 +8,7 @@ import libcst as cst
 from reviewer import PythonFile, dotted_name, string_value
 
 from ..flow.branches import Condition, conditions
-from ..flow.names import last_name, spelling
+from ..flow.names import last_name, spelling, values_of
 
 Scope = Literal["global", "local", "group", "unknown"]
 """What a rank counts within: the job, one node, a process group, or something that its name does not tell."""
@@ -49,27 +48,6 @@ class RankGuard(NamedTuple):
     side: str
     scope: Scope
     sure: bool = True
-
-
-def values_of(node: cst.CSTNode, file: PythonFile) -> list[cst.BaseExpression]:
-    """The values that the file gives a variable or an attribute of `self`."""
-    if isinstance(node, cst.Name):
-        return [binding.value for binding in file.scopes.lookup(node.value, node) if binding.value]
-    if isinstance(node, cst.Attribute) and dotted_name(node.value) in ("self", "args", "cfg", "config", "opt"):
-        owner = file.enclosing(node, cst.ClassDef) if dotted_name(node.value) == "self" else None
-        return file.shared(_attribute_values).get((id(owner), dotted_name(node)), [])
-    return []
-
-
-def _attribute_values(file: PythonFile) -> dict[tuple[int, str | None], list[cst.BaseExpression]]:
-    found = defaultdict(list)
-    for node in file.find((cst.Assign, cst.AnnAssign)):
-        assert isinstance(node, cst.Assign | cst.AnnAssign)
-        target = node.targets[0].target if isinstance(node, cst.Assign) else node.target
-        if isinstance(target, cst.Attribute) and node.value:
-            owner = file.enclosing(node, cst.ClassDef) if dotted_name(target.value) == "self" else None
-            found[id(owner), dotted_name(target)].append(node.value)
-    return found
 
 
 def rank_of(node: cst.CSTNode, file: PythonFile, depth: int = 0) -> Rank | None:

@@ -6,8 +6,7 @@ import libcst as cst
 from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, is_test, keyword_argument, string_value
 
 from ..flow.branches import conditions, exclusive
-from ..flow.names import last_name, quoted, spelling
-from .ranks import values_of
+from ..flow.names import last_name, quoted, spelling, values_of
 
 _DTYPE_SETTING = re.compile(
     r"(\w+_)?reduc(e|tion)_dtype|mixed_precision_reduce|communication_data_type|grad_comm_dtype"

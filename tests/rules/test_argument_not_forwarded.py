@@ -1,0 +1,69 @@
+from tests.rules.marked import check, fixed
+
+RULE = "argument-not-forwarded"
+
+
+def test_options_that_are_dropped():
+    check(
+        RULE,
+        """
+        import torch.distributed as dist
+
+        def sample(count, temperature=1.0, seed=None): ...
+
+        def unused(count, temperature):
+            return sample(count)  # <- suspected
+
+        def constant(count, temperature):
+            return sample(count, temperature=0.7)  # <- suspected
+
+        def one_branch(count, temperature, many):
+            if many:
+                return sample(2 * count, temperature=temperature)
+            return sample(count)  # <- suspected
+
+        def throughout(count, seed):
+            shuffle(seed=seed)
+            return sample(count)  # <- suspected
+
+        def average(value, process_group):
+            dist.all_reduce(value)  # <- suspected
+            return value / dist.get_world_size(process_group)
+        """,
+    )
+
+
+def test_options_that_are_dealt_with():
+    check(
+        RULE,
+        """
+        def sample(count, temperature=1.0, seed=None, name=""): ...
+
+        def generic(count, name):
+            return sample(count)
+
+        def unpacked(count, temperature, **options):
+            return sample(count, **options)
+
+        def applied(count, temperature):
+            return sample(count) / temperature
+
+        def tested(count, seed):
+            if seed is None:
+                return sample(count)
+            return sample(count, seed=seed)
+
+        def folded_in(count, seed):
+            count = jitter(count, seed)
+            return sample(count)
+
+        def discarded(count, seed):
+            del seed
+            return sample(count)
+        """,
+    )
+
+
+def test_the_fix_passes_the_option():
+    code = "def sample(count, seed=0): ...\ndef draw(seed):\n    return sample(3)\n"
+    assert fixed(RULE, code).endswith("sample(3, seed=seed)\n")

@@ -1,0 +1,110 @@
+from tests.rules.marked import check, fixed
+
+RULE = "argument-order"
+
+LIBRARY = """
+    import dataclasses
+    import torch
+
+    def resize(image, height, width, smooth: bool = False, scale=1): ...
+
+    def permute(tokens, alignment, on_cpu: bool = False): ...
+
+    @dataclasses.dataclass
+    class Box:
+        left: int
+        top: int
+
+    class Attention(torch.nn.Module):
+        def __init__(self, heads, width): ...
+        def forward(self, hidden, bias=None, mask=None): ...
+
+        @staticmethod
+        def split(heads, width): ...
+
+    class Exchange(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, tensor, group, send_sizes, recv_sizes): ...
+    """
+
+
+def test_every_way_to_reach_a_callee():
+    check(
+        RULE,
+        {
+            "library.py": LIBRARY,
+            "use.py": """
+        import library
+        from library import Attention, Box, Exchange, permute, resize as scaled
+
+        ALIGN_TO = 16
+
+        def functions(image, config, top, left, tokens, group):
+            scaled(image, config.width, config["height"])  # <- warning
+            library.Box(top, left)  # <- warning
+            permute(tokens, len(tokens), ALIGN_TO)  # <- warning
+            Exchange.apply(group, tensor, 1, 2)  # <- warning
+            Exchange.apply(tensor, group, recv_sizes, send_sizes)  # <- suspected
+
+        class Block(Attention):
+            def __init__(self, heads, width):
+                super().__init__(width, heads)  # <- warning
+                self.split(width, heads)  # <- warning
+                self.inner = Attention(heads, width)
+
+            def run(self, hidden, mask):
+                return self.inner(hidden, mask)  # <- warning
+        """,
+        },
+    )
+
+
+def test_deliberate_calls():
+    check(
+        RULE,
+        {
+            "library.py": LIBRARY,
+            "use.py": """
+        from library import Attention, Box, resize
+
+        def shapes(image, height, width, rest):
+            resize(image, width, width)
+            resize(image, width, 2 * width)
+            resize(*rest, width, height)
+
+        def both(top, left):
+            return Box(top, left), Box(left, top)
+
+        def distance(start, end):
+            return distance(end, start) if start > end else end - start
+
+        def point(x, y): ...
+        point(y, x)
+
+        class Either:
+            def __init__(self, fused):
+                if fused:
+                    self.inner = Attention(1, 2)
+                else:
+                    self.inner = Other()
+
+            def run(self, hidden, mask):
+                return self.inner(hidden, mask)
+        """,
+        },
+    )
+
+
+def test_a_changed_signature_breaks_an_unchanged_caller():
+    before = {
+        "shapes.py": "def resize(\n    height,\n    width,\n): ...\n",
+        "use.py": "from shapes import resize\n\nresize(height, width)  # <- warning\n",
+    }
+    [finding] = check(RULE, {"shapes.py": "def resize(\n    width,\n    height,\n): ...\n"}, before)
+    assert finding.message.startswith("`height` is passed as `width`, not as `height`.")
+    assert finding.cause.path == "shapes.py"
+
+
+def test_the_fix_keeps_what_stands_between_the_arguments():
+    code = "def crop(top, image, left): ...\ncrop(\n    box.left,  # one\n    load(),\n    top,\n)\n"
+    assert fixed(RULE, code).endswith("crop(\n    top,  # one\n    load(),\n    box.left,\n)\n")

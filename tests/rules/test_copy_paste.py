@@ -1,0 +1,68 @@
+from tests.rules.marked import check, fixed
+
+RULE = "copy-paste"
+
+
+def test_lines_that_were_not_fully_edited():
+    findings = check(
+        RULE,
+        """
+        class State:
+            history: list
+
+            def __init__(self, lr, decay, config):
+                self.lr = lr
+                self.decay = lr  # <- suspected
+                self.top_k = config["top_k"]
+                self.top_p = config["top_k"]  # <- suspected
+                print(config["top_p"])
+
+            def save(self):
+                return {
+                    "latest": tensor(self.latest),
+                    "history": tensor(self.latest),  # <- suspected
+                }
+
+        def losses(train_total, train_count, val_total, val_count):
+            train_loss = train_total / train_count
+            val_loss = val_total / train_count  # <- suspected
+
+        def attend(self, hidden):
+            query_states = self.query_proj(hidden)
+            key_states = self.query_proj(hidden)  # <- suspected
+            return self.key_proj
+
+        def build(args):
+            print(args.eval_batch)
+            return Trainer(
+                train_batch=args.train_batch,
+                eval_batch=args.train_batch,  # <- suspected
+            )
+        """,
+    )
+    assert (
+        "`val_loss` is made from `train_count`, where the pattern of these lines calls for `val_count`"
+        in findings[3].message
+    )
+
+
+def test_sharing_that_is_meant():
+    check(
+        RULE,
+        """
+        def fine(self, in_channels, out_channels, data, noise, source, target, size):
+            Conv(in_channels=out_channels, out_channels=out_channels)
+            data_scale = ones(data.device)
+            noise_scale = ones(data.device)
+            copy(source=target, target=source)
+            self.size = size
+            self.capacity = size
+            train_set = split(train_set)
+            val_set = split(train_set)
+        """,
+    )
+
+
+def test_the_fix_uses_the_name_that_fits():
+    code = "def crop(width, height):\n    return resize(width=height, height=height)\n"
+    assert "resize(width=width, height=height)" in fixed(RULE, code)

@@ -1,0 +1,62 @@
+import json
+
+from tests.rules.marked import check, fixed, found
+
+RULE = "missing-f-prefix"
+
+
+def test_fields_that_nothing_fills_in():
+    check(
+        RULE,
+        """
+        def train(self, step, folder, loss):
+            logger.info("At step {self.step + 1}")  # <- warning
+            logger.warning(
+                f"No state for {step}, "
+                "expected {folder!r}"  # <- warning
+            )
+            assert loss, "loss is {loss:.3f}"  # <- warning
+            open("{folder}/log.txt")  # <- warning
+            title = "run of {self.name}"  # <- warning
+            label = "step {step}"  # <- suspected
+            raise Diverged("after {len(folder)} files")  # <- warning
+        """,
+    )
+
+
+def test_templates_and_other_braces():
+    check(
+        RULE,
+        r'''
+        import re
+
+        NAME = "{name}"
+
+        def fine(step, epoch, name, text, greeting="hello {name}"):
+            """Saves {step}."""
+            print("{step}".format(step=step), "{unknown}", "${name}", "{{name}}", b"{name}", "{name} and {}")
+            logger.info("at {step}", step=step)
+            later = "step {step}"
+            later.format(**locals())
+            prompt = "Answer {text}"
+            ModelCheckpoint(filename="{epoch}-{step}")
+            re.compile("a{step}")
+            text.replace("{name}", name)
+            (f"{epoch} " "{step}").format(step=1)
+            if "{name}" not in text:
+                raise ValueError("the text needs a {name} placeholder")
+
+            @app.get("/runs/{name}")
+            def route(): ...
+        ''',
+    )
+
+
+def test_the_fix_adds_the_prefix():
+    assert fixed(RULE, "step = 1\nprint('at {step}')\n") == "step = 1\nprint(f'at {step}')\n"
+
+
+def test_a_notebook_sees_the_names_of_earlier_cells():
+    cells = [{"cell_type": "code", "source": [code]} for code in ("%time step = 1\n", "loss = 2", "print('{loss}')")]
+    [finding] = found(RULE, {"run.ipynb": json.dumps({"cells": cells, "nbformat": 4, "metadata": {}}, indent=1)})
+    assert finding.fix is None

@@ -1,0 +1,34 @@
+from tests.rules.marked import check
+
+RULE = "private-attribute-write"
+
+LOADER = """
+    _registry = {}
+
+    class Loader:
+        def __init__(self):
+            self._position = 0
+
+    def rewind(loader):
+        loader._position = 0
+    """
+
+
+def test_writes_to_what_another_module_owns():
+    use = """
+        import loader
+        from loader import Loader
+
+        def resume(data, parameter):
+            data._position += 1  # <- note
+            setattr(data, "_position", 2)  # <- note
+            loader._registry = {}  # <- note
+            parameter._is_shared = True
+            data.__doc__ = data._position
+        """
+    findings = check(RULE, {"loader.py": LOADER, "use.py": use, "tests/test_use.py": use.replace("# <- note", "")})
+    assert (findings[0].evidence[0].path, findings[0].evidence[0].line) == ("loader.py", 5)
+
+
+def test_a_namesake_in_a_class_that_the_file_does_not_know():
+    check(RULE, {"loader.py": LOADER, "use.py": "def seek(stream):\n    stream._position = 0\n"})

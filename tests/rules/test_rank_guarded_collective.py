@@ -1,0 +1,152 @@
+from tests.rules.marked import check
+
+RULE = "rank-guarded-collective"
+
+
+def test_rank_tests_and_collectives_of_each_framework():
+    check(
+        RULE,
+        """
+        import os
+        import horovod.torch as hvd
+        import torch.distributed as dist
+        import torch.distributed.checkpoint as dcp
+
+        def early_return(state):
+            if dist.get_rank() != 0:
+                return
+            dcp.save(state)  # <- warning
+
+        def by_variable(loss):
+            leader = int(os.environ["RANK"]) == 0
+            if leader and loss > 0:
+                dist.all_reduce(loss)  # <- warning
+
+        def with_accelerate(accelerator, loss):
+            if accelerator.is_main_process:
+                accelerator.gather(loss)  # <- warning
+
+        def with_horovod(loss):
+            return hvd.allreduce(loss) if not hvd.rank() else None  # <- warning
+
+        def with_deepspeed(args, model_engine):
+            if args.local_rank in (-1, 0):
+                model_engine.save_checkpoint("out")  # <- warning
+
+        class Module:
+            def step(self, loss):
+                if self.trainer.is_global_zero:
+                    self.log("loss", loss, sync_dist=True)  # <- warning
+                    self.log("loss", loss, sync_dist=True, rank_zero_only=True)
+
+            @rank_zero_only
+            def save(self):
+                self.trainer.strategy.barrier()  # <- warning
+        """,
+    )
+
+
+def test_doubtful_cases():
+    check(
+        RULE,
+        """
+        import torch.distributed as dist
+
+        def subgroup(rank, loss, pair):
+            if rank == 0:
+                dist.all_reduce(loss, group=pair)  # <- suspected
+
+        def either(rank, everywhere):
+            if rank == 0 or everywhere:
+                dist.barrier()  # <- suspected
+
+        def sharded(accelerator):
+            if accelerator.is_main_process:
+                accelerator.save_state()  # <- suspected
+
+        def write(wait):
+            if wait:
+                dist.barrier()
+
+        def conditional(rank):
+            if rank == 0:
+                write(False)  # <- suspected
+        """,
+    )
+
+
+def test_calls_that_are_matched():
+    check(
+        RULE,
+        """
+        import torch.distributed as dist
+
+        def both_arms(rank, box):
+            if rank == 0:
+                dist.broadcast_object_list([1])
+            else:
+                dist.broadcast_object_list(box)
+
+        def leaves_early(rank, missing):
+            if rank == 0:
+                if missing:
+                    dist.barrier()
+                    return
+                convert()
+            dist.barrier()
+
+        def stage(pp_rank, loss, dp_group):
+            if pp_rank == 0:
+                dist.all_reduce(loss, group=dp_group)
+
+        def distributed_at_all(local_rank, rank, world_size):
+            if rank > 7:
+                raise ValueError(rank)
+            if local_rank != -1:
+                dist.barrier()
+
+        def point_to_point(rank, tensor):
+            if rank == 0:
+                dist.send(tensor, 1)
+
+        class LeaderFirst:
+            def __enter__(self):
+                if dist.get_rank() != 0:
+                    dist.barrier()
+
+            def __exit__(self, *error):
+                if dist.get_rank() == 0:
+                    dist.barrier()
+        """,
+    )
+
+
+SYNC = """
+    import torch.distributed as dist
+
+    def wait():
+        if dist.is_initialized():
+            {}
+
+    class Together:
+        def __exit__(self, *error):
+            wait()
+    """
+USE = """
+    import sync
+
+    def download(local_rank):
+        if local_rank == 0:
+            with sync.Together():  # <- warning
+                fetch()
+    """
+
+
+def test_a_context_manager_of_another_file():
+    [finding] = check(RULE, {"sync.py": SYNC.format("dist.barrier()"), "use.py": USE})
+    assert [(step.path, step.line) for step in finding.evidence] == [("use.py", 4), ("sync.py", 9), ("sync.py", 5)]
+
+
+def test_a_callee_that_gains_a_collective():
+    [finding] = check(RULE, {"sync.py": SYNC.format("dist.barrier()")}, {"sync.py": SYNC.format("pass"), "use.py": USE})
+    assert (finding.cause.path, finding.cause.line) == ("sync.py", 5)
