@@ -157,7 +157,7 @@ class Composer:
     def _search_path(self, path: str) -> SearchPath:
         """From a root that an entry point names, else from the nearest folder in which the defaults resolve."""
         if path not in self._search:
-            candidates = []
+            candidates: list[tuple[int, int, SearchPath]] = []
             for root in dict.fromkeys([*self._named_roots(path), *parents(path)]):
                 search = self.sources.search_path(root, path)
                 candidates.append((self._doubts(path, search), len(candidates), search))

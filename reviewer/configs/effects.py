@@ -93,7 +93,7 @@ class _Comparison:
         name, keys, old, new = difference
         origins = (new and new.path, old and self._change.renames.get(old.path))
         path = next((origin for origin in origins if origin and origin in edited), edited[0])
-        key = (".".join(keys), old and _described(old), new and _described(new), path)
+        key = (".".join(keys), _described(old) if old else None, _described(new) if new else None, path)
         line = new.line if new and new.path == path else None
         known = self._found.get(key) or ValueChange(key[0], key[1], key[2], (), path, line)
         followers = dict.fromkeys([*known.followers, *self._followers(run, keys)])

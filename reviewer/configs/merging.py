@@ -17,24 +17,37 @@ EMPTY = Node("mapping", 0, 0)
 class Merger:
     """Composes one run from the body that `body_of` gives for each layer, already under its package.
 
-    `met_reference` tells whether something was merged into a `${...}`. OmegaConf then starts from a copy of
-    what that refers to, so the result depends on keys elsewhere.
+    `is_entangled` tells whether a value may depend on keys elsewhere. That happens in two ways. What is merged
+    into a `${...}` starts from a copy of what that refers to. And Hydra merges into the very sections of a file
+    that it loaded at the top level, so a file that is included again brings those edits along.
     """
 
     def __init__(self, run: Run, body_of: Callable[[Layer], Node]) -> None:
-        self.met_reference = False
+        self.is_entangled = False
         self._body_of = body_of
         self._has_markers = run.dialect == "paths"
+        self._included_again = run.included_again
+        self._edited_files: dict[str, Node] = {}
+        self._edited_sections: set[int] = set()
         self.config = self._composed(run.plan) if run.dialect != "plain" else body_of(run.layers[0])
 
     def _composed(self, plan: Plan) -> Node:
         config = EMPTY
         for step in plan:
-            layer = self._body_of(step) if isinstance(step, Layer) else self._composed(step)
+            layer = self._loaded(step) if isinstance(step, Layer) else self._composed(step)
             # Merged in place, since a reference sees the keys of its own layer that came before it.
             config = replace(layer, entries=dict(config.entries))
             self._merge_into(config, layer, config, ())
         return config
+
+    def _loaded(self, layer: Layer) -> Node:
+        if layer.path in self._included_again and not layer.package and layer.path not in self._edited_files:
+            self.is_entangled = True
+            body = self._edited_files[layer.path] = _copied(self._body_of(layer))
+            self._edited_sections |= {id(node.entries) for _, node in body.walk() if node.kind == "mapping"}
+        if edited := self._edited_files.get(layer.path):
+            return under(layer.package, _copied(edited)) if layer.package else edited
+        return self._body_of(layer)
 
     def _merge_into(self, target: Node, layer: Node, root: Node, keys: Keys) -> None:
         entries = target.entries
@@ -44,11 +57,12 @@ class Merger:
                 entries[key] = without_key(new, marker)
                 continue
             if old and old.is_interpolation and (new.kind == "mapping" or new.is_missing):
-                self.met_reference = True
+                self.is_entangled = True
                 referred = dereference(root, (*keys, key))
                 old = _copied(referred) if referred and referred.kind in ("mapping", "list") else old
             if old and old.kind == new.kind == "mapping":
-                entries[key] = merged = replace(new, entries=dict(old.entries))
+                section = old.entries if id(old.entries) in self._edited_sections else dict(old.entries)
+                entries[key] = merged = replace(new, entries=section)
                 self._merge_into(merged, new, root, (*keys, key))
             else:
                 entries[key] = old if old and new.is_missing else new
@@ -63,6 +77,8 @@ class Merger:
 
 
 def _copied(node: Node) -> Node:
+    if node.kind != "mapping":
+        return node
     return replace(node, entries={key: _copied(child) for key, child in node.entries.items()})
 
 

@@ -97,7 +97,7 @@ def _plainly_matters(composer: Composer, run: Run, keys: Keys, node: Node) -> bo
     others = (under(layer.package, composer.files[layer.path].body) for layer in run.layers if layer.path != run.path)
     return (
         merged.config.at(place) is node
-        and not merged.met_reference
+        and not merged.is_entangled
         and not any(same(body.at(place), node) for body in others)
     )
 
@@ -114,7 +114,7 @@ def _unchanged_without(composer: Composer, run: Run, path: str, keys: Keys, plac
     whole = composer.files[path].body
     less = _without(whole, keys)
     before, after = (merge(body, lambda layer: _along(layer, place)) for body in (whole, less))
-    if before.met_reference or after.met_reference or (not run.groups and composer.merged(run).met_reference):
+    if before.is_entangled or after.is_entangled or (not run.groups and composer.merged(run).is_entangled):
         before, after = composer.merged(run), merge(less, lambda layer: layer)
         return after.config if same(before.config, after.config) else None
     return after.config if same(_value_at(before.config, place), _value_at(after.config, place)) else None
@@ -173,4 +173,4 @@ def _in_variant(composer: Composer, path: str, keys: Keys, node: Node) -> Redund
                     return None
                 runs.append(run)
                 instead = instead or (shared if run.is_whole else None)
-    return instead and Redundant(keys, node, instead, "variant", tuple(runs))
+    return Redundant(keys, node, instead, "variant", tuple(runs)) if instead else None

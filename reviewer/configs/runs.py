@@ -1,5 +1,6 @@
 """A run is one way to compose a config: which files are merged, in which order, and under which keys."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -83,6 +84,12 @@ class Run:
     def files(self) -> frozenset[str]:
         """The files that take part."""
         return frozenset(layer.path for layer in self.layers)
+
+    @cached_property
+    def included_again(self) -> frozenset[str]:
+        """The files that Hydra merges more than once."""
+        counts = Counter(layer.path for layer in self.layers if self.dialect == "hydra")
+        return frozenset(path for path, count in counts.items() if count > 1)
 
     @property
     def name(self) -> str:

@@ -2,11 +2,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from reviewer import Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
-from reviewer.configs.deletion import comments_beside
+from reviewer.configs.deletion import comment_on
 from reviewer.syntax.source import Source
 from reviewer.syntax.yaml import YAML
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Duplicate, same
 
+_BLOCK_ENTRY = re.compile(r"\s*[\w./-]+:[^,{}\[\]]*")
 _TEMPLATE_BRANCH = re.compile(r"(\{[{%]-?|<%-?|#@)\s*(if|else|elif|end|endif)\b")
 
 
@@ -53,14 +54,14 @@ class DuplicateKey(RepositoryRule):
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         names = ", ".join(dict.fromkeys(f"`{item.location.subject}`" for item in occurrences[:6]))
-        outcome = "so their first values are silently dropped, or the file is refused"
+        outcome = "so what their first occurrences say is silently dropped, or the file is refused"
         return f"{len(occurrences)} keys are set twice, {outcome}. They include {names}."
 
 
 def _deleting_the_second(duplicate: Duplicate, source: Source) -> Fix | None:
     later = duplicate.later
     lines = source.lines[later.line - 1 : later.end_line]
-    is_one_block_entry = len(lines) == 1 and re.fullmatch(r"\s*[\w./-]+:[^,{}\[\]]*", lines[0])
-    if same(duplicate.earlier, later) and is_one_block_entry and not (later.anchor or comments_beside(later, source)):
-        return Fix("Delete the repeated key", (Edit(source.path, later.line, later.line, ""),), safe=True)
+    would_lose = any(map(comment_on, lines)) or any(node.anchor for _, node in later.walk())
+    if same(duplicate.earlier, later) and _BLOCK_ENTRY.fullmatch(lines[0]) and "}" not in lines[-1] and not would_lose:
+        return Fix("Delete the repeated key", (Edit(source.path, later.line, later.end_line, ""),), safe=True)
     return None

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from reviewer import Change, Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
 from reviewer.configs.composer import Composer
@@ -136,9 +137,8 @@ def _excuse(tree: Tree, item: Redundant) -> str:
     source, origin = tree.source(node.path), tree.source(item.instead.path)
     if source is None or origin is None:
         return ""
-    above = []
-    while len(above) + 1 < node.line and (line := source.lines[node.line - len(above) - 2].strip()).startswith("#"):
-        above.append(line)
+    before = (source.lines[index].strip() for index in reversed(range(node.line - 1)))
+    above = takewhile(lambda line: line.startswith("#"), before)
     comments = [*comments_beside(node, source), *filter(_REASON.match, above)]
     copied = comments_beside(item.instead, origin) if origin is source else origin.text
     if any(comment not in copied or "reviewer:" in comment for comment in comments):

@@ -1,0 +1,65 @@
+from reviewer.configs.effects import config_effects, value_changes
+from reviewer.repo.snapshot import Snapshot
+from reviewer.review import Job, Review
+from reviewer.settings.schema import Settings
+
+RECIPES = {
+    "base.yaml": "lr: 0.1\nmin_lr: ${lr}\nsteps: 10\n",
+    "a.yaml": "defaults: base.yaml\nsteps: 10\n",
+    "b.yaml": "defaults: base.yaml\nlr: 0.5\n",
+}
+
+
+def change_of(before, after, analyser):
+    base = Snapshot.of({path: text.encode() for path, text in before.items()})
+    head = base.overlay({path: text and text.encode() for path, text in after.items()})
+    return Review(Job(head, base, base, Settings(), []), analyser).change
+
+
+def test_an_edit_to_a_parent_names_the_runs_that_get_it(analyser):
+    change = change_of(RECIPES, {"base.yaml": "lr: 0.2\nmin_lr: ${lr}\nsteps: 10\n"}, analyser)
+    (notice,) = config_effects(change)
+    assert (notice.kind, notice.text, notice.path, notice.line) == (
+        "config",
+        "This changes `lr` for 2 runs.",
+        "base.yaml",
+        1,
+    )
+    assert notice.details == ("`lr` goes from `0.1` to `0.2` in `base.yaml` and `a.yaml`. It feeds `min_lr`.",)
+
+
+def test_an_edit_that_changes_nothing_says_so(analyser):
+    (notice,) = config_effects(change_of(RECIPES, {"a.yaml": "defaults: base.yaml\n"}, analyser))
+    assert notice.text == "This edit changes no composed value (1 run compared)."
+
+
+def test_a_deleted_override_uncovers_the_parents_value(analyser):
+    (item,) = value_changes(change_of(RECIPES, {"b.yaml": "defaults: base.yaml\n"}, analyser))
+    assert (item.key, item.old, item.new, item.runs, item.path) == ("lr", "0.5", "0.1", ("b.yaml",), "b.yaml")
+
+
+def test_an_option_is_compared_in_the_runs_that_choose_it(analyser):
+    files = {
+        "conf/train.yaml": "defaults:\n  - model: s\n",
+        "conf/model/s.yaml": "n: 1\n",
+        "conf/model/l.yaml": "n: 2\n",
+    }
+    (item,) = value_changes(change_of(files, {"conf/model/l.yaml": "n: 2\nwide: true\n"}, analyser))
+    assert (item.key, item.old, item.new, item.runs) == ("model.wide", None, "true", ("conf/train.yaml model=l",))
+
+
+def test_each_variant_is_a_run(analyser):
+    jobs = "n: {}\nproducts:\n  - name: a\n  - name: b\n    n: 9\n"
+    (item,) = value_changes(change_of({"jobs.yaml": jobs.format(1)}, {"jobs.yaml": jobs.format(2)}, analyser))
+    assert item.runs == ("jobs.yaml products[0]",)
+
+
+def test_an_edit_is_not_called_harmless_when_it_cannot_be_composed(analyser):
+    for broken in ("defaults: gone.yaml\n", "defaults: base.yaml\n  a: b: c\n"):
+        (notice,) = config_effects(change_of(RECIPES, {"a.yaml": broken}, analyser))
+        assert notice.text.startswith("What this edit changes is not known")
+
+
+def test_files_that_stand_alone_and_new_files_get_no_notice(analyser):
+    after = {"ci.yml": "a: 2\n", "c.yaml": "defaults: base.yaml\nlr: 3\n"}
+    assert not list(config_effects(change_of(RECIPES | {"ci.yml": "a: 1\n"}, after, analyser)))

@@ -1,0 +1,105 @@
+from functools import partial
+
+import pytest
+
+from tests.configs.checking import Checked
+
+
+@pytest.fixture
+def check(analyser):
+    return partial(Checked, "broken-defaults", analyser)
+
+
+MODEL = {"conf/model/small.yaml": "n: 1"}
+MAIN = 'import hydra\n\n@hydra.main(config_path="conf", config_name="train")\ndef main(cfg): ...\n'
+STORE = "from hydra.core.config_store import ConfigStore\n\nConfigStore.instance().store({}, node=dict)\n"
+
+
+def train(*entries, rest=""):
+    return MODEL | {"conf/train.yaml": "defaults:\n" + "".join(f"  - {entry}\n" for entry in entries) + rest}
+
+
+def test_a_missing_option_names_its_near_spelling(check):
+    (finding,) = check(train("_self_", "model: smal")).findings
+    assert (finding.severity, finding.suspected, finding.location.line) == ("error", False, 3)
+    assert finding.evidence[-1].path == "conf/model/small.yaml"
+
+
+def test_deleting_a_parent_breaks_children_outside_the_diff(check):
+    files = {"base.yaml": "a: 1", "r/a.yaml": "defaults: ../base.yaml", "r/b.yaml": "defaults: ../base.yaml"}
+    checked = check(files | {"r/c.yaml": "defaults: a.yaml"}, {"base.yaml": None})
+    assert (len(checked.findings), checked.places) == (1, ["r/a.yaml:1", "r/b.yaml:1"])
+
+
+def test_deleting_the_last_option_of_a_group_is_not_taken_for_a_plugin(check):
+    assert check(train("model: small"), {"conf/model/small.yaml": None}).places == ["conf/train.yaml:2"]
+
+
+@pytest.mark.parametrize("form", ["defaults: {}.yaml", "defaults: [{}, _self_]"])
+def test_a_cycle_is_one_finding(check, form):
+    checked = check({f"{name}.yaml": form.format(parent) for name, parent in ("ab", "bc", "ca", "da")})
+    assert (len(checked.findings), checked.places) == (1, ["a.yaml:1", "b.yaml:1", "c.yaml:1"])
+
+
+def test_an_experiments_faults_are_on_its_own_lines(check):
+    experiments = {
+        f"conf/experiment/{name}.yaml": f"# @package _global_\ndefaults:\n  - {entry}"
+        for name, entry in {
+            "gone": "override /model: gone",
+            "again": "/model: big",
+            "ok": "override /model: big",
+        }.items()
+    }
+    checked = check(train("model: small", "experiment: null") | experiments | {"conf/model/big.yaml": "n: 2"})
+    assert checked.places == ["conf/experiment/again.yaml:3", "conf/experiment/gone.yaml:3"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        train("schema", "_self_") | {"app.py": STORE.format('name="schema"')},
+        train("model: big") | {"app.py": STORE.format('group="model", name=name')},
+        train("model: big", rest="hydra:\n  searchpath: [pkg://other.conf]"),
+        train("cluster: slurm", "_self_"),
+        {"conf/train.yaml": "defaults: ${oc.env:ROOT}/base.yaml"},
+        {"conf/train.yaml": "defaults: conf/base.yaml", "conf/base.yaml": "a: 1"},
+    ],
+)
+def test_a_parent_that_may_come_from_elsewhere_is_skipped(check, files):
+    checked = check(files)
+    assert (checked.places, list(checked.skipped)) == ([], ["conf/train.yaml"])
+
+
+def test_renaming_a_stored_schema_breaks_the_config(check):
+    files = train("schema", "_self_") | {"app.py": STORE.format('name="schema"')}
+    assert check(files, {"app.py": STORE.format('name="other"')}).places == ["conf/train.yaml:2"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        train("model: null", "optional local: default", "override hydra/launcher: submitit_slurm"),
+        train("model: ???"),
+        train("db: a", rest="hydra:\n  searchpath: [pkg://lib.conf]") | {"src/lib/conf/db/a.yaml": "a: 1"},
+        MODEL | {"conf/recipes/deep/a.yaml": "defaults:\n  - /model: small\n  - _self_"},
+        MODEL | {"app.py": MAIN, "conf/recipes/a.yaml": "defaults:\n  - /model/small.yaml"},
+        {"_config.yml": "defaults:\n  - scope: {path: ''}\n    values: {layout: page}"},
+    ],
+)
+def test_sound_defaults(check, files):
+    checked = check(files)
+    assert not (checked.findings or checked.skipped)
+
+
+def test_a_list_with_no_sign_of_hydra_is_only_suspected(check):
+    assert [item.suspected for item in check({"flags.yaml": "defaults: [fast]"}).findings] == [True]
+
+
+def test_a_broken_fixture_is_a_note(check):
+    assert [item.severity for item in check({"tests/a.yaml": "defaults: ./gone.yaml"}).findings] == ["note"]
+
+
+def test_a_nested_override_shows_the_keys_that_it_fails_to_drop(check):
+    run = "defaults: base.yaml\ndata:\n  _override_: true\n  n: 1\nenv:\n  math:\n    _override_: true\n"
+    (finding,) = check({"base.yaml": "env:\n  math:\n    workers: 8", "run.yaml": run}).findings
+    assert (finding.severity, finding.location.line, finding.evidence[0].line) == ("error", 7, 3)
