@@ -11,6 +11,7 @@ from reviewer.analysis.extraction import crash_reason
 from reviewer.cli.audit import audit
 from reviewer.cli.config import config
 from reviewer.cli.diff import diff
+from reviewer.cli.github import github
 from reviewer.cli.hook import hook
 from reviewer.cli.rules import rules
 from reviewer.errors import ReviewerError
@@ -20,7 +21,9 @@ COULD_NOT_RUN = 2
 INTERRUPTED = 130
 
 
-@click.group(commands=[diff, audit, hook, rules, config], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[diff, audit, github, hook, rules, config], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="recipe-reviewer")
 def reviewer() -> None:
     """Review changes to Python ML repositories.

@@ -1,0 +1,1 @@
+"""The GitHub bot: from an event to a change, and from its report to comments."""

@@ -1,0 +1,97 @@
+"""Where on GitHub's diff a finding can be commented on, and whether its fix can be a suggestion there."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reviewer.edits import compatible
+from reviewer.findings import Finding, Fix, Location
+from reviewer.github.payloads import ChangedFile
+from reviewer.report.wording import printable
+from reviewer.tree import Tree
+
+_HUNK_HEADER = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_MOST_MARKED_LINES = 8
+_MOST_SUGGESTED_LINES = 40
+
+Hunks = dict[str, list[range]]
+"""For each file, the runs of lines at head that its diff shows, context included."""
+
+
+class Suggestion(NamedTuple):
+    """The text that replaces the anchored lines."""
+
+    text: str
+    fix: Fix
+
+
+class Anchor(NamedTuple):
+    """Lines within one hunk. `here` is the occurrence on them, or None if they are its cause."""
+
+    path: str
+    line: int
+    end_line: int
+    here: Finding | None
+    suggestion: Suggestion | None = None
+
+    def as_request(self) -> dict[str, object]:
+        """The fields that place a comment."""
+        start = {"start_line": self.line, "start_side": "RIGHT"} if self.line < self.end_line else {}
+        return {"path": self.path, "line": self.end_line, "side": "RIGHT", **start}
+
+
+def hunks_of(files: Iterable[ChangedFile]) -> Hunks:
+    """GitHub rejects a whole review for one comment outside these."""
+    return {
+        file.filename: [
+            range(int(start), int(start) + int(length or 1)) for start, length in _HUNK_HEADER.findall(file.patch or "")
+        ]
+        for file in files
+    }
+
+
+def anchor_for(finding: Finding, hunks: Hunks, tree: Tree) -> Anchor | None:
+    """The first of its places that the diff shows, or else the first of their causes."""
+    for item in finding.occurrences:
+        if lines := _shown(item.location, hunks):
+            beside = [other for other in finding.occurrences if other.location.path == item.location.path]
+            suggested = suggestion_at(item, beside, hunks, tree) or suggestion_at(item, [item], hunks, tree)
+            return suggested or Anchor(item.location.path, *lines, item)
+    for cause in filter(None, (item.cause for item in finding.occurrences)):
+        if lines := _shown(cause, hunks):
+            return Anchor(cause.path, *lines, None)
+    return None
+
+
+def suggestion_at(here: Finding, fixed: list[Finding], hunks: Hunks, tree: Tree) -> Anchor | None:
+    """The fixes of `fixed` as one suggestion on `here`, if one click can apply all of them."""
+    place, source = here.location, tree.source(here.location.path)
+    fixes = compatible(item.fix for item in fixed if item.fix)
+    edits = sorted({edit for fix in fixes for edit in fix.edits}, key=lambda edit: (edit.line, edit.end_line))
+    if not edits or any(fix.copies for fix in fixes) or any(edit.path != place.path for edit in edits):
+        return None
+    if source is None or source.encoding != "utf-8":
+        return None
+    first, last = min(edits[0].line, place.end_line), max(edits[-1].end_line, place.line)
+    # A suggestion replaces at least one line, so an insertion takes the line after it.
+    last = max(first, last)
+    in_one_hunk = any(first in hunk and last in hunk for hunk in hunks.get(place.path, ()))
+    if not in_one_hunk or last - first >= _MOST_SUGGESTED_LINES:
+        return None
+    old = source.lines[first - 1 : last]
+    new = list(old)
+    for edit in reversed(edits):
+        new[edit.line - first : edit.end_line - first + 1] = edit.text.split("\n")[:-1]
+    if new == old or any(printable(line) != line for line in new):
+        return None
+    fix = Fix(fixes[0].description, tuple(edits), all(fix.safe for fix in fixes))
+    return Anchor(place.path, first, last, here, Suggestion("".join(f"{line}\n" for line in new), fix))
+
+
+def _shown(location: Location, hunks: Hunks) -> tuple[int, int] | None:
+    """The part of a place that one hunk shows; of a long place, its first line."""
+    for hunk in hunks.get(location.path, ()):
+        first, last = max(location.line, hunk.start), min(location.end_line, hunk.stop - 1)
+        if first <= last:
+            return first, (last if last - first < _MOST_MARKED_LINES else first)
+    return None

@@ -1,0 +1,68 @@
+"""What has been said on a pull request, by us and by others."""
+
+from dataclasses import dataclass, field
+
+from reviewer.github.api import PullRequestApi
+from reviewer.github.marker import FindingMarker, ReplyMarker, SummaryMarker, marker_of
+from reviewer.github.payloads import Comment, ThreadState
+
+_ACTIONS_BOT = "github-actions[bot]"
+
+
+@dataclass(frozen=True, eq=False)
+class Thread:
+    """A thread that we started."""
+
+    comment: Comment
+    marker: FindingMarker
+    state: ThreadState
+    resolved_by_person: bool
+
+    @property
+    def quiet(self) -> bool:
+        """Whether someone has asked to hear no more of it."""
+        return self.resolved_by_person or self.marker.state == "silenced"
+
+
+@dataclass
+class Conversation:
+    """`comments` are everyone's, oldest first."""
+
+    comments: list[Comment] = field(default_factory=list)
+    summary: Comment | None = None
+    threads: list[Thread] = field(default_factory=list)
+    paused: bool = False
+    answered: set[tuple[int | None, int]] = field(default_factory=set)
+
+    def has_answered(self, comment: Comment) -> bool:
+        """Whether we have replied to a comment. Those on the diff are numbered apart from the others."""
+        return (comment.thread, comment.id) in self.answered
+
+    def thread_of(self, comment: Comment) -> Thread | None:
+        """The thread of ours that a comment is in."""
+        return next((thread for thread in self.threads if thread.comment.id == comment.thread), None)
+
+
+def read_conversation(api: PullRequestApi) -> Conversation:
+    """Anyone can write a marker, so only those in our own comments count."""
+    conversation = Conversation(sorted(api.comments(), key=lambda comment: (comment.created_at, comment.id)))
+    markers = [comment for comment in conversation.comments if (comment.body or "").startswith("<!-- reviewer:")]
+    us = {_ACTIONS_BOT}
+    if any(comment.author != _ACTIONS_BOT for comment in markers) and (viewer := api.viewer()):
+        # GraphQL can name an app without the suffix that REST gives it.
+        us |= {viewer, f"{viewer}[bot]"}
+    ours = [(comment, marker_of(comment.body or "")) for comment in markers if comment.author in us]
+    states = api.thread_states() if any(isinstance(marker, FindingMarker) for _, marker in ours) else {}
+    for comment, marker in ours:
+        match marker:
+            case SummaryMarker() if not comment.path:
+                conversation.summary = conversation.summary or comment
+            case FindingMarker() if comment.thread == comment.id:
+                state = states.get(comment.node_id, ThreadState())
+                resolver = state.resolved_by.login if state.resolved_by else _ACTIONS_BOT
+                by_person = state.is_resolved and not {resolver, f"{resolver}[bot]"} & us
+                conversation.threads.append(Thread(comment, marker, state, by_person))
+            case ReplyMarker(to, paused):
+                conversation.answered.add((comment.thread, to))
+                conversation.paused = conversation.paused if paused is None else paused
+    return conversation

@@ -1,0 +1,77 @@
+"""Getting a change's commits, and enough history to prove their merge base, with our own token."""
+
+import base64
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from reviewer.errors import ReviewerError
+from reviewer.github.host import Host
+from reviewer.repo.git import Git, GitError, without_git_variables
+from reviewer.repo.repository import Repository
+
+# The first is deep enough for the walkthrough's history. Git reads the last as "everything".
+_DEPTHS = (200, 2000, 2**31 - 1)
+
+
+@contextmanager
+def repository_with(host: Host, directory: Path, base: str, head: str, may_fetch_here: bool) -> Iterator[Repository]:
+    """The clone at `directory` if it has the commits or may be given them, or else a temporary one."""
+    found = Repository.find(directory)
+    if found and (_suffices(found, base, head) or may_fetch_here):
+        _complete(found, host, base, head, _is_shallow(found.git))
+        yield found
+        return
+    with tempfile.TemporaryDirectory(prefix="reviewer-clone-") as scratch:
+        git = Git(Path(scratch), without_git_variables())
+        git.run("init", "--quiet", "--bare", "--template=")
+        _complete(repository := Repository(git, None), host, base, head, shallow=True)
+        yield repository
+
+
+def _complete(repository: Repository, host: Host, base: str, head: str, shallow: bool) -> None:
+    # A depth would cut a full clone's history short.
+    for depth in [[f"--depth={depth}"] for depth in _DEPTHS] if shallow else [[]]:
+        if _suffices(repository, base, head):
+            return
+        _fetch(repository.git, host, [base, head], depth)
+
+
+def _suffices(repository: Repository, base: str, head: str) -> bool:
+    with suppress(ReviewerError):
+        return bool(repository.merge_base(base, head))
+    return False
+
+
+def _is_shallow(git: Git) -> bool:
+    return git.ask("rev-parse", "--is-shallow-repository") == "true"
+
+
+def _fetch(git: Git, host: Host, commits: list[str], depth: list[str]) -> None:
+    """Commits are named by id, so whichever remote has them will do."""
+    authorised = Git(git.directory, git.environment | _credentials(host, git.environment))
+    flags = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc", *depth]
+    failures = []
+    for remote in (host.repository_url, "origin"):
+        try:
+            authorised.run("fetch", *flags, remote, *dict.fromkeys(commits))
+        except GitError as error:
+            failures.append(error)
+        else:
+            return
+    raise GitError(f"{failures[0]}; give the token `contents: read` on {host.repository}")
+
+
+def _credentials(host: Host, environment: dict[str, str]) -> dict[str, str]:
+    """Settings for one command, so that the token is never on disk or on a command line."""
+    if not host.token:
+        return {}
+    secret = base64.b64encode(f"x-access-token:{host.token}".encode()).decode()
+    first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    variables = {"GIT_CONFIG_COUNT": str(first + 2)}
+    # The empty value drops a header that the checkout stored: GitHub refuses two.
+    for number, value in enumerate(("", f"Authorization: Basic {secret}"), first):
+        variables[f"GIT_CONFIG_KEY_{number}"] = f"http.{host.repository_url}.extraHeader"
+        variables[f"GIT_CONFIG_VALUE_{number}"] = value
+    return variables

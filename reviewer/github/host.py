@@ -1,0 +1,45 @@
+"""Which GitHub, which repository and whose token."""
+
+import os
+import re
+from dataclasses import dataclass, field
+
+from reviewer.errors import ReviewerError
+
+_PUBLIC = "https://github.com"
+
+
+@dataclass(frozen=True)
+class Host:
+    """`repository` is `OWNER/REPO`. Public repositories can be read with an empty token."""
+
+    repository: str
+    server_url: str
+    api_url: str
+    graphql_url: str
+    token: str = field(repr=False)
+
+    @property
+    def repository_url(self) -> str:
+        """The address of its pages, which git fetches from too."""
+        return f"{self.server_url}/{self.repository}"
+
+
+def take_host(repository: str) -> Host:
+    """Read the runner's variables. The token leaves the environment, so that no child process inherits it."""
+    if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
+        raise ReviewerError(f"{repository!r} is not a repository; set GITHUB_REPOSITORY to OWNER/REPO")
+    tokens = [os.environ.pop(name, "").strip() for name in ("GITHUB_TOKEN", "GH_TOKEN")]
+    token = next(filter(None, tokens), "")
+    if not re.fullmatch(r"[!-~]*", token):
+        raise ReviewerError("the GitHub token holds a space or a line break; copy it again")
+    server = _address("GITHUB_SERVER_URL", _PUBLIC)
+    api = _address("GITHUB_API_URL", "https://api.github.com" if server == _PUBLIC else f"{server}/api/v3")
+    return Host(repository, server, api, _address("GITHUB_GRAPHQL_URL", f"{api.removesuffix('/v3')}/graphql"), token)
+
+
+def _address(variable: str, default: str) -> str:
+    address = os.environ.get(variable, "").strip().rstrip("/") or default
+    if not re.match(r"https?://[^/@\s]+(/|$)", address):
+        raise ReviewerError(f"{variable} is not an address; give one such as https://github.example.com")
+    return address

@@ -1,0 +1,55 @@
+"""A finished review, with what the bot must know beyond the report."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec.structs import replace
+
+from reviewer.catalogue import family
+from reviewer.findings import Finding, Report
+from reviewer.jobs import opened
+from reviewer.pipeline import run
+from reviewer.review import Job, Review
+
+
+@dataclasses.dataclass(frozen=True)
+class Outcome:
+    """`unfiltered` also has the findings that the profile hides: those are not fixed."""
+
+    review: Review
+    report: Report
+    unfiltered: tuple[Finding, ...]
+    with_model: bool
+
+    @property
+    def commit(self) -> str:
+        """The commit that was reviewed."""
+        return self.review.job.head.commit or ""
+
+    def with_report(self, **changes: Any) -> "Outcome":
+        """This outcome with some fields of its report changed."""
+        return dataclasses.replace(self, report=replace(self.report, **changes))
+
+    def checked(self, rule: str, path: str) -> bool:
+        """Whether a rule ran on a file, so that its silence means something."""
+        source = family(rule)
+        if source not in ("model", "hook", "check"):
+            return self.review.checked(rule, path)
+        missed = any(item.path in (None, path) and item.rule in (rule, source) for item in self.report.skipped)
+        return self.review.selects(rule) and not missed and (source != "model" or self.with_model)
+
+
+@contextmanager
+def reviewed(job: Job, with_model: bool) -> Iterator[Outcome]:
+    """Run a job, and keep its trees open for what is written about it."""
+    unfiltered: list[Finding] = []
+
+    def remember(review: Review, report: Report) -> Report:
+        unfiltered.extend(report.findings)
+        return report
+
+    with opened(dataclasses.replace(job, stages=[*job.stages, remember])) as review:
+        report = run(review)
+        yield Outcome(review, report, tuple(unfiltered), with_model)

@@ -1,0 +1,125 @@
+"""The fields that we read of GitHub's events and answers."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+# Commit ids go onto git's command line.
+Sha = Annotated[str, Meta(pattern=r"\A[0-9a-f]{40}([0-9a-f]{24})?\Z")]
+
+
+class User(Struct, frozen=True):
+    """A person or a bot."""
+
+    login: str = ""
+
+
+class Repo(Struct, frozen=True):
+    """A repository."""
+
+    full_name: str = ""
+    default_branch: str = ""
+
+
+class Side(Struct, frozen=True):
+    """A pull request's base or head. A deleted fork has no `repo`."""
+
+    sha: Sha
+    ref: str = ""
+    repo: Repo | None = Repo()
+
+
+class PullRequest(Struct, frozen=True):
+    """A pull request."""
+
+    number: int
+    base: Side
+    head: Side
+    title: str = ""
+    body: str | None = None
+    draft: bool = False
+    state: str = "open"
+    user: User | None = None
+
+    @property
+    def from_fork(self) -> bool:
+        """Whether its code is a stranger's."""
+        return self.head.repo is None or self.base.repo is None or self.head.repo.full_name != self.base.repo.full_name
+
+
+class Comment(Struct, frozen=True):
+    """A comment in the conversation or, if it has a `path`, on the diff. An outdated one has no `line`."""
+
+    id: int
+    body: str | None = None
+    user: User | None = None
+    node_id: str = ""
+    html_url: str = ""
+    created_at: str = ""
+    path: str = ""
+    line: int | None = None
+    diff_hunk: str = ""
+    in_reply_to_id: int | None = None
+
+    @property
+    def author(self) -> str:
+        """Empty for a deleted account."""
+        return self.user.login if self.user else ""
+
+    @property
+    def thread(self) -> int | None:
+        """The id of the first comment of its thread on the diff."""
+        return self.in_reply_to_id or (self.id if self.path else None)
+
+
+class ChangedFile(Struct, frozen=True):
+    """A file of a pull request. A binary or very large one has no `patch`."""
+
+    filename: str
+    patch: str | None = None
+
+
+class _Node(Struct, frozen=True):
+    id: str
+
+
+class _Nodes(Struct, frozen=True):
+    nodes: tuple[_Node | None, ...] = ()
+
+
+class ThreadState(Struct, frozen=True, rename="camel"):
+    """What only GraphQL knows of a thread. `comments` holds its first one."""
+
+    id: str = ""
+    is_resolved: bool = False
+    resolved_by: User | None = None
+    viewer_can_resolve: bool = False
+    viewer_can_unresolve: bool = False
+    comments: _Nodes = _Nodes()
+
+
+class Issue(Struct, frozen=True):
+    """What was commented on: a pull request only if it has that key."""
+
+    number: int
+    pull_request: dict[str, object] | None = None
+
+
+class MergeGroup(Struct, frozen=True):
+    """An entry of a merge queue."""
+
+    base_sha: Sha
+    head_sha: Sha
+
+
+class Event(Struct, frozen=True):
+    """The payload of any event that starts us."""
+
+    pull_request: PullRequest | None = None
+    issue: Issue | None = None
+    comment: Comment | None = None
+    merge_group: MergeGroup | None = None
+    before: Sha | None = None
+    after: Sha | None = None
+    ref: str = ""
+    repository: Repo = field(default_factory=Repo)

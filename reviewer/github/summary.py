@@ -1,0 +1,66 @@
+"""The summary comment: the verdict, an index of the threads, and every finding that has none."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reviewer.findings import Finding
+from reviewer.github.anchors import Hunks, anchor_for
+from reviewer.github.conversation import Thread
+from reviewer.github.inline import BODY_BYTES, comment_worthy, without_threads
+from reviewer.github.marker import SummaryMarker, marked
+from reviewer.github.outcome import Outcome
+from reviewer.github.threads import threads_of
+from reviewer.model.assist import Description
+from reviewer.report.markdown import fitted
+from reviewer.report.markdown_writer import MarkdownWriter
+from reviewer.triage.gate import blocks
+from reviewer.walkthrough import Walkthrough
+
+_MOST_ITEMS = 50
+
+
+class Guide(NamedTuple):
+    """The walkthrough, with the model's prose if there is any."""
+
+    walkthrough: Walkthrough
+    description: Description | None
+
+
+class _Listed(NamedTuple):
+    finding: Finding
+    url: str
+    quiet: bool
+
+
+def summary_body(
+    outcome: Outcome, threads: Sequence[Thread], hunks: Hunks, guide: Guide, writer: MarkdownWriter, run_url: str
+) -> str:
+    """The comment, cut between findings if it would be too long."""
+    review, report = outcome.review, outcome.report
+    owners = threads_of(outcome.unfiltered, threads, review.head)
+    listed: list[_Listed] = []
+    outside: list[Finding] = []
+    held_back: list[Finding] = []
+    for finding in comment_worthy(outcome):
+        if own := [owners[item.fingerprint] for item in finding.occurrences if item.fingerprint in owners]:
+            thread = min(own, key=lambda thread: thread.quiet)
+            listed.append(_Listed(finding, thread.comment.html_url, thread.quiet))
+        if rest := without_threads(finding, owners, outcome):
+            (held_back if anchor_for(rest, hunks, review.head) else outside).append(rest)
+    longest = max(len(report.findings), len(report.skipped), len(report.notices))
+
+    def render_with(most: int) -> str:
+        text = writer.render(
+            "github/summary.md.j2",
+            report=report,
+            listed=listed,
+            outside=outside,
+            held_back=held_back,
+            blocks=lambda finding: blocks(finding, review.settings),
+            guide=guide,
+            most=most,
+            full_report=run_url if longest > most else "",
+        )
+        return marked(SummaryMarker(outcome.commit), text)
+
+    return fitted(render_with, _MOST_ITEMS, BODY_BYTES)

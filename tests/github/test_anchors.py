@@ -1,0 +1,106 @@
+"""Where comments land, and what they suggest."""
+
+import re
+
+import pytest
+
+from tests.github.pull import LOAD, WITH_FLAG_RULE
+
+FILLER = [f"line {number}\n" for number in range(1, 41)]
+
+
+def edited(**lines):
+    return "".join(lines.get(f"n{number}", line) for number, line in enumerate(FILLER, 1))
+
+
+def suggestion(comment):
+    found = re.search(r"^(`{3,})suggestion\n(.*?)^\1$", comment["body"], re.MULTILINE | re.DOTALL)
+    return found and found[2]
+
+
+@pytest.mark.parametrize("stored_credentials", [False, True])
+def test_a_depth_1_merge_checkout_whose_base_has_moved_on(pull, github, stored_credentials):
+    middle = "\n".join(f"LIMIT_{number} = {number}" for number in range(8))
+    before = f"import torch\n\n{middle}\n\n\ndef restore(path):\n    return None\n"
+    pull.open({"io.py": before}, {"io.py": before.replace("None", "torch.load(path)")})
+    pull.move_base({"io.py": "# A new header.\n" * 10 + before, "old.py": LOAD.replace("path", "file")})
+    checkout = pull.check_out_merge()
+    if stored_credentials:
+        checkout.git("config", f"http.{github.url}/.extraheader", "AUTHORIZATION: basic c3RhbGU=")
+    assert (checkout.root / "io.py").read_text().splitlines()[23] == "    return torch.load(path)"
+
+    step = pull.run()
+
+    assert (step.status, step.outputs["errors"]) == (1, "1")
+    assert pull.states == [("io.py", 14, "open", None)]
+    assert github.reviews[0]["commit_id"] == github.head
+    assert checkout.git("status", "--porcelain") == ""
+
+
+def test_history_is_deepened_until_it_proves_the_merge_base(pull, monkeypatch):
+    monkeypatch.setattr("reviewer.github.fetching._DEPTHS", (1, 2, 2**31 - 1))
+    pull.open({"old.py": LOAD.replace("path", "file")}, {"io.py": LOAD})
+    for number in range(4):
+        pull.move_base({"old.py": f"STEP = {number}\n"})
+    pull.check_out_merge()
+    pull.run()
+    assert pull.states == [("io.py", 5, "open", None)]
+
+
+def test_commits_that_cannot_be_fetched_stop_the_review_with_a_remedy(pull):
+    pull.open({}, {"io.py": LOAD})
+    pull.check_out_merge()
+    step = pull.run(GITHUB_TOKEN="")
+    assert (step.status, step.outputs) == (2, {})
+    assert "contents: read" in step.err
+    assert len(step.err.splitlines()) == 1
+
+
+def test_what_cannot_be_anchored_goes_to_the_summary(pull):
+    flags = [
+        "flag inside at=a.txt:5",
+        "flag context at=a.txt:8",
+        "flag outside at=a.txt:18",
+        "flag spanning at=a.txt:6 lines=25 fix=new",
+        "flag untouched at=b.txt:1",
+        "flag broken at=b.txt:2 cause=yes",
+    ]
+    base = WITH_FLAG_RULE | {"a.txt": edited(), "b.txt": edited()}
+    pull.open(base, {"a.txt": edited(n5="five\n", n30="thirty\n"), "flags.txt": "\n".join(flags)})
+    pull.run()
+    placed = [(first["path"], first.get("start_line"), first["line"]) for first in pull.threads]
+    assert placed == [("a.txt", None, 5), ("a.txt", 6, 8), ("a.txt", None, 8), ("flags.txt", None, 6)]
+    assert suggestion(pull.threads[1]) is None
+    assert "```diff\n-line 6\n" in pull.threads[1]["body"]
+    assert "At [`b.txt:2`]" in pull.threads[3]["body"]
+    assert re.findall(r"\*\*(\w+) is flagged", pull.summary.partition("Outside the diff (2)")[2]) == [
+        "outside",
+        "untouched",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flag", "text", "lines", "expected"),
+    [
+        ("at=a.txt:1 fix=new", b"old", (None, 1), "new\n"),
+        ("at=a.txt:1 fix=old", b"old", (None, 1), None),
+        ("at=a.txt:1 fix=old", b"old\r\n", (None, 1), None),
+        ("at=a.txt:2 lines=2 fix=x|y|z", b"1\r\n2\r\n3\r\n4\r\n", (2, 3), "x\ny\nz\n"),
+        ("at=a.txt:1 fix=```python|x|````", b"old\n", (None, 1), "```python\nx\n````\n"),
+    ],
+    ids=["no-final-newline", "no-op", "no-op-crlf", "range", "fence-inside"],
+)
+def test_suggestions(pull, flag, text, lines, expected):
+    pull.open(WITH_FLAG_RULE, {"a.txt": text, "flags.txt": f"flag one {flag}\n"})
+    pull.run()
+    (first,) = pull.threads
+    assert ((first.get("start_line"), first["line"]), suggestion(first)) == (lines, expected)
+
+
+def test_an_awkward_path_is_anchored_linked_and_remembered(pull):
+    path = "a --> @team/é `x` (1),#2.py"
+    pull.open({}, {path: LOAD})
+    for _ in range(2):
+        pull.run()
+    assert pull.states == [(path, 5, "open", None)]
+    assert pull.threads[0]["body"].partition("\n")[0].count("-->") == 1
