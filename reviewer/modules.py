@@ -1,14 +1,23 @@
 """First-party imports followed to the file and definition that they name, without importing anything."""
 
 import posixpath
+import re
+import sys
 from collections import defaultdict
 from typing import NamedTuple
 
+from reviewer.repo.paths import is_test
 from reviewer.repo.snapshot import parents
 from reviewer.syntax.python.outline import Definition
 from reviewer.tree import Tree
 
 _MOST_REEXPORTS = 12
+_MAKES_NAMES = re.compile(r"sys\.(modules\[|modules\.(update|setdefault)|meta_path)|__path__\s*[=.]|globals\(\)")
+_COMPILED = (".pyi", ".pyx", ".so", ".pyd", ".cpp", ".cu", ".proto")
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+EMPTY_BASES = frozenset({"object", "abc.ABC", "typing.Generic", "typing.Protocol"})
+"""Foreign bases that bring no members or parameters worth naming."""
 
 
 class Symbol(NamedTuple):
@@ -16,6 +25,14 @@ class Symbol(NamedTuple):
 
     path: str
     definition: Definition | None = None
+
+
+class Gap(NamedTuple):
+    """Where a dotted name breaks off: `owner`, which is written `prefix`, has nothing called `name`."""
+
+    owner: Symbol
+    prefix: str
+    name: str
 
 
 class Modules:
@@ -45,6 +62,10 @@ class Modules:
         nearby = [root for root in around if self.module_at(posixpath.join(root, top_level))]
         return list(dict.fromkeys([*nearby, *self._packages_by_name.get(top_level, [])]))
 
+    def import_roots(self, top_level: str, importer: str) -> list[str]:
+        """Those `roots` that are around the file or are installed, so that no third party's package is meant."""
+        return [root for root in self.roots(top_level, importer) if self._can_import_from(root, importer)]
+
     def module_at(self, stem: str) -> str | None:
         """The file, or the bare folder, that is the module at a path without its suffix."""
         files = (posixpath.join(stem, "__init__.py"), f"{stem}.py")
@@ -67,6 +88,21 @@ class Modules:
         found = (self._below(start, parts, depth) for start in starts)
         return next(filter(None, found), None)
 
+    def gap(self, name: str, importer: str) -> Gap | None:
+        """Where an absolute first-party name surely fails to resolve. None: it resolves, may do, or is not ours."""
+        parts = name.split(".")
+        if parts[0] in sys.stdlib_module_names or not all(part.isidentifier() for part in parts):
+            return None
+        walks = [self._walk(root, parts) for root in self.import_roots(parts[0], importer)]
+        furthest = max((length for _, length in walks), default=len(parts))
+        owners = [owner for owner, length in walks if length == furthest]
+        # A bare folder at the top is a namespace, to which other distributions may add.
+        if furthest == len(parts) or (furthest == 1 and not all(owner.path.endswith(".py") for owner in owners)):
+            return None
+        if any(self.may_have(owner, parts[furthest]) for owner in owners):
+            return None
+        return Gap(owners[0], ".".join(parts[:furthest]), parts[furthest])
+
     def member(self, owner: Symbol, name: str, depth: int = 0) -> Symbol | None:
         """A name inside a module, or inside a class or one of its first-party bases."""
         if owner.definition is None:
@@ -88,6 +124,41 @@ class Modules:
                 elif base not in classes:
                     classes.append(base)
         return classes, foreign
+
+    def _can_import_from(self, root: str, importer: str) -> bool:
+        project = root.removesuffix("src").rstrip("/") if posixpath.basename(root) == "src" else root
+        installable = any(posixpath.join(project, name) in self._tree.snapshot for name in _PROJECT_FILES)
+        return project in parents(importer) or (installable and not is_test(f"{root}/"))
+
+    def _walk(self, root: str, parts: list[str]) -> tuple[Symbol, int]:
+        """The last thing that the parts lead to, and how many of them it took."""
+        symbol = Symbol(self.module_at(posixpath.join(root, parts[0])) or "")
+        for length, part in enumerate(parts[1:], 1):
+            submodule = self.module_at(posixpath.join(root, *parts[: length + 1]))
+            if (inner := Symbol(submodule) if submodule else self.member(symbol, part)) is None:
+                return symbol, length
+            symbol = inner
+        return symbol, len(parts)
+
+    def may_have(self, owner: Symbol, name: str, depth: int = 0) -> bool:
+        """Whether something that we cannot see may supply a name."""
+        if name.startswith("__") or depth > _MOST_REEXPORTS:
+            return True
+        if owner.definition:
+            foreign = set(self.lineage(owner)[1]) - EMPTY_BASES
+            return owner.definition.kind != "class" or bool(foreign or self.member(owner, "__getattr__"))
+        stem = posixpath.join(owner.path.removesuffix("__init__.py"), name)
+        if stem in self._tree.snapshot.entries or any(stem + suffix in self._tree.snapshot for suffix in _COMPILED):
+            return True
+        if not owner.path.endswith(".py"):
+            return False
+        outline, source = self._tree.outline(owner.path), self._tree.source(owner.path)
+        if not outline or not source or name in outline.imports or outline.get("__getattr__"):
+            return True
+        stars = (self.resolve(module, owner.path) for module in outline.star_imports)
+        return bool(_MAKES_NAMES.search(source.text)) or any(
+            star is None or self.may_have(star, name, depth + len(outline.star_imports)) for star in stars
+        )
 
     def _below(self, folder: str, parts: list[str], depth: int) -> Symbol | None:
         """The longest run of parts that is a module wins, and the rest are names in it."""

@@ -1,0 +1,85 @@
+"""Which file a path means, when it was written for a reader who knows where to stand."""
+
+import posixpath
+import re
+from collections import defaultdict
+
+from reviewer import Tree
+from reviewer.errors import ReviewerError
+from reviewer.modules import Modules
+from reviewer.recipes import Units
+from reviewer.repo.paths import is_within, matches
+from reviewer.repo.snapshot import parents
+
+from .commands import Command
+
+
+class Places:
+    """Get one with `tree.shared(Places)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._by_name = defaultdict(list)
+        for path in sorted(tree.snapshot.entries):
+            self._by_name[posixpath.basename(path)].append(path)
+
+    def named_like(self, path: str) -> list[str]:
+        """The files with the same last part."""
+        return self._by_name.get(posixpath.basename(path), [])
+
+    def find(self, written: str, page: str, folder: str = "") -> list[str]:
+        """The files that a path may mean: one that is reached from around the page, or else all that end so."""
+        for start in _starts(page, folder):
+            if (path := self._tree.snapshot.resolve(posixpath.join(start, written))) in self._tree.snapshot.entries:
+                return [path]
+        ending = "/" + re.sub(r"^(\.\.?/)+", "", written)
+        return [path for path in self.named_like(written) if f"/{path}".endswith(ending)]
+
+    def program_of(self, command: Command, page: str) -> str | None:
+        """The file that a command runs, where only one can be meant."""
+        if command.program is None:
+            return None
+        if command.is_module:
+            module = self._tree.shared(Modules).resolve(command.program.text, page)
+            return module.path if module and not module.definition else None
+        found = self.find(command.program.text, page, command.folder)
+        return found[0] if len(found) == 1 else None
+
+    def is_near(self, path: str, page: str) -> bool:
+        """Whether a page may name this file by the end of its path: not if they belong to different recipes."""
+        units = self._tree.shared(Units)
+        mine, theirs = units.likely_unit(page), units.likely_unit(path)
+        return not mine or not theirs or is_within(theirs, mine) or is_within(mine, theirs)
+
+    def anchored(self, written: str, page: str, folder: str = "") -> str | None:
+        """The full path, if the folder that a path starts with is one of ours. Otherwise it may be anyone's."""
+        top = re.match(r"(?:\.\.?/)*[^/]+(?=/)", written.removeprefix("./"))
+        snapshot = self._tree.snapshot
+        likely = [*parents(page)[:2], self._tree.shared(Units).likely_unit(page) or "", ""]
+        for start in [*(posixpath.join(start, folder) for start in likely), *likely]:
+            if top and top[0] != ".." and snapshot.resolve(posixpath.join(start, top[0])) in snapshot.folders:
+                return snapshot.resolve(posixpath.join(start, written))
+        return None
+
+    def is_untracked(self, path: str) -> bool:
+        """Whether a file may exist without being in the tree: it is ignored, or lies in a submodule."""
+        for folder in parents(path):
+            ignored = self._tree.source(posixpath.join(folder, ".gitignore"))
+            if folder in self._tree.snapshot.entries or (
+                ignored and _ignores(ignored.lines, path.removeprefix(folder).lstrip("/"))
+            ):
+                return True
+        return False
+
+
+def _starts(page: str, folder: str) -> list[str]:
+    around = parents(page)
+    return [*(posixpath.join(start, folder) for start in around if folder), *around]
+
+
+def _ignores(lines: list[str], path: str) -> bool:
+    try:
+        return matches(tuple(lines), path) or matches(tuple(lines), f"{path}/")
+    except ReviewerError:
+        # Git passes over a malformed pattern, where we would refuse the whole list.
+        return len(lines) > 1 and any(_ignores([line], path) for line in lines)

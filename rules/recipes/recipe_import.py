@@ -1,0 +1,148 @@
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+
+import libcst as cst
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reviewer import Evidence, Fact, Finding, Location, PythonFile, RepositoryRule, Severity, Tree, string_value
+from reviewer.modules import Modules
+from reviewer.recipes import Units
+from reviewer.repo.snapshot import parents
+from reviewer.syntax.python.scopes import imported_module
+
+
+class Reach(Struct, frozen=True):
+    """The dotted names that a file imports, and the folder names in each of its edits to `sys.path`."""
+
+    imports: list[tuple[str, Location]]
+    search_paths: list[list[str]]
+
+
+def _reach_of(file: PythonFile) -> Reach:
+    imports = [(name, file.locate(alias)) for alias in file.find(cst.ImportAlias) if (name := _imported(alias, file))]
+    imports += [
+        (imported_module(node), file.locate(node))
+        for node in file.find(cst.ImportFrom)
+        if isinstance(node.names, cst.ImportStar)
+    ]
+    search_paths = []
+    for call in file.find(cst.Call):
+        callee = file.name_of(call.func) if call.args else None
+        if callee == "importlib.import_module" and (name := string_value(call.args[0].value)):
+            imports.append((name, file.locate(call)))
+        elif callee in ("sys.path.append", "sys.path.insert", "site.addsitedir"):
+            search_paths.append(_folder_names(call.args[-1].value, file))
+    return Reach(imports, search_paths)
+
+
+def _imported(alias: cst.ImportAlias, file: PythonFile) -> str:
+    statement = file.parent(alias)
+    if isinstance(statement, cst.ImportFrom):
+        return f"{imported_module(statement)}{'.' if statement.module else ''}{alias.evaluated_name}"
+    return alias.evaluated_name
+
+
+def _folder_names(path: cst.BaseExpression, file: PythonFile) -> list[str]:
+    bindings = [binding for name in file.find(cst.Name, path) for binding in file.scopes.lookup(name.value, name)]
+    expressions = [*(binding.value for binding in bindings if binding.value), path]
+    strings = [string_value(node) or "" for part in expressions for node in file.find(cst.SimpleString, part)]
+    return [name for text in strings for name in re.split(r"[/\\]", text) if name.strip(".")]
+
+
+_REACH: Fact[Reach] = Fact(_reach_of, Reach)
+
+
+class RecipeImport(RepositoryRule):
+    """One self-contained recipe imports from another.
+
+    People copy a recipe's folder, or build an image from it alone, and then the import fails. Copy the
+    code and declare the copy, or move it to a package that both recipes require.
+
+    The rule runs only on the folders named in `[recipes] units`. It follows relative imports, imports from
+    the repository's root, `importlib.import_module` and additions to `sys.path`. An import is allowed if
+    the recipe's own requirements name the other unit as a dependency.
+    """
+
+    id = "recipe-import"
+    severity = Severity.ERROR
+    question = "Does this import reach the other recipe's folder, rather than an installed package of the same name?"
+
+    flags = [
+        {
+            "reviewer.toml": '[recipes]\nunits = ["recipes/*"]',
+            "recipes/bert/train.py": "from recipes.llama.data import load",
+            "recipes/llama/data.py": "def load(): ...",
+        }
+    ]
+    allows = [
+        {
+            "reviewer.toml": '[recipes]\nunits = ["recipes/*"]',
+            "recipes/bert/train.py": "from data import load",
+            "recipes/bert/data.py": "def load(): ...",
+            "recipes/llama/data.py": "def load(): ...",
+        }
+    ]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        if not tree.settings.recipes.units:
+            return
+        units = tree.shared(Units)
+        for path, reach in tree.facts(_REACH, _suspects(tree, units)).items():
+            own = units.declared_unit(path) or ""
+            for name, place in reach.imports:
+                module = _module(tree, name, path, reach, units)
+                other = units.declared_unit(module) if module else None
+                if module and other and other != own and not _requires(tree, own, other):
+                    yield self.finding(
+                        replace(place, path=path),
+                        f"`{own}` no longer runs on its own: it imports from `{other}`.",
+                        evidence=[
+                            Evidence(f"`{name}` is in `{module}`", *((module, 1) if module in tree.snapshot else ()))
+                        ],
+                        group=f"{own} {other}",
+                    )
+
+
+def _suspects(tree: Tree, units: Units) -> list[str]:
+    """The files that could reach another unit. The rest need no parsing."""
+    packages = set(map(posixpath.dirname, tree.paths("/__init__.py")))
+    tops = {folder for folder in packages if posixpath.dirname(folder) not in packages}
+    suspects = []
+    for unit in sorted(units.declared):
+        others = [folder for folder in (*units.declared, *tops) if units.declared_unit(folder) not in (unit, None)]
+        words = {"sys.path", "addsitedir", "from ..", *map(posixpath.basename, others)}
+        suspects += tree.mentioning(words, [path for path in tree.paths(".py") if path.startswith(f"{unit}/")])
+    return suspects
+
+
+def _module(tree: Tree, name: str, importer: str, reach: Reach, units: Units) -> str | None:
+    """The first-party module that an import loads, preferring the importer's own unit."""
+    modules, parts = tree.shared(Modules), name.lstrip(".").split(".")
+    if dots := len(name) - len(name.lstrip(".")):
+        roots = parents(importer)[dots - 1 : dots]
+    elif parts[0] in sys.stdlib_module_names:
+        return None
+    else:
+        added = [
+            folder
+            for names in reach.search_paths
+            for folder in sorted(tree.snapshot.folders)
+            if names and f"/{folder}".endswith("/" + "/".join(names))
+        ]
+        roots = [*modules.import_roots(parts[0], importer), *added]
+    own = units.declared_unit(importer)
+    for length in range(len(parts), 0, -1):
+        found = [module for root in roots if (module := modules.module_at(posixpath.join(root, *parts[:length])))]
+        if found:
+            return min(found, key=lambda module: units.declared_unit(module) != own)
+    return None
+
+
+def _requires(tree: Tree, unit: str, other: str) -> bool:
+    name = re.sub(r"\\?[-_.]", "[-_.]", re.escape(posixpath.basename(other)))
+    listed = re.compile(rf"(^|[\"'/]){name}(?![\w.-])", re.IGNORECASE | re.MULTILINE)
+    files = (tree.source(f"{unit}/{file}") for file in ("requirements.txt", "pyproject.toml", "setup.py"))
+    return any(source and listed.search(source.text) for source in files)

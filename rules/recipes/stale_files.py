@@ -1,0 +1,149 @@
+"""Links, commands and messages that name a file which is not there."""
+
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterator
+from itertools import pairwise
+from urllib.parse import unquote
+
+from reviewer import Evidence, Tree
+from reviewer.repo.snapshot import parents
+
+from .commands import Command, Word
+from .mentions import Mentions, Reference
+from .places import Places
+from .stale import Stale, is_placeholder
+
+_INPUT = re.compile(r"[\w./-]+\.(py|sh|ya?ml|toml)|[\w./-]*(requirements[\w.-]*\.txt|Dockerfile[\w.-]*)")
+_OUTPUT_FLAG = re.compile(r"-o|\d?>+|.*(out|save|dest|dump|write|export|log).*", re.IGNORECASE)
+_MAKES_FILE = r"(?:\w >+|\b(?:touch|tee|cp|mv|wget|curl|creat\w+|sav\w+|writ\w+|generat\w+|add|named|called))\s"
+_FORGE_LINK = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/(?:main|master)/(.+)")
+_SITE_CONFIGS = ("mkdocs.yml", "mkdocs.yaml", "conf.py", "docs.yml", "docs.json", "_config.yml", "docusaurus.config.js")
+_COMMON_NAMES = ("__init__.py", "README.md", "index.md", "utils.py", "config.yaml", "config.py", "model.py")
+
+
+def stale_files(tree: Tree, page: str, found: Mentions) -> Iterator[Stale]:
+    """The files that a page, script or program names and the tree lacks."""
+    for reference in found.references:
+        if reference.kind == "link":
+            yield from _dead_link(tree, page, reference)
+        elif reference.kind == "path":
+            yield from _missing(tree, page, Word(reference.text, reference.line), None)
+    for command in found.commands:
+        for word in _inputs(command):
+            yield from _missing(tree, page, word, command)
+
+
+def _inputs(command: Command) -> Iterator[Word]:
+    if command.program and not command.is_module:
+        yield command.program
+    for before, word in pairwise([Word("", 0), *command.environment, *command.arguments]):
+        flag, _, value = word.text.rpartition("=")
+        if _INPUT.fullmatch(value) and not _OUTPUT_FLAG.fullmatch(flag or before.text.partition("/")[0]):
+            yield Word(value, word.line)
+
+
+def _missing(tree: Tree, page: str, word: Word, command: Command | None) -> Iterator[Stale]:
+    places, folder = tree.shared(Places), command.folder if command else ""
+    if word.text.startswith("/") or is_placeholder(word.text):
+        return
+    if any(places.is_near(path, page) or "/" in word.text for path in places.find(word.text, page, folder)):
+        return
+    path = places.anchored(word.text, page, folder)
+    is_bare_script = command and word is command.program and "/" not in word.text.removeprefix("./") and not folder
+    if path is None and not is_bare_script:
+        return
+    if places.is_untracked(path or word.text) or _is_made_by(tree, page, word.text):
+        return
+    moved = _moved_to(tree, path) if path else None
+    # In prose a path may be another project's, or an example, unless its folder is here or the file went elsewhere.
+    looks_ours = posixpath.dirname(path or "") in tree.snapshot.folders or places.named_like(word.text)
+    sure = path is not None and bool(moved or (command and looks_ours)) and _stays_in_tree(tree, folder)
+    outcome = "This command fails" if command else "Readers are sent to a file that is not there"
+    replacement = None
+    if path and moved and path.endswith(written := word.text.removeprefix("./")):
+        replacement = word.text.removesuffix(written) + posixpath.relpath(moved, path.removesuffix(written) or ".")
+    message = f"{outcome}: `{word.text}` does not exist."
+    yield Stale(word.text, word.line, message, _proof(tree, path or word.text, moved), sure, replacement)
+
+
+def _dead_link(tree: Tree, page: str, link: Reference) -> Iterator[Stale]:
+    written = re.split("[#?]", link.text)[0]
+    if (forge := _FORGE_LINK.fullmatch(written)) and forge[1].lower() in tree.shared(_own_repositories):
+        written, start = forge[2], ""
+    elif not written or re.match(r"[\w+.-]+:|//|www\.", written) or re.search(r"[<>{}$*@]|\.\.\.", written):
+        return
+    else:
+        start = "" if written.startswith("/") else posixpath.dirname(page)
+    snapshot, places = tree.snapshot, tree.shared(Places)
+    path = snapshot.resolve(posixpath.join(start, unquote(written).lstrip("/")))
+    if path is None or path in snapshot.entries or path in snapshot.folders or places.is_untracked(path):
+        return
+    if not forge and _may_be_built(tree, page, written):
+        return
+    sure = "." in written or "/" in written
+    moved = _moved_to(tree, path)
+    replacement = moved and (f"/{moved}" if written.startswith("/") else posixpath.relpath(moved, start or "."))
+    message = f"This link is dead: `{path}` does not exist."
+    yield Stale(written, link.line, message, _proof(tree, path, moved), sure, replacement)
+
+
+def _moved_to(tree: Tree, path: str) -> str | None:
+    """The one file of the same name that shares the most folders with a missing path."""
+    folders = set(path.split("/")[:-1])
+    shared = {other: len(folders.intersection(other.split("/"))) for other in tree.shared(Places).named_like(path)}
+    best = [other for other, count in shared.items() if count == max(shared.values())]
+    return best[0] if len(best) == 1 and posixpath.basename(path) not in _COMMON_NAMES else None
+
+
+def _proof(tree: Tree, path: str, moved: str | None) -> tuple[Evidence, ...]:
+    if moved:
+        return (Evidence(f"a file of that name is at `{moved}`", moved, 1),)
+    folder = next(folder for folder in parents(path) if folder in tree.snapshot.folders)
+    rest = path.removeprefix(folder).lstrip("/")
+    return (Evidence(f"`{folder}/` holds no `{rest}`" if folder else f"the repository holds no `{rest}`"),)
+
+
+def _is_made_by(tree: Tree, page: str, written: str) -> bool:
+    """Whether the page itself has the reader create, copy or download the file."""
+    source, name = tree.source(page), re.escape(posixpath.basename(written))
+    made = rf"{_MAKES_FILE}[^\n]{{0,120}}{name}|^\s*#\s*[\w./-]*{name}\s*$|title=\S*{name}"
+    return bool(source and re.search(made, source.text, re.IGNORECASE | re.MULTILINE))
+
+
+def _stays_in_tree(tree: Tree, folder: str) -> bool:
+    """Whether `cd` led to a folder of ours, to a variable's value, or to the clone itself."""
+    name = posixpath.basename(folder)
+    known = {posixpath.basename(path) for path in (*tree.snapshot.folders, *tree.shared(_own_repositories))}
+    return name in known or name.lower() in known or name.startswith(("$", "."))
+
+
+def _may_be_built(tree: Tree, page: str, target: str) -> bool:
+    """Whether a site generator may supply the target: it adds routes and pages, and has a root of its own."""
+    is_route = not re.search(r"\.(?!html)\w+$", target)
+    if not _is_in_site(tree, page):
+        return is_route and target.startswith("/")
+    return is_route or target[0] == "/" or bool(tree.shared(Places).find(target, page)) or tree.shared(_generates_pages)
+
+
+def _is_in_site(tree: Tree, page: str) -> bool:
+    around = parents(page)
+    in_docs = any(posixpath.basename(folder) in ("doc", "docs", "fern", "site", "website") for folder in around)
+    configs = (posixpath.join(folder, name) for folder in around for name in _SITE_CONFIGS)
+    return page.endswith(".mdx") or (in_docs and any(path in tree.snapshot for path in configs))
+
+
+def _generates_pages(tree: Tree) -> bool:
+    return bool(tree.mentioning(["gen-files", "monorepo"], tree.paths("mkdocs.yml", "mkdocs.yaml")))
+
+
+def _own_repositories(tree: Tree) -> set[str]:
+    """The `owner/name` of the addresses that the project gives as its own."""
+    source = tree.source("pyproject.toml")
+    try:
+        project = tomllib.loads(source.text if source else "").get("project")
+    except tomllib.TOMLDecodeError:
+        return set()
+    urls = project.get("urls") if isinstance(project, dict) else None
+    return {name.lower().removesuffix(".git") for name in re.findall(r"github\.com/([\w.-]+/[\w.-]+)", str(urls))}

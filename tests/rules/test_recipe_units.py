@@ -1,0 +1,52 @@
+SETTINGS = """
+    [recipes]
+    units = ["recipes/*"]
+    required-files = ["README.md", "Dockerfile*", "tests/"]
+    readme-mentions = ["export.py"]
+"""
+LLAMA = {
+    "recipes/llama/data.py": "def load(): ...",
+    "recipes/llama/llama_ops/__init__.py": "",
+    "recipes/llama/setup.py": "",
+}
+
+
+def test_every_way_into_another_recipe_is_an_error(project):
+    train = """
+        import importlib, json, sys
+        from pathlib import Path
+        from recipes.llama import data
+        from ..llama.data import *
+        import llama_ops
+        importlib.import_module("recipes.llama.data")
+        SIBLING = Path(__file__).parents[1] / "llama"
+        sys.path.insert(0, str(SIBLING))
+        from data import load
+        import own, shared.io
+    """
+    files = {"recipes/bert/train.py": train, "recipes/bert/own.py": "", "shared/io.py": "", **LLAMA}
+    assert project.audit(files, "--select", "recipe-import").findings == []
+    outcome = project.audit({"reviewer.toml": SETTINGS}, "--select", "recipe-import")
+    assert [line for _, _, line in outcome.places] == [3, 4, 5, 6, 9]
+    assert (outcome.status, len(outcome.findings)) == (1, 1)
+
+
+def test_a_declared_dependency_may_be_imported(project):
+    files = {"recipes/bert/train.py": "import llama_ops", "recipes/bert/requirements.txt": "-e ../llama", **LLAMA}
+    assert project.audit({**files, "reviewer.toml": SETTINGS}, "--select", "recipe-import").findings == []
+
+
+def test_layout_reports_only_what_the_change_broke(project):
+    before = {
+        "reviewer.toml": SETTINGS,
+        "recipes/a/README.md": "See reexport.py.",
+        "recipes/a/Dockerfile.cuda": "FROM a",
+        "recipes/a/tests/test_a.py": "x = 1",
+        "recipes/old/train.py": "",
+    }
+    after = {"recipes/a/export.py": "y = 2", "recipes/a/tests/test_a.py": None}
+    findings = project.review(before, after, "--select", "recipe-layout").findings
+    assert sorted((item["message"], item["cause"] and item["cause"]["path"]) for item in findings) == [
+        ("Readers of `recipes/a` will not find `export.py`: the README does not mention it.", "recipes/a/export.py"),
+        ("The recipe `recipes/a` is incomplete: it has no `tests/`.", None),
+    ]

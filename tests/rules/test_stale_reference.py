@@ -1,0 +1,144 @@
+import pytest
+
+SELECT = ("--select", "stale-reference", "--profile", "assertive")
+
+TOOL = """
+    import argparse
+
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--output-dir")
+    parser.add_argument("--config")
+    parser.add_argument("--fast", action=argparse.BooleanOptionalAction)
+    parser.parse_args()
+"""
+JOB = """
+    from dataclasses import dataclass, field
+    import tyro
+
+    @dataclass
+    class Training:
+        max_steps: int = 1
+
+    @dataclass
+    class Job:
+        training: Training = field(default_factory=Training)
+"""
+TREE = {
+    "tools/export.py": TOOL,
+    "lab/__init__.py": "",
+    "lab/job.py": JOB,
+    "conf/run.yaml": "a: 1",
+    "docs/a b.md": "",
+    ".gitignore": "build/\n[z-a]\n",
+    "pyproject.toml": '[project.urls]\nSource = "https://github.com/team/lab"',
+}
+
+STALE = [
+    "[a](tools/gone.py#L3)",
+    "![a](/docs/gone.png)",
+    '<img alt="a" src="docs/gone.png">',
+    "[label]: docs/gone.md",
+    "[a](https://github.com/team/lab/blob/main/tools/gone.py)",
+    "Run `python tools/gone.py --fast`.",
+    "Run `CUDA_VISIBLE_DEVICES=0 torchrun --nproc-per-node 8 tools/gone.py`.",
+    "Run `cd tools && bash ../conf/gone.sh`.",
+    "Run `uv run tools/export.py --config=conf/gone.yaml`.",
+    "Run `python -m lab.gone`.",
+    "Run `python tools/export.py --out-folder x`.",
+    "Pass `--training.compile`.",
+    "See `lab.job.Gone`.",
+]
+FINE = [
+    "[a](tools/export.py?plain=1) [b](tools/) [c](#top) [d](mailto:a@example.invalid) [e](docs/a%20b.md)",
+    "[a](https://github.com/other/lab/blob/main/gone.py) [b](../../issues) [c](build/report.html) [d](/guide/start)",
+    "<!-- [a](gone.md) -->",
+    "`[a](gone.md)`",
+    "Run `python tools/<name>.py`, `python $TOOLS/gone.py` or `python tools/your_script.py`.",
+    "Run `python tools/export.py --output conf/written.yaml --no-fast --help`.",
+    "Create `tools/extra.py`, then run `python tools/extra.py`.",
+    "Run `python elsewhere/convert.py` and `python -m torch.utils.collect_env`.",
+    "`tools/gone.py` was removed.",
+    "Pass `--training.max-steps` or `--other.key`.",
+]
+
+
+def test_each_kind_of_stale_reference_is_certain(project):
+    outcome = project.audit({**TREE, "README.md": "\n\n".join(STALE)}, *SELECT)
+    assert [line for _, _, line in outcome.places] == list(range(1, 2 * len(STALE), 2))
+    assert {finding["confidence"] for finding in outcome.findings} == {"certain"}
+
+
+def test_what_exists_or_is_not_ours_is_left_alone(project):
+    old = "[a](gone.md)"
+    pages = {"README.md": "\n\n".join(FINE), "CHANGELOG.md": old, "docs/v0.3/start.md": old}
+    assert project.audit({**TREE, **pages}, *SELECT).findings == []
+
+
+@pytest.mark.parametrize("encode", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
+def test_lines_are_exact_in_blocks_and_tables(project, encode):
+    page = """\
+!!! note
+
+    ```console
+    $ python tools/export.py \\
+        --config conf/gone.yaml
+    ```
+
+```python
+from lab.job import (
+    Job,
+    Gone,
+)
+```
+
+| a | b |
+| - | - |
+| [x](gone.md) | y |
+"""
+    assert [line for _, _, line in project.audit({**TREE, "README.md": encode(page)}, *SELECT).places] == [5, 11, 17]
+
+
+def test_scripts_headers_and_messages_are_read(project):
+    files = {
+        "run.sh": "set -e\npython tools/gone.py",
+        "conf/big.yaml": "# python tools/export.py\n#   --config conf/gone.yaml\na: 1",
+        "lab/checks.py": """
+            def check(job):
+                key = "not a message --training.gone"
+                raise ValueError(f"{job} requires --training.compile")
+        """,
+    }
+    places = [place[1:] for place in project.audit({**TREE, **files}, *SELECT).places]
+    assert places == [("conf/big.yaml", 2), ("lab/checks.py", 3), ("run.sh", 2)]
+
+
+def test_a_move_breaks_an_untouched_page_and_the_fix_follows_it(project):
+    before = {**TREE, "docs/use.md": "[tool](../tools/export.py) and [old](gone.md)"}
+    (finding,) = project.review(before, {"tools/export.py": None, "tools/hf/export.py": TOOL}, *SELECT).findings
+    assert (finding["path"], finding["cause"]["path"]) == ("docs/use.md", "tools/hf/export.py")
+    assert finding["fix"]["edits"][0]["text"] == "[tool](../tools/hf/export.py) and [old](gone.md)\n"
+
+
+def test_a_renamed_flag_and_symbol_break_an_untouched_page(project):
+    page = "`python tools/export.py --config x`\n```py\nfrom lab.job import Job\n```"
+    after = {"tools/export.py": TOOL.replace("--config", "--settings"), "lab/job.py": JOB.replace("Job", "Run")}
+    findings = project.review({**TREE, "README.md": page}, after, *SELECT).findings
+    assert [(item["line"], item["cause"]["path"]) for item in findings] == [(1, "tools/export.py"), (3, "lab/job.py")]
+
+
+def test_a_bare_script_is_suspected_unless_the_change_removed_it(project):
+    before = {"README.md": "`python train.py`", "train.py": "x = 1"}
+    assert [item["confidence"] for item in project.review(before, {"train.py": None}, *SELECT).findings] == ["certain"]
+    assert [item["confidence"] for item in project.audit({}, *SELECT).findings] == ["suspected"]
+
+
+def test_a_loose_import_is_a_note_until_the_page_says_where_to_run(project):
+    snippet = "```python\nfrom convert import to_hf\n```"
+    files = {"models/m/convert.py": "def to_hf(): ...", "models/m/README.md": snippet}
+    assert [item["severity"] for item in project.audit(files, *SELECT).findings] == ["note"]
+    assert project.audit({"models/m/README.md": f"Run this from the `m` directory.\n{snippet}"}, *SELECT).findings == []
+
+
+def test_a_page_that_is_not_text_is_listed(project):
+    report = project.audit({"README.md": b"caf\xe9 [a](gone.md)"}, *SELECT).report
+    assert [item["path"] for item in report["skipped"]] == ["README.md"]
