@@ -1,0 +1,1 @@
+"""Configs checked against the code that reads them."""

@@ -1,0 +1,147 @@
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
+from reviewer.configs.composer import Composer
+
+from ..recipes.causes import line_that_broke
+from . import edited
+from .code_words import CodeWords
+from .launches import Launch, is_affected, key_location, lacks, launches, value_at
+from .loose_reads import Loose, Vocabulary, loose_reads
+from .terms import Found, KeyPath, holds
+from .usage import Read
+
+_USUAL = 0.7
+_TRAIN = """
+    import hydra
+
+    @hydra.main(config_path="conf", config_name="small")
+    def main(cfg):
+        if cfg.log.enabled:
+            print(cfg.log.folder)
+"""
+
+
+class Lack(NamedTuple):
+    """A key that a config lacks, and the read that then fails."""
+
+    launch: Launch
+    key: KeyPath
+    read: Read
+    sure: bool
+
+
+class ConfigMissingKey(RepositoryRule):
+    """Code reads a key with no default, and a config of that entry point lacks it.
+
+    A new key usually reaches the main config and misses one that stands alone. The rule composes each
+    config, follows it from its entry point through calls, constructors and `self`, and works out the tests
+    around each read from the config's own values, so a read behind a flag that is off does not count.
+
+    The finding is suspected if the link to the entry point is a guess, or if the read depends on something
+    besides the config; such a read counts only where most configs with that section have the key. See
+    `[recipes] entry-points` for the links that cannot be found.
+
+    Left alone: keys that code, a schema's default or a documented command supplies, and fragments.
+    """
+
+    id = "config-missing-key"
+    question = "Is this config run with this entry point, and is the read reached with nothing supplying the key?"
+
+    flags = [
+        {
+            "train.py": _TRAIN,
+            "conf/small.yaml": "log: {enabled: true}",
+            "conf/large.yaml": "log: {enabled: true, folder: a}",
+        }
+    ]
+    allows = [{"train.py": _TRAIN, "conf/small.yaml": "log: {enabled: false}"}]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        by_config = tree.shared(launches)
+        found = [lack for group in by_config.values() for lack in _traced(tree, group)]
+        lacking = {(lack.launch.path, lack.key): lack for lack in [*_untraced(tree, by_config), *found]}
+        for (path, key), lack in lacking.items():
+            # A parent that lacks the key too is the place to add it.
+            parents = (lacking.get((parent, key)) for parent in tree.shared(Composer).run(path).files - {path})
+            if not any(parent and parent.sure >= lack.sure for parent in parents):
+                yield self._finding(tree, lack)
+
+    def cause_of(self, finding: Finding, change: Change) -> Location | None:
+        return line_that_broke(finding, finding.location.subject, change)
+
+    def summarise(self, occurrences: Sequence[Finding]) -> str:
+        return occurrences[0].message.replace("this config", f"each of these {len(occurrences)} configs", 1)
+
+    def _finding(self, tree: Tree, lack: Lack) -> Finding:
+        launch, key, read, sure = lack
+        dotted = ".".join(key)
+        evidence = [Evidence(f"`{key[-1]}` is read here with no default", read.path, read.line), launch.link.why]
+        for other in tree.shared(Vocabulary).setters.get(key, [])[:1]:
+            composer = tree.shared(Composer)
+            if node := composer.compose(composer.run(other)).at(key):
+                evidence.append(Evidence(f"another config sets it to `{node.shown()}`", node.path, node.line))
+        return self.finding(
+            key_location(tree, launch.path, key),
+            f"A run with this config fails when it reads `{dotted}`, which is not set.",
+            suspected=not sure,
+            evidence=evidence,
+            group=dotted,
+        )
+
+
+def _traced(tree: Tree, group: list[Launch]) -> Iterator[Lack]:
+    for launch in group:
+        for key, (read, surely) in launch.failing_reads.items():
+            # Any one of the links that are not written down may be the true one.
+            if launch.link.kind != "named" and not all(key in other.failing_reads for other in group):
+                continue
+            if is_declared(tree, launch, key) and (surely or _is_usual(tree, key)):
+                yield Lack(launch, key, read, surely and launch.link.kind != "guessed")
+
+
+def is_declared(tree: Tree, launch: Launch, key: KeyPath) -> bool:
+    """Whether any config or schema knows a key. If none does, the read is at fault rather than the config."""
+    in_schema = any(key[-1] in schema.fields for schema in launch.schemas.get(key[:-1], ()))
+    return in_schema or key in tree.shared(Vocabulary).setters
+
+
+def _is_usual(tree: Tree, key: KeyPath) -> bool:
+    setters = tree.shared(Vocabulary).setters
+    return len(setters.get(key, ())) >= max(2, _USUAL * len(setters.get(key[:-1], ())))
+
+
+def _untraced(tree: Tree, by_config: dict[str, list[Launch]]) -> Iterator[Lack]:
+    """The usual keys that a config lacks, and that code beyond the reach of tracing reads."""
+    gaps: dict[KeyPath, list[Launch]] = {}
+    usual = (
+        [key for key in tree.shared(Vocabulary).setters if len(key) > 1 and _is_usual(tree, key)] if by_config else []
+    )
+    newly_read = [key for key in usual if key[-1] in tree.shared(edited.in_code)]
+    for path, (launch, *_) in by_config.items():
+        for key in usual if is_affected(tree, path) else newly_read:
+            if lacks(launch.config, key) and key not in launch.usage.reads and key[:1] in launch.usage.reads:
+                gaps.setdefault(key, []).append(launch)
+    words = tree.shared(CodeWords)
+    files = {path for key in gaps for path, _ in words.find(key[-1], r"""["']WORD["']\s*(\]|$)""")}
+    for loose in loose_reads(tree, sorted(files)):
+        for section in loose.sections:
+            for own_key, reads in loose.usage.reads.items():
+                key = (*section, *own_key[1:])
+                for launch in gaps.get(key, ()) if not loose.usage.may_set(own_key) else ():
+                    value = partial(_loose_value, launch, loose, section)
+                    read = next((read for read in reads if read.required and holds(read.conditions, value)), None)
+                    if read and _is_in_use(launch, key) and not words.says(key[-1], r"""["']WORD["']\] =[^=]"""):
+                        yield Lack(launch, key, read, sure=False)
+
+
+def _loose_value(launch: Launch, loose: Loose, section: KeyPath, key: KeyPath) -> Any:
+    return launch.value((*section, *key[1:])) if key[0] == loose.variable else Found.UNKNOWN
+
+
+def _is_in_use(launch: Launch, key: KeyPath) -> bool:
+    """Whether nothing supplies the key, and no section around it is switched off."""
+    switches = (value_at(launch.config, (*key[:length], "enabled")) for length in range(1, len(key)))
+    return launch.value(key) is Found.ABSENT and not any(switch is False for switch in switches)

@@ -1,0 +1,146 @@
+import re
+from collections.abc import Iterator
+
+from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
+from reviewer.configs.composer import Composer
+from reviewer.syntax.markdown import MARKDOWN
+
+from ..recipes.causes import line_that_broke
+from ..recipes.mentions import SCRIPTS
+from . import edited
+from .code_words import CodeWords, near_spelling
+from .config_missing_key import is_declared
+from .launches import launches
+from .loose_reads import Vocabulary, loose_reads
+from .terms import KeyPath
+from .usage import Read
+
+# Lookups by literal keys on something named like a config.
+_LOOKUPS = re.compile(r"""c(?:fg|onf)\w*((?:\.\w+|\[\s*["'][\w.]+["']\s*\]|\([^()]{0,120}\)?)+)""")
+_SETS = r"""["']WORD["']\s*(:|\]\s*=[^=])|\.WORD\s*=[^=]|(setdefault|setattr|add_argument)\(.*WORD\b"""
+_READS = r"""["'.]WORD\b"""
+
+
+class ConfigUndeclaredRead(RepositoryRule):
+    """Code reads a key that no config or schema declares.
+
+    With no default the read fails. With one it is worse: the setting that people write is silently ignored.
+    A read with a default is reported only if configs set a near spelling that nothing reads, or if the change
+    under review removed the key from the last config that had it.
+
+    The config is followed from its entry points. Elsewhere a variable counts as a config if it is named like
+    one and most keys read from it are those of one section. A read with no default is suspected unless it
+    is surely reached, or a near spelling is set.
+
+    Left alone: keys that code sets, and keys that a page, a script or a comment in a config tells people to set.
+    """
+
+    id = "config-undeclared-read"
+    question = "Does this variable hold the config, and does nothing add the key at run time?"
+
+    flags = [
+        {
+            "run.yaml": "trainer: {steps: 1, seed: 2, clear_cache_every: 10}",
+            "loop.py": """
+                def train(cfg):
+                    return cfg["steps"], cfg["seed"], cfg.get("empty_cache_every")
+            """,
+        }
+    ]
+    allows = [
+        {
+            "run.yaml": "trainer: {steps: 1, seed: 2}",
+            "loop.py": """
+                def train(cfg):
+                    return cfg["steps"], cfg["seed"], cfg.get("profile", False)
+            """,
+        }
+    ]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        seen = set()
+        for read, keys, surely in (*_traced(tree), *_untraced(tree)):
+            place = (read.path, read.line, read.key[-1])
+            if place not in seen and (finding := self._judge(tree, read, keys, surely)):
+                seen.add(place)
+                yield finding
+
+    def cause_of(self, finding: Finding, change: Change) -> Location | None:
+        return line_that_broke(finding, finding.location.subject, change)
+
+    def _judge(self, tree: Tree, read: Read, keys: list[KeyPath], surely: bool) -> Finding | None:
+        name, words, vocabulary = keys[0][-1], tree.shared(CodeWords), tree.shared(Vocabulary)
+        siblings = {sibling for key in keys for sibling in vocabulary.children.get(key[:-1], ())}
+        if not siblings or name in siblings:
+            return None
+        near = near_spelling(name, siblings)
+        near = near if near and not words.says(near, _READS) else None
+        was_removed = name in tree.shared(edited.in_configs)
+        if not (surely or near or was_removed or (read.required and not read.by_attribute)):
+            return None
+        if not surely and (words.says(name, _SETS) or words.field(name) or _is_documented(tree, name)):
+            return None
+        key = next((key for key in keys if (*key[:-1], near) in vocabulary.setters), keys[0])
+        dotted = ".".join(key)
+        outcome = "This read fails" if read.required else "This read always gives its default"
+        return self.finding(
+            Location(read.path, read.line, read.line, read.symbol, name),
+            f"{outcome}: no config or schema declares `{dotted}`."
+            + f" Configs set `{near}`, which nothing reads." * bool(near),
+            suspected=not (surely or near or (was_removed and name in tree.shared(edited.in_code))),
+            evidence=[
+                _set_at(tree, (*key[:-1], near), "set") if near else _set_at(tree, key[:-1], f"set without `{name}`")
+            ],
+            group=dotted,
+        )
+
+
+def _traced(tree: Tree) -> Iterator[tuple[Read, list[KeyPath], bool]]:
+    """The reads that fail first, since those that are surely reached say the most."""
+    every = [launch for group in tree.shared(launches).values() for launch in group]
+    for launch in every:
+        for key, (read, surely) in launch.failing_reads.items():
+            if surely and launch.link.kind == "named" and not is_declared(tree, launch, key):
+                yield read, [key], True
+    for launch in {launch.link.script: launch for launch in every}.values():
+        for key, reads in launch.usage.reads.items():
+            if not is_declared(tree, launch, key) and not launch.usage.may_set(key):
+                yield from ((read, [key], False) for read in reads if not read.required)
+
+
+def _untraced(tree: Tree) -> Iterator[tuple[Read, list[KeyPath], bool]]:
+    touched = tree.shared(edited.in_code) | tree.shared(edited.in_configs)
+    files = []
+    for path in tree.mentioning(["cfg", "conf"], tree.shared(CodeWords).files) if tree.focus is None or touched else ():
+        source = tree.source(path)
+        lookups = " ".join(_LOOKUPS.findall(source.text if source else ""))
+        names = set(re.findall(r"""(?:\[|\.get\()\s*["'](?:\w+\.)*(\w+)["']""", lookups))
+        if not tree.in_focus(path):
+            names &= touched
+        if names and tree.shared(Vocabulary).setters and names - tree.shared(Vocabulary).sections_with.keys():
+            files.append(path)
+    known = tree.shared(Vocabulary).sections_with if files else {}
+    for loose in loose_reads(tree, files):
+        for key, reads in loose.usage.reads.items():
+            is_new = tree.in_focus(reads[0].path) or key[-1] in touched
+            if is_new and key[-1] not in known and not loose.usage.may_set(key):
+                keys = [(*section, *key[1:]) for section in loose.sections]
+                # A test around a read may be the test for the key.
+                yield from ((read, keys, False) for read in reads if not (read.required and read.conditions))
+
+
+def _is_documented(tree: Tree, name: str) -> bool:
+    setting = re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})`?[:=]|--[\w.]*\b{re.escape(name)}\b")
+    pages = map(tree.source, tree.mentioning([name], tree.paths(*MARKDOWN, *SCRIPTS)))
+    return any(source and setting.search(source.text) for source in pages)
+
+
+def _set_at(tree: Tree, key: KeyPath, how: str) -> Evidence:
+    composer = tree.shared(Composer)
+    path = tree.shared(Vocabulary).setters[key][0]
+    node = composer.compose(composer.run(path)).at(key)
+    return Evidence(
+        f"`{'.'.join(key)}` is {how} here" if key else f"a config is {how}",
+        node.path or path if node else path,
+        max(node.line, 1) if node else 1,
+    )

@@ -1,0 +1,140 @@
+"""A composed config together with what one of its entry points does with it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from reviewer import Location, Tree, is_test
+from reviewer.configs.composer import Composer
+from reviewer.configs.references import dereference, look_up
+from reviewer.recipes import Units
+from reviewer.syntax.yaml_nodes import Node
+
+from . import edited
+from .links import Link, Links, Script
+from .schemas import Schema, nested_schemas
+from .terms import Found, KeyPath, holds
+from .tracing import Tracer
+from .usage import Read, Usage
+
+_MOST_MISSING = 0.25
+
+
+class Launch:
+    """One config as one script sees it."""
+
+    def __init__(self, tree: Tree, path: str, config: Node, link: Link) -> None:
+        self.path = path
+        self.config = config
+        self.link = link
+        self.usage, self.schemas = tree.shared(_Scripts).facts(link.script)
+        self._overridden = tree.shared(Links).overridden.get((link.script, path), set())
+
+    def value(self, key: KeyPath) -> Any:
+        """What the code finds at a key."""
+        value = Found.UNKNOWN if self.usage.may_set(key) else value_at(self.config, key)
+        return Found.UNKNOWN if value is Found.ABSENT and self._is_supplied(key) else value
+
+    @cached_property
+    def failing_reads(self) -> dict[KeyPath, tuple[Read, bool]]:
+        """For each absent key, a read without a default, and whether it is surely reached.
+
+        Empty if so much is absent that this file must be a part of something else.
+        """
+        failing = {}
+        for key, reads in self.usage.reads.items():
+            if reads[0].required and lacks(self.config, key) and self.value(key) is Found.ABSENT:
+                reached = [(read, holds(read.conditions, self.value)) for read in reads if read.required]
+                if possible := [(read, bool(truth)) for read, truth in reached if truth is not False]:
+                    failing[key] = max(possible, key=lambda item: item[1])
+        sure = [key for key, (_, surely) in failing.items() if surely]
+        present = [key for key in self.usage.reads if self.config.at(key)] if len(sure) > 1 else sure
+        return {} if len(sure) > max(2, len(present) * _MOST_MISSING) or _count_top(sure) > 2 else failing
+
+    def _is_supplied(self, key: KeyPath) -> bool:
+        """Whether the command line or a schema's default gives the key."""
+        if any(key[: len(given)] == given[: len(key)] for given in self._overridden):
+            return True
+        fields = (schema.fields.get(key[at]) for at in range(len(key)) for schema in self.schemas.get(key[:at], ()))
+        return any(field and field.has_default for field in fields)
+
+
+def _count_top(keys: list[KeyPath]) -> int:
+    return sum(len(key) == 1 for key in keys)
+
+
+def value_at(config: Node, key: KeyPath) -> Any:
+    """A composed config's value as Python data, or why there is none."""
+    if (node := dereference(config, key)) is None:
+        found = look_up(config, key)
+        return Found.ABSENT if found.rest and found.node.kind in ("mapping", "null") else Found.UNKNOWN
+    if node.kind == "mapping":
+        return node.entries
+    return Found.UNKNOWN if node.is_interpolation or node.is_missing or node.kind == "opaque" else node.plain()
+
+
+def lacks(config: Node, key: KeyPath) -> bool:
+    """Whether a key's section is there, and the key is not."""
+    section = config.at(key[:-1])
+    return section is not None and section.kind == "mapping" and key[-1] not in section.entries
+
+
+def launches(tree: Tree) -> dict[str, list[Launch]]:
+    """For each whole config that the change can affect, its launches. Use `tree.shared(launches)`."""
+    found = {}
+    composer, code_units = tree.shared(Composer), _units_with_changed_code(tree)
+    for path, config in whole_configs(tree):
+        is_edited = is_affected(tree, path)
+        if is_edited or code_units:
+            links = tree.shared(Links).of(path)
+            units = {None, *(tree.shared(Units).likely_unit(link.script.path) for link in links)}
+            if links and (is_edited or units & code_units) and not composer.variants(config):
+                found[path] = [Launch(tree, path, config, link) for link in links]
+    return found
+
+
+def whole_configs(tree: Tree) -> Iterator[tuple[str, Node]]:
+    """The configs that compose without a problem, with their values."""
+    composer = tree.shared(Composer)
+    for path, file in composer.files.items():
+        if not (file.unusable or (run := composer.run(path)).problems or run.is_open):
+            yield path, composer.compose(run)
+
+
+def is_affected(tree: Tree, config: str) -> bool:
+    """Whether the change edits a config, one of its parents, or a line that names it."""
+    if tree.focus is None or not tree.focus.isdisjoint(tree.shared(Composer).run(config).files):
+        return True
+    stem = config.rpartition("/")[2].rpartition(".")[0]
+    return set(re.findall(r"\w+", stem)) <= tree.shared(edited.in_commands)
+
+
+def key_location(tree: Tree, path: str, key: KeyPath) -> Location:
+    """A key's line in a file or, if it is not there, that of the nearest section around it."""
+    body = tree.shared(Composer).files[path].body
+    line = next((node.line for length in range(len(key), 0, -1) if (node := body.at(key[:length]))), 1)
+    return Location(path, line, line, ".".join(key[:-1]), key[-1])
+
+
+def _units_with_changed_code(tree: Tree) -> set[str | None]:
+    code = [path for path in tree.focus or () if path.endswith(".py") and not is_test(path)]
+    return set(map(tree.shared(Units).likely_unit, code))
+
+
+class _Scripts:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._facts: dict[Script, tuple[Usage, dict[KeyPath, list[Schema]]]] = {}
+
+    def facts(self, script: Script) -> tuple[Usage, dict[KeyPath, list[Schema]]]:
+        """What a script does with its config, and the schemas of each section."""
+        if script not in self._facts:
+            usage = self._tree.shared(Tracer).usage(*script)
+            schemas: dict[KeyPath, list[Schema]] = {}
+            for start, symbol in sorted(usage.schemas, key=lambda item: (item[0], item[1].path, repr(item[1]))):
+                for key, schema in nested_schemas(start, symbol, self._tree):
+                    if schema not in schemas.setdefault(key, []):
+                        schemas[key].append(schema)
+            self._facts[script] = usage, schemas
+        return self._facts[script]
