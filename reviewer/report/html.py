@@ -9,6 +9,9 @@ import msgspec
 
 from reviewer.catalogue import family
 from reviewer.findings import Report
+from reviewer.manual import summary
+from reviewer.report.html_configs import inheritance
+from reviewer.report.html_copies import families
 from reviewer.report.html_findings import CONTEXT_LINES, finding_data, quoted_sources
 from reviewer.report.html_text import visible
 from reviewer.report.overview import overview
@@ -42,8 +45,8 @@ def _page(report: Report, review: Review) -> dict[str, Any]:
         "context": CONTEXT_LINES,
         "rules": {finding.rule: _headline(finding.rule, review) for finding in report.findings},
         "heatMap": _heat_map(report, review),
-        "families": [],
-        "configs": [],
+        "families": families(review),
+        "configs": inheritance(review),
         "notices": [_remark(item.kind, item.path, " ".join([item.text, *item.details])) for item in report.notices],
         "dismissed": [
             _remark(item.finding.rule, place(item.finding.location), f"{item.finding.message} ({item.reason})")
@@ -69,7 +72,7 @@ def _heat_map(report: Report, review: Review) -> dict[str, Any]:
 
 def _headline(rule_id: str, review: Review) -> str:
     rule = review.rules.get(family(rule_id))
-    return rule.manual.partition("\n")[0] if rule else rule_id
+    return summary(rule) if rule else rule_id
 
 
 def _remark(label: str | None, where: str | None, text: str) -> dict[str, str]:

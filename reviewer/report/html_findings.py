@@ -82,7 +82,8 @@ def _fix(fix: Fix, tree: Tree) -> dict[str, Any]:
     for edit in sorted(fix.edits, key=lambda edit: edit.line):
         if len(rows := by_path[edit.path]) <= _MOST_ROWS_OF_A_FIX:
             old, new = _sides(edit, tree)
-            rows += [*([None] if rows else []), *side_by_side(old, new, edit.line, edit.line + growth[edit.path])]
+            rows += [None] if rows else []
+            rows += side_by_side([*enumerate(old, edit.line)], [*enumerate(new, edit.line + growth[edit.path])])
             growth[edit.path] += len(new) - len(old)
     edits = [
         (path, rows if len(rows) <= _MOST_ROWS_OF_A_FIX else [*rows[:_MOST_ROWS_OF_A_FIX], None])

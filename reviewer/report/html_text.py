@@ -24,14 +24,14 @@ def clipped(line: str) -> str:
     return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
 
 
-def side_by_side(left: Sequence[str], right: Sequence[str], left_start: int = 1, right_start: int = 1) -> list[Row]:
-    """The differences between two runs of lines, with a little context."""
+def side_by_side(left: Sequence[Cell], right: Sequence[Cell]) -> list[Row]:
+    """The differences between two runs of numbered lines, with a little context."""
     rows: list[Row] = []
-    for hunk in SequenceMatcher(None, left, right).get_grouped_opcodes(_CONTEXT_LINES):
+    matcher = SequenceMatcher(None, [text for _, text in left], [text for _, text in right])
+    for hunk in matcher.get_grouped_opcodes(_CONTEXT_LINES):
         rows += [None] if rows else []
         for _, left_from, left_to, right_from, right_to in hunk:
-            rows += zip_longest(
-                enumerate(map(clipped, left[left_from:left_to]), left_start + left_from),
-                enumerate(map(clipped, right[right_from:right_to]), right_start + right_from),
-            )
+            sides = left[left_from:left_to], right[right_from:right_to]
+            one, other = ([(line, clipped(text)) for line, text in side] for side in sides)
+            rows += zip_longest(one, other)
     return rows

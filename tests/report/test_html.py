@@ -125,6 +125,47 @@ def test_source_text_stays_text(show_report):
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
 
 
+def test_copies_are_shown_in_families_with_their_drift_side_by_side(show_report):
+    code = "".join(f"step_{number} = {number}\n" for number in range(30))
+    files = {
+        "reviewer.toml": '[copies.sources]\n"shared/a.py" = ["one/a.py", "two/a.py", "gone/a.py"]\n',
+        "shared/a.py": code,
+        "one/a.py": f"# This file is copied from shared/a.py.\n{code}",
+        "two/a.py": "# Do not edit.\n" + code.replace("= 7", f"= {MARKUP}"),
+        "one/b.py": code,
+        "two/b.py": code + "extra = 1\n",
+        "other/b.py": code.replace("step", "unrelated"),
+    }
+    page = show_report(Report(), files)
+    page.click("nav >> text=Copies")
+    expect(page.locator(".choice .path")).to_have_text(["shared/a.py", "one/b.py"])
+    expect(page.locator(".copy .badge")).to_have_text(["1 line", "no copy", "same"])
+    expect(page.locator(".removed, .added")).to_have_text(["8", "step_7 = 7", "9", f"step_7 = {MARKUP}"])
+    page.click(".choice >> text=b.py")
+    expect(page.locator(".copy > summary .path")).to_have_text(["two/b.py"])
+
+
+def test_configs_show_their_ancestors_overrides_and_heirs(show_report):
+    files = {
+        "base.yaml": "optim: {lr: 0.1, name: adam}\n",
+        "large.yaml": "defaults: base.yaml\noptim: {lr: 0.2, name: adam}\nown: 1\n",
+        "larger.yaml": "defaults: large.yaml\n",
+        "loop_a.yaml": "defaults: loop_b.yaml\n",
+        "loop_b.yaml": "defaults: loop_a.yaml\n",
+        "alone.yaml": "x: 1\n",
+    }
+    page = show_report(Report(), files)
+    page.click("nav >> text=Configs")
+    expect(page.locator(".choice")).to_have_count(5)
+    expect(page.locator(".lineage .link")).to_have_text(["large.yaml", "larger.yaml"])
+    page.click(".link >> text=large.yaml")
+    expect(page.locator(".listing td")).to_have_text(
+        ["optim.lr", "0.2", "0.1", "base.yaml:1", "optim.name", '"adam"', "the same", "base.yaml:1"]
+    )
+    page.click(".choice >> text=loop_a")
+    expect(page.locator(".pane h2")).to_have_text("loop_a.yaml")
+
+
 def test_the_policy_stops_any_script_but_ours(browser, analyser):
     tree = Snapshot.of({})
     text = html.render(Report(), Review(job_for(tree, None, tree, Options()), analyser))

@@ -1,0 +1,86 @@
+"""The files that adopting the tool takes, and what is to become of each."""
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewer.adoption.pre_commit import with_hook
+from reviewer.adoption.survey import Survey
+from reviewer.errors import UnreadableError
+from reviewer.report.wording import counted, printable
+from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_toml
+from reviewer.templating import template_environment
+from reviewer.tree import Tree
+
+WORKFLOW = ".github/workflows/reviewer.yml"
+PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
+
+
+class Step(NamedTuple):
+    """`data` is the file's whole new content, or None if it is left alone. `text` is what to show of it."""
+
+    path: str
+    heading: str
+    text: str = ""
+    data: bytes | None = None
+
+
+def plan(root: Path, tree: Tree, found: Survey) -> list[Step]:
+    """The settings, the workflow and the hook. What stands on disk decides, whether git tracks it or not."""
+    return [_settings(root, tree, found), _workflow(root), _hook(root)]
+
+
+def _settings(root: Path, tree: Tree, found: Survey) -> Step:
+    if _has_settings_in_pyproject(tree):
+        return Step(PYPROJECT, "left alone, since it has [tool.reviewer]")
+    return _new_file(root, SETTINGS_FILE, _rendered("reviewer.toml", found=found))
+
+
+def _has_settings_in_pyproject(tree: Tree) -> bool:
+    try:
+        tools = parse_toml(tree.snapshot.read(tree.snapshot.resolve(PYPROJECT) or "")).get("tool")
+    except UnreadableError:
+        return False
+    return isinstance(tools, dict) and "reviewer" in tools
+
+
+def _workflow(root: Path) -> Step:
+    other_spelling = WORKFLOW.replace(".yml", ".yaml")
+    return _new_file(root, other_spelling if os.path.lexists(root / other_spelling) else WORKFLOW, _rendered("workflow.yml"))
+
+
+def _hook(root: Path) -> Step:
+    file, entry = root / PRE_COMMIT_CONFIG, _rendered("hook.yaml")
+    try:
+        if file.is_symlink() or (file.exists() and not file.is_file()):
+            raise UnreadableError("it is not a regular file")
+        data = with_hook(file.read_bytes() if file.exists() else b"", entry)
+    except UnreadableError as error:
+        return Step(PRE_COMMIT_CONFIG, f"left alone, since {error}; add this to `repos` by hand", entry)
+    if data is None:
+        return Step(PRE_COMMIT_CONFIG, "left alone, since it has the hook")
+    if file.exists():
+        return Step(PRE_COMMIT_CONFIG, "gains this entry in `repos`", entry, data)
+    return Step(PRE_COMMIT_CONFIG, "new", data.decode(), data)
+
+
+def _new_file(root: Path, path: str, text: str) -> Step:
+    file = root / path
+    if os.path.lexists(file):
+        return Step(path, "left alone, since it exists")
+    if file.resolve() != file:
+        return Step(path, "left alone, since its folder is behind a link; write this by hand", text)
+    return Step(path, "new", text, text.encode())
+
+
+def _rendered(name: str, **values: object) -> str:
+    environment = template_environment()
+    environment.keep_trailing_newline = True
+    environment.filters |= {"toml": _toml_string, "printable": printable, "counted": counted}
+    return environment.get_template(f"init/{name}.j2").render(values)
+
+
+def _toml_string(text: str) -> str:
+    """JSON's escapes are TOML's too. A name that is not valid Unicode gets a `?`, which a pattern takes for any letter."""
+    return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False).replace("\x7f", "\\u007f")

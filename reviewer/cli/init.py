@@ -1,0 +1,61 @@
+"""`reviewer init`."""
+
+import sys
+import textwrap
+from pathlib import Path
+
+import click
+
+from reviewer.cli.options import directory_option
+from reviewer.errors import ReviewerError
+from reviewer.jobs import opened
+from reviewer.repo.place import place_at
+from reviewer.repo.writing import write_files
+from reviewer.report.wording import counted
+from reviewer.review import Job
+from reviewer.settings.schema import Settings
+
+_NEXT_STEPS = """
+Next:
+  reviewer audit          see what there is
+  reviewer audit --fix    mend what is mechanical
+  reviewer audit --write-baseline .reviewer-baseline.jsonl
+                          freeze the rest
+  pre-commit install      switch the hook on"""
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Show the files and write nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Write without asking, as it does when there is no terminal.")
+@directory_option
+def init(dry_run: bool, yes: bool, directory: Path) -> int:
+    """Write settings that fit this repository, the workflow and the pre-commit hook. Nothing is overwritten."""
+    from reviewer.adoption.plan import plan
+    from reviewer.adoption.survey import survey
+
+    place = place_at(directory)
+    if place.root is None:
+        raise ReviewerError("this repository has no work tree to write in; run `reviewer init` in a clone")
+    snapshot = place.snapshot()
+    with opened(Job(snapshot, None, snapshot, Settings(), rules=(), git=place.git)) as review:
+        found = survey(review.head)
+        steps = plan(place.root, review.head, found)
+        for step in steps:
+            click.echo(f"{click.style(step.path, bold=True)}: {step.heading}\n")
+            if step.text:
+                click.echo(textwrap.indent(step.text, "    "))
+        writes = [step for step in steps if step.data is not None]
+        if dry_run or not writes or not (yes or _agrees(counted(len(writes), "file"))):
+            click.echo("Nothing was written.")
+            return 0
+        # The question can stand for minutes.
+        if plan(place.root, review.head, found) != steps:
+            raise ReviewerError("these files changed in the meantime, so nothing was written; run it again")
+    write_files({place.root / step.path: step.data for step in writes})
+    click.echo(f"Wrote {', '.join(step.path for step in writes)}.\n{_NEXT_STEPS}")
+    return 0
+
+
+def _agrees(files: str) -> bool:
+    has_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    return not has_terminal or click.confirm(f"Write {files}?", default=True)

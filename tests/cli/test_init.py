@@ -1,0 +1,200 @@
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from reviewer.settings.loading import parse_settings
+from reviewer.settings.schema import Settings
+from tests.support.project import reviewer
+
+ROOT = Path(__file__).parents[2]
+HOOKS = ".pre-commit-config.yaml"
+WORKFLOW = ".github/workflows/reviewer.yml"
+SHARED = 'def collate(rows):\n    """Stack.\n\n    Args:\n        rows: The rows.\n    """\n    return rows\n'
+
+
+def units(*folders):
+    return {f"{folder}/{name}": "" for folder in folders for name in ("train.py", "requirements.txt")}
+
+
+def settings_after_init(project, files):
+    project.write(files)
+    assert project.run("init").status == 0
+    return parse_settings((project.root / "reviewer.toml").read_bytes(), "reviewer.toml")
+
+
+def contents(project):
+    files = (path for path in project.root.rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {path.relative_to(project.root).as_posix(): path.read_bytes() for path in files}
+
+
+def test_it_describes_what_the_repository_has(project):
+    files = units("recipes/a", "recipes/b", "packages/core", "packages/extra") | {
+        "recipes/a/collate.py": SHARED,
+        "recipes/b/collate.py": SHARED,
+        "ci/sync.py": 'import shutil\nCOPIES = {"recipes/a/collate.py": ["recipes/b/collate.py"]}\n',
+        "recipes/a/conf/base.yaml": "lr: 1\n",
+        "recipes/a/conf/run.yaml": "defaults: [base, _self_]\n",
+        "recipes/b/base.yml": "lr: 1\n",
+        "recipes/b/run.yml": "inherit_from: base.yml\ntokenizer: base.yml\n",
+    }
+    settings = settings_after_init(project, files)
+    assert settings.recipes.units == ("recipes/*",)
+    assert settings.copies.map == "ci/sync.py:COPIES"
+    assert settings.configs.parent_keys == (*Settings().configs.parent_keys, "inherit_from")
+    text = (project.root / "reviewer.toml").read_text()
+    assert "#   recipes/a/conf\n" in text
+    assert settings.docstrings == Settings().docstrings
+    assert 'may find a lot.\n# convention = "google"' in text
+
+    project.write({"recipes/b/collate.py": SHARED + "x = 1\n"})
+    assert project.audit(None, "--select", "copy-drift").places == [("copy-drift", "recipes/b/collate.py", 8)]
+
+
+def test_a_convention_that_a_linter_enforces_wins_over_habit(project):
+    settings_after_init(project, {"a.py": SHARED, "pyproject.toml": '[tool.pydocstyle]\nconvention = "numpy"\n'})
+    assert 'follows them.\n# convention = "numpy"' in (project.root / "reviewer.toml").read_text()
+
+
+def test_each_commented_setting_is_valid_once_it_is_switched_on(project):
+    settings_after_init(project, units("recipes/a", "recipes/b") | {"a.py": SHARED})
+    lines = (project.root / "reviewer.toml").read_text().splitlines()
+    project.write({"reviewer.toml": "\n".join(x[2:] if x[:2] == "# " and (" = " in x or "[" in x) else x for x in lines)})
+    assert project.audit(None, "--select", "recipe-layout").places[0][0] == "recipe-layout"
+
+
+def test_shared_code_beside_recipes_is_not_made_a_unit_and_odd_names_stay_literal(project):
+    settings = settings_after_init(project, units('examples/a"[1]', "examples/é") | {"examples/common/x.py": ""})
+    assert settings.recipes.units == (r'examples/a"\[1]', "examples/é")
+
+
+def test_it_shows_what_it_writes_and_a_second_run_changes_nothing(project):
+    preview = project.run("init", "--dry-run")
+    assert contents(project) == {}
+    project.run("init")
+    written = contents(project)
+    assert written.keys() == {"reviewer.toml", WORKFLOW, HOOKS}
+    assert all(line in preview.out for data in written.values() for line in data.decode().splitlines())
+    assert parse_settings(written["reviewer.toml"], "reviewer.toml") == Settings()
+    assert project.run("init").out.endswith("Nothing was written.\n")
+    assert contents(project) == written
+
+
+@pytest.mark.parametrize(
+    "existing",
+    [
+        {"reviewer.toml": "not even toml", WORKFLOW: "ours"},
+        {"pyproject.toml": "[tool.reviewer]\n", ".github/workflows/reviewer.yaml": "ours"},
+        {".gitignore": "*\n", "reviewer.toml": "", WORKFLOW: ""},
+    ],
+)
+def test_it_overwrites_and_shadows_nothing(project, existing):
+    project.write(existing)
+    before = contents(project)
+    assert project.run("init").status == 0
+    after = contents(project)
+    assert after.pop(HOOKS)
+    assert after == before
+
+
+def test_it_writes_through_no_link(project, tmp_path):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    (project.root / ".github").symlink_to(outside)
+    for name in ("reviewer.toml", HOOKS):
+        (project.root / name).symlink_to(outside / name)
+    assert project.run("init").out.endswith("Nothing was written.\n")
+    assert list(outside.iterdir()) == []
+
+
+def test_the_workflow_is_the_example_and_the_hook_is_the_published_one(project):
+    project.run("init")
+    assert (project.root / WORKFLOW).read_text() == (ROOT / "examples/workflows/reviewer.yml").read_text()
+    (written,) = yaml.safe_load((project.root / HOOKS).read_text())["repos"][0]["hooks"]
+    (published,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert written.pop("language") == "system"
+    assert written.items() <= published.items()
+
+
+def test_the_hook_that_it_writes_stops_a_bad_commit(project, tmp_path):
+    project.run("init")
+    project.commit()
+    project.write({"bad.py": "def (\n"})
+    project.git("add", "bad.py")
+    environment = os.environ | {
+        "PRE_COMMIT_HOME": str(tmp_path / "home"),
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    }
+    command = [sys.executable, "-m", "pre_commit", "run"]
+    done = subprocess.run(command, cwd=project.root, env=environment, capture_output=True, text=True, check=False)
+    assert (done.returncode, "syntax-error" in done.stdout) == (1, True), done.stdout
+
+
+CONFIG = "# Hooks, é\nrepos:\n  - repo: meta\n    hooks:\n      - id: identity  # why\n"
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        CONFIG.encode(),
+        CONFIG.encode("utf-8-sig"),
+        CONFIG.encode("utf-16"),
+        CONFIG.rstrip().encode(),
+        CONFIG.replace("\n", "\r\n").encode(),
+        CONFIG.replace("\n  ", "\n").encode(),
+        f"---\n{CONFIG}\n# About CI\nci:\n  skip: [a]\n...\n".encode(),
+        f"{CONFIG}        files: |+\n          a\n\nfail_fast: true\n".encode(),
+        b"repos:\n-   &first\n    repo: meta\n    hooks: []\n",
+        b"repos: &all\n  - {repo: meta, hooks: []}\n",
+        b"repos:  # none yet\nfail_fast: true\n",
+        b"repos:",
+        b"fail_fast: true",
+        b"# Nothing yet\n",
+    ],
+)
+def test_a_pre_commit_config_gains_the_hook_and_loses_no_byte(project, old):
+    project.write({HOOKS: old})
+    (project.root / HOOKS).chmod(0o600)
+    project.run("init")
+    new = (project.root / HOOKS).read_bytes()
+    kept = len(os.path.commonprefix([old, new]))
+    assert new.endswith(old[kept:])
+    config = yaml.safe_load(new)
+    assert config["repos"].pop()["hooks"][0]["id"] == "reviewer"
+    before = yaml.safe_load(old) or {}
+    assert config == before | {"repos": before.get("repos") or []}
+    assert b"\r" not in old or new.count(b"\n") == new.count(b"\r\n")
+    assert b"# About CI" not in old or b"# About CI\nci:" in new
+    assert (project.root / HOOKS).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("old", [b"repos: []\n", b"repos: [\n", b"- a\n", b"repos: 3\n", b"# \xe9\nrepos:\n", b"{}"])
+def test_a_config_that_cannot_be_added_to_is_left_alone_with_advice(project, old):
+    project.write({HOOKS: old})
+    assert "add this to `repos` by hand" in project.run("init").out
+    assert (project.root / HOOKS).read_bytes() == old
+
+
+@pytest.mark.parametrize(("answer", "writes"), [(b"n\n", False), (b"\n", True)])
+def test_on_a_terminal_it_asks_first(project, answer, writes):
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "reviewer", "init", "-C", project.root]
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs) as process:
+        os.close(theirs)
+        shown = b""
+        while b"Write 3 files?" not in shown:
+            shown += os.read(ours, 4096)
+        assert contents(project) == {}
+        os.write(ours, answer)
+    os.close(ours)
+    assert (process.returncode, bool(contents(project))) == (0, writes)
+
+
+def test_a_bare_repository_is_refused(project, tmp_path):
+    project.git("clone", "-q", "--bare", ".", tmp_path / "bare")
+    outcome = reviewer("init", "-C", tmp_path / "bare")
+    assert (outcome.status, "no work tree" in outcome.err) == (2, True)
