@@ -7,7 +7,7 @@ from reviewer.walkthrough.files import ChangedFile, Kind
 
 _BY_OPENING = {
     "breaking-change": r"\w+(\([^)]*\))?!:|breaking\b",
-    "bug": r"(bug|hot)?fix(e[sd])?\b",
+    "bug": r"((bug|hot)?fix(e[sd])?|bug)\b",
     "enhancement": r"(feat|feature)\b|(add|adds|support|implement) (?!.*\b(tests?|docs?|readme)\b)",
     "performance": r"perf\b|speed up\b",
     "refactor": r"refactor\b",

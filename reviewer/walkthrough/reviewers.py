@@ -53,4 +53,5 @@ def _by_person(earlier: Sequence[Commit], files: Sequence[ChangedFile]) -> Itera
 
 
 def _names(commit: Commit) -> set[str]:
-    return {name.casefold() for name in (commit.author, commit.email, commit.login) if name}
+    """All that may be the author's name in CODEOWNERS or in other commits. A mailbox is often named as the login."""
+    return {name.casefold() for name in (commit.author, commit.email, commit.email.split("@")[0], commit.login) if name}

@@ -124,6 +124,7 @@ def test_effort_follows_what_there_is_to_read(walk, after, expected):
     [
         ("fix(data)!: drop the old format", ["a.sh", "README.md"], ("breaking-change", "bug")),
         ("[esm] Add a sampler", ["a.sh", "requirements-dev.txt"], ("enhancement", "dependencies")),
+        ("[Bug][moe] The bias is doubled", ["a.sh"], ("bug",)),
         ("Add more tests", ["tests/test_a.py"], ("tests",)),
         ("Fixture names", ["README.md", ".github/workflows/ci.yml"], ("ci", "documentation")),
     ],
@@ -205,6 +206,16 @@ def test_history_gives_reviewers_and_related_pull_requests(with_history):
     assert found.related[0].paths == ("odd [name]*.py",)
     assert found.labels == ("bug",)
     assert [item.name for item in of_last_commit(with_history, author="Expert").reviewers] == ["sweeper"]
+
+
+def test_an_owner_is_not_suggested_again_under_the_name_in_their_commits(project, monkeypatch):
+    project.commit({"CODEOWNERS": "* @owner\n"})
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_AUTHOR_NAME", "Full Name")
+        patch.setenv("GIT_AUTHOR_EMAIL", "owner@example.invalid")
+        project.commit({"a.sh": "one\n"})
+    project.commit({"a.sh": "two\n"})
+    assert [item.name for item in of_last_commit(project).reviewers] == ["owner"]
 
 
 def test_the_cut_off_commit_of_a_shallow_clone_is_credited_with_nothing(with_history, tmp_path):
