@@ -47,7 +47,9 @@ def _has_settings_in_pyproject(tree: Tree) -> bool:
 
 def _workflow(root: Path) -> Step:
     other_spelling = WORKFLOW.replace(".yml", ".yaml")
-    return _new_file(root, other_spelling if os.path.lexists(root / other_spelling) else WORKFLOW, _rendered("workflow.yml"))
+    return _new_file(
+        root, other_spelling if os.path.lexists(root / other_spelling) else WORKFLOW, _rendered("workflow.yml")
+    )
 
 
 def _hook(root: Path) -> Step:

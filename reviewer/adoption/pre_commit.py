@@ -12,7 +12,7 @@ HOOK_ID = "reviewer"
 
 
 def with_hook(data: bytes, entry: str) -> bytes | None:
-    """The config with `entry` as the last of its `repos`, or None if it has our hook. Raises UnreadableError."""
+    """The config with `entry` among its `repos`, or None if it has our hook. Raises UnreadableError."""
     source = Source(data)
     config = _loaded(source.text)
     if config is None:
@@ -21,7 +21,7 @@ def with_hook(data: bytes, entry: str) -> bytes | None:
         raise UnreadableError("it is not a pre-commit config")
     if any(map(_has_hook, repos)):
         return None
-    wanted = {**config, "repos": [*repos, *_loaded(entry)]}
+    wanted = [config | {"repos": order} for order in (repos + _loaded(entry), _loaded(entry) + repos)]
     text, newline = source.text, "\r\n" if "\r\n" in source.text else "\n"
     for offset, lines in _insertions(text, entry):
         opening = "" if text[:offset].endswith("\n") or not offset else "\n"
@@ -37,17 +37,18 @@ def _insertions(text: str, entry: str) -> list[tuple[int, str]]:
     key, repos = next((pair for pair in root.value if pair[0].value == "repos"), (None, None)) if root else (None, None)
     if key is None or repos is None:
         return [(len(text), "repos:\n" + textwrap.indent(entry, "  "))]
-    if getattr(repos, "flow_style", False):
-        return []
+    starts = line_starts(text)
+    after_key = next((start for start in starts if start > key.end_mark.index), len(text))
     if not repos.value:
-        return [(len(text[: key.end_mark.index] + text[key.end_mark.index :].partition("\n")[0]) + 1, entry)]
-    # The list ends where the next key begins, so the comments just above that key are within it.
+        return [(after_key, entry)]
+    first_dash = text.rfind("-", 0, repos.value[0].start_mark.index)
+    entry = textwrap.indent(entry, text[:first_dash].rpartition("\n")[2])
+    # To YAML the list runs on through the comments above the next key, but they are that key's.
     end = repos.end_mark.index
-    starts = [start for start in line_starts(text) if start < end]
-    last_own = max(start for start in starts if text[start] not in "#\r\n")
-    after_own = next((start for start in starts if start > last_own), end)
-    first_line = text[: repos.value[0].start_mark.index].rpartition("-")[0].rpartition("\n")[2]
-    return [(offset, textwrap.indent(entry, first_line)) for offset in (after_own, end)]
+    last_line = max((start for start in starts if start < end and text[start] not in "#\r\n"), default=0)
+    after_list = next((start for start in starts if start > last_line), end)
+    # A block of text at the end can change with what follows it. The top of the list is safe then.
+    return [(after_list, entry), (after_key, entry)]
 
 
 def _has_hook(repo: object) -> bool:
@@ -55,9 +56,9 @@ def _has_hook(repo: object) -> bool:
     return isinstance(hooks, list) and any(isinstance(hook, dict) and hook.get("id") == HOOK_ID for hook in hooks)
 
 
-def _means(text: str, wanted: object) -> bool:
+def _means(text: str, wanted: list[dict[str, Any]]) -> bool:
     try:
-        return bool(_loaded(text) == wanted)
+        return _loaded(text) in wanted
     except UnreadableError:
         return False
 

@@ -59,13 +59,17 @@ def survey(tree: Tree) -> Survey:
 
 def _recipes(tree: Tree) -> list[str]:
     """The outermost folders with their own requirements that stand side by side in a folder named for recipes."""
-    guessed = tree.shared(Units).guessed
+    guessed = {unit for unit in tree.shared(Units).guessed if not _is_in_package(unit, tree)}
     by_shelf = defaultdict(list)
     for unit in sorted(guessed):
         shelves = (folder for folder in parents(unit) if _RECIPE_FOLDER.fullmatch(posixpath.basename(folder)))
         if guessed.isdisjoint(parents(unit)) and not is_test(f"{unit}/") and (shelf := next(shelves, None)):
             by_shelf[shelf].append(unit)
     return [unit for units in by_shelf.values() if len(units) > 1 for unit in units]
+
+
+def _is_in_package(folder: str, tree: Tree) -> bool:
+    return any(f"{around}/__init__.py" in tree.snapshot for around in parents(folder))
 
 
 def _patterns(units: list[str], folders: frozenset[str]) -> list[str]:

@@ -30,7 +30,7 @@ def changed_values(change: Change, diff: FileDiff) -> Iterator[ChangedValue]:
     old, new = _leaves(before), _leaves(after)
     for key in new | old:
         if not same(was := old.get(key), now := new.get(key)):
-            yield ChangedValue(diff.path, key[1], was and was.shown(), now and now.shown())
+            yield ChangedValue(diff.path, key[1], was.shown() if was else None, now.shown() if now else None)
 
 
 def _leaves(file: YamlFile) -> dict[tuple[int, str], Node]:

@@ -34,6 +34,7 @@ def contents(project):
 
 def test_it_describes_what_the_repository_has(project):
     files = units("recipes/a", "recipes/b", "packages/core", "packages/extra") | {
+        **dict.fromkeys(["lib/__init__.py", "lib/models/a/setup.py", "lib/models/b/setup.py"], ""),
         "recipes/a/collate.py": SHARED,
         "recipes/b/collate.py": SHARED,
         "ci/sync.py": 'import shutil\nCOPIES = {"recipes/a/collate.py": ["recipes/b/collate.py"]}\n',
@@ -63,7 +64,9 @@ def test_a_convention_that_a_linter_enforces_wins_over_habit(project):
 def test_each_commented_setting_is_valid_once_it_is_switched_on(project):
     settings_after_init(project, units("recipes/a", "recipes/b") | {"a.py": SHARED})
     lines = (project.root / "reviewer.toml").read_text().splitlines()
-    project.write({"reviewer.toml": "\n".join(x[2:] if x[:2] == "# " and (" = " in x or "[" in x) else x for x in lines)})
+    project.write(
+        {"reviewer.toml": "\n".join(x[2:] if x[:2] == "# " and (" = " in x or "[" in x) else x for x in lines)}
+    )
     assert project.audit(None, "--select", "recipe-layout").places[0][0] == "recipe-layout"
 
 
@@ -148,6 +151,7 @@ CONFIG = "# Hooks, é\nrepos:\n  - repo: meta\n    hooks:\n      - id: identity 
         CONFIG.replace("\n  ", "\n").encode(),
         f"---\n{CONFIG}\n# About CI\nci:\n  skip: [a]\n...\n".encode(),
         f"{CONFIG}        files: |+\n          a\n\nfail_fast: true\n".encode(),
+        f"{CONFIG}        files: |\n          no final newline".encode(),
         b"repos:\n-   &first\n    repo: meta\n    hooks: []\n",
         b"repos: &all\n  - {repo: meta, hooks: []}\n",
         b"repos:  # none yet\nfail_fast: true\n",
@@ -164,7 +168,9 @@ def test_a_pre_commit_config_gains_the_hook_and_loses_no_byte(project, old):
     kept = len(os.path.commonprefix([old, new]))
     assert new.endswith(old[kept:])
     config = yaml.safe_load(new)
-    assert config["repos"].pop()["hooks"][0]["id"] == "reviewer"
+    (ours,) = (repo for repo in config["repos"] if repo["repo"] == "local")
+    config["repos"].remove(ours)
+    assert ours["hooks"][0]["id"] == "reviewer"
     before = yaml.safe_load(old) or {}
     assert config == before | {"repos": before.get("repos") or []}
     assert b"\r" not in old or new.count(b"\n") == new.count(b"\r\n")
@@ -172,7 +178,18 @@ def test_a_pre_commit_config_gains_the_hook_and_loses_no_byte(project, old):
     assert (project.root / HOOKS).stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize("old", [b"repos: []\n", b"repos: [\n", b"- a\n", b"repos: 3\n", b"# \xe9\nrepos:\n", b"{}"])
+@pytest.mark.parametrize(
+    "old",
+    [
+        b"repos: []\n",
+        b"repos: [\n",
+        b"- a\n",
+        b"repos: 3\n",
+        b"# \xe9\nrepos:\n",
+        b"{}",
+        b"repos: [{repo: meta, hooks: []}]",
+    ],
+)
 def test_a_config_that_cannot_be_added_to_is_left_alone_with_advice(project, old):
     project.write({HOOKS: old})
     assert "add this to `repos` by hand" in project.run("init").out
