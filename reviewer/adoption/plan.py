@@ -2,19 +2,21 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.adoption.pre_commit import with_hook
 from reviewer.adoption.survey import Survey
 from reviewer.errors import UnreadableError
+from reviewer.repo.git import Git
 from reviewer.report.wording import counted, printable
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_toml
 from reviewer.templating import template_environment
+from reviewer.tools.policy import PRE_COMMIT_CONFIG
 from reviewer.tree import Tree
 
 WORKFLOW = ".github/workflows/reviewer.yml"
-PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 
 
 class Step(NamedTuple):
@@ -26,9 +28,26 @@ class Step(NamedTuple):
     data: bytes | None = None
 
 
-def plan(root: Path, tree: Tree, found: Survey) -> list[Step]:
+class Workflow(NamedTuple):
+    """The Action that the workflow uses, and the branch on which it fills the cache."""
+
+    action: str
+    branch: str
+
+
+def default_branch(git: Git | None) -> str:
+    """The branch that pull requests are merged into, if its name can stand in YAML as it is; else `main`."""
+    if git is None:
+        return "main"
+    named = (git.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD") or "").removeprefix("origin/")
+    if re.fullmatch(r"[A-Za-z][\w./-]*", named):
+        return named
+    return "master" if git.commit("master") and not git.commit("main") else "main"
+
+
+def plan(root: Path, tree: Tree, found: Survey, workflow: Workflow) -> list[Step]:
     """The settings, the workflow and the hook. What stands on disk decides, whether git tracks it or not."""
-    return [_settings(root, tree, found), _workflow(root), _hook(root)]
+    return [_settings(root, tree, found), _workflow(root, workflow), _hook(root)]
 
 
 def _settings(root: Path, tree: Tree, found: Survey) -> Step:
@@ -45,11 +64,10 @@ def _has_settings_in_pyproject(tree: Tree) -> bool:
     return isinstance(tools, dict) and "reviewer" in tools
 
 
-def _workflow(root: Path) -> Step:
+def _workflow(root: Path, workflow: Workflow) -> Step:
     other_spelling = WORKFLOW.replace(".yml", ".yaml")
-    return _new_file(
-        root, other_spelling if os.path.lexists(root / other_spelling) else WORKFLOW, _rendered("workflow.yml")
-    )
+    path = other_spelling if os.path.lexists(root / other_spelling) else WORKFLOW
+    return _new_file(root, path, _rendered("workflow.yml", workflow=workflow))
 
 
 def _hook(root: Path) -> Step:
@@ -84,5 +102,5 @@ def _rendered(name: str, **values: object) -> str:
 
 
 def _toml_string(text: str) -> str:
-    """JSON's escapes are TOML's too. A name that is not valid Unicode gets a `?`, which a pattern takes for any letter."""
+    """JSON's escapes are TOML's too. A byte that is not Unicode becomes `?`, a pattern's wildcard."""
     return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False).replace("\x7f", "\\u007f")

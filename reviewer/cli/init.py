@@ -1,5 +1,6 @@
 """`reviewer init`."""
 
+import re
 import sys
 import textwrap
 from pathlib import Path
@@ -15,6 +16,7 @@ from reviewer.report.wording import counted
 from reviewer.review import Job
 from reviewer.settings.schema import Settings
 
+_PLACEHOLDER = "OWNER/reviewer@v1"
 _NEXT_STEPS = """
 Next:
   reviewer audit          see what there is
@@ -25,21 +27,24 @@ Next:
 
 
 @click.command()
+@click.option("--action", metavar="OWNER/REPO@REF", default=_PLACEHOLDER, help="The Action for the workflow to use.")
 @click.option("--dry-run", is_flag=True, help="Show the files and write nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Write without asking, as it does when there is no terminal.")
 @directory_option
-def init(dry_run: bool, yes: bool, directory: Path) -> int:
+def init(action: str, dry_run: bool, yes: bool, directory: Path) -> int:
     """Write settings that fit this repository, the workflow and the pre-commit hook. Nothing is overwritten."""
-    from reviewer.adoption.plan import plan
+    from reviewer.adoption.plan import Workflow, default_branch, plan
     from reviewer.adoption.survey import survey
 
+    if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./-]+", action):
+        raise ReviewerError(f"--action is {action!r}; write it as OWNER/REPO@REF")
     place = place_at(directory)
     if place.root is None:
         raise ReviewerError("this repository has no work tree to write in; run `reviewer init` in a clone")
     snapshot = place.snapshot()
     with opened(Job(snapshot, None, snapshot, Settings(), rules=(), git=place.git)) as review:
-        found = survey(review.head)
-        steps = plan(place.root, review.head, found)
+        found, workflow = survey(review.head), Workflow(action, default_branch(place.git))
+        steps = plan(place.root, review.head, found, workflow)
         for step in steps:
             click.echo(f"{click.style(step.path, bold=True)}: {step.heading}\n")
             if step.text:
@@ -49,10 +54,12 @@ def init(dry_run: bool, yes: bool, directory: Path) -> int:
             click.echo("Nothing was written.")
             return 0
         # The question can stand for minutes.
-        if plan(place.root, review.head, found) != steps:
+        if plan(place.root, review.head, found, workflow) != steps:
             raise ReviewerError("these files changed in the meantime, so nothing was written; run it again")
     write_files({place.root / step.path: step.data for step in writes})
     click.echo(f"Wrote {', '.join(step.path for step in writes)}.\n{_NEXT_STEPS}")
+    if any(_PLACEHOLDER in step.text for step in writes):
+        click.echo(f"\nIn the workflow, replace {_PLACEHOLDER} with the repository that you take the Action from.")
     return 0
 
 

@@ -123,6 +123,18 @@ def test_the_workflow_is_the_example_and_the_hook_is_the_published_one(project):
     assert written.items() <= published.items()
 
 
+def test_the_workflow_names_the_given_action_and_the_default_branch(project):
+    project.commit()
+    project.git("branch", "-m", "master")
+    assert project.run("init", "--action", "two\nlines").status == 2
+    assert "replace OWNER/" in project.run("init").out
+    project.write({WORKFLOW: None})
+    assert "OWNER" not in project.run("init", "--action", "org/tool@v2").out
+    text = (project.root / WORKFLOW).read_text()
+    assert "branches: [master]\n" in text
+    assert "- uses: org/tool@v2\n" in text
+
+
 def test_the_hook_that_it_writes_stops_a_bad_commit(project, tmp_path):
     project.run("init")
     project.commit()
