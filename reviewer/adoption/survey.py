@@ -10,7 +10,9 @@ from reviewer.copies.maps import likely_map
 from reviewer.recipes import Units
 from reviewer.repo.paths import is_test, is_within
 from reviewer.repo.snapshot import parents
+from reviewer.settings.loading import PYPROJECT
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
+from reviewer.tools.policy import Policy
 from reviewer.tree import Tree
 
 # Packages of a workspace have their own requirements too, but are meant to import each other.
@@ -104,7 +106,15 @@ def _other_parent_keys(composer: Composer) -> Counter[str]:
 
 
 def _enforced_convention(tree: Tree) -> str | None:
-    return None
+    policy = tree.shared(Policy)
+    tables = [
+        policy.toml(PYPROJECT, "tool", "ruff", "lint", "pydocstyle"),
+        policy.toml(PYPROJECT, "tool", "pydocstyle"),
+        *(policy.toml(name, "lint", "pydocstyle") for name in ("ruff.toml", ".ruff.toml")),
+    ]
+    return next(
+        (table["convention"] for table in tables if table and table.get("convention") in _DOCSTRING_SECTIONS), None
+    )
 
 
 def _commonest_convention(tree: Tree) -> str | None:

@@ -86,7 +86,7 @@ def _title(review: Review) -> str:
 
 def _subject(review: Review) -> str:
     job = review.job
-    head = f"commit {job.head.commit[:10]}" if job.head.commit else "the local files"
+    head = f"commit {job.head.commit[:10]}" if job.head.commit else "the work tree"
     if review.change and job.base:
         base = f"commit {job.base.commit[:10]}" if job.base.commit else "the start"
         return f"{counted(len(review.change.files), 'file')} changed from {base} to {head}"

@@ -45,11 +45,12 @@ class _Alike(NamedTuple):
 
 
 def families(review: Review) -> list[Family]:
-    """The families with a file that the report is about: declared before merely alike, drifted before in step."""
+    """The families with a file that the report is about: drifted before in step, then declared before alike."""
     tree = review.head
     declared = defaultdict(list)
     for pair in tree.shared(DeclaredCopies).pairs:
-        declared[pair.source].append(pair.copy)
+        if pair.source in tree.snapshot:
+            declared[pair.source].append(pair.copy)
     groups = [(True, [source, *copies]) for source, copies in declared.items()]
     groups += [(False, paths) for paths in _alike(tree, {copy for copies in declared.values() for copy in copies})]
     found = [
@@ -58,7 +59,7 @@ def families(review: Review) -> list[Family]:
         if any(tree.in_focus(path) and review.reports_on(path) for path in paths)
     ]
     return sorted(
-        found, key=lambda family: (not family.declared, family.copies[0].state == "same", -len(family.copies))
+        found, key=lambda family: (family.copies[0].state == "same", not family.declared, -len(family.copies))
     )
 
 

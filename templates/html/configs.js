@@ -6,15 +6,19 @@ function configsView() {
   function lineage(config, direction, choose, seen = new Set([config])) {
     const item = (path) => {
       const next = byPath.get(path);
-      const link = el("button.link", { type: "button", onclick: () => choose(next) }, pathName(path));
-      return el("li", {}, link, !seen.has(next) && lineage(next, direction, choose, seen.add(next)));
+      const folder = config.path.slice(0, config.path.lastIndexOf("/") + 1);
+      const name = path.startsWith(folder) ? path.slice(folder.length) : path;
+      const link = el("button.link", { type: "button", title: path, onclick: () => choose(next) }, pathName(name));
+      const line = el("span.facts", {}, link, configFacts(next));
+      return el("li", {}, line, !seen.has(next) && lineage(next, direction, choose, seen.add(next)));
     };
     return config[direction].length > 0 && el("ul.lineage", {}, config[direction].map(item));
   }
-  return chooser([...byPath.values()], {
+  const widestFirst = [...byPath.values()].sort((one, other) => other.children.length - one.children.length);
+  return chooser(widestFirst, {
     label: "Search configs",
     text: ({ path }) => path,
-    row: (config) => [pathName(config.path), el("span.facts", {}, configFacts(config))],
+    row: (config) => fileCard(config.path, configFacts(config)),
     detail: (config, choose) => [
       el("h2", {}, pathName(config.path)),
       config.parents.length > 0 && [el("h3", {}, "Inherits from"), lineage(config, "parents", choose)],
@@ -29,7 +33,7 @@ function configFacts({ parents, children, overrides }) {
   return [
     parents.length > 0 && el("span", {}, counted(overrides.length, "override")),
     children.length > 0 && el("span", {}, `parent of ${number(children.length)}`),
-    repeats > 0 && el("span.badge.warning", {}, `${number(repeats)} same`),
+    repeats > 0 && el("span.badge.warning", {}, `${number(repeats)} unchanged`),
   ];
 }
 
@@ -40,7 +44,7 @@ function overridesTable(overrides) {
       {},
       el("td", {}, key),
       el("td", {}, value),
-      el("td", {}, repeats ? el("span.badge.warning", {}, "the same") : inherited),
+      el("td", {}, repeats ? el("span.badge.warning", {}, "unchanged") : inherited),
       el("td.muted", { title: origin }, origin.split("/").pop()),
     );
   const head = el("tr", {}, ["Key", "Here", "Inherited", "From"].map((title) => el("th", {}, title)));

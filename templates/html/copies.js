@@ -2,7 +2,7 @@ function copiesView() {
   return chooser(data.families, {
     label: "Search copies",
     text: ({ source, copies }) => [source, ...copies.map(({ path }) => path)].join(" "),
-    row: (family) => [pathName(family.source), el("span.facts", {}, familyFacts(family))],
+    row: (family) => fileCard(family.source, familyFacts(family)),
     detail: (family) => [
       el("h2", {}, pathName(family.source)),
       el(
@@ -19,10 +19,11 @@ function copiesView() {
 
 function familyFacts({ declared, copies }) {
   const drifted = copies.filter(({ state }) => state !== "same").length;
+  const look = !drifted ? "passed" : declared ? "error" : "note";
   return [
     counted(copies.length, "copy", "copies"),
     declared && el("span.tag", {}, "declared"),
-    drifted ? el(`span.badge.${declared ? "error" : "note"}`, {}, `${drifted} drifted`) : el("span.badge.passed", {}, "in step"),
+    el(`span.badge.${look}`, {}, drifted ? `${drifted} drifted` : "in step"),
   ];
 }
 

@@ -35,6 +35,13 @@ function pathName(path) {
   return el("span.path", {}, el("span.muted", {}, folders), last);
 }
 
+/** A file's name above its folder, for a narrow list. */
+function fileCard(path, facts) {
+  const cut = path.lastIndexOf("/") + 1;
+  const [folder, name] = [path.slice(0, cut), path.slice(cut)];
+  return [el("b.path.name", {}, name), el("span.folder", {}, pathName(folder)), el("span.facts", {}, facts)];
+}
+
 /** Rows that are drawn a page at a time, so that thousands cost nothing until they are asked for. */
 function paged(items, draw, size = PAGE_SIZE) {
   const more = el("button.more", { type: "button", onclick: addPage });

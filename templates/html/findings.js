@@ -73,13 +73,15 @@ function tiles(filterBy) {
 
 function findingRow(finding) {
   const [first, ...others] = finding.places;
+  // The first sentence, which no full stop between backticks ends.
+  const [headline] = finding.message.match(/^(?:`[^`]*`|[^.]|\.(?!\s))*\.?/);
   const tag = (text) => el("span.tag", {}, text);
   const summary = [
     el(`span.badge.${finding.severity}`, {}, finding.severity),
     el(
       "span.what",
       {},
-      el("span.message", {}, prose(finding.message)),
+      el("span.message", {}, prose(headline), el("span.rest", {}, prose(finding.message.slice(headline.length)))),
       el(
         "span.facts",
         {},
@@ -105,7 +107,7 @@ function placeBody(place) {
     message !== "" && el("p", {}, prose(message)),
     excerpt(place, data.context),
     cause && [el("h3", {}, "Caused by"), pathName(placeName(cause)), excerpt(cause, 0)],
-    evidence.length > 0 && [el("h3", {}, "Proof"), el("ul.proof", {}, evidence.map(proofStep))],
+    evidence.length > 0 && [el("h3", {}, "Proof"), el("ul.proof", {}, evidence.map((step) => proofStep(step, place)))],
     fix && [
       el("h3", {}, fix.safe ? "Safe fix" : "Fix, which may change behaviour"),
       el("p", {}, prose(fix.description)),
@@ -114,12 +116,13 @@ function placeBody(place) {
   ];
 }
 
-function proofStep(step) {
+function proofStep(step, place) {
+  const isElsewhere = step.path && !(step.path === place.path && step.line === place.line);
   return el(
     "li",
     {},
-    el("p", {}, prose(step.text), " ", step.path ? pathName(placeName(step)) : null),
-    excerpt(step, 0),
+    el("p", {}, prose(step.text), " ", isElsewhere ? pathName(placeName(step)) : null),
+    isElsewhere ? excerpt(step, 0) : null,
     step.output ? el("pre", {}, step.output) : null,
   );
 }

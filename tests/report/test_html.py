@@ -72,6 +72,13 @@ def test_an_audit_shows_its_finding_in_its_source(project, show):
     expect(page.locator("tr.marked td")).to_have_text(["2", BAD_DEVICE.splitlines()[1]])
 
 
+def test_a_folded_finding_shows_its_first_sentence(show_report):
+    page = show_report(Report((finding("a.py", "Version 2.6 of `a. b` fails. Pin it."),)), {})
+    expect(page.locator(".message")).to_have_text("Version 2.6 of a. b fails.", use_inner_text=True)
+    page.click(".finding summary")
+    expect(page.locator(".message")).to_have_text("Version 2.6 of a. b fails. Pin it.", use_inner_text=True)
+
+
 def test_an_incomplete_report_with_no_findings_says_so(show_report):
     page = show_report(Report(skipped=(Skipped("a.py", "it is not text"),), gate=Gate(complete=False)), {})
     expect(page.locator(".verdict")).to_have_text("Gate passed, incomplete")
@@ -138,7 +145,7 @@ def test_copies_are_shown_in_families_with_their_drift_side_by_side(show_report)
     }
     page = show_report(Report(), files)
     page.click("nav >> text=Copies")
-    expect(page.locator(".choice .path")).to_have_text(["shared/a.py", "one/b.py"])
+    expect(page.locator(".choice .name")).to_have_text(["a.py", "b.py"])
     expect(page.locator(".copy .badge")).to_have_text(["1 line", "no copy", "same"])
     expect(page.locator(".removed, .added")).to_have_text(["8", "step_7 = 7", "9", f"step_7 = {MARKUP}"])
     page.click(".choice >> text=b.py")
@@ -160,7 +167,7 @@ def test_configs_show_their_ancestors_overrides_and_heirs(show_report):
     expect(page.locator(".lineage .link")).to_have_text(["large.yaml", "larger.yaml"])
     page.click(".link >> text=large.yaml")
     expect(page.locator(".listing td")).to_have_text(
-        ["optim.lr", "0.2", "0.1", "base.yaml:1", "optim.name", '"adam"', "the same", "base.yaml:1"]
+        ["optim.lr", "0.2", "0.1", "base.yaml:1", "optim.name", '"adam"', "unchanged", "base.yaml:1"]
     )
     page.click(".choice >> text=loop_a")
     expect(page.locator(".pane h2")).to_have_text("loop_a.yaml")
