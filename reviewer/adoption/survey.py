@@ -10,9 +10,8 @@ from reviewer.copies.maps import likely_map
 from reviewer.recipes import Units
 from reviewer.repo.paths import is_test, is_within
 from reviewer.repo.snapshot import parents
-from reviewer.settings.loading import PYPROJECT
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
-from reviewer.tools.policy import Policy
+from reviewer.tools.pydocstyle import adopted_convention
 from reviewer.tree import Tree
 
 # Packages of a workspace have their own requirements too, but are meant to import each other.
@@ -46,7 +45,7 @@ def survey(tree: Tree) -> Survey:
     units = _recipes(tree)
     composer = tree.shared(Composer)
     other_keys = _other_parent_keys(composer)
-    enforced = _enforced_convention(tree)
+    enforced = adopted_convention(tree)
     return Survey(
         units,
         _patterns(units, tree.snapshot.folders),
@@ -103,18 +102,6 @@ def _other_parent_keys(composer: Composer) -> Counter[str]:
             if _PARENT_KEY.fullmatch(key) and sum(target in composer.files for target in targets) == len(named):
                 keys[key] += 1
     return keys
-
-
-def _enforced_convention(tree: Tree) -> str | None:
-    policy = tree.shared(Policy)
-    tables = [
-        policy.toml(PYPROJECT, "tool", "ruff", "lint", "pydocstyle"),
-        policy.toml(PYPROJECT, "tool", "pydocstyle"),
-        *(policy.toml(name, "lint", "pydocstyle") for name in ("ruff.toml", ".ruff.toml")),
-    ]
-    return next(
-        (table["convention"] for table in tables if table and table.get("convention") in _DOCSTRING_SECTIONS), None
-    )
 
 
 def _commonest_convention(tree: Tree) -> str | None:

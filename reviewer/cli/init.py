@@ -64,5 +64,6 @@ def init(action: str, dry_run: bool, yes: bool, directory: Path) -> int:
 
 
 def _agrees(files: str) -> bool:
-    has_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    # Python writes a prompt to standard error, so with that redirected nobody would see the question.
+    has_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
     return not has_terminal or click.confirm(f"Write {files}?", default=True)
