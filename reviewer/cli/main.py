@@ -13,6 +13,7 @@ from reviewer.cli.config import config
 from reviewer.cli.diff import diff
 from reviewer.cli.github import github
 from reviewer.cli.hook import hook
+from reviewer.cli.init import init
 from reviewer.cli.rules import rules
 from reviewer.errors import ReviewerError
 from reviewer.report.wording import printable
@@ -22,7 +23,7 @@ INTERRUPTED = 130
 
 
 @click.group(
-    commands=[diff, audit, github, hook, rules, config], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[diff, audit, github, hook, init, rules, config], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="recipe-reviewer")
 def reviewer() -> None:
