@@ -3,7 +3,8 @@
 import re
 import zlib
 from hashlib import blake2b
-from itertools import takewhile
+from itertools import islice, takewhile
+from typing import Any
 
 import libcst as cst
 from msgspec import Struct
@@ -11,14 +12,20 @@ from msgspec import Struct
 from reviewer import Fact, PythonFile, statements
 from reviewer.syntax.python.nodes import docstring_node
 
-FEWEST_STATEMENTS = 5
+_FEWEST_STATEMENTS = 5
+_FEWEST_THAT_WORK = 3
 
 _LAYOUT = {cst.Comma, cst.LeftParen, cst.RightParen, cst.Comment, cst.Semicolon, cst.AssignEqual}
 _NOT_COUNTED = (cst.Import, cst.ImportFrom, cst.Pass)
 _SET_ASIDE = {*_LAYOUT, *_NOT_COUNTED, cst.Annotation}
 # Their children count as their parent's, so that docstrings and annotations leave no trace.
 _WRAPPERS = (cst.SimpleStatementLine, cst.AssignTarget)
-_WITH_TEXT = {cst.Integer, cst.Float, cst.Imaginary, cst.FormattedStringText}
+_WITH_TEXT: dict[type, str] = {
+    **dict.fromkeys((cst.Integer, cst.Float, cst.Imaginary, cst.FormattedStringText), "value"),
+    **dict.fromkeys((cst.Arg, cst.Param), "star"),
+}
+# Where a name is not a variable.
+_LABELS: dict[type, str] = {cst.Attribute: "attr", cst.Arg: "keyword"}
 _BLOCKS = (cst.IndentedBlock, cst.SimpleStatementSuite)
 _DECLARES_A_COPY = re.compile(r"(?i)\b((copied|vendored|mirrored|duplicated) from|in sync with)\b")
 _WORDS_KEPT = 4
@@ -74,33 +81,33 @@ class _Code:
         self.names: list[str] = []
         self.words: list[str] = []
         self._positions: dict[int, int] = {id(file.module): -1}
+        self._statements: dict[int, list[cst.CSTNode]] = {}
         owners: list[cst.FunctionDef | cst.ClassDef] = file.find((cst.FunctionDef, cst.ClassDef))
-        self._left_out = {id(file.parent(node)) for owner in owners if (node := docstring_node(owner))}
+        self._left_out = {id(file.parent(text)) for owner in owners if (text := docstring_node(owner))}
         for node in file.walk(file.module)[1:]:
-            if type(node) not in _SET_ASIDE:
+            if type(node) not in _SET_ASIDE and id(node) not in self._left_out:
                 self._add(node)
 
-    def _add(self, node: cst.CSTNode) -> None:
-        parent = self._file.parent(node)
+    # This runs for most nodes of every file, and `isinstance` is slow on libcst's abstract classes.
+    def _add(self, node: Any) -> None:
+        parent: Any = self._file.parent(node)
         above = self._positions.get(id(parent))
-        if above is None or id(node) in self._left_out:
+        if above is None:
             return
         kind, here = type(node), len(self.parts)
         if kind in _WRAPPERS:
             self._positions[id(node)] = above
             return
         name = word = text = ""
-        if isinstance(node, cst.Name):
-            is_label = getattr(parent, "attr", None) is node or getattr(parent, "keyword", None) is node
-            word, name = (node.value, "") if is_label else ("", node.value)
-        elif isinstance(node, cst.SimpleString):
+        if kind is cst.Name:
+            label = _LABELS.get(type(parent))
+            word, name = (node.value, "") if label and getattr(parent, label) is node else ("", node.value)
+        elif kind is cst.SimpleString:
             word, text = node.raw_value, node.prefix
-        elif isinstance(node, cst.Arg | cst.Param):
-            text = node.star if isinstance(node.star, str) else ""
-        elif isinstance(node, cst.Slice):
-            text = f"{node.lower is None}{node.upper is None}"
         elif kind in _WITH_TEXT:
-            text = node.value  # type: ignore[attr-defined]
+            text = getattr(node, _WITH_TEXT[kind])
+        elif kind is cst.Slice:
+            text = f"{node.lower is None}{node.upper is None}"
         self._positions[id(node)] = here
         self.parts.append(f"{_kind(node)} {here - above} {text} {word}")
         self.names.append(name)
@@ -114,7 +121,10 @@ class _Code:
 
     def statements(self, block: cst.BaseSuite | cst.Module) -> list[cst.CSTNode]:
         """The statements directly in a block that do something."""
-        return [one for one in statements(block) if id(one) not in self._left_out and not isinstance(one, _NOT_COUNTED)]
+        if id(block) not in self._statements:
+            found = (one for one in statements(block) if type(one) not in _NOT_COUNTED)
+            self._statements[id(block)] = [one for one in found if id(one) not in self._left_out]
+        return self._statements[id(block)]
 
 
 def _kind(node: cst.CSTNode) -> str:
@@ -124,11 +134,10 @@ def _kind(node: cst.CSTNode) -> str:
 def _functions_in(file: PythonFile) -> Functions:
     code = _Code(file)
     suites: list[cst.BaseSuite] = file.find(_BLOCKS)
-    sizes = {id(suite): len(code.statements(suite)) for suite in suites}
-    variables = _variables(file)
+    variables = _locals(file.module, file)
 
     def size_of(node: cst.CSTNode) -> int:
-        return sum(sizes[id(suite)] for suite in file.find(_BLOCKS, node))
+        return sum(len(code.statements(suite)) for suite in file.find(_BLOCKS, node))
 
     def statement(node: cst.CSTNode) -> Statement:
         extent = code.extent(node)
@@ -139,7 +148,7 @@ def _functions_in(file: PythonFile) -> Functions:
     blocks = {
         id(suite): tuple(map(statement, code.statements(suite)))
         for suite in suites
-        if size_of(suite) >= FEWEST_STATEMENTS and not isinstance(file.parent(suite), cst.ClassDef)
+        if size_of(suite) >= _FEWEST_STATEMENTS and not isinstance(file.parent(suite), cst.ClassDef)
     }
     functions = [
         _function(node, size_of(node), blocks[id(node.body)], code, file)
@@ -152,14 +161,9 @@ def _functions_in(file: PythonFile) -> Functions:
 FUNCTIONS: Fact[Functions] = Fact(_functions_in, Functions)
 
 
-def _variables(file: PythonFile) -> set[str]:
-    functions: list[cst.CSTNode] = file.find(cst.FunctionDef)
-    return {name for function in functions for name in _locals(function, file)}
-
-
-def _locals(function: cst.CSTNode, file: PythonFile) -> set[str]:
+def _locals(within: cst.CSTNode, file: PythonFile) -> set[str]:
     kinds = (cst.FunctionDef, cst.Lambda, cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
-    scopes: list[cst.CSTNode] = file.find(kinds, function)
+    scopes: list[cst.CSTNode] = file.find(kinds, within)
     return {name for scope in scopes for name, found in file.scopes.bound_in(scope).items() if not found[0].imported}
 
 
@@ -180,9 +184,9 @@ def _function(node: cst.FunctionDef, size: int, body: tuple[Statement, ...], cod
     renamed = [numbers.setdefault(name, str(len(numbers))) if name in own else name for name in names]
     digest = blake2b("\n".join([*parts, *renamed]).encode(errors="replace"), digest_size=10).hexdigest()
     # Only plain words are spelt the same in every file, notebooks included.
-    plain = {word for text in words for word in re.findall(r"[A-Za-z0-9_]+", text)}
+    plain = set(re.findall(r"[A-Za-z0-9_]+", " ".join(words)))
     longest = sorted(plain, key=lambda word: (-len(word), word))[:_WORDS_KEPT]
-    shapes = [step.shape for step in body[: len(body) - returns]] if size - returns >= FEWEST_STATEMENTS else []
+    shapes = [step.shape for step in body[: len(body) - returns]] if size - returns >= _FEWEST_STATEMENTS else []
     return Function(
         file.symbol(node),
         file.line(node),
@@ -215,8 +219,9 @@ def _is_boilerplate(node: cst.FunctionDef, code: _Code, file: PythonFile) -> boo
     if any((file.name_of(decorator.decorator) or "").endswith("overload") for decorator in node.decorators):
         return True
     suites: list[cst.BaseSuite] = file.find(_BLOCKS, node)
-    working = sum(not _is_routine(one, node) for suite in suites for one in code.statements(suite))
-    return working < (FEWEST_STATEMENTS if node.name.value.startswith("__") else 3)
+    working = (one for suite in suites for one in code.statements(suite) if not _is_routine(one, node))
+    needed = _FEWEST_STATEMENTS if node.name.value.startswith("__") else _FEWEST_THAT_WORK
+    return len(list(islice(working, needed))) < needed
 
 
 def _is_routine(statement: cst.CSTNode, function: cst.FunctionDef) -> bool:

@@ -62,10 +62,13 @@ def repairs(before: Scope, after: Scope) -> Iterator[Repair]:
 def _free_names(lines: list[Line]) -> set[str]:
     bound, read = set(), set()
     for line in lines:
-        owner = ""
+        owner, depth = "", 0
         tokens = ("", *line.tokens, "")
         for previous, token, following in zip(tokens, tokens[1:], tokens[2:], strict=False):
             owner = owner if "." in (previous, token) else token
+            depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+            if following == "=" and depth:
+                continue
             if previous in ("for", "as") or (following == "=" and previous != "."):
                 bound.add(token)
             elif is_name(token) and (previous != "." or _OWN_STATE.fullmatch(owner)):

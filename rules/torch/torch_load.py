@@ -177,9 +177,9 @@ def _may_load(text: str) -> bool:
     """A cheap test that holds for any file that names `torch.load`, in whatever way."""
     if "torch" not in text or "load" not in text:
         return False
-    aliases = [*re.findall(r"(?:torch|serialization) as (\w+)", text), *re.findall(r"\b(\w+) = torch(?![\w.])", text)]
-    owners = "|".join(["torch", "serialization", *aliases])
-    return bool(re.search(rf"(?:{owners})\s*\.\s*load\b|from torch[\w.]* import (?:\([^)]*|.*)\bload\b", text))
+    if "torch.load" in text or re.search(r"from torch[\w.]* import (?:\([^)]*|.*)\bload\b", text):
+        return True
+    return ".load" in text and any(word in text for word in ("torch as ", "= torch\n", "= torch\r", "serialization"))
 
 
 def _loads(call: cst.Call, file: PythonFile) -> list[_Load]:

@@ -107,6 +107,7 @@ def test_no_fix_where_the_edit_moved_the_lines_after_it(review):
         ("path", "file"),
         ("rank):", "rank: int) -> Loader:"),
         ("torch.load(path)", "read_state(path)"),
+        ("load(path)", "load(path, mmap=mmap)"),
         ("loader.batch_size", "self.config.global_batch"),
     ],
 )
