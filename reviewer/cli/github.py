@@ -20,9 +20,8 @@ def github(invocation: Invocation, pr: str | None, dry_run: bool) -> int:
     """Review a pull request on GitHub and comment on it. The token comes from GITHUB_TOKEN."""
     # These bring in PyGithub and Jinja, which the other commands should not wait for.
     from reviewer.github.client import Client
-    from reviewer.github.events import api_for, handle
+    from reviewer.github.events import handle, review_by_hand
     from reviewer.github.host import take_host
-    from reviewer.github.pull_request import Visit, visit_pull_request
     from reviewer.github.run import Run
     from reviewer.github.runner import Runner, read_event
 
@@ -38,10 +37,7 @@ def github(invocation: Invocation, pr: str | None, dry_run: bool) -> int:
     try:
         with closing(Client(host)) as client:
             run = Run(runner, client, invocation.directory, options, invocation.model)
-            if named:
-                passed = visit_pull_request(run, api_for(run, int(named[2]), dry_run), Visit(by_hand=True))
-            else:
-                passed = handle(run, *read_event(), dry_run)
+            passed = review_by_hand(run, int(named[2]), dry_run) if named else handle(run, *read_event(), dry_run)
     except ReviewerError as error:
         if runner.in_actions:
             runner.remark("error", f"The review could not run: {error}")

@@ -12,6 +12,8 @@ from reviewer.github.payloads import ChangedFile, Comment, PullRequest, Side, Th
 
 Shape = TypeVar("Shape")
 
+ACTIONS_BOT = "github-actions[bot]"
+
 _VIEWER = "query { viewer { login } }"
 _THREADS = """
 query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -32,6 +34,10 @@ _RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { t
 _UNRESOLVE = "mutation($id: ID!) { unresolveReviewThread(input: {threadId: $id}) { thread { id } } }"
 
 
+class SupersededError(GitHubError):
+    """A newer push has come."""
+
+
 def branch_tip(client: Client, branch: str) -> str:
     """The commit that a branch is at now."""
     return _read(Side, client.rest("GET", f"git/ref/heads/{quote(branch)}"), "object").sha
@@ -44,9 +50,12 @@ class PullRequestApi:
         self.client = client
         self.number = number
 
-    def pull_request(self) -> PullRequest:
-        """As it stands now."""
-        return _read(PullRequest, self.client.rest("GET", f"pulls/{self.number}"))
+    def pull_request(self, expected_head: str | None) -> PullRequest:
+        """As it stands now. Raises SupersededError if its head is another than was expected."""
+        pull = _read(PullRequest, self.client.rest("GET", f"pulls/{self.number}"))
+        if expected_head and pull.head.sha != expected_head:
+            raise SupersededError(f"{pull.head.sha[:7]} has been pushed since {expected_head[:7]}, and has its own run")
+        return pull
 
     def files(self) -> list[ChangedFile]:
         """GitHub's own diff, which decides where a comment may stand. It stops at 3,000 files."""
@@ -121,6 +130,11 @@ class DryRunApi(PullRequestApi):
     def __init__(self, client: Client, number: int, show: Callable[[str], None]) -> None:
         super().__init__(client, number)
         self._show = show
+        self._unposted: list[Comment] = []
+
+    def comments(self) -> list[Comment]:
+        """With those that would be there by now, so that the summary is the real one."""
+        return super().comments() + self._unposted
 
     def set_resolved(self, thread: ThreadState, resolved: bool) -> None:
         """Say so."""
@@ -131,6 +145,7 @@ class DryRunApi(PullRequestApi):
         self._show(f"==== would {verb} {path}\n{body['body']}")
         for comment in body.get("comments", ()):
             self._show(f"---- on {comment['path']}:{comment['line']}\n{comment['body']}")
+            self._unposted.append(Comment(-1, comment["body"], User(ACTIONS_BOT), path=comment["path"]))
 
 
 def _read(shape: type[Shape], data: Any, *keys: str) -> Shape:

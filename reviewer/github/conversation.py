@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from reviewer.github.api import PullRequestApi
+from reviewer.github.api import ACTIONS_BOT, PullRequestApi
 from reviewer.github.marker import FindingMarker, ReplyMarker, SummaryMarker, marker_of
 from reviewer.github.payloads import Comment, ThreadState
-
-_ACTIONS_BOT = "github-actions[bot]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +45,8 @@ def read_conversation(api: PullRequestApi) -> Conversation:
     """Anyone can write a marker, so only those in our own comments count."""
     conversation = Conversation(sorted(api.comments(), key=lambda comment: (comment.created_at, comment.id)))
     markers = [comment for comment in conversation.comments if (comment.body or "").startswith("<!-- reviewer:")]
-    us = {_ACTIONS_BOT}
-    if any(comment.author != _ACTIONS_BOT for comment in markers) and (viewer := api.viewer()):
+    us = {ACTIONS_BOT}
+    if any(comment.author != ACTIONS_BOT for comment in markers) and (viewer := api.viewer()):
         # GraphQL can name an app without the suffix that REST gives it.
         us |= {viewer, f"{viewer}[bot]"}
     ours = [(comment, marker_of(comment.body or "")) for comment in markers if comment.author in us]
@@ -59,7 +57,7 @@ def read_conversation(api: PullRequestApi) -> Conversation:
                 conversation.summary = conversation.summary or comment
             case FindingMarker() if comment.thread == comment.id:
                 state = states.get(comment.node_id, ThreadState())
-                resolver = state.resolved_by.login if state.resolved_by else _ACTIONS_BOT
+                resolver = state.resolved_by.login if state.resolved_by else ACTIONS_BOT
                 by_person = state.is_resolved and not {resolver, f"{resolver}[bot]"} & us
                 conversation.threads.append(Thread(comment, marker, state, by_person))
             case ReplyMarker(to, paused):

@@ -8,25 +8,30 @@ from reviewer.github.api import DryRunApi, PullRequestApi, branch_tip
 from reviewer.github.commands import command_in
 from reviewer.github.outcome import reviewed
 from reviewer.github.payloads import Event
-from reviewer.github.pull_request import Visit, visit_pull_request
+from reviewer.github.pull_request import visit_pull_request
 from reviewer.github.run import Run
-from reviewer.model.assistant import Assistant
+from reviewer.github.situation import Visit
 from reviewer.model.stages import stages_for
+
+
+def review_by_hand(run: Run, number: int, dry_run: bool) -> bool:
+    """Review the pull request that a person named, and say whether the gate passed."""
+    return visit_pull_request(run, _api(run, number, dry_run), Visit(by_hand=True))
 
 
 def handle(run: Run, name: str, event: Event, dry_run: bool) -> bool:
     """Act on an event, and say whether the job is to pass."""
     match name, event:
         case "pull_request" | "pull_request_target", Event(pull_request=pull) if pull:
-            return visit_pull_request(run, api_for(run, pull.number, dry_run), Visit(pull))
+            return visit_pull_request(run, _api(run, pull.number, dry_run), Visit(pull))
         case "pull_request_review_comment", Event(pull_request=pull, comment=comment) if pull and comment:
             # This job's status lands on the pull request, so it is the gate's even without a command.
-            return visit_pull_request(run, api_for(run, pull.number, dry_run), Visit(pull, comment))
+            return visit_pull_request(run, _api(run, pull.number, dry_run), Visit(pull, comment))
         case "issue_comment", Event(issue=issue, comment=comment) if issue and comment:
             if issue.pull_request is None or command_in(comment) is None:
                 run.runner.log("The comment is not a command on a pull request.")
             else:
-                visit_pull_request(run, api_for(run, issue.number, dry_run), Visit(comment=comment))
+                visit_pull_request(run, _api(run, issue.number, dry_run), Visit(comment=comment))
             # This job's status lands on the default branch, which the pull request has not broken.
             return True
         case "merge_group", Event(merge_group=group) if group:
@@ -42,8 +47,7 @@ def handle(run: Run, name: str, event: Event, dry_run: bool) -> bool:
     )
 
 
-def api_for(run: Run, number: int, dry_run: bool) -> PullRequestApi:
-    """The pull request's endpoints."""
+def _api(run: Run, number: int, dry_run: bool) -> PullRequestApi:
     return DryRunApi(run.client, number, run.runner.log) if dry_run else PullRequestApi(run.client, number)
 
 
@@ -57,8 +61,9 @@ def _base_of_push(run: Run, event: Event) -> str | None:
 
 def _gate(run: Run, base: str | None, head: str) -> bool:
     """With no pull request to comment on, there are the gate and annotations, and nothing for the model to add."""
-    stages = [pre_merge_checks(), *stages_for(Assistant(replace(run.model, ai=False)))]
-    with run.job_for(base, head) as job, reviewed(replace(job, stages=stages), with_model=False) as outcome:
+    stages = [pre_merge_checks(), *stages_for(run.without_model())]
+    url = run.runner.host.repository_url
+    with run.job_for(base, head) as job, reviewed(replace(job, stages=stages), url, with_model=False) as outcome:
         run.runner.record(outcome)
         run.runner.annotate(outcome)
         return outcome.report.gate.passed

@@ -18,7 +18,10 @@ _DEPTHS = (200, 2000, 2**31 - 1)
 @contextmanager
 def repository_with(host: Host, directory: Path, base: str, head: str, may_fetch_here: bool) -> Iterator[Repository]:
     """The clone at `directory` if it has the commits or may be given them, or else a temporary one."""
-    found = Repository.find(directory)
+    found = None
+    # In a container, git may distrust the workspace's owner.
+    with suppress(ReviewerError):
+        found = Repository.find(directory)
     if found and (_suffices(found, base, head) or may_fetch_here):
         _complete(found, host, base, head, _is_shallow(found.git))
         yield found

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reviewer.findings import Finding, Severity
+from reviewer.findings import Finding
 from reviewer.github.anchors import Anchor, Hunks, anchor_for
 from reviewer.github.api import PullRequestApi
 from reviewer.github.client import RejectedError
 from reviewer.github.conversation import Thread
-from reviewer.github.marker import marked, text_of
+from reviewer.github.marker import State, marked, text_of
 from reviewer.github.outcome import Outcome
 from reviewer.github.threads import marker_for, may_close, threads_of
-from reviewer.report.markdown_writer import MarkdownWriter
 from reviewer.triage.grouping import grouped
 
 # GitHub's limit is 65,536 characters. The rest is room to mark a comment as fixed.
@@ -24,7 +23,6 @@ BODY_BYTES = 64_000
 class Draft(NamedTuple):
     """An inline comment that is yet to be posted."""
 
-    finding: Finding
     anchor: Anchor
     body: str
 
@@ -33,12 +31,7 @@ class Draft(NamedTuple):
         return self.anchor.as_request() | {"body": self.body}
 
 
-def comment_worthy(outcome: Outcome) -> list[Finding]:
-    """The new errors and warnings, worst first."""
-    return [item for item in outcome.report.findings if item.status == "new" and item.severity != Severity.NOTE]
-
-
-def tend_threads(api: PullRequestApi, threads: Sequence[Thread], outcome: Outcome, writer: MarkdownWriter) -> None:
+def tend_threads(api: PullRequestApi, threads: Sequence[Thread], outcome: Outcome) -> None:
     """Close each thread whose findings are gone, and reopen each whose finding is back.
 
     The marker is written last, so that a run that dies in between is finished by the next.
@@ -48,25 +41,31 @@ def tend_threads(api: PullRequestApi, threads: Sequence[Thread], outcome: Outcom
     gone = set(threads) - set(owners.values())
     dismissed = threads_of([item.finding for item in outcome.report.dismissed], threads, tree)
     reasons = {dismissed.get(item.finding.fingerprint): item.reason for item in outcome.report.dismissed}
-    worthy = {owners.get(item.fingerprint): one for one in comment_worthy(outcome) for item in one.occurrences}
+    worthy = {owners.get(item.fingerprint): one for one in outcome.worth_a_comment for item in one.occurrences}
     for thread in threads:
         if thread.marker.state == "closed" and thread in worthy:
             if not thread.resolved_by_person:
                 api.set_resolved(thread.state, False)
-            text = writer.render("github/comment.md.j2", finding=worthy[thread], here=None, suggestion=None)
-            api.edit(thread.comment, marked(replace(thread.marker, state="open"), text))
+            text = outcome.render("github/comment", finding=worthy[thread], here=None, suggestion=None)
+            rewrite(api, thread, "open", text)
         elif thread.marker.state == "open" and thread in gone and (thread in reasons or may_close(thread, outcome)):
             api.set_resolved(thread.state, True)
             earlier = text_of(thread.comment.body or "")
-            text = writer.render("github/closed.md.j2", earlier=earlier, dismissal=reasons.get(thread))
-            api.edit(thread.comment, marked(replace(thread.marker, state="closed"), text))
+            text = outcome.render("github/closed", earlier=earlier, dismissal=reasons.get(thread))
+            rewrite(api, thread, "closed", text)
 
 
-def drafts(threads: Sequence[Thread], hunks: Hunks, outcome: Outcome, writer: MarkdownWriter, most: int) -> list[Draft]:
+def rewrite(api: PullRequestApi, thread: Thread, state: State, text: str) -> None:
+    """Edit a thread's first comment. One that GitHub will not take must not hold up the summary."""
+    with suppress(RejectedError):
+        api.edit(thread.comment, marked(replace(thread.marker, state=state), text))
+
+
+def drafts(threads: Sequence[Thread], hunks: Hunks, outcome: Outcome, most: int) -> list[Draft]:
     """Comments on what has no thread yet, as many as keep the open threads within `most`."""
     review = outcome.review
     owners = threads_of(outcome.unfiltered, threads, review.head)
-    worthy = comment_worthy(outcome)
+    worthy = outcome.worth_a_comment
     standing = {owners.get(item.fingerprint) for finding in worthy for item in finding.occurrences}
     room = most - sum(not thread.quiet for thread in standing if thread)
     made: list[Draft] = []
@@ -75,10 +74,10 @@ def drafts(threads: Sequence[Thread], hunks: Hunks, outcome: Outcome, writer: Ma
             break
         fresh = without_threads(finding, owners, outcome)
         if fresh and (anchor := anchor_for(fresh, hunks, review.head)):
-            text = writer.render("github/comment.md.j2", finding=fresh, here=anchor.here, suggestion=anchor.suggestion)
+            text = outcome.render("github/comment", finding=fresh, here=anchor.here, suggestion=anchor.suggestion)
             body = marked(marker_for(fresh, review.head), text)
             if len(body.encode()) <= BODY_BYTES:
-                made.append(Draft(fresh, anchor, body))
+                made.append(Draft(anchor, body))
     return made
 
 

@@ -15,6 +15,8 @@ from reviewer.github.client import GitHubError
 VERSION = 1
 _MARKER = re.compile(r"<!-- reviewer:(\d{1,9}) ([^\r\n]*?) -->\s*")
 
+State = Literal["open", "closed", "silenced"]
+
 
 class _Marker(Struct, frozen=True, tag_field="kind", omit_defaults=True):
     pass
@@ -34,7 +36,7 @@ class FindingMarker(_Marker, frozen=True, tag="finding"):
 
     rule: str
     occurrences: Annotated[tuple[tuple[str, str, str], ...], Meta(min_length=1)]
-    state: Literal["open", "closed", "silenced"] = "open"
+    state: State = "open"
     quoted: tuple[str, ...] = ()
     blob: str = ""
 

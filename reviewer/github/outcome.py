@@ -8,9 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
-from reviewer.findings import Finding, Report
+from reviewer.findings import Finding, Report, Severity
 from reviewer.jobs import opened
 from reviewer.pipeline import run
+from reviewer.report.markdown_writer import MarkdownWriter
 from reviewer.review import Job, Review
 
 
@@ -22,11 +23,21 @@ class Outcome:
     report: Report
     unfiltered: tuple[Finding, ...]
     with_model: bool
+    writer: MarkdownWriter
 
     @property
     def commit(self) -> str:
         """The commit that was reviewed."""
         return self.review.job.head.commit or ""
+
+    @property
+    def worth_a_comment(self) -> list[Finding]:
+        """The new errors and warnings, worst first."""
+        return [item for item in self.report.findings if item.status == "new" and item.severity != Severity.NOTE]
+
+    def render(self, template: str, **values: object) -> str:
+        """A Markdown template, such as `github/summary`, filled in for this report."""
+        return self.writer.render(f"{template}.md.j2", report=self.report, **values)
 
     def with_report(self, **changes: Any) -> "Outcome":
         """This outcome with some fields of its report changed."""
@@ -42,7 +53,7 @@ class Outcome:
 
 
 @contextmanager
-def reviewed(job: Job, with_model: bool) -> Iterator[Outcome]:
+def reviewed(job: Job, repository_url: str, with_model: bool) -> Iterator[Outcome]:
     """Run a job, and keep its trees open for what is written about it."""
     unfiltered: list[Finding] = []
 
@@ -52,4 +63,4 @@ def reviewed(job: Job, with_model: bool) -> Iterator[Outcome]:
 
     with opened(dataclasses.replace(job, stages=[*job.stages, remember])) as review:
         report = run(review)
-        yield Outcome(review, report, tuple(unfiltered), with_model)
+        yield Outcome(review, report, tuple(unfiltered), with_model, MarkdownWriter(review, repository_url))

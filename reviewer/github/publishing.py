@@ -8,20 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewer.github.anchors import hunks_of
-from reviewer.github.api import DryRunApi, PullRequestApi
-from reviewer.github.client import ATTEMPTS, GitHubError, UncertainError, back_off
-from reviewer.github.conversation import Conversation, Thread, read_conversation
-from reviewer.github.inline import comment_worthy, drafts, post_drafts, tend_threads
+from reviewer.github.api import PullRequestApi
+from reviewer.github.client import ATTEMPTS, UncertainError, back_off
+from reviewer.github.conversation import Conversation, read_conversation
+from reviewer.github.inline import drafts, post_drafts, tend_threads
 from reviewer.github.outcome import Outcome
-from reviewer.github.payloads import Comment, ThreadState
 from reviewer.github.replies import Reply, send, silence
 from reviewer.github.summary import Guide, summary_body
-from reviewer.github.threads import marker_for, threads_of
-from reviewer.report.markdown_writer import MarkdownWriter
-
-
-class SupersededError(GitHubError):
-    """The pull request has another head by now."""
+from reviewer.github.threads import threads_of
 
 
 @dataclass(frozen=True)
@@ -29,7 +23,6 @@ class Publication:
     """What a run has to say. With no `guide` it only replies to commands."""
 
     outcome: Outcome
-    writer: MarkdownWriter
     replies: Sequence[Reply]
     guide: Guide | None
     most_comments: int
@@ -38,6 +31,8 @@ class Publication:
 
 def publish(api: PullRequestApi, publication: Publication) -> None:
     """Post and edit whatever is missing or out of date."""
+    if not (publication.guide or publication.replies):
+        return None
     for attempt in range(1, ATTEMPTS):
         try:
             return _reconcile(api, publication)
@@ -60,25 +55,19 @@ def _reconcile(api: PullRequestApi, publication: Publication) -> None:
 
 
 def _post_findings(api: PullRequestApi, conversation: Conversation, publication: Publication, guide: Guide) -> None:
-    outcome, writer, threads = publication.outcome, publication.writer, conversation.threads
-    worthy = comment_worthy(outcome)
+    outcome, threads = publication.outcome, conversation.threads
+    worthy = outcome.worth_a_comment
     hunks = hunks_of(api.files()) if worthy else {}
-    # Asked after the files, which GitHub lists only for the newest head.
-    if (head := api.pull_request().head.sha) != outcome.commit:
-        raise SupersededError(f"{head[:7]} has been pushed since {outcome.commit[:7]}, and its own run will comment")
-    tend_threads(api, threads, outcome, writer)
-    if made := drafts(threads, hunks, outcome, writer, publication.most_comments):
+    # GitHub lists files for the newest head, so only now can we know that they were ours.
+    api.pull_request(outcome.commit)
+    tend_threads(api, threads, outcome)
+    if made := drafts(threads, hunks, outcome, publication.most_comments):
         owners = threads_of(outcome.unfiltered, threads, outcome.review.head)
         without_thread = sum(any(item.fingerprint not in owners for item in one.occurrences) for one in worthy)
-        body = writer.render("github/review.md.j2", count=len(made), elsewhere=without_thread - len(made))
+        body = outcome.render("github/review", count=len(made), elsewhere=without_thread - len(made))
         post_drafts(api, made, outcome.commit, body)
-        if isinstance(api, DryRunApi):
-            markers = [marker_for(draft.finding, outcome.review.head) for draft in made]
-            threads = [*threads, *(Thread(Comment(0), marker, ThreadState(), False) for marker in markers)]
-        else:
-            conversation = read_conversation(api)
-            threads = conversation.threads
-    body = summary_body(outcome, threads, hunks, guide, writer, publication.run_url)
+        conversation = read_conversation(api)
+    body = summary_body(outcome, conversation.threads, hunks, guide, publication.run_url)
     if conversation.summary:
         api.edit(conversation.summary, body)
     else:

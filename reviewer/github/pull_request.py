@@ -1,144 +1,91 @@
 """One run on a pull request: read the conversation, review the head, answer."""
 
-from dataclasses import dataclass, replace
-
-import msgspec
+from dataclasses import replace
 
 from reviewer import checks
-from reviewer.github.api import PullRequestApi
+from reviewer.github.api import PullRequestApi, SupersededError
 from reviewer.github.client import GitHubError, RefusedError
-from reviewer.github.commands import Command, Verb, is_paused, pending_commands
-from reviewer.github.conversation import Conversation, read_conversation
+from reviewer.github.commands import Verb
 from reviewer.github.outcome import Outcome, reviewed
-from reviewer.github.payloads import Comment, PullRequest
-from reviewer.github.publishing import Publication, SupersededError, publish
+from reviewer.github.publishing import Publication, publish
 from reviewer.github.replies import reply_to
 from reviewer.github.run import Run
+from reviewer.github.situation import Situation, Visit, situation_of
 from reviewer.github.summary import Guide
 from reviewer.model.assist import describe
 from reviewer.model.assistant import Assistant
 from reviewer.model.errors import ModelError
 from reviewer.model.stages import stages_for
-from reviewer.report.markdown_writer import MarkdownWriter
-from reviewer.settings.github import MOST_COMMENTS, GitHub
+from reviewer.settings.github import MOST_COMMENTS
 from reviewer.triage.grouping import worst_first
 from reviewer.walkthrough import walkthrough
 
-
-@dataclass(frozen=True)
-class Visit:
-    """Why we are here. `pull` is the event's own copy, whose head is the commit that the job's status is about."""
-
-    pull: PullRequest | None = None
-    comment: Comment | None = None
-    by_hand: bool = False
-
-
-@dataclass(frozen=True)
-class _Situation:
-    """`trouble` is why the conversation could not be read."""
-
-    pull: PullRequest
-    conversation: Conversation
-    commands: list[Command]
-    trouble: GitHubError | None = None
-
-    def asks(self, *verbs: Verb) -> bool:
-        return any(command.verb in verbs for command in self.commands)
+_FORK_IS_READ_ONLY = (
+    "A fork's run lacks `pull-requests: write`, so the findings are annotations."
+    " A maintainer can comment `/reviewer review` to have them posted."
+)
 
 
 def visit_pull_request(run: Run, api: PullRequestApi, visit: Visit) -> bool:
     """Whether the gate passed. Nothing that goes wrong in commenting changes that."""
-    situation = _situation(api, visit)
+    situation = situation_of(api, visit)
     pull = situation.pull
-    if visit.pull is None and not visit.by_hand and not situation.commands:
+    if not (visit.pull or visit.by_hand or situation.commands):
         run.runner.log("There is no unanswered command from someone with write access.")
         return True
     base = run.tip_of(pull.base.ref, pull.base.sha) if pull.state == "open" else pull.base.sha
     with run.job_for(base, pull.head.sha) as job:
-        requested = visit.by_hand or situation.asks(Verb.REVIEW, Verb.FULL_REVIEW, Verb.RESUME)
-        silence = None if requested else _silence(situation, visit, job.settings.github)
-        # A stranger's push must not spend the model's budget.
-        with_model = requested or not (silence or pull.from_fork or situation.trouble)
         assistant = Assistant(run.model, description=f"{pull.title}\n\n{pull.body or ''}")
-        reviewing = assistant if with_model else Assistant(replace(run.model, ai=False))
+        reviewing = assistant if situation.allows_model(job.settings.github) else run.without_model()
         stages = [checks.pre_merge_checks(checks.PullRequest(pull.title, pull.body or "")), *stages_for(reviewing)]
-        with reviewed(replace(job, stages=stages), reviewing.available) as outcome:
-            publication = _publication(run, situation, outcome, assistant, speak=not silence)
-            run.runner.record(publication.outcome)
-            if pull.from_fork and not reviewing.available and not requested:
-                run.runner.remark("notice", "The model step was skipped: on a fork it needs `/reviewer review`.")
-            if silence:
-                run.runner.remark("notice", f"The findings were not posted as comments: {silence}.")
-            if not _published(run, api, situation, publication) or silence:
-                run.runner.annotate(publication.outcome)
+        with reviewed(replace(job, stages=stages), run.runner.host.repository_url, reviewing.available) as outcome:
+            _deliver(run, api, situation, _publication(run, situation, outcome, assistant))
             return outcome.report.gate.passed
 
 
-def _situation(api: PullRequestApi, visit: Visit) -> _Situation:
-    try:
-        pull, conversation = api.pull_request(), read_conversation(api)
-        commands = pending_commands(api, conversation, visit.comment)
-    except GitHubError as error:
-        if visit.pull is None:
-            raise
-        return _Situation(visit.pull, Conversation(), [], error)
-    # A re-run replays an old event: its commit still holds, but the title or the draft flag may not.
-    return _Situation(msgspec.structs.replace(pull, head=(visit.pull or pull).head), conversation, commands)
-
-
-def _silence(situation: _Situation, visit: Visit, settings: GitHub) -> str | None:
-    """Why findings that no one asked for are not to be posted, if they are not."""
-    if visit.comment:
-        return "the comment did not ask for a review"
-    if situation.pull.state != "open":
-        return "the pull request is closed"
-    if is_paused(situation.conversation, situation.commands):
-        return "comments are paused until `/reviewer resume`"
-    if settings.mode == "on-request":
-        return "this repository wants them only after `/reviewer review`"
-    if situation.pull.draft and not settings.drafts:
-        return "the pull request is a draft"
-    return None
-
-
-def _publication(run: Run, situation: _Situation, outcome: Outcome, assistant: Assistant, speak: bool) -> Publication:
+def _publication(run: Run, situation: Situation, outcome: Outcome, assistant: Assistant) -> Publication:
     """All that the model is asked happens here, once, however often posting is tried."""
-    review, pull, guide = outcome.review, situation.pull, None
-    most = review.settings.github.max_comments
+    settings = outcome.review.settings.github
+    most = settings.max_comments
     if situation.asks(Verb.FULL_REVIEW):
         outcome, most = outcome.with_report(findings=worst_first(outcome.unfiltered)), MOST_COMMENTS
-    if speak:
-        description = None
-        try:
-            description = describe(assistant, review, review.settings.github.diagram) if outcome.with_model else None
-        except ModelError as error:
-            run.runner.remark("notice", f"The walkthrough has no prose: {error}")
-        author = pull.user.login if pull.user else ""
-        guide = Guide(walkthrough(review, outcome.report, title=pull.title, author=author), description)
-    writer = MarkdownWriter(review, run.runner.host.repository_url)
-    replies = [reply_to(command, situation.conversation, outcome, assistant, writer) for command in situation.commands]
-    return Publication(outcome.with_report(usage=assistant.usage), writer, replies, guide, most, run.runner.run_url)
+    guide = None if situation.silence(settings) else _guide(run, situation, outcome, assistant)
+    replies = [reply_to(command, situation.conversation, outcome, assistant) for command in situation.commands]
+    return Publication(outcome.with_report(usage=assistant.usage), replies, guide, most, run.runner.run_url)
 
 
-def _published(run: Run, api: PullRequestApi, situation: _Situation, publication: Publication) -> bool:
+def _guide(run: Run, situation: Situation, outcome: Outcome, assistant: Assistant) -> Guide:
+    review, pull = outcome.review, situation.pull
+    plain = walkthrough(review, outcome.report, title=pull.title, author=pull.user.login if pull.user else "")
+    try:
+        return Guide(plain, describe(assistant, review, review.settings.github.diagram) if outcome.with_model else None)
+    except ModelError as error:
+        run.runner.log(f"The walkthrough has no prose: {error}")
+        return Guide(plain, None)
+
+
+def _deliver(run: Run, api: PullRequestApi, situation: Situation, publication: Publication) -> None:
+    """Comments where they are wanted and possible, and annotations otherwise."""
+    outcome, runner = publication.outcome, run.runner
+    runner.record(outcome)
+    if situation.pull.from_fork and not situation.requested:
+        runner.remark("notice", "The model step was skipped: on a fork it needs `/reviewer review`.")
     try:
         if situation.trouble:
             raise situation.trouble
-        if publication.guide or publication.replies:
-            publish(api, publication)
-    except SupersededError as error:
-        run.runner.remark("notice", f"Nothing was posted: {error}.")
+        publish(api, publication)
     except GitHubError as error:
-        if isinstance(error, RefusedError) and situation.pull.from_fork:
-            advice = "A maintainer can comment `/reviewer review` to have them posted."
-            run.runner.remark(
-                "notice", f"A fork's run lacks `pull-requests: write`, so findings are annotations. {advice}"
-            )
-        else:
-            run.runner.remark(
-                "warning", f"Not every comment was posted, but the job summary has all findings: {error}."
-            )
+        runner.remark(*_excuse(error, situation))
+        runner.annotate(outcome)
     else:
-        return True
-    return False
+        if not situation.visit.comment and (silence := situation.silence(outcome.review.settings.github)):
+            runner.remark("notice", f"The findings were not posted as comments: {silence}.")
+            runner.annotate(outcome)
+
+
+def _excuse(error: GitHubError, situation: Situation) -> tuple[str, str]:
+    if isinstance(error, SupersededError):
+        return "notice", f"Nothing was posted: {error}."
+    if isinstance(error, RefusedError) and situation.pull.from_fork and not situation.visit.comment:
+        return "notice", _FORK_IS_READ_ONLY
+    return "warning", f"Not every comment was posted, but the job summary has all the findings: {error}."

@@ -18,7 +18,6 @@ from reviewer.model.additions import propose
 from reviewer.model.assist import answer
 from reviewer.model.assistant import Assistant
 from reviewer.model.errors import ModelError
-from reviewer.report.markdown_writer import MarkdownWriter
 from reviewer.report.wording import printable
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE
 from reviewer.triage.gate import blocks
@@ -37,23 +36,21 @@ class Reply:
     silences: Sequence[Thread] = ()
 
 
-def reply_to(
-    command: Command, conversation: Conversation, outcome: Outcome, assistant: Assistant, writer: MarkdownWriter
-) -> Reply:
+def reply_to(command: Command, conversation: Conversation, outcome: Outcome, assistant: Assistant) -> Reply:
     """The reply to a command. Only the model is asked anything; nothing is posted."""
     match command.verb:
         case Verb.RESOLVE | Verb.IGNORE:
-            return _silencing(command, conversation, outcome, writer)
+            return _silencing(command, conversation, outcome)
         case Verb.QUESTION | Verb.DOCSTRINGS | Verb.TESTS if not assistant.available:
-            return Reply(command, writer.render("github/replies/no_model.md.j2", verb=command.verb))
+            return Reply(command, outcome.render("github/replies/no_model", verb=command.verb))
         case Verb.QUESTION | Verb.DOCSTRINGS | Verb.TESTS:
             try:
-                return Reply(command, _from_model(command, conversation, outcome, assistant, writer))
+                return Reply(command, _from_model(command, conversation, outcome, assistant))
             except ModelError as error:
-                return Reply(command, writer.render("github/replies/model_failed.md.j2", reason=str(error)))
+                return Reply(command, outcome.render("github/replies/model_failed", reason=str(error)))
         case Verb.HELP:
-            return Reply(command, writer.render("github/replies/help.md.j2"))
-    return Reply(command, writer.render("github/replies/done.md.j2", verb=command.verb, report=outcome.report))
+            return Reply(command, outcome.render("github/replies/help"))
+    return Reply(command, outcome.render("github/replies/done", verb=command.verb))
 
 
 def silence(api: PullRequestApi, thread: Thread) -> None:
@@ -69,11 +66,11 @@ def send(api: PullRequestApi, reply: Reply) -> None:
     api.post(marked(ReplyMarker(comment.id, paused), reply.text), comment.thread)
 
 
-def _silencing(command: Command, conversation: Conversation, outcome: Outcome, writer: MarkdownWriter) -> Reply:
+def _silencing(command: Command, conversation: Conversation, outcome: Outcome) -> Reply:
     thread = conversation.thread_of(command.comment)
     is_ignore = command.verb == Verb.IGNORE
     if (thread is None and (is_ignore or command.comment.thread)) or (is_ignore and not command.text):
-        return Reply(command, writer.render("github/replies/misplaced.md.j2", verb=command.verb))
+        return Reply(command, outcome.render("github/replies/misplaced", verb=command.verb))
     threads = [thread] if thread else [each for each in conversation.threads if each.marker.state != "closed"]
     owners = threads_of(outcome.unfiltered, conversation.threads, outcome.review.head)
     standing = [
@@ -82,9 +79,9 @@ def _silencing(command: Command, conversation: Conversation, outcome: Outcome, w
     blocking = any(blocks(item, outcome.review.settings) for item in standing)
     if thread and is_ignore:
         lesson = _lesson(thread, printable(command.text[:_REASON_CHARACTERS]), outcome)
-        text = writer.render("github/replies/ignored.md.j2", standing=standing, blocking=blocking, **lesson)
+        text = outcome.render("github/replies/ignored", standing=standing, blocking=blocking, **lesson)
     else:
-        text = writer.render("github/replies/resolved.md.j2", count=len(threads), blocking=blocking)
+        text = outcome.render("github/replies/resolved", count=len(threads), blocking=blocking)
     return Reply(command, text, threads)
 
 
@@ -110,13 +107,11 @@ def _toml(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _from_model(
-    command: Command, conversation: Conversation, outcome: Outcome, assistant: Assistant, writer: MarkdownWriter
-) -> str:
+def _from_model(command: Command, conversation: Conversation, outcome: Outcome, assistant: Assistant) -> str:
     if command.verb != Verb.QUESTION:
         addition = propose(assistant, outcome.review, "tests" if command.verb == Verb.TESTS else "docstrings")
         fits = len(addition.patch.encode(errors="replace")) <= _PATCH_BYTES
-        return writer.render("github/replies/addition.md.j2", addition=addition, fits=fits)
+        return outcome.render("github/replies/addition", addition=addition, fits=fits)
     asked = command.comment
     earlier = [
         comment
@@ -125,6 +120,4 @@ def _from_model(
     ]
     place = Location(asked.path, asked.line or 0, asked.line or 0) if asked.path else None
     said = [f"{comment.author}: {text_of(comment.body or '')}" for comment in earlier]
-    return writer.render(
-        "github/replies/answer.md.j2", answer=answer(assistant, outcome.review, command.text, said, place)
-    )
+    return outcome.render("github/replies/answer", answer=answer(assistant, outcome.review, command.text, said, place))

@@ -10,6 +10,7 @@ from reviewer.github.client import Client, GitHubError
 from reviewer.github.fetching import repository_with
 from reviewer.github.runner import Runner
 from reviewer.jobs import Options, commits_job, job_for
+from reviewer.model.assistant import Assistant
 from reviewer.model.options import ModelOptions
 from reviewer.review import Job
 
@@ -23,6 +24,10 @@ class Run:
     directory: Path
     options: Options
     model: ModelOptions
+
+    def without_model(self) -> Assistant:
+        """One that runs the hooks, which are part of the gate, and spends nothing."""
+        return Assistant(replace(self.model, ai=False))
 
     def tip_of(self, branch: str, last_known: str) -> str:
         """Where a branch is now. An event names the commit that it was at on the last push to the pull request."""

@@ -18,7 +18,6 @@ from reviewer.report import formats
 from reviewer.report.escaping import for_log, prose
 from reviewer.report.github import annotation
 from reviewer.report.markdown import fitted
-from reviewer.report.markdown_writer import MarkdownWriter
 
 # The runner refuses a summary over 1 MiB outright. The rest is room for remarks.
 _SUMMARY_BYTES = 1_000_000
@@ -79,9 +78,8 @@ class Runner:
             _print(rendered if self.format_name == "github" else for_log(rendered), sys.stdout)
         if not self.in_actions:
             return
-        writer = MarkdownWriter(review, self.host.repository_url)
         page = fitted(
-            lambda most: writer.render("markdown/report.md.j2", report=report, most=most),
+            lambda most: outcome.render("markdown/report", most=most),
             _SUMMARY_ITEMS,
             _SUMMARY_BYTES,
         )

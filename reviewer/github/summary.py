@@ -6,13 +6,12 @@ from typing import NamedTuple
 from reviewer.findings import Finding
 from reviewer.github.anchors import Hunks, anchor_for
 from reviewer.github.conversation import Thread
-from reviewer.github.inline import BODY_BYTES, comment_worthy, without_threads
+from reviewer.github.inline import BODY_BYTES, without_threads
 from reviewer.github.marker import SummaryMarker, marked
 from reviewer.github.outcome import Outcome
 from reviewer.github.threads import threads_of
 from reviewer.model.assist import Description
 from reviewer.report.markdown import fitted
-from reviewer.report.markdown_writer import MarkdownWriter
 from reviewer.triage.gate import blocks
 from reviewer.walkthrough import Walkthrough
 
@@ -32,16 +31,14 @@ class _Listed(NamedTuple):
     quiet: bool
 
 
-def summary_body(
-    outcome: Outcome, threads: Sequence[Thread], hunks: Hunks, guide: Guide, writer: MarkdownWriter, run_url: str
-) -> str:
+def summary_body(outcome: Outcome, threads: Sequence[Thread], hunks: Hunks, guide: Guide, run_url: str) -> str:
     """The comment, cut between findings if it would be too long."""
     review, report = outcome.review, outcome.report
     owners = threads_of(outcome.unfiltered, threads, review.head)
     listed: list[_Listed] = []
     outside: list[Finding] = []
     held_back: list[Finding] = []
-    for finding in comment_worthy(outcome):
+    for finding in outcome.worth_a_comment:
         if own := [owners[item.fingerprint] for item in finding.occurrences if item.fingerprint in owners]:
             thread = min(own, key=lambda thread: thread.quiet)
             listed.append(_Listed(finding, thread.comment.html_url, thread.quiet))
@@ -50,9 +47,8 @@ def summary_body(
     longest = max(len(report.findings), len(report.skipped), len(report.notices))
 
     def render_with(most: int) -> str:
-        text = writer.render(
-            "github/summary.md.j2",
-            report=report,
+        text = outcome.render(
+            "github/summary",
             listed=listed,
             outside=outside,
             held_back=held_back,
