@@ -29,6 +29,7 @@ class Composer:
         self.sources = Sources(tree, self.files)
         self._runs: dict[tuple[str, Choices], Run] = {}
         self._search: dict[str, SearchPath] = {}
+        self._swaps: dict[tuple[Run, str], list[Run]] = {}
         self._merged: dict[Run, Merger] = {}
 
     def run(self, path: str, choices: Choices = ()) -> Run:
@@ -69,9 +70,11 @@ class Composer:
         """The runs that differ from this one by one option of one group, those in `keeping` aside."""
         for group in run.groups:
             if group.key not in keeping and f"+{group.key}" not in dict(run.choices):
-                for option in group.options:
-                    if option != (group.chosen or "").removesuffix(".yaml"):
-                        yield self.run(run.path, tuple(sorted({**dict(run.choices), group.key: option}.items())))
+                if (run, group.key) not in self._swaps:
+                    others = (name for name in group.options if name != (group.chosen or "").removesuffix(".yaml"))
+                    choices = (tuple(sorted({**dict(run.choices), group.key: name}.items())) for name in others)
+                    self._swaps[run, group.key] = [self.run(run.path, chosen) for chosen in choices]
+                yield from self._swaps[run, group.key]
 
     def runs_with(self, path: str) -> list[Run]:
         """A file's own run, then those that include it: by themselves, by a swap, or by appending it."""

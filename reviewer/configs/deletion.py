@@ -1,6 +1,7 @@
 """Deleting keys from YAML text line by line, and proving by recomposition that no config changed."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from reviewer.configs.composer import Composer
@@ -40,15 +41,19 @@ def deletions(body: Node, doomed: Collection[Keys], source: Source) -> dict[Keys
     found: dict[Keys, tuple[Edit, ...]] = {}
     sections = {keys[:end] for keys in doomed for end in range(len(keys))}
 
-    def visit(node: Node, keys: Keys, parent: Node) -> Keys | None:
+    def visit(node: Node, keys: Keys, parent: Node, has_own_lines: bool) -> Keys | None:
         """The last key in a value that is wholly doomed."""
         if keys in doomed:
-            if _has_own_lines(node, parent, is_top=len(keys) == 1):
+            if has_own_lines:
                 found[keys] = tuple(_line_edits(node, source))
             return keys
         if keys not in sections:
             return None
-        lasts = [visit(child, (*keys, key), node) for key, child in node.children()]
+        shared = _shared_lines(node) | ({node.line} if keys else set())
+        lasts = [
+            visit(child, (*keys, key), node, shared.isdisjoint((child.line, child.end_line)))
+            for key, child in node.children()
+        ]
         if not keys or None in lasts or (last := lasts[-1]) is None:
             return None
         inside = [edit for inner in found if inner[: len(keys)] == keys for edit in found[inner]]
@@ -56,19 +61,21 @@ def deletions(body: Node, doomed: Collection[Keys], source: Source) -> dict[Keys
         if not is_removable or comment_on(source.lines[node.line - 1]):
             found.pop(last, None)
             return None
-        if _has_own_lines(node, parent, is_top=len(keys) == 1):
+        if has_own_lines:
             covered = {line for edit in inside for line in range(edit.line, edit.end_line + 1)}
             found[last] = tuple(dict.fromkeys([*_line_edits(node, source, covered), *inside]))
         return last
 
-    visit(body, (), body)
+    visit(body, (), body, has_own_lines=False)
     return found
 
 
-def _has_own_lines(node: Node, parent: Node, is_top: bool) -> bool:
-    others = (other for other in parent.entries.values() if other is not node and not other.borrowed)
-    is_alone = not any(other.line <= node.end_line and node.line <= other.end_line for other in others)
-    return is_alone and (is_top or parent.line < node.line)
+def _shared_lines(section: Node) -> set[int]:
+    """The lines on which one child ends and another begins, as in `{a: 1, b: 2}`."""
+    edges = Counter(
+        line for _, child in section.children() if not child.borrowed for line in {child.line, child.end_line}
+    )
+    return {line for line, count in edges.items() if count > 1}
 
 
 def _line_edits(node: Node, source: Source, covered: Collection[int] = ()) -> Iterator[Edit]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reviewer.configs.hydra_entries import Entry, Place, config_entry
 from reviewer.configs.hydra_sources import SearchPath, Sources
 from reviewer.configs.runs import MOST_ANCESTORS, MOST_LAYERS, Choices, Group, Include, Layer, Problem, Run
+from reviewer.syntax.yaml import MOST_LEVELS
 
 _CHOICE_REFERENCE = re.compile(r"\$\{([^${}]*)\}")
 
@@ -45,7 +46,7 @@ class _Expansion:
     def run(self, path: str) -> Run:
         entry = config_entry(posixpath.relpath(path, self._search.folders[0] or "."))
         package = Place().package_of(entry, self._sources.files[path].yaml.package, entry.options[0])
-        appended = [Entry(f"/{key[1:]}", (name,), is_choice=True) for key, name in self._choices if key[0] == "+"]
+        appended = [Entry(f"/{key[1:]}", (name,), is_choice=True) for key, name in self._choices if key[:1] == "+"]
         layers = self._expand(_Parent((path,), Place(entry.group, package)), appended)
         for key, (override, origin) in list(self._overrides.items()):
             if key in self._matched:
@@ -77,7 +78,9 @@ class _Expansion:
         # An option such as `${dataset}_${model}` waits until the other choices are known.
         for index in sorted(range(len(entries)), key=lambda at: (self._is_deferred(entries[at], parent), -at)):
             entry = entries[index]
-            if entry.is_self:
+            if entry.is_self and parent.place.package.count(".") > MOST_LEVELS:
+                self._problems.append(Problem("unknown", parent.path, 1, "@package", "it is nested too deeply"))
+            elif entry.is_self:
                 package = tuple(filter(None, parent.place.package.split(".")))
                 parts[index] = [Layer(parent.path, package, parent.chosen_by)]
             elif not entry.is_choice:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reviewer.configs.references import dereference
 from reviewer.configs.runs import Layer, Plan, Run
+from reviewer.syntax.yaml import MOST_LEVELS, MOST_VALUES
 from reviewer.syntax.yaml_nodes import Keys, Node
 
 OVERRIDE = "_override_"
@@ -26,6 +27,7 @@ class Merger:
         self.is_entangled = False
         self._body_of = body_of
         self._has_markers = run.dialect == "paths"
+        self._values_copied = 0
         self._included_again = run.included_again
         self._edited_files: dict[str, Node] = {}
         self._edited_sections: set[int] = set()
@@ -58,14 +60,24 @@ class Merger:
                 continue
             if old and old.is_interpolation and (new.kind == "mapping" or new.is_missing):
                 self.is_entangled = True
-                referred = dereference(root, (*keys, key))
-                old = _copied(referred) if referred and referred.kind in ("mapping", "list") else old
+                old = self._referred(root, (*keys, key)) or old
             if old and old.kind == new.kind == "mapping":
                 section = old.entries if id(old.entries) in self._edited_sections else dict(old.entries)
                 entries[key] = merged = replace(new, entries=section)
                 self._merge_into(merged, new, root, (*keys, key))
             else:
                 entries[key] = old if old and new.is_missing else new
+
+    def _referred(self, root: Node, keys: Keys) -> Node | None:
+        """A copy of the section that a reference leads to. Copies of copies can double for ever, hence the limits."""
+        referred = dereference(root, keys)
+        if referred is None or referred.kind not in ("mapping", "list"):
+            return None
+        for inner, _ in referred.walk(keys):
+            self._values_copied += 1
+            if self._values_copied > MOST_VALUES or len(inner) > MOST_LEVELS:
+                return None
+        return _copied(referred)
 
     def _marker(self, section: Node, keys: Keys) -> str | None:
         """The key with which a section asks to replace what it inherits."""

@@ -1,6 +1,6 @@
 """Finding the keys that could be deleted with no composed config changing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from reviewer.configs.composer import Composer
 from reviewer.configs.merging import DELETE, OVERRIDE, Merger, under, without_key
 from reviewer.configs.references import look_up
 from reviewer.configs.rivals import rival_runs
-from reviewer.configs.runs import Run
+from reviewer.configs.runs import Layer, Run
 from reviewer.syntax.yaml_nodes import Keys, Node, same
 
 _MARKERS = (OVERRIDE, DELETE)
@@ -105,30 +105,20 @@ def _plainly_matters(composer: Composer, run: Run, keys: Keys, node: Node) -> bo
 def _unchanged_without(composer: Composer, run: Run, path: str, keys: Keys, place: Keys) -> Node | None:
     """The config around `place` with a key deleted from a file, or None if that changes anything."""
 
-    def merge(body: Node, cut: Callable[[Node], Node]) -> Merger:
-        files = composer.files
-        return Merger(
-            run, lambda layer: cut(under(layer.package, body if layer.path == path else files[layer.path].body))
-        )
+    def merge(edited: Node, towards: Keys) -> Merger:
+        def body_of(layer: Layer) -> Node:
+            body = edited if layer.path == path else composer.files[layer.path].body
+            return _along(under(layer.package, body), towards)
 
-    whole = composer.files[path].body
-    less = _without(whole, keys)
-    before, after = (merge(body, lambda layer: _along(layer, place)) for body in (whole, less))
-    if before.is_entangled or after.is_entangled or (not run.groups and composer.merged(run).is_entangled):
-        before, after = composer.merged(run), merge(less, lambda layer: layer)
-        return after.config if same(before.config, after.config) else None
-    return after.config if same(_value_at(before.config, place), _value_at(after.config, place)) else None
+        return Merger(run, body_of)
 
-
-def _value_at(config: Node, place: Keys) -> Node | None:
-    """The value at a place, or the scalar that stands in the way."""
-    for key in place:
-        if config.kind != "mapping":
-            break
-        if key not in config.entries:
-            return None
-        config = config.entries[key]
-    return config
+    body, whole = composer.files[path].body, composer.merged(run)
+    if not (whole.is_entangled or path in run.included_again):
+        after = merge(_without(_along(body, keys), keys), place)
+        if not after.is_entangled:
+            return after.config if same(whole.config.at(place), after.config.at(place)) else None
+    after = merge(_without(body, keys), ())
+    return after.config if same(whole.config, after.config) else None
 
 
 def _along(node: Node, place: Keys) -> Node:

@@ -1,6 +1,7 @@
 """The runs that can disagree about one key, without trying every combination of Hydra's options."""
 
 from collections.abc import Hashable, Iterator
+from functools import cache
 
 from reviewer.configs.composer import Composer
 from reviewer.configs.runs import Layer, Run
@@ -26,9 +27,12 @@ def _swapped(composer: Composer, start: Run, path: str, keys: Keys) -> Iterator[
     own = [layer for layer in start.layers if layer.path == path]
     places = {(*layer.package, *keys) for layer in own}
 
+    @cache
+    def bears(layer: Layer) -> bool:
+        return any(_bears_on(composer, layer, place) for place in places)
+
     def signature(run: Run) -> Hashable:
-        bearing = (layer[:2] for layer in run.layers if any(_bears_on(composer, layer, place) for place in places))
-        return tuple(bearing), frozenset((group.key, group.is_open) for group in run.groups)
+        return tuple(filter(bears, run.layers)), frozenset((group.key, group.is_open) for group in run.groups)
 
     # The options that bring the file in are among the starts already.
     keeping = frozenset.intersection(*(layer.chosen_by for layer in own))

@@ -55,7 +55,8 @@ class Node(Struct, frozen=True, omit_defaults=True, gc=False):
         for key in keys:
             if node is None:
                 break
-            node = dict(node.children()).get(key) if node.items else node.entries.get(key)
+            is_index = bool(node.items) and key.isdecimal() and len(key) < 10 and int(key) < len(node.items)
+            node = node.items[int(key)] if is_index else node.entries.get(key)
         return node
 
     def children(self) -> Iterator[tuple[str, "Node"]]:

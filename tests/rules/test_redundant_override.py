@@ -84,6 +84,10 @@ def test_a_waived_key_survives_its_siblings_fix(check):
     assert check(child(f"{waived}  extra: {{}}\n")).fixed() == {"run.yaml": f"defaults: base.yaml\n{waived}"}
 
 
+def test_null_inside_a_section_is_not_the_null_that_it_replaces(check):
+    assert not check({"a.yaml": "s: null", "b.yaml": "defaults: a.yaml\ns:\n  k: null"}).findings
+
+
 def test_later_parents_win(check):
     files = {"a.yaml": "x: 1\ny: 1", "b.yaml": "x: 2", "run.yaml": "defaults: [a.yaml, b.yaml]\nx: 1\ny: 1"}
     assert check(files).places == ["run.yaml:3"]
