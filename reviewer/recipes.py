@@ -28,6 +28,7 @@ class Units:
             folder
             for folder, name in map(posixpath.split, tree.paths())
             if folder and folder in with_code and _OWN_ENVIRONMENT.fullmatch(name)
+            if name != "setup.py" or not _is_in_package(folder, tree)
         )
 
     def declared_unit(self, path: str) -> str | None:
@@ -37,6 +38,10 @@ class Units:
     def likely_unit(self, path: str) -> str | None:
         """The declared unit that is or holds a path or, where there is none, the nearest guessed one."""
         return self.declared_unit(path) or _nearest(self.guessed, path)
+
+
+def _is_in_package(folder: str, tree: Tree) -> bool:
+    return any(f"{outer}/__init__.py" in tree.snapshot for outer in (folder, *parents(folder)))
 
 
 def _nearest(units: frozenset[str], path: str) -> str | None:

@@ -6,7 +6,6 @@ from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
 from reviewer.configs.composer import Composer
 
 from ..recipes.causes import line_that_broke
-from . import edited
 from .code_words import CodeWords
 from .launches import Launch, is_affected, key_location, lacks, launches, value_at
 from .loose_reads import Loose, Vocabulary, loose_reads
@@ -119,7 +118,7 @@ def _untraced(tree: Tree, by_config: dict[str, list[Launch]]) -> Iterator[Lack]:
     usual = (
         [key for key in tree.shared(Vocabulary).setters if len(key) > 1 and _is_usual(tree, key)] if by_config else []
     )
-    newly_read = [key for key in usual if key[-1] in tree.shared(edited.in_code)]
+    newly_read = [key for key in usual if key[-1] in tree.edited_words(".py")]
     for path, (launch, *_) in by_config.items():
         for key in usual if is_affected(tree, path) else newly_read:
             if lacks(launch.config, key) and key not in launch.usage.reads and key[:1] in launch.usage.reads:

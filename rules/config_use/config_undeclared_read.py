@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
 from reviewer.configs.composer import Composer
 from reviewer.syntax.markdown import MARKDOWN
+from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
 
 from ..recipes.causes import line_that_broke
 from ..recipes.mentions import SCRIPTS
-from . import edited
 from .code_words import CodeWords, near_spelling
 from .config_missing_key import is_declared
 from .launches import launches
@@ -75,7 +75,7 @@ class ConfigUndeclaredRead(RepositoryRule):
             return None
         near = near_spelling(name, siblings)
         near = near if near and not words.says(near, _READS) else None
-        was_removed = name in tree.shared(edited.in_configs)
+        was_removed = name in tree.edited_words(*YAML_SUFFIXES)
         if not (surely or near or was_removed or (read.required and not read.by_attribute)):
             return None
         if not surely and (words.says(name, _SETS) or words.field(name) or _is_documented(tree, name)):
@@ -87,7 +87,7 @@ class ConfigUndeclaredRead(RepositoryRule):
             Location(read.path, read.line, read.line, read.symbol, name),
             f"{outcome}: no config or schema declares `{dotted}`."
             + f" Configs set `{near}`, which nothing reads." * bool(near),
-            suspected=not (surely or near or (was_removed and name in tree.shared(edited.in_code))),
+            suspected=not (surely or near or (was_removed and name in tree.edited_words(".py"))),
             evidence=[
                 _set_at(tree, (*key[:-1], near), "set") if near else _set_at(tree, key[:-1], f"set without `{name}`")
             ],
@@ -109,7 +109,7 @@ def _traced(tree: Tree) -> Iterator[tuple[Read, list[KeyPath], bool]]:
 
 
 def _untraced(tree: Tree) -> Iterator[tuple[Read, list[KeyPath], bool]]:
-    touched = tree.shared(edited.in_code) | tree.shared(edited.in_configs)
+    touched = tree.edited_words(".py", *YAML_SUFFIXES)
     files = []
     for path in tree.mentioning(["cfg", "conf"], tree.shared(CodeWords).files) if tree.focus is None or touched else ():
         source = tree.source(path)

@@ -9,9 +9,10 @@ from reviewer import Location, Tree, is_test
 from reviewer.configs.composer import Composer
 from reviewer.configs.references import dereference, look_up
 from reviewer.recipes import Units
+from reviewer.syntax.markdown import MARKDOWN
 from reviewer.syntax.yaml_nodes import Node
 
-from . import edited
+from ..recipes.mentions import SCRIPTS
 from .links import Link, Links, Script
 from .schemas import Schema, nested_schemas
 from .terms import Found, KeyPath, holds
@@ -107,7 +108,7 @@ def is_affected(tree: Tree, config: str) -> bool:
     if tree.focus is None or not tree.focus.isdisjoint(tree.shared(Composer).run(config).files):
         return True
     stem = config.rpartition("/")[2].rpartition(".")[0]
-    return set(re.findall(r"\w+", stem)) <= tree.shared(edited.in_commands)
+    return set(re.findall(r"\w+", stem)) <= tree.edited_words(*MARKDOWN, *SCRIPTS)
 
 
 def key_location(tree: Tree, path: str, key: KeyPath) -> Location:

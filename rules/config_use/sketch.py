@@ -131,7 +131,9 @@ class _Sketcher:
                 if dotted_name(node.left) == "__name__":
                     return Node("constant", json.dumps(isinstance(only.operator, cst.Equal)))
                 kind = type(only.operator)
-                test = Node("operation", {**_COMPARISONS, **_NEGATED}[kind], self._each([node.left, only.comparator]))
+                test = Node(
+                    "operation", _COMPARISONS.get(kind) or _NEGATED[kind], self._each([node.left, only.comparator])
+                )
                 return Node("operation", "not", (test,)) if kind in _NEGATED else test
         return None
 

@@ -7,7 +7,6 @@ from reviewer.modules import Modules, Symbol
 from reviewer.syntax.yaml_nodes import Node
 
 from ..recipes.places import Places
-from . import edited
 
 TARGET_KEYS = ("_target_", "_component_", "class_path")
 
@@ -33,7 +32,7 @@ def may_have_changed(target: Node, tree: Tree) -> bool:
     """Whether the change edits a module on the way to a target, or a line of code that names it."""
     parts = target.text.replace(".py:", ".").replace("/", ".").split(".")
     changed = tree.shared(_changed_modules)
-    return not changed.isdisjoint(parts) or not tree.shared(edited.in_code).isdisjoint(parts[-2:])
+    return not changed.isdisjoint(parts) or not tree.edited_words(".py").isdisjoint(parts[-2:])
 
 
 def _changed_modules(tree: Tree) -> set[str]:

@@ -12,6 +12,7 @@ from reviewer.modules import Symbol
 KeyPath = tuple[str, ...]
 
 _LARGEST_TERM = 40
+_COMPARISONS = {"==": operator.eq, "<": operator.lt, ">": operator.gt}
 
 
 class Term(Struct, frozen=True, cache_hash=True):
@@ -143,6 +144,6 @@ def _compare(name: str, values: list[Any]) -> Any:
         return values
     left, right = values
     try:
-        return {"==": operator.eq, "<": operator.lt, ">": operator.gt, "in": lambda a, b: a in b}[name](left, right)
+        return left in right if name == "in" else _COMPARISONS[name](left, right)
     except TypeError:
         return Found.UNKNOWN

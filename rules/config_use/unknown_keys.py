@@ -13,7 +13,6 @@ from reviewer.syntax.source import Source
 from reviewer.syntax.yaml_nodes import Node
 
 from ..recipes.sections import Sections
-from . import edited
 from .code_words import CodeWords, near_spelling
 from .launches import Launch, launches
 from .schemas import Schema, schema, signature
@@ -52,7 +51,7 @@ def refused_by_targets(tree: Tree) -> Iterator[Unknown]:
 
 def _refused_in(tree: Tree, run: Run) -> Iterator[Unknown]:
     config = tree.shared(Composer).compose(run)
-    is_edited, touched = any(map(tree.in_focus, run.files)), tree.shared(edited.in_code)
+    is_edited, touched = any(map(tree.in_focus, run.files)), tree.edited_words(".py")
     for keys, section in config.walk():
         if not (target := target_of(section)):
             continue
@@ -115,7 +114,7 @@ def refused_in_toml(tree: Tree) -> Iterator[Unknown]:
     for path in tree.paths(".toml"):
         source = tree.source(path) if not path.endswith(_TOOL_FILES) else None
         tables = _tables(source) if source else {}
-        touched = tree.shared(edited.in_code)
+        touched = tree.edited_words(".py")
         keys = [(table, key) for table in tables for key in tables[table] if tree.in_focus(path) or key in touched]
         if not source or not keys or len(tables) < _LEAST_TABLES:
             continue

@@ -30,7 +30,8 @@ class Places:
     def find(self, written: str, page: str, folder: str = "") -> list[str]:
         """The files that a path may mean: one that is reached from around the page, or else all that end so."""
         for start in _starts(page, folder):
-            if (path := self._tree.snapshot.resolve(posixpath.join(start, written))) in self._tree.snapshot.entries:
+            path = self._tree.snapshot.resolve(posixpath.join(start, written))
+            if path and path in self._tree.snapshot.entries:
                 return [path]
         ending = "/" + re.sub(r"^(\.\.?/)+", "", written)
         return [path for path in self.named_like(written) if f"/{path}".endswith(ending)]

@@ -31,8 +31,8 @@ def _reach_of(file: PythonFile) -> Reach:
     search_paths = []
     for call in file.find(cst.Call):
         callee = file.name_of(call.func) if call.args else None
-        if callee == "importlib.import_module" and (name := string_value(call.args[0].value)):
-            imports.append((name, file.locate(call)))
+        if callee == "importlib.import_module" and (module := string_value(call.args[0].value)):
+            imports.append((module, file.locate(call)))
         elif callee in ("sys.path.append", "sys.path.insert", "site.addsitedir"):
             search_paths.append(_folder_names(call.args[-1].value, file))
     return Reach(imports, search_paths)

@@ -24,7 +24,7 @@ _RECORD_OF_THE_PAST = re.compile(
 _SAYS_IT_IS_GONE = re.compile(
     r"\b(deprecated|removed|renamed|no longer|formerly|previously|legacy|moved|replaced|upstream)\b", re.IGNORECASE
 )
-_DOTTED_FLAG = re.compile(r"--[a-z][\w-]*\.[a-z]")
+_DOTTED_FLAG = re.compile(r"--[a-z][\w-]*\.(?:no[-_])?([\w-]+)")
 
 
 class StaleReference(RepositoryRule):
@@ -104,7 +104,7 @@ class StaleReference(RepositoryRule):
 def _pages(tree: Tree) -> Iterator[str]:
     """The files whose references the change can have broken."""
     words = _words_for(tree.focus or frozenset())
-    code_changed = any(path.endswith(".py") for path in tree.focus or ())
+    edited = tree.edited_words(".py")
     for path in tree.paths(*MARKDOWN, *SCRIPTS, ".py"):
         is_code = path.endswith(".py")
         if tree.is_excluded(path) or _RECORD_OF_THE_PAST.search(path) or (is_code and is_test(path)):
@@ -117,7 +117,8 @@ def _pages(tree: Tree) -> Iterator[str]:
         if tree.in_focus(path):
             affected = bool(text)
         else:
-            affected = any(word in text for word in words) or (code_changed and bool(_DOTTED_FLAG.search(text)))
+            fields = (key.replace("-", "_") for key in _DOTTED_FLAG.findall(text))
+            affected = any(word in text for word in words) or not edited.isdisjoint(fields)
         if affected:
             yield path
 

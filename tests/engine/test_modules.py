@@ -91,7 +91,17 @@ def test_units_are_declared_or_guessed(tree_of):
         "docker/Dockerfile",
     ]
     settings = '[recipes]\nunits = ["recipes/*", "!recipes/shared"]'
-    units = Units(tree_of({**dict.fromkeys(paths, ""), "recipes/README.md": "", "reviewer.toml": settings}))
+    units = Units(
+        tree_of(
+            {
+                **dict.fromkeys(paths, ""),
+                "recipes/README.md": "",
+                "lab/__init__.py": "",
+                "lab/gpu/setup.py": "",
+                "reviewer.toml": settings,
+            }
+        )
+    )
     assert (units.declared, units.guessed) == ({"recipes/a"}, {"models/m"})
     assert [units.likely_unit(path) for path in paths] == ["recipes/a", None, "models/m", "models/m", None]
     assert units.declared_unit("models/m/net.py") is None
