@@ -13,6 +13,9 @@ from .terms import Found, KeyPath, holds
 from .usage import Read
 
 _USUAL = 0.7
+# A config that lacks more of what a class reads is meant for another class.
+_MOST_LACKING = 2
+_SET_BY_CODE = r"""["']WORD["']\] =[^=]"""
 _TRAIN = """
     import hydra
 
@@ -97,7 +100,12 @@ def _traced(tree: Tree, group: list[Launch]) -> Iterator[Lack]:
             # Any one of the links that are not written down may be the true one.
             if launch.link.kind != "named" and not all(key in other.failing_reads for other in group):
                 continue
-            if is_declared(tree, launch, key) and (surely or _is_usual(tree, key)):
+            if launch.link.kind == "guessed":
+                # A missing section speaks against the guess, and two doubts are one too many.
+                is_likely = surely and (len(key) > 1 or _is_usual(tree, key))
+            else:
+                is_likely = surely or (len(key) > 1 and _is_usual(tree, key))
+            if is_likely and is_declared(tree, launch, key):
                 yield Lack(launch, key, read, surely and launch.link.kind != "guessed")
 
 
@@ -114,26 +122,36 @@ def _is_usual(tree: Tree, key: KeyPath) -> bool:
 
 def _untraced(tree: Tree, by_config: dict[str, list[Launch]]) -> Iterator[Lack]:
     """The usual keys that a config lacks, and that code beyond the reach of tracing reads."""
-    gaps: dict[KeyPath, list[Launch]] = {}
-    usual = (
-        [key for key in tree.shared(Vocabulary).setters if len(key) > 1 and _is_usual(tree, key)] if by_config else []
-    )
+    words, gaps = tree.shared(CodeWords), _gaps(tree, by_config) if by_config else {}
+    files = {path for key in gaps for path, _ in words.find(key[-1], r"""["']WORD["']\s*(\]|$)""")}
+    for loose in loose_reads(tree, sorted(files)):
+        # Code that takes the whole config belongs to one entry point, and we do not know which.
+        for section in filter(None, loose.sections):
+            concerned = {launch for key in loose.usage.reads for launch in gaps.get((*section, *key[1:]), ())}
+            for launch in sorted(concerned, key=lambda launch: launch.path):
+                lacking = list(_loose_lacks(launch, loose, section))
+                if len(lacking) <= _MOST_LACKING and all(launch in gaps.get(lack.key, ()) for lack in lacking):
+                    yield from (lack for lack in lacking if not words.says(lack.key[-1], _SET_BY_CODE))
+
+
+def _gaps(tree: Tree, by_config: dict[str, list[Launch]]) -> dict[KeyPath, list[Launch]]:
+    usual = [key for key in tree.shared(Vocabulary).setters if len(key) > 1 and _is_usual(tree, key)]
     newly_read = [key for key in usual if key[-1] in tree.edited_words(".py")]
+    gaps: dict[KeyPath, list[Launch]] = {}
     for path, (launch, *_) in by_config.items():
         for key in usual if is_affected(tree, path) else newly_read:
             if lacks(launch.config, key) and key not in launch.usage.reads and key[:1] in launch.usage.reads:
                 gaps.setdefault(key, []).append(launch)
-    words = tree.shared(CodeWords)
-    files = {path for key in gaps for path, _ in words.find(key[-1], r"""["']WORD["']\s*(\]|$)""")}
-    for loose in loose_reads(tree, sorted(files)):
-        for section in loose.sections:
-            for own_key, reads in loose.usage.reads.items():
-                key = (*section, *own_key[1:])
-                for launch in gaps.get(key, ()) if not loose.usage.may_set(own_key) else ():
-                    value = partial(_loose_value, launch, loose, section)
-                    read = next((read for read in reads if read.required and holds(read.conditions, value)), None)
-                    if read and _is_in_use(launch, key) and not words.says(key[-1], r"""["']WORD["']\] =[^=]"""):
-                        yield Lack(launch, key, read, sure=False)
+    return gaps
+
+
+def _loose_lacks(launch: Launch, loose: Loose, section: KeyPath) -> Iterator[Lack]:
+    value = partial(_loose_value, launch, loose, section)
+    for own_key, reads in loose.usage.reads.items():
+        key = (*section, *own_key[1:])
+        if lacks(launch.config, key) and not loose.usage.may_set(own_key) and _is_in_use(launch, key):
+            failing = [read for read in reads if read.required and holds(read.conditions, value)]
+            yield from (Lack(launch, key, read, sure=False) for read in failing[:1])
 
 
 def _loose_value(launch: Launch, loose: Loose, section: KeyPath, key: KeyPath) -> Any:

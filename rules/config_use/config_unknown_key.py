@@ -1,7 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from reviewer import Change, Edit, Finding, Fix, Location, RepositoryRule, Tree
+from msgspec.structs import replace
+
+from reviewer import Change, Edit, Finding, Fix, RepositoryRule, Tree
 
 from ..recipes.causes import line_that_broke
 from .unknown_keys import Unknown, refused_by_targets, refused_in_toml, unread_by_entry_points
@@ -19,8 +21,9 @@ class ConfigUnknownKey(RepositoryRule):
     - the dataclass, pydantic model or TypedDict that the entry point declares for its section;
     - the keys that the entry point reads there, if no code mentions this one and a near spelling is read.
 
-    It also checks TOML files whose tables are the sections of a nested dataclass. A key that a TypedDict
-    lacks and no code mentions is suspected unless it has a near spelling, since a library may read it.
+    It also checks TOML files whose tables are the sections of a nested dataclass. Two kinds of key are only
+    suspected, unless they have a near spelling or the change removed them from the code: one that a TypedDict
+    lacks, since a library may read it, and one that a target lacks while other code looks it up.
 
     Left alone: targets with `**kwargs`, keys that an interpolation uses, and keys that code takes out itself.
     """
@@ -46,8 +49,11 @@ class ConfigUnknownKey(RepositoryRule):
                 fix=self._rename(unknown, tree),
             )
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        return line_that_broke(finding, finding.location.subject, change)
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        cause = line_that_broke(finding, finding.location.subject, change)
+        # The change took the key out of the very definition that now lacks it.
+        was_removed = cause is not None and cause.path in {step.path for step in finding.evidence}
+        return replace(finding, suspected=finding.suspected and not was_removed, cause=cause)
 
     def _rename(self, unknown: Unknown, tree: Tree) -> Fix | None:
         place = unknown.location

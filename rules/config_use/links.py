@@ -18,6 +18,7 @@ from reviewer.syntax.markdown import MARKDOWN
 from ..recipes.commands import Command, Word
 from ..recipes.mentions import SCRIPTS, mentions
 from ..recipes.places import Places
+from .targets import target_of
 from .terms import KeyPath
 from .tracing import LOADER
 
@@ -61,6 +62,7 @@ class Links:
         self._link_by_settings()
         self._link_by_default_paths()
         self._link_by_commands()
+        self._link_by_class_names()
 
     def of(self, config: str) -> list[Link]:
         """A config's links, all of one kind. A fragment has none."""
@@ -142,6 +144,18 @@ class Links:
                     self._name(config, script, Evidence("it is this entry point's default", script.path, line))
                     if config:
                         self._defaults.setdefault(script, config)
+
+    def _link_by_class_names(self) -> None:
+        """A launcher may take the class to run from the config, as in `recipe: Finetune`."""
+        owners = defaultdict(list)
+        for script in self._scripts.values():
+            source = self._tree.source(script.path)
+            for name in re.findall(r"\nclass (\w+)", source.text if source else ""):
+                owners[name].append(script)
+        for path, file in self._composer.files.items() if owners else ():
+            node = file.body.entries.get("recipe")
+            if node and len(scripts := owners.get((target_of(node) or node).text.rpartition(".")[2], [])) == 1:
+                self._name(path, scripts[0], Evidence(f"it names a class of `{scripts[0].path}`", path, node.line))
 
     def _link_by_commands(self) -> None:
         names = {posixpath.basename(path) for path in self._scripts}

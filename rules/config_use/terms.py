@@ -91,6 +91,11 @@ def operation(name: str, *operands: Term) -> Term:
     return Operation(name, operands, size)
 
 
+def surely(test: Term) -> Term:
+    """A test that fails unless the config proves it."""
+    return NEVER if test == UNKNOWN else Operation("surely", (test,), 1)
+
+
 def holds(conditions: Iterable[Term], lookup: Lookup) -> bool | None:
     """Whether all the conditions are true of a config. None: that depends on something else."""
     outcome: bool | None = True
@@ -126,6 +131,8 @@ def _outcome(name: str, operands: tuple[Term, ...], lookup: Lookup) -> Any:
             return value if (value := lookup(path)) is Found.UNKNOWN else value is not Found.ABSENT
         case "unless-refuted", [test]:
             return _truth(test, lookup) is not False
+        case "surely", [test]:
+            return _truth(test, lookup) is True
         case "not", [test]:
             return Found.UNKNOWN if (truth := _truth(test, lookup)) is None else not truth
         case "if", [test, one, other]:

@@ -19,10 +19,9 @@ from .schemas import Schema, schema, signature
 from .targets import TARGET_KEYS, may_have_changed, resolve, target_of
 from .terms import KeyPath
 
-_TAKEN_OUT = (
-    r"""(pop|get|getattr|hasattr|delattr)\(.*["'.]WORD["']|["']WORD["']\s*(,\s*$|(not )?in |[,)}\]]\s*["':])"""
-    r"""|[!=]= ["']WORD["']|(cfg|config)\w*(\.\w+)*(\.WORD\b|\[["']WORD["'])"""
-)
+_TAKEN_OUT = r"""(pop|delattr)\(.*["']WORD["']|del .*\bWORD\b|(!=|not in) [(\[{]?.*["']WORD["']"""
+_LOOKED_AT = r"""["'.]WORD["']|(cfg|config)\w*(\.\w+)*\.WORD\b"""
+_MOST_LOOKED_AT = 2
 _TOOL_FILES = ("pyproject.toml", "reviewer.toml", "ruff.toml", "Cargo.toml")
 _LEAST_TABLES = 3
 
@@ -59,14 +58,22 @@ def _refused_in(tree: Tree, run: Run) -> Iterator[Unknown]:
         if not given or not (is_edited or may_have_changed(target, tree) or not touched.isdisjoint(given.entries)):
             continue
         symbol = resolve(target, tree)
-        accepted = signature(symbol, tree) if symbol else None
-        for name, node in given.entries.items() if accepted else ():
-            assert accepted
-            if name in accepted.fields or name.startswith("_") or _is_referred_to(config, (*keys, name)):
-                continue
-            if not tree.shared(CodeWords).says(name, _TAKEN_OUT):
-                message = f"A run with this config fails: `{accepted.name}` takes no argument `{name}`."
-                yield _not_in(accepted, _place(node, (*keys, name)), message, set(given.entries))
+        if symbol and (accepted := signature(symbol, tree)):
+            yield from _not_parameters(tree, accepted, config, keys, given)
+
+
+def _not_parameters(tree: Tree, accepted: Schema, config: Node, keys: KeyPath, given: Node) -> Iterator[Unknown]:
+    words = tree.shared(CodeWords)
+    extra = [name for name in given.entries if name not in accepted.fields and not name.startswith("_")]
+    looked_at = [name for name in extra if words.says(name, _LOOKED_AT)]
+    # Code that reads this many of the keys itself takes the section apart, and never calls the target with it.
+    if len(looked_at) > _MOST_LOOKED_AT:
+        return
+    for name in extra:
+        if not _is_referred_to(config, (*keys, name)) and not words.says(name, _TAKEN_OUT):
+            message = f"A run with this config fails: `{accepted.name}` takes no argument `{name}`."
+            unknown = _not_in(accepted, _place(given.entries[name], (*keys, name)), message, set(given.entries))
+            yield unknown._replace(sure=name not in looked_at or unknown.near is not None)
 
 
 def unread_by_entry_points(tree: Tree) -> Iterator[Unknown]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from .sketch import Node
-from .terms import NEVER, UNKNOWN, Constant, Instance, Key, Operation, Term, operation
+from .terms import NEVER, UNKNOWN, Constant, Instance, Key, Operation, Term, operation, surely
 from .usage import Read, Usage
 
 Arguments = Sequence[tuple[str, Term]]
@@ -165,7 +165,8 @@ class Walk:
             test, *sides = section.operands
             values = []
             for side, condition in zip(sides, (test, operation("not", test)), strict=True):
-                with self._under(condition):
+                # Otherwise the variable may not hold the config at all.
+                with self._under(surely(condition)):
                     values.append(self._read(side, steps, default, node))
             return operation("if", test, *values)
         if not isinstance(section, Key) or not steps:

@@ -123,6 +123,13 @@ def test_a_key_that_code_takes_out_is_no_argument(project):
     assert project.audit(files, *SELECT).findings == []
 
 
+def test_a_key_that_other_code_looks_up_is_suspected_unless_just_removed(project):
+    before = {**LAB, "run.yaml": "a: {_target_: lab.MLP, width: 1}", "log.py": "print(cfg.a.width)"}
+    outcome = project.review(before, {"lab/nets.py": NETS.replace("width", "size")}, *SELECT)
+    assert summary(outcome) == [("config-unknown-key", "run.yaml", 1, "certain")]
+    assert summary(project.audit({}, *SELECT)) == [("config-unknown-key", "run.yaml", 1, "suspected")]
+
+
 def test_a_key_that_nothing_reads(project):
     outcome = project.audit({**PLAIN, "conf/main.yaml": f"{CONFIG}  clip_nrom: 1\n  warmup: 2\n"}, *SELECT)
     assert summary(outcome) == [
@@ -148,6 +155,8 @@ def test_a_new_read_is_reported_at_each_config_by_how_it_is_linked(project):
         "conf/header.yaml": f"# torchrun train.py -c conf/header.yaml\n{CONFIG}",
         "conf/child.yaml": "defaults: told.yaml\nseed: 2",
         "conf/unrelated.yaml": "trainer:\n  steps: 1",
+        "conf/recipe.yaml": f"{CONFIG}recipe: Finetune",
+        "train.py": f"{SCRIPT}\n    class Finetune: ...",
         "launched.sh": "python train.py --config $CONFIG",
         "README.md": "`python train.py --config conf/told.yaml`, `python train.py -c conf/given.yaml +trainer.decay=1`",
         "reviewer.toml": '[recipes.entry-points]\n"train.py" = ["conf/listed.yaml"]',
@@ -159,6 +168,7 @@ def test_a_new_read_is_reported_at_each_config_by_how_it_is_linked(project):
         ("conf/header.yaml", 4, "certain"),
         ("conf/launched.yaml", 3, "certain"),
         ("conf/listed.yaml", 3, "certain"),
+        ("conf/recipe.yaml", 3, "certain"),
         ("conf/told.yaml", 3, "certain"),
     ]
     assert {(item["rule"], item["cause"]["path"]) for item in outcome.findings} == {("config-missing-key", "loop.py")}
@@ -185,6 +195,7 @@ NOT_REACHED = [
     "cfg.log.KEY = 1\nprint(cfg.log.KEY)",
     "cfg.log.update(more())\nprint(cfg.log.KEY)",
     "if is_slurm():\n    print(cfg.log.KEY)",
+    "if is_old():\n    cfg = upgrade()\nprint(cfg.log.KEY)",
     "cfg = something_else()\nprint(cfg.log.KEY)",
 ]
 
