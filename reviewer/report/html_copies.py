@@ -49,8 +49,7 @@ def families(review: Review) -> list[Family]:
     tree = review.head
     declared = defaultdict(list)
     for pair in tree.shared(DeclaredCopies).pairs:
-        if pair.source in tree.snapshot:
-            declared[pair.source].append(pair.copy)
+        declared[pair.source].append(pair.copy)
     groups = [(True, [source, *copies]) for source, copies in declared.items()]
     groups += [(False, paths) for paths in _alike(tree, {copy for copies in declared.values() for copy in copies})]
     found = [

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from reviewer.change import Change
 from reviewer.recipes import Units
+from reviewer.tree import Tree
 from reviewer.walkthrough.definitions import ChangedDefinition, changed_definitions
 from reviewer.walkthrough.files import ChangedFile
 from reviewer.walkthrough.values import ChangedValue, changed_values
@@ -27,8 +28,7 @@ def changed_areas(change: Change, files: Sequence[ChangedFile]) -> tuple[Area, .
     """The areas, those with most to read first. Tests are counted, but their definitions are not listed."""
     by_area = defaultdict(list)
     for file in files:
-        unit = (change.head if file.diff.path else change.base).shared(Units).likely_unit(file.path)
-        by_area[unit or "/".join(file.path.split("/")[:-1][:2]) or "."].append(file)
+        by_area[_area(file.path, change.head if file.diff.path else change.base)].append(file)
     definitions = defaultdict(list)
     for found in changed_definitions(change, (file.diff for file in files if file.kind == "source")):
         definitions[found.path].append(found)
@@ -43,3 +43,11 @@ def changed_areas(change: Change, files: Sequence[ChangedFile]) -> tuple[Area, .
         )
         for name, members in sorted(by_area.items(), key=lambda area: -sum(file.lines_to_read for file in area[1]))
     )
+
+
+def _area(path: str, tree: Tree) -> str:
+    """A recipe, or else two folders down. `src` holds everything, so it is neither a recipe nor counted."""
+    unit = tree.shared(Units).likely_unit(path)
+    if unit and unit != "src":
+        return unit
+    return "/".join(path.split("/")[:-1][: 2 + path.startswith("src/")]) or "."

@@ -33,13 +33,14 @@ def changed_definitions(change: Change, diffs: Iterable[FileDiff]) -> list[Chang
 
 
 def reachable(outline: Outline | None) -> list[Definition]:
-    """What other code can name: neither the insides of functions nor attributes set on `self`."""
+    """Functions, classes, their fields and constants: not the insides of functions, nor a script's variables."""
     definitions = outline.definitions if outline else ()
     functions = {definition.name for definition in definitions if definition.kind == "function"}
     return [
         definition
         for definition in definitions
         if definition.kind != "attribute" and functions.isdisjoint(owners(definition.name))
+        if definition.kind != "variable" or "." in definition.name or definition.name.isupper()
     ]
 
 

@@ -31,7 +31,8 @@ function configsView() {
 function configFacts({ parents, children, overrides }) {
   const repeats = overrides.filter(({ repeats }) => repeats).length;
   return [
-    parents.length > 0 && el("span", {}, counted(overrides.length, "override")),
+    parents.length > 0 && el("span", {}, counted(parents.length, "parent")),
+    overrides.length > 0 && el("span", {}, counted(overrides.length, "override")),
     children.length > 0 && el("span", {}, `parent of ${number(children.length)}`),
     repeats > 0 && el("span.badge.warning", {}, `${number(repeats)} unchanged`),
   ];

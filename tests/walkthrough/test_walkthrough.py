@@ -60,6 +60,8 @@ class Model:
     def extra(self): ...
 class New:
     def member(self): ...
+if __name__ == "__main__":
+    usage = "run me"
 """
 
 
@@ -100,6 +102,11 @@ def test_a_recipe_is_one_area_and_the_largest_comes_first(walk):
     after = {"all/recipes/esm/train.py": "a = 2\n", "all/recipes/esm/data/load.py": "b = 1\n", "a/x.md": "x\n"}
     areas = walk(before, after).areas
     assert [(area.name, area.added, area.removed) for area in areas] == [("all/recipes/esm", 2, 1), ("a", 1, 0)]
+
+
+def test_src_is_no_area_even_with_a_dockerfile(walk):
+    areas = walk({"src/Dockerfile": "FROM a\n"}, {"src/pkg/launch/deep/a.py": "a = 1\n"}).areas
+    assert [area.name for area in areas] == ["src/pkg/launch"]
 
 
 @pytest.mark.parametrize(
