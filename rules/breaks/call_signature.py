@@ -192,10 +192,10 @@ def _problems(found: Sequence[Diagnostic]) -> str:
     for one in found:
         named[one.code] += re.findall("`([^`]*)`", re.sub(r" of [^`]*`[^`]*`$", "", one.message))
     phrases = {
-        Code.UNKNOWN_ARGUMENT: "with {}, which it does not take,",
+        Code.MISSING_ARGUMENT: "without {}",
+        Code.UNKNOWN_ARGUMENT: "with the unknown {}",
         Code.POSITIONAL_ONLY: "with the positional-only {} by name",
         Code.REPEATED_ARGUMENT: "with two values for {}",
-        Code.MISSING_ARGUMENT: "without {}",
     }
     problems = [
         phrase.format(listed(dict.fromkeys(named[code]))) for code, phrase in phrases.items() if named.get(code)

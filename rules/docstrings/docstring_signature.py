@@ -5,6 +5,7 @@ from difflib import get_close_matches
 import libcst as cst
 
 from reviewer import Finding, Location, PythonFile, PythonRule, Severity, Tree, is_test, statements
+from reviewer.syntax.python.nodes import docstring_node
 from reviewer.syntax.python.outline import Parameter, parameters_of
 from reviewer.tools.programs import ToolError
 from reviewer.tools.ruff_config import RuffSetups
@@ -97,7 +98,7 @@ class DocstringSignature(PythonRule):
             unknown = []
         signature = file.evidence(function, f"`{symbol}` takes {_listed([one.name for one in parameters])}.")
         for entry in unknown:
-            renamed = get_close_matches(entry.name, left_out, 1, 0.4 if len(unknown) == len(left_out) == 1 else 0.7)
+            renamed = get_close_matches(entry.name, left_out, 1, 0.55 if len(unknown) == len(left_out) == 1 else 0.7)
             edit = file.edit(entry.offset, entry.offset + len(entry.name), renamed[0]) if renamed else None
             left_out = [name for name in left_out if name not in renamed]
             line = file.line_at(entry.offset)
@@ -168,10 +169,14 @@ def _passed(function: cst.FunctionDef, file: PythonFile) -> tuple[Parameter, ...
     return parameters[1:] if parameters and parameters[0].name in ("self", "cls", "ctx", "mcs") else parameters
 
 
+def _code_of(function: cst.FunctionDef) -> list[cst.CSTNode]:
+    return statements(function.body)[1 if docstring_node(function) else 0 :]
+
+
 def _is_stub(function: cst.FunctionDef, file: PythonFile) -> bool:
     if any(file.code(one.decorator).endswith(("overload", "abstractmethod")) for one in function.decorators):
         return True
-    body = statements(function.body)[1:]
+    body = _code_of(function)
     return len(body) <= 1 and all(re.match(r"pass$|\.\.\.|raise NotImplemented", file.code(one)) for one in body)
 
 
@@ -185,7 +190,7 @@ def _is_a_claim(entry: Entry, function: cst.FunctionDef, file: PythonFile) -> bo
         entry.name.istitle() and len(entry.name) > 1 and "_" not in entry.name
     ):
         return False
-    body = file.code(function.body).replace(file.code(statements(function.body)[0]), "", 1)
+    body = "\n".join(map(file.code, _code_of(function)))
     holders = "|".join(one.name for one in _passed(function, file)) or "self"
     return not entry.extra and not re.search(rf"""\b({holders})(\.|\[["']|\.get\(["']){entry.name}\b""", body)
 

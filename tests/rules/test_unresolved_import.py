@@ -1,0 +1,129 @@
+import json
+
+import pytest
+
+SELECT = ("--select", "unresolved-import")
+PACKAGE = {"pkg/__init__.py": "", "pkg/data.py": "def load(): ...\n"}
+
+
+def test_a_rename_is_one_error_on_the_change_that_lists_the_importers(project):
+    before = {
+        "pkg/__init__.py": "",
+        "pkg/config.py": "import os\n\n\nclass Float8: ...\n",
+        "pkg/job.py": "from .config import Float8\n",
+        "scripts/run.py": "from pkg.config import (\n    os,\n    Float8,\n)\n",
+    }
+    outcome = project.review(before, {"pkg/config.py": "import os\n\n\nclass Float8Linear: ...\n"}, *SELECT)
+    [finding] = outcome.findings
+    assert outcome.places == [("unresolved-import", "pkg/job.py", 1), ("unresolved-import", "scripts/run.py", 1)]
+    assert (finding["severity"], finding["cause"]["path"], finding["cause"]["line"]) == ("error", "pkg/config.py", 4)
+    assert finding["evidence"][1]["text"] == "It defines `Float8Linear`."
+
+
+def test_a_moved_module_has_a_fix(project):
+    moved = {"pkg/data.py": None, "pkg/io/loading.py": PACKAGE["pkg/data.py"]}
+    [finding] = project.review(PACKAGE | {"run.py": "from pkg.data import load\n"}, moved, *SELECT).findings
+    assert finding["message"] == "There is no module `pkg.data`, so importing it fails."
+    assert finding["cause"]["path"] == "pkg/io/loading.py"
+    assert finding["fix"]["edits"][0]["text"] == "from pkg.io.loading import load\n"
+
+
+@pytest.mark.parametrize(("after", "expected"), [({}, 1), ({"requirements.txt": "einops>=0.8"}, 0)])
+def test_a_deleted_top_level_module_is_missed_unless_it_became_a_dependency(project, after, expected):
+    before = {"einops.py": "", "run.py": "import einops\n"}
+    assert len(project.review(before, {"einops.py": None} | after, *SELECT).findings) == expected
+
+
+def test_a_break_through_a_re_export_reaches_the_untouched_importer(project):
+    before = PACKAGE | {"pkg/__init__.py": "from .data import *\n", "run.py": "from pkg import load\n"}
+    assert project.review(before, {"pkg/data.py": "def read(): ...\n"}, *SELECT).places == [
+        ("unresolved-import", "run.py", 1)
+    ]
+
+
+def test_an_old_break_is_not_new(project):
+    before = PACKAGE | {"run.py": "from pkg.data import gone\n"}
+    assert project.review(before, {"run.py": "import os\nfrom pkg.data import gone, load\n"}, *SELECT).places == []
+
+
+def test_each_recipe_has_its_own_modules(project):
+    files = {
+        "utils.py": "def shared(): ...\n",
+        **{f"recipes/{name}/utils.py": f"def {name}(): ...\n" for name in ("esm", "llama")},
+        **{f"recipes/{name}/tests/test_it.py": "from utils import esm\n" for name in ("esm", "llama")},
+        "libs/core/src/core/__init__.py": "",
+        "recipes/esm/train.py": "from core import gone\n",
+    }
+    assert [path for _, path, _ in project.audit(files, *SELECT).places] == [
+        "recipes/esm/train.py",
+        "recipes/llama/tests/test_it.py",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("code", "files"),
+    [
+        ("try:\n    import pkg.fused\nexcept (OSError, ImportError):\n    pass", {}),
+        ("import contextlib\nwith contextlib.suppress(ImportError):\n    import pkg.fused", {}),
+        ("import pytest\nwith pytest.raises(ImportError):\n    from pkg.data import gone", {}),
+        ("import pkg.fused  # type: ignore[import-not-found]", {}),
+        ("# pyrefly: ignore [missing-import]\nimport pkg.fused", {}),
+        ("from pkg._version import version\nfrom pkg import _C\nimport pkg.service_pb2", {}),
+        ("import pkg.fused\nfrom pkg import fused", {"pkg/fused.pyx": ""}),
+        ("import pkg.fused", {"setup.py": 'CUDAExtension("pkg.fused")'}),
+        ("import pkg.local", {".gitignore": "/pkg/local.py"}),
+        ("import pkg.plugin", {"pkg/__init__.py": "__path__ = extend_path(__path__, __name__)"}),
+        ("from pkg import lazy", {"pkg/__init__.py": "def __getattr__(name): ..."}),
+        ("from pkg import made", {"pkg/__init__.py": "globals().update(made=1)"}),
+        ("from pkg import Linear", {"pkg/__init__.py": "from .layers import *", "pkg/layers.py": "from jax import *"}),
+        ("from pkg.data import load", {"pkg/data.py": "def load(:"}),
+        ("from pkg.data import load", {"pkg/data.pyi": ""}),
+        ("import nvidia.dali\nfrom nvidia import nccl", {"nvidia/ours/__init__.py": ""}),
+        ("from datasets import load_dataset", {"datasets/__init__.py": "", "requirements.txt": "datasets[audio]"}),
+        ("from datasets import load_dataset", {"examples/a/datasets/__init__.py": ""}),
+        ("from torch import zeros\nfrom torch.nn import Linear\nimport torch.fx\nfrom ray import get", {}),
+        ("from collections import Mapping", {}),
+    ],
+)
+def test_what_may_exist_at_run_time_is_left_alone(project, code, files):
+    assert project.audit(PACKAGE | {"run.py": f"{code}\n"} | files, *SELECT).findings == []
+
+
+def test_a_module_behind_a_link_is_left_alone(project):
+    project.write(PACKAGE | {"run.py": "import pkg.alias\n"})
+    (project.root / "pkg/alias.py").symlink_to("data.py")
+    assert project.audit({}, *SELECT).findings == []
+
+
+def test_an_import_for_annotations_only_is_a_warning(project):
+    code = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from pkg.data import Batch\n"
+    assert [one["severity"] for one in project.audit(PACKAGE | {"run.py": code}, *SELECT).findings] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "line"),
+    [
+        ("a b/é: x.py", "\ufeffx = '😀'; from pkg.data import gone\r\n".encode(), 1),
+        ("-run.py", b"# coding: latin-1\rx = '\xe9'\nfrom pkg.data import gone", 2),
+        ("build/run.py", b"from pkg.data import gone\n", 1),
+        (
+            "n.ipynb",
+            json.dumps({"cells": [{"cell_type": "code", "source": ["!ls\n", "import pkg.gone"]}]}, indent=1).encode(),
+            7,
+        ),
+    ],
+)
+def test_any_file_name_encoding_or_notebook(project, path, content, line):
+    assert project.audit(PACKAGE | {path: content}, *SELECT).places == [("unresolved-import", path, line)]
+
+
+def test_the_repository_s_own_ty_config_and_environment_have_no_say(project, monkeypatch):
+    monkeypatch.setenv("TY_CONFIG_FILE", str(project.root / "ty.toml"))
+    monkeypatch.setenv("TY_OUTPUT_FORMAT", "concise")
+    files = PACKAGE | {"ty.toml": '[rules]\nall = "ignore"', "run.py": "import pkg.gone\n"}
+    assert project.audit(files, *SELECT).places == [("unresolved-import", "run.py", 1)]
+
+
+def test_a_warm_run_sees_an_edit_to_the_imported_file_alone(project):
+    assert project.audit(PACKAGE | {"run.py": "from pkg.data import load\n"}, *SELECT).findings == []
+    assert project.audit({"pkg/data.py": ""}, *SELECT).places == [("unresolved-import", "run.py", 1)]
