@@ -33,7 +33,10 @@ class Batch(NamedTuple):
 
 
 class _Imports(NamedTuple):
+    """`folders` are where a file's relative imports start, and `words` all the names in its import statements."""
+
     top_level: frozenset[str]
+    folders: frozenset[str]
     words: frozenset[str]
 
 
@@ -55,12 +58,13 @@ class ImportRoots:
         self._modules = tree.shared(Modules)
         self._units = tree.shared(Units)
         self._imports = cache(self._scan)
+        self._module_names = {part for path in tree.paths(".py") for part in path.removesuffix(".py").split("/")}
 
     def of(self, name: str, importer: str) -> Roots:
         """The folder from which a file imports a top-level name: none if it is not ours, several for a namespace."""
-        roots = [root for root in self._modules.roots(name, importer) if self._can_supply(root, name, importer)]
-        if not roots or self.is_foreign(name):
+        if name not in self._module_names or self.is_foreign(name):
             return ()
+        roots = [root for root in self._modules.roots(name, importer) if self._can_supply(root, name, importer)]
         regular = [root for root in roots if self._module(root, name).endswith(".py")]
         if nearby := [root for root in regular if _is_around(root, importer)]:
             return (nearby[0],)
@@ -73,7 +77,7 @@ class ImportRoots:
     def affected(self) -> list[str]:
         """The files in focus and all that may import them, however indirectly.
 
-        Modules are matched by their last name alone, which can only add files.
+        This errs towards more files, and looks at names alone so that it gives the same files on both sides.
         """
         paths = self._tree.paths(*PYTHON)
         if self._tree.focus is None:
@@ -85,7 +89,10 @@ class ImportRoots:
         reached = {path for path in self._tree.focus if path.endswith((*PYTHON, ".pyi"))}
         pending = list(reached)
         while pending:
-            found = set(importers.pop(_last_name(pending.pop()), ())) - reached
+            stem = posixpath.splitext(pending.pop())[0]
+            module = stem.removesuffix("/__init__")
+            naming = (path for path in importers[posixpath.basename(module)] if path not in reached)
+            found = {path for path in naming if self._may_import(path, module, is_package=module != stem)}
             reached |= found
             pending += found
         return [path for path in paths if path in reached]
@@ -152,14 +159,23 @@ class ImportRoots:
         project = [posixpath.join(root, file) for file in _PROJECT_FILES]
         return posixpath.basename(root) == "src" or bool(self._tree.mentioning([name, name.replace("_", "-")], project))
 
+    def _may_import(self, importer: str, module: str, is_package: bool) -> bool:
+        imports = self._imports(importer)
+        *folders, name = module.split("/")
+        if not imports.top_level.isdisjoint(folders) or any(is_within(module, one) for one in imports.folders):
+            return True
+        return name in imports.top_level and (is_package or _is_around("/".join(folders), importer))
+
     def _scan(self, path: str) -> _Imports:
-        top_level, words = set(), set()
+        top_level, folders, words = set(), set(), set()
         for module, names in _IMPORT.findall(code_of(self._tree, path)):
             words.update(re.findall(r"\w+", f"{module} {names}"))
             top_level.update(re.findall(r"(?:^|,)\s*(\w+)", module or names))
-            if module.startswith("."):
-                words.update(path.split("/")[-1 - len(module) + len(module.lstrip(".")) :][:1])
-        return _Imports(frozenset(top_level), frozenset(words))
+            if dots := len(module) - len(module.lstrip(".")):
+                folders.update(parents(path)[dots - 1 : dots])
+        return _Imports(
+            frozenset(top_level), frozenset(folders), frozenset(words | set(map(posixpath.basename, folders)))
+        )
 
     @cached_property
     def _dependencies(self) -> set[str]:
@@ -198,8 +214,3 @@ def _is_around(root: str, importer: str) -> bool:
 
 def _search_order(needs: Mapping[str, Roots]) -> Roots:
     return tuple(sorted({root for roots in needs.values() for root in roots}, key=lambda root: (-len(root), root)))
-
-
-def _last_name(path: str) -> str:
-    stem = posixpath.splitext(path)[0]
-    return posixpath.basename(stem.removesuffix("/__init__"))

@@ -3,7 +3,7 @@
 import hashlib
 import importlib
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -18,6 +18,10 @@ _STEERING_VARIABLES = ("RUFF_", "TY_", "PYTHON", "VIRTUAL_ENV", "CONDA_", "FORCE
 
 class ToolError(Exception):
     """A tool could not do its job. The message is one line."""
+
+
+class CrashError(ToolError):
+    """A tool died, as it does on a file that is nested too deeply."""
 
 
 @cache
@@ -43,11 +47,23 @@ def run(program: Program, arguments: Sequence[str], folder: Path) -> str:
         raise ToolError(f"{program} took longer than the limit of {_SECONDS} seconds") from None
     except (OSError, ValueError) as error:
         raise ToolError(f"{program} could not start: {error}") from None
+    if done.returncode not in (0, 1, 2):
+        raise CrashError(f"{program} crashed")
     if done.returncode:
         complaints = done.stderr.decode(errors="replace").replace(f"{folder}/", "").splitlines()
         causes = [line.strip().removeprefix("Cause: ") for line in complaints if any(map(str.isalpha, line))]
         raise ToolError(f"{program} failed: {causes[-1][:200] if causes else f'exit status {done.returncode}'}")
     return done.stdout.decode(errors="replace")
+
+
+def culprits(paths: Sequence[str], attempt: Callable[[Sequence[str]], object]) -> list[str]:
+    """The files that crash a tool on their own, found by halving."""
+    try:
+        attempt(paths)
+    except CrashError:
+        middle = len(paths) // 2
+        return [*culprits(paths[:middle], attempt), *culprits(paths[middle:], attempt)] if middle else list(paths)
+    return []
 
 
 def digest(*parts: object) -> str:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -20,7 +20,7 @@ from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
 from reviewer.syntax.source import NEWLINE, PYTHON_SUFFIXES, Source
 from reviewer.tools.hunks import Rewrite, rewrites
 from reviewer.tools.policy import release
-from reviewer.tools.programs import ToolError, digest, run, version_of
+from reviewer.tools.programs import CrashError, ToolError, culprits, digest, run, version_of
 from reviewer.tools.ruff_config import SURE_BUGS, WITHOUT_CONFIG, Command, RuffSetups, Setup
 from reviewer.tree import Tree
 
@@ -96,7 +96,7 @@ def check(tree: Tree, paths: Sequence[str]) -> dict[str, Result]:
         except ToolError as error:
             tree.skip(None, f"only sure bugs were looked for: {error}")
             by_setup[_SURE_BUGS_ONLY].append(path)
-    results = {}
+    results: dict[str, Result] = {}
     with contextlib.closing(_Runner(tree)) as runner:
         for setup, files in by_setup.items():
             try:
@@ -138,12 +138,27 @@ class _Runner:
                 keys[path] = digest(common, path, snapshot.blob(path), snapshot.entries[path].kind)
         known = cache.get_many(keys.values())
         results = {path: msgspec.json.decode(known[key], type=Result) for path, key in keys.items() if key in known}
-        sources = [source for path in paths if path not in results and (source := self._source(path))]
-        for start in range(0, len(sources), _FILES_PER_COMMAND):
-            fresh = self._run(setup, sources[start : start + _FILES_PER_COMMAND])
+        sources = {path: source for path in paths if path not in results and (source := self._source(path))}
+        pending = list(sources)
+        for start in range(0, len(pending), _FILES_PER_COMMAND):
+            fresh = self._run_around_crashes(setup, sources, pending[start : start + _FILES_PER_COMMAND])
             cache.put_many({keys[path]: msgspec.json.encode(result) for path, result in fresh.items()})
             results |= fresh
         return results
+
+    def _run_around_crashes(
+        self, setup: Setup, sources: Mapping[str, Source], paths: Sequence[str]
+    ) -> dict[str, Result]:
+        def attempt(some: Sequence[str]) -> dict[str, Result]:
+            return self._run(setup, [sources[path] for path in some]) if some else {}
+
+        try:
+            return attempt(paths)
+        except CrashError:
+            crashing = culprits(paths, attempt)
+        for path in crashing:
+            self._tree.skip(path, "it crashes ruff")
+        return attempt([path for path in paths if path not in crashing])
 
     def _source(self, path: str) -> Source | None:
         try:
@@ -236,7 +251,8 @@ def _diagnostics(items: Sequence[_Item], source: Source) -> Iterator[Diagnostic]
         yield Diagnostic(
             item.code or item.name,
             item.message,
-            *(min(number, len(source.lines) or 1) for number in (line, end_line)),
+            min(line, len(source.lines) or 1),
+            min(end_line, len(source.lines) or 1),
             text[start.column - 1 : end.column - 1] if start.row == end.row else "",
             text[: start.column - 1][-200:],
             _fix(item.fix, source, starts) if item.fix and not is_notebook else None,

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
 from functools import partial
@@ -19,7 +19,7 @@ from reviewer.errors import UnreadableError
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot
 from reviewer.tools.import_roots import Batch, ImportRoots, code_of
-from reviewer.tools.programs import ToolError, digest, run, version_of
+from reviewer.tools.programs import CrashError, ToolError, culprits, digest, run, version_of
 from reviewer.tools.stubs import STUBS
 from reviewer.tree import PYTHON, Tree
 
@@ -28,6 +28,7 @@ _CODE, _ENVIRONMENT = "reviewed_code", "empty-environment"
 _NOTEBOOK_AS_MODULE = ".ipynb.py"
 _FILES_PER_COMMAND = 4000
 _RUNS_AT_ONCE = 2
+_ANY_MODULE = "def __getattr__(name): ...\n"
 
 # Only this format names the definition that a call fails to match.
 _DIAGNOSTIC = re.compile(r"^(?:error|warning|fatal)\[([\w-]+)\]: (.*)\n((?:.+\n?)*)", re.MULTILINE)
@@ -81,7 +82,7 @@ def diagnostics(tree: Tree, codes: Sequence[Code]) -> list[Diagnostic]:
     outcome = tree.shared(_outcome)
     for path, reason in outcome.failures:
         tree.skip(path, reason)
-    return [one for one in outcome.diagnostics if one.code in codes and not tree.is_excluded(one.path)]
+    return [one for one in outcome.diagnostics if one.code in codes]
 
 
 def _outcome(tree: Tree) -> Outcome:
@@ -94,8 +95,7 @@ def _outcome(tree: Tree) -> Outcome:
         outcome = _check(tree)
     except ToolError as error:
         return Outcome(failures=((None, str(error)),))
-    if not outcome.failures:
-        tree.analyser.cache.put(key, msgspec.json.encode(outcome))
+    tree.analyser.cache.put(key, msgspec.json.encode(outcome))
     return outcome
 
 
@@ -105,47 +105,57 @@ def _key(tree: Tree) -> str:
         with contextlib.suppress(UnreadableError):
             blobs.append((path, tree.snapshot.blob(path)))
     focus = None if tree.focus is None else sorted(tree.focus)
-    return digest(code_version(__name__), version_of("ty"), tree.paths(), blobs, focus, tree.settings.recipes.units)
+    scope = focus, list(filter(tree.reports_on, tree.paths(*PYTHON))), tree.settings.recipes.units
+    return digest(code_version(__name__), version_of("ty"), tree.paths(), blobs, scope)
 
 
 def _check(tree: Tree) -> Outcome:
     roots = tree.shared(ImportRoots)
     # A stub beside a module may be stale or partial, and the module is what runs.
     paths = [*tree.paths(*PYTHON), *(path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)]
-    texts = {path: code_of(tree, path) for path in paths if path.isprintable()}
-    texts = {
-        path: text if 0 < len(text) <= limits.PYTHON_CHARACTERS else _stand_in(tree, path)
-        for path, text in texts.items()
-    }
-    files = {_on_disk(path): text.encode(errors="replace") for path, text in texts.items()}
-    packages = f"{_ENVIRONMENT}/lib/python{_PYTHON_VERSION}/site-packages"
-    files |= {f"{packages}/{path}": text.encode() for path, text in STUBS.items()}
-    files["ty.toml"] = "\n".join(["[rules]", 'all = "ignore"', *(f'{code} = "error"' for code in Code)]).encode()
+    texts = {path: _text(tree, path) for path in paths if path.isprintable()}
+    wanted = list(filter(tree.reports_on, roots.affected()))
+    failures = {path: "ty cannot report on a file with this name" for path in wanted if path not in texts}
+    batches = roots.batches(path for path in wanted if path in texts)
+    try:
+        found = _run_all(texts, batches)
+    except CrashError:
+        crashing = culprits(
+            list(texts), lambda some: _run_all({path: texts[path] for path in some}, [Batch((), tuple(some))])
+        )
+        failures |= {path: "it crashes ty" for path in crashing if path in wanted}
+        found = _run_all(texts | dict.fromkeys(crashing, _ANY_MODULE), batches)
+    found.sort(key=lambda one: (one.path, one.row, one.column, one.message))
+    return Outcome(tuple(found), tuple(failures.items()))
+
+
+def _text(tree: Tree, path: str) -> str:
+    """A module that we cannot read may define anything."""
+    code = code_of(tree, path)
+    return code if tree.source(path) and len(code) <= limits.PYTHON_CHARACTERS else _ANY_MODULE
+
+
+def _run_all(texts: Mapping[str, str], batches: Sequence[Batch]) -> list[Diagnostic]:
     commands = [
         Batch(batch.roots, batch.paths[start : start + _FILES_PER_COMMAND])
-        for batch in roots.batches(path for path in roots.affected() if path in texts)
+        for batch in batches
         for start in range(0, len(batch.paths), _FILES_PER_COMMAND)
     ]
+    if not commands:
+        return []
+    packages = f"{_ENVIRONMENT}/lib/python{_PYTHON_VERSION}/site-packages"
+    files = {_on_disk(path): text.encode(errors="replace") for path, text in texts.items()}
+    files |= {f"{packages}/{path}": text.encode() for path, text in STUBS.items()}
+    files["ty.toml"] = "\n".join(["[rules]", 'all = "ignore"', *(f'{code} = "error"' for code in Code)]).encode()
     with scratch_copy(Snapshot.of(files), files) as scratch, ThreadPoolExecutor(_RUNS_AT_ONCE) as pool:
-        outcomes = list(pool.map(partial(_run, scratch), commands))
-    found = (one for outcome in outcomes for one in outcome.diagnostics)
-    return Outcome(
-        tuple(sorted(found, key=lambda one: (one.path, one.row, one.column, one.message))),
-        tuple(failure for outcome in outcomes for failure in outcome.failures),
-    )
-
-
-def _stand_in(tree: Tree, path: str) -> str:
-    """A module that we cannot read may define anything."""
-    source = tree.source(path)
-    return "" if source and not source.text else "def __getattr__(name): ...\n"
+        return [one for output in pool.map(partial(_run, scratch), commands) for one in _parse(output)]
 
 
 def _on_disk(path: str) -> str:
     return f"{_CODE}/{re.sub(r'[.]ipynb$', _NOTEBOOK_AS_MODULE, path)}"
 
 
-def _run(scratch: Path, batch: Batch) -> Outcome:
+def _run(scratch: Path, batch: Batch) -> str:
     # The last root lets relative imports resolve anywhere, and holds no name that code could import by accident.
     roots = [*(f"{_CODE}/{root}" for root in batch.roots), "."]
     arguments = [
@@ -154,11 +164,7 @@ def _run(scratch: Path, batch: Batch) -> Outcome:
         *("--no-respect-ignore-files", f"--config=environment.root={json.dumps(roots, ensure_ascii=False)}"),
         *map(_on_disk, batch.paths),
     ]
-    try:
-        output = run("ty", arguments, scratch)
-    except ToolError as error:
-        return Outcome(failures=((None, str(error)),))
-    return Outcome(tuple(_parse(output)))
+    return run("ty", arguments, scratch)
 
 
 def _parse(output: str) -> Iterator[Diagnostic]:

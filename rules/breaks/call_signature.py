@@ -37,7 +37,9 @@ class CallSignature(ReadsSites, RepositoryRule):
     and lists every call that it broke.
 
     Only definitions in this repository are checked. Left alone: calls that expect `TypeError` or have a type-ignore
-    comment, callees that a test patches, and constructors that a third party's base class or decorator may supply.
+    comment, a test's stand-ins and what it patches, and constructors that a third party's base class or decorator
+    may supply.
+
     The finding is only suspected where the callee is one of several, or a subclass overrides it with other parameters.
     """
 
@@ -107,7 +109,8 @@ class CallSignature(ReadsSites, RepositoryRule):
         if definition.kind == "class" and fields:
             return line_replacing(change, diff.old_path, fields[0].line)
         touching = (hunk for hunk in diff.hunks if hunk.added.start <= definition.end_line and line < hunk.added.stop)
-        return next((Location(path, *[max(hunk.added.start, line)] * 2) for hunk in touching), None)
+        first = next((max(hunk.added.start, line) for hunk in touching), None)
+        return Location(path, first, first) if first else None
 
 
 def _keywords(call: cst.Call) -> list[str]:
@@ -162,7 +165,10 @@ def _has_plain_constructor(owner: Symbol, constructor: Symbol | None, tree: Tree
 
 def _is_patched(callee: Symbol, site: Site, tree: Tree) -> bool:
     assert callee.definition
-    name = callee.definition.name.removesuffix(".__init__").rpartition(".")[2]
+    owner, _, name = callee.definition.name.removesuffix(".__init__").rpartition(".")
+    # A test's stand-ins are there to be patched, or to be called wrongly.
+    if owner and is_test(callee.path):
+        return True
     source = tree.source(site.location.path)
     patch = rf"""(patch(\.object)?|setattr)\([^()]*["'.]{name}["']|\.{name} *=[^=]"""
     return bool(source and is_test(source.path) and re.search(patch, source.text))
@@ -188,7 +194,7 @@ def _shape(function: Definition) -> list[tuple[str, str, bool]]:
 
 def _problems(found: Sequence[Diagnostic]) -> str:
     """What is wrong with the arguments, to follow the callee's name in a sentence."""
-    named = defaultdict(list)
+    named: defaultdict[Code, list[str]] = defaultdict(list)
     for one in found:
         named[one.code] += re.findall("`([^`]*)`", re.sub(r" of [^`]*`[^`]*`$", "", one.message))
     phrases = {

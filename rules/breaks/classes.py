@@ -4,17 +4,9 @@ import re
 from collections import defaultdict
 
 from reviewer import Tree
-from reviewer.modules import Modules, Symbol
+from reviewer.modules import EMPTY_BASES, Modules, Symbol
 
-PLAIN_BASES = (
-    "object",
-    "abc.ABC",
-    *(
-        f"{module}.{name}"
-        for module in ("typing", "typing_extensions")
-        for name in ("Generic", "Protocol", "NamedTuple")
-    ),
-)
+PLAIN_BASES = EMPTY_BASES | {"typing.NamedTuple", "typing_extensions.Protocol"}
 
 _CLASS_HEADER = re.compile(r"^[ \t]*class +(\w+)(?:\[.*?\])?(\([^:]*)?", re.MULTILINE)
 

@@ -12,9 +12,8 @@ from reviewer.tools.import_roots import ImportRoots
 
 _GENERATED = re.compile(r"_?_?version_?_?|_[A-Z]\w*|\w+_(pb2\w*|cuda|cpp|ext)|_\w*(ext|lib|native|core)\w*")
 _MAKES_MODULES = re.compile(r"__path__\s*(=|\.)|declare_namespace|sys\.(modules\s*(\[.*\]\s*=|\.setdefault)|meta_path)")
-_MAKES_NAMES = re.compile(r"\b(globals|locals|vars)\(\)|\bexec\(|sys\.modules|__getattr__|global_enum")
+_SETS_NAMES = re.compile(r"\b(locals|vars)\(\)|\bexec\(|global_enum")
 _BUILD_FILES = ("setup.py", "pyproject.toml", "CMakeLists.txt", "Cargo.toml", "meson.build")
-_MOST_STAR_IMPORTS = 6
 
 
 class Place(NamedTuple):
@@ -91,10 +90,10 @@ def may_be_made(place: Place, tree: Tree) -> bool:
     return bool(_GENERATED.fullmatch(place.name) or tree.mentioning([*mentions, f'"{place.name}"'], build_files))
 
 
-def may_hold(module: Symbol, name: str, tree: Tree, depth: int = 0) -> bool:
+def may_hold(module: Symbol, name: str, tree: Tree) -> bool:
     """Whether a module has a name, or may have it by means that cannot be followed."""
     modules = tree.shared(Modules)
-    if modules.member(module, name):
+    if modules.member(module, name) or modules.may_have(module, name):
         return True
     is_package = not module.path.endswith(".py") or module.path.endswith("__init__.py")
     if is_package and may_be_made(Place(module.path.removesuffix("/__init__.py"), name), tree):
@@ -102,11 +101,8 @@ def may_hold(module: Symbol, name: str, tree: Tree, depth: int = 0) -> bool:
     if not module.path.endswith(".py"):
         in_package = any(f"{folder}/__init__.py" in tree.snapshot for folder in parents(module.path))
         return not in_package and not deleted_module(f"{module.path}/{name}", tree)
-    source, outline = tree.source(module.path), tree.outline(module.path)
-    if not source or not outline or name in outline.imports or _MAKES_NAMES.search(source.text):
-        return True
-    starred = (modules.resolve(star, module.path) for star in outline.star_imports)
-    return any(not one or depth > _MOST_STAR_IMPORTS or may_hold(one, name, tree, depth + 1) for one in starred)
+    source = tree.source(module.path)
+    return not source or _SETS_NAMES.search(source.text) is not None
 
 
 def _is_ignored_by_git(path: str, tree: Tree) -> bool:

@@ -55,9 +55,7 @@ READS = "    def f(self):\n        return self.x\n"
         {"a.py": f"class LoggingMixin:\n{READS}"},
         {"a.py": f"import lib\nclass A(lib.Base):\n{READS}"},
         {"a.py": f"class A:\n{READS}    def g(self, key):\n        setattr(self, key, 1)\n"},
-        {
-            "a.py": f"import torch\nclass A(torch.nn.Module):\n    def g(self): self.register_buffer('x', 1)\n{READS}"
-        },
+        {"a.py": f"import torch\nclass A(torch.nn.Module):\n    def g(self): self.register_buffer('x', 1)\n{READS}"},
         {"a.py": "import torch\nclass A(torch.nn.Module):\n    def f(self):\n        self.training, self._modules\n"},
         {"a.py": "class A:\n    def f(self):\n        return self.x if hasattr(self, 'x') else 0\n"},
         {"a.py": "class A:\n    def f(self):\n        return self.x  # type: ignore[attr-defined]\n"},

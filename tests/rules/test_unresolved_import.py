@@ -127,3 +127,10 @@ def test_the_repository_s_own_ty_config_and_environment_have_no_say(project, mon
 def test_a_warm_run_sees_an_edit_to_the_imported_file_alone(project):
     assert project.audit(PACKAGE | {"run.py": "from pkg.data import load\n"}, *SELECT).findings == []
     assert project.audit({"pkg/data.py": ""}, *SELECT).places == [("unresolved-import", "run.py", 1)]
+
+
+def test_a_file_that_crashes_ty_costs_only_that_file(project):
+    files = {"deep.py": f"x = {'[' * 5000}{']' * 5000}\n", "run.py": "from deep import x\nimport pkg.gone\n"}
+    outcome = project.audit(PACKAGE | files, *SELECT)
+    assert outcome.places == [("unresolved-import", "run.py", 2)]
+    assert [item["path"] for item in outcome.report["skipped"]] == ["deep.py"]

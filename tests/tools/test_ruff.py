@@ -218,3 +218,9 @@ def test_warm_equals_cold_after_changing_only_a_config_or_a_path(project, monkey
             assert project.audit({}, *RUFF).findings == warm
         seen.append([one["rule"] for one in warm])
     assert seen == [[], ["ruff:F401"], [], ["ruff:I001"]]
+
+
+def test_a_file_that_crashes_ruff_costs_only_that_file(project):
+    outcome = project.audit({"a.py": "print(x)\n", "deep.py": f"x = {'+'.join('1' * 60000)}\n"}, *RUFF)
+    assert outcome.places == [("ruff:F821", "a.py", 1)]
+    assert [item["path"] for item in outcome.report["skipped"]] == ["deep.py"]
