@@ -15,9 +15,14 @@ _MANIFEST = re.compile(
     r"|requirements/[^/]+\.(?:txt|in)|[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in))$"
 )
 _INCLUDE = re.compile(r"\s*(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)")
-# A lower bound as pip, Poetry or conda write it. A bare version is Poetry's way to pin.
-_FLOOR = re.compile(r"(?:^|[,\s(]|(?<![<!=])(?:===?|>=?|~=|=|\^|~))\s*v?(\d+)(?:\.(\d+))?")
-_NO_FLOOR = re.compile(r"(?:<=?|!=)\s*[\w.*+]+")
+# `packaging` reads only pip's spelling, and these also take Poetry's and conda's.
+_TORCH = re.compile(
+    r"""(?:install_requires\s*=\s*|-\s+["']?)?  # an entry of setup.cfg or of a YAML list
+    (?:[\w-]+::)?(?:py)?torch(?:\s*\[[^]]*])?    # channel, name and extras
+    (?P<bounds>\s*[<>=!~(@].*|\s+[\d\\].*)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_FLOOR = re.compile(r"[\s(]*(?:={1,3}|>=?|~=?|\^)?\s*v?(\d{1,4})(?:\.(\d{1,4}))?")
 
 
 class Requirement(NamedTuple):
@@ -105,15 +110,11 @@ def _in_value(value: Any) -> Iterator[str]:
 
 
 def _bounds(entry: str) -> list[str]:
-    """What follows the name, if the entry requires torch. Conda calls it pytorch and may name a channel."""
-    found = re.match(
-        r"(?i)\s*(?:install_requires\s*=\s*|-\s+)?[\"']?(?:[\w-]+::)?(?:py)?torch(?:\[[^]]*])?\s*(?=$|[<>=!~(;@\d])"
-        r"(?<![a-z](?=\d))([^;@\\]*)",
-        entry.rstrip(),
-    )
-    return [found[1].strip()] if found else []
+    """What follows the name, if the entry requires torch."""
+    found = _TORCH.fullmatch(entry.partition(";")[0].strip())
+    return [(found["bounds"] or "").strip()] if found else []
 
 
 def _oldest(bounds: str) -> tuple[int, int] | None:
-    floor = _FLOOR.search(_NO_FLOOR.sub("", bounds))
-    return (int(floor[1]), int(floor[2] or 0)) if floor else None
+    floors = (_FLOOR.match(clause) for clause in bounds.split(","))
+    return max(((int(floor[1]), int(floor[2] or 0)) for floor in floors if floor), default=None)
