@@ -2,13 +2,14 @@
 
 import posixpath
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from reviewer import Tree
+from reviewer.errors import UnreadableError
 from reviewer.repo.snapshot import parents
+from reviewer.settings.loading import parse_toml
 
 _MANIFEST = re.compile(
     r"(?:^|/)(?P<name>pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:environment|conda)[^/]*\.ya?ml"
@@ -68,7 +69,8 @@ class TorchRequirements:
                 line = next((n for n, text in enumerate(source.lines, 1) if "torch" in text and bounds in text), 1)
                 yield Requirement(path, line, _oldest(bounds))
             return
-        for number, text in enumerate(source.lines, 1):
+        # pip also ends a line at a lone CR, which git does not.
+        for number, text in ((n, part) for n, line in enumerate(source.lines, 1) for part in line.split("\r")):
             code = text.partition("#")[0]
             if included := _INCLUDE.match(code):
                 yield from self._read(posixpath.join(posixpath.dirname(path), included[1]), seen)
@@ -79,8 +81,8 @@ class TorchRequirements:
 def _in_toml(text: str) -> list[str]:
     """The bounds in the package's own dependencies or, failing that, in its extras and groups."""
     try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError):
+        document = parse_toml(text.encode())
+    except UnreadableError:
         return []
     main = [("project", "dependencies"), ("tool", "poetry", "dependencies"), ("packages",)]
     extra = [("project", "optional-dependencies"), ("dependency-groups",), ("tool", "poetry", "group")]

@@ -92,6 +92,8 @@ def test_one_finding_for_each_set_of_files(analyser):
         (["a/x.py", "b/x.py", "a/requirements.txt"], "note", "declare"),
         (["lib/models/llama/x.py", "lib/models/qwen/x.py"], "note", "declare"),
         (["scripts/7b.py", "scripts/13b.py"], "note", "declare"),
+        (["src/scripts/7b.py", "src/scripts/13b.py", "src/Dockerfile"], "note", "declare"),
+        (["qwen/modeling_qwen2.py", "qwen/modeling_qwen3.py"], "note", "declare"),
         (["tests/test_a.py", "tests/test_b.py"], "note", "Keep one"),
     ],
 )

@@ -107,6 +107,8 @@ def test_the_nearest_requirement_decides(project):
     safe = {
         "pip/requirements.txt": "torchvision==0.1\ntorch>=2.6,<3  # new\n",
         "bom/requirements.txt": "\ufeffTorch[opt] == 2.10.0+cu128 ; python_version > '3.9'\r\n".encode("utf-8"),
+        "mac/requirements.txt": b"numpy\rtorch>=2.6\r",
+        "wide/requirements.txt": "torch==2.7.0 \\\r\n  --hash=sha256:0\r\n".encode("utf-16"),
         "include/requirements.txt": "-r base.txt\n",
         "include/base.txt": "-r requirements.txt\ntorch~=2.7.1\n",
         "folder/requirements/train.in": "torch>2.6\n",
