@@ -15,7 +15,8 @@ class CopyDrift(RepositoryRule):
 
     Recipes that must run on their own keep copies of shared files. Declare them under `[copies]`, as files or as
     folders, and each must stay equal to its source. A notice at the top of a copy ("copied from", "do not edit")
-    and line endings do not count.
+    and line endings do not count. A file that only the copied folder has is a note, unless the change deleted its
+    source.
 
     The fix rewrites the copy, keeps its notice, creates missing files and deletes those that the source folder does
     not have. When a change edits the copy and not the source, the comment says so, because syncing would discard
@@ -108,6 +109,7 @@ class CopyDrift(RepositoryRule):
             yield self.finding(
                 _place(pair.copy, 1, 1, subject),
                 f"This file stands in a copied folder, but there is no `{pair.source}` to copy it from.",
+                severity=Severity.ERROR if tree.focus and pair.source in tree.focus else Severity.NOTE,
                 evidence=_declaration(pair),
                 fix=Fix("Delete the copy", (), False, (FileCopy(pair.copy, None),)),
                 group=pair.source,

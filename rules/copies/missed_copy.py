@@ -20,6 +20,7 @@ from .siblings import LEAST_LIKENESS, Sibling, siblings
 _FROZEN_PATH = re.compile(r"(?i)(^|[/_])(legacy|deprecated|archived?|frozen|old)([/_]|\.py$)")
 _FORK = re.compile(r"(?i)\bfork(ed)? (of|from)\b|\bvendored\b|\b(deliberate|intentional)(ly)? (fork|diverge|differ)")
 _HEADER_LINES = 30
+_LINES_ABOVE = 4
 _WORDS_SEARCHED = 4
 # Recipes and models drift apart on purpose, so their functions must be closer still.
 _LIKENESS_BETWEEN_RECIPES = 0.9
@@ -116,15 +117,22 @@ class MissedCopy(ChangeRule):
             Location(source.path, stale[0].line, stale[-1].end_line, scope.symbol),
             f"The edit to {origin} did not reach {where}. Make it there too, unless the two are meant to differ.",
             evidence=[
+                Evidence(f"the edit {_what_it_did(repair)}"),
                 Evidence(
                     f"{twin} shares {sibling.shared} statements with the code as it was before the edit",
                     source.path,
                     (scope.header or stale[0]).line,
-                )
+                ),
             ],
             cause=cause,
             group=f"{edited.path}:{after.symbol}",
         )
+
+
+def _what_it_did(repair: Repair) -> str:
+    if not repair.removed:
+        return f"added lines that are missing just {'above' if repair.end < len(repair.before.lines) else 'below'} here"
+    return f"{'rewrote' if repair.added else 'removed'} the same code"
 
 
 def _is_maintained(path: str) -> bool:
@@ -158,6 +166,13 @@ def _words(repair: Repair) -> list[str]:
     return sorted(words, key=lambda word: (-len(word), word))[:_WORDS_SEARCHED]
 
 
+def _is_new(scope: Scope, source: Source, change: Change) -> bool:
+    """Code that moved into a new function can look untouched in a diff."""
+    diff = change.by_path.get(source.path)
+    old = change.base.source(diff.old_path) if diff and diff.old_path else None
+    return old is not None and all(earlier.symbol != scope.symbol for earlier in scopes_in(old))
+
+
 def _was_missed(repair: Repair, edited: Source, sibling: Sibling, source: Source, change: Change) -> bool:
     scope, stale = sibling.scope, sibling.stale
     first, last = (scope.header or scope.lines[0]).line, scope.lines[-1].end_line
@@ -168,6 +183,7 @@ def _was_missed(repair: Repair, edited: Source, sibling: Sibling, source: Source
         is_done = bool(repair.added) and all(line.tokens in scope.texts for line in repair.added)
     if is_done or change.adds(Location(source.path, stale[0].line, stale[-1].end_line)):
         return False
-    if _FORK.search("\n".join([*source.lines[:_HEADER_LINES], *source.lines[max(first - 4, 0) : last]])):
+    remarks = "\n".join([*source.lines[:_HEADER_LINES], *source.lines[max(first - _LINES_ABOVE, 0) : last]])
+    if _FORK.search(remarks) or _is_new(scope, source, change):
         return False
     return repair.needs <= {*re.findall(r"\w+", source.text), *dir(builtins)}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .logical_lines import Line, Scope, is_name, is_string
 
 _MOST_LINES_EDITED = 8
+_LEAST_KEPT = 0.6
 _LONGEST_SCOPE = 1500
 _OWN_STATE = re.compile(r"self|cls|args|\w*(config|cfg)")
 _ONLY_REPORTS = re.compile(r"(?i)(^|[._])(print\w*|log|logger|logging|warn|warnings|log_\w*rank\w*)($|\.)")
@@ -31,8 +32,8 @@ class Repair(NamedTuple):
 
     @property
     def needs(self) -> set[str]:
-        """The globals, variables and own attributes that the edit begins to use, which a copy must have as well."""
-        return _free_names(self.added) - {token for line in self.removed for token in line.tokens}
+        """The names, own attributes and keys that the edit begins to use, which a copy must have as well."""
+        return _free_names(self.added) - _free_names(self.removed)
 
     @property
     def looks_like_a_fix(self) -> bool:
@@ -42,7 +43,8 @@ class Repair(NamedTuple):
         if len(self.removed) != len(self.added):
             return False
         return all(
-            SequenceMatcher(None, old.tokens, new.tokens, autojunk=False).ratio() >= 0.6
+            SequenceMatcher(None, old.tokens, new.tokens, autojunk=False).ratio() >= _LEAST_KEPT
+            and not _adds_an_option(old, new)
             for old, new in zip(self.removed, self.added, strict=True)
         )
 
@@ -62,7 +64,7 @@ def repairs(before: Scope, after: Scope) -> Iterator[Repair]:
 def _free_names(lines: list[Line]) -> set[str]:
     bound, read = set(), set()
     for line in lines:
-        owner, depth = "", 0
+        owner, indexed, depth = "", "", 0
         tokens = ("", *line.tokens, "")
         for previous, token, following in zip(tokens, tokens[1:], tokens[2:], strict=False):
             owner = owner if "." in (previous, token) else token
@@ -73,6 +75,9 @@ def _free_names(lines: list[Line]) -> set[str]:
                 bound.add(token)
             elif is_name(token) and (previous != "." or _OWN_STATE.fullmatch(owner)):
                 read.add(token)
+            elif previous == "[" and is_string(token) and _OWN_STATE.fullmatch(indexed):
+                read.update(re.findall(r"\w+", token.partition('"')[2]))
+            indexed = owner if is_name(token) else indexed
     return read - bound
 
 
@@ -84,6 +89,11 @@ def _parameters(scope: Scope) -> list[str]:
         if depth == 1 and previous in ("(", ",", "*", "**") and is_name(token):
             found.append(token)
     return found
+
+
+def _adds_an_option(old: Line, new: Line) -> bool:
+    """A test that accepts one more string is new support for something, which the copy may not want."""
+    return new.tokens[0] in ("if", "elif") and set(filter(is_string, old.tokens)) < set(filter(is_string, new.tokens))
 
 
 def _is_guard(lines: list[Line]) -> bool:

@@ -82,6 +82,14 @@ def test_a_folder_is_synced_file_by_file(analyser):
     }
 
 
+def test_an_extra_file_in_a_copied_folder_blocks_only_if_its_source_was_deleted(project):
+    before = {"reviewer.toml": '[copies.sources]\nshared = ["copy"]\n'} | {
+        f"{folder}/{name}": name for folder in ("shared", "copy") for name in ("a.txt", "b.txt")
+    }
+    findings = project.review(before, {"shared/b.txt": None, "copy/README.md": "Ours\n"}, *SELECT).findings
+    assert [(one["path"], one["severity"]) for one in findings] == [("copy/b.txt", "error"), ("copy/README.md", "note")]
+
+
 IN_STEP = {"shared/a.py": CODE, "recipe/a.py": CODE}
 
 

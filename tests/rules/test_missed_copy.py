@@ -108,6 +108,7 @@ def test_no_fix_where_the_edit_moved_the_lines_after_it(review):
         ("rank):", "rank: int) -> Loader:"),
         ("torch.load(path)", "read_state(path)"),
         ("load(path)", "load(path, mmap=mmap)"),
+        ("loader.batch_size", "loader.batch_size * config['accumulation']"),
         ("loader.batch_size", "self.config.global_batch"),
     ],
 )
@@ -141,3 +142,20 @@ def test_places_that_are_no_stale_copy(review, other):
 def test_a_sibling_that_was_edited_in_its_own_way_is_silent(review):
     own = OLD.replace("load(path)", "load(path, weights_only=False)")
     assert review({"a.py": OLD, "b.py": OLD}, {"a.py": NEW, "b.py": own}) == ()
+
+
+def test_code_that_moved_to_a_new_function_is_silent(review):
+    moved = OLD.replace("def restore", "def _restore") + NEW
+    assert review({"a.py": OLD}, {"a.py": moved}) == ()
+
+
+def test_support_for_one_more_option_is_only_suspected(review):
+    old = OLD.replace("not path.exists()", 'not path.exists() or loader.mode == "fresh"')
+    (finding,) = review({"a.py": old, "b.py": old}, {"a.py": old.replace('== "fresh"', 'in ("fresh", "new")')})
+    assert finding.suspected
+
+
+def test_half_of_an_edit_is_only_suspected_and_has_no_fix(review):
+    before = {"a.py": OLD, "b.py": OLD.replace("* loader.batch_size", "* 8")}
+    (finding,) = review(before, {"a.py": NEW.replace("* loader", "// loader")})
+    assert (finding.suspected, finding.fix) == (True, None)
