@@ -91,10 +91,14 @@ class MissedCopy(ChangeRule):
             for sibling in siblings(repair, scope)
             if _was_missed(repair, edited.source, sibling, source, change)
         ]
+        if not missed:
+            return
         # Half of an edit may make no sense without the other half.
         all_apply = len({repair.start for repair, _ in missed}) == len(edited.repairs)
-        all_are_fixes = all(repair.looks_like_a_fix for repair in edited.repairs)
-        is_next_door = bool(missed) and home_of(source.path, change.head) == home_of(edited.source.path, change.head)
+        # An edit that uses something which the change itself introduces is more likely part of a feature.
+        earlier = _at_base(source, change) or source
+        all_are_fixes = all(repair.looks_like_a_fix and _can_take(earlier, repair) for repair in edited.repairs)
+        is_next_door = home_of(source.path, change.head) == home_of(edited.source.path, change.head)
         for repair, sibling in missed:
             if repair.looks_like_a_fix or (all_apply and sibling.likeness):
                 is_close = sibling.likeness >= (LEAST_LIKENESS if is_next_door else _LIKENESS_BETWEEN_RECIPES)
@@ -166,10 +170,15 @@ def _words(repair: Repair) -> list[str]:
     return sorted(words, key=lambda word: (-len(word), word))[:_WORDS_SEARCHED]
 
 
+def _at_base(source: Source, change: Change) -> Source | None:
+    """What a file that the change edited was before."""
+    diff = change.by_path.get(source.path)
+    return change.base.source(diff.old_path) if diff and diff.old_path else None
+
+
 def _is_new(scope: Scope, source: Source, change: Change) -> bool:
     """Code that moved into a new function can look untouched in a diff."""
-    diff = change.by_path.get(source.path)
-    old = change.base.source(diff.old_path) if diff and diff.old_path else None
+    old = _at_base(source, change)
     return old is not None and all(earlier.symbol != scope.symbol for earlier in scopes_in(old))
 
 
@@ -186,4 +195,8 @@ def _was_missed(repair: Repair, edited: Source, sibling: Sibling, source: Source
     remarks = "\n".join([*source.lines[:_HEADER_LINES], *source.lines[max(first - _LINES_ABOVE, 0) : last]])
     if _FORK.search(remarks) or _is_new(scope, source, change):
         return False
+    return _can_take(source, repair)
+
+
+def _can_take(source: Source, repair: Repair) -> bool:
     return repair.needs <= {*re.findall(r"\w+", source.text), *dir(builtins)}

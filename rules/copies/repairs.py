@@ -55,10 +55,20 @@ def repairs(before: Scope, after: Scope) -> Iterator[Repair]:
         return
     opcodes = SequenceMatcher(None, before.texts, after.texts, autojunk=False).get_opcodes()
     edits = [Repair(before, after, a, b, c, after.lines[c:d]) for tag, a, b, c, d in opcodes if tag != "equal"]
-    edits = [edit for edit in edits if not _is_cosmetic(edit)]
+    edits = [part for edit in edits for part in _line_by_line(edit) if not _is_cosmetic(part)]
     size = sum(max(len(edit.removed), len(edit.added)) for edit in edits)
     if size <= _MOST_LINES_EDITED and _parameters(before) == _parameters(after) and not _only_renames(before, after):
         yield from edits
+
+
+def _line_by_line(edit: Repair) -> list[Repair]:
+    """Corrections to neighbouring lines are separate repairs: a copy may have only one of those lines."""
+    if not edit.removed or not edit.looks_like_a_fix:
+        return [edit]
+    return [
+        edit._replace(start=edit.start + n, end=edit.start + n + 1, position=edit.position + n, added=[line])
+        for n, line in enumerate(edit.added)
+    ]
 
 
 def _free_names(lines: list[Line]) -> set[str]:

@@ -159,3 +159,10 @@ def test_half_of_an_edit_is_only_suspected_and_has_no_fix(review):
     before = {"a.py": OLD, "b.py": OLD.replace("* loader.batch_size", "* 8")}
     (finding,) = review(before, {"a.py": NEW.replace("* loader", "// loader")})
     assert (finding.suspected, finding.fix) == (True, None)
+
+
+def test_an_edit_that_uses_a_helper_from_the_same_change_is_only_suspected(review):
+    twin = OLD.replace("def restore", "def resume")
+    edited = "from lib import checked\n" + OLD.replace("load(path)", "load(checked(path))")
+    (finding,) = review({"a.py": OLD + twin}, {"a.py": edited + twin})
+    assert finding.suspected
