@@ -68,7 +68,7 @@ def _text(node: cst.CSTNode, file: PythonFile) -> str:
 def _counterexample(guard: cst.If | cst.Assert, message: str, file: PythonFile) -> WeakGuard | None:
     written = term_of(guard.test, file)
     test = _without_preconditions(written) if written.divisions() else written
-    if test is None or _wants_a_remainder(test):
+    if test is None or _wants_a_remainder(test, message):
         return None
     passes_when = isinstance(guard, cst.Assert)
     pairs = [division.operands for division in test.divisions()] or _compared(test, passes_when, message, file)
@@ -92,11 +92,7 @@ def _counterexample(guard: cst.If | cst.Assert, message: str, file: PythonFile) 
     if not slipping:
         return None
     length, parts = min(slipping, key=lambda pair: (pair[0] < 2 * pair[1], pair[1], pair[0]))
-    is_whole = (
-        len(pairs) == 1
-        and written.operator not in ("and", "or")
-        and len(list(test.walk())) == len(list(written.walk()))
-    )
+    is_whole = len(pairs) == 1 and not any(term.operator in ("and", "or") for term in written.walk())
     return WeakGuard(guard, dividend.node, divisor.node, length, parts, is_whole)
 
 
@@ -116,8 +112,10 @@ def _without_preconditions(test: Term) -> Term | None:
     return test._replace(operands=tuple(kept))
 
 
-def _wants_a_remainder(test: Term) -> bool:
-    """As in "must be a multiple of 4, plus 1"."""
+def _wants_a_remainder(test: Term, message: str) -> bool:
+    """As in "must be odd, not divisible by 2" and "must be a multiple of 4, plus 1"."""
+    if re.search(r"\b(not|odd)\b", message) and any(term.operator == "%" for term in test.walk()):
+        return True
     return any(
         term.operator in ("==", "!=") and left.operator == "%" and right.atom != "0"
         for term in test.walk()
@@ -132,7 +130,8 @@ def _compared(test: Term, passes_when: bool, message: str, file: PythonFile) -> 
         return []
     larger, smaller = test.operands if test.operator.startswith(">") == passes_when else test.operands[::-1]
     names = [re.findall(r"[^\W\d]\w*", file.code(term.node))[-1:] for term in (larger, smaller)]
-    return [(larger, smaller)] if all(name and name[0] in message for name in names) else []
+    are_named = all(name and re.search(rf"(?<![^\W_]){name[0]}\b", message) for name in names)
+    return [(larger, smaller)] if are_named else []
 
 
 def _is_checked_elsewhere(guard: cst.If | cst.Assert, test: Term, file: PythonFile) -> bool:

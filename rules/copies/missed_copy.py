@@ -51,7 +51,7 @@ class MissedCopy(ChangeRule):
     or block, in the same file or another. The stale lines are the location, and the fix makes the same edit there.
 
     It is a warning when the edit corrects a few tokens or adds a guard, and the two functions were all but the same.
-    Other edits, edits of which only a part applies, and likeness that covers only a block, are suspected.
+    It is suspected for other edits, when only a part of the edit applies, and when only a block is alike.
 
     It leaves alone edits to comments, layout, messages, logging, annotations and local names; functions that were
     reworked or given other parameters; edits that need something which the other file does not have; tests; vendored

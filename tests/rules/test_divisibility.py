@@ -80,6 +80,8 @@ def test_weak_guards(body, fix):
         f"{rejects('n % k')}\n{rejects('n // k == 0')}",
         f"assert n % k == 0 or k % n == 0, {PROMISE}",
         'assert n % 4 == 1, "n must be a multiple of 4, plus 1"',
+        'assert n % 2, "expected a size that is not divisible by 2"',
+        'assert n >= k, "the length must be divisible into blocks"',
         'assert n % k, "n must not be divisible by k"',
         'assert n // k > 0, "n must be at least k"',
     ],
