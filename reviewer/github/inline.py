@@ -46,7 +46,7 @@ def tend_threads(api: PullRequestApi, threads: Sequence[Thread], outcome: Outcom
         if thread.marker.state == "closed" and thread in worthy:
             if not thread.resolved_by_person:
                 api.set_resolved(thread.state, False)
-            text = outcome.render("github/comment", finding=worthy[thread], here=None, suggestion=None)
+            text = outcome.render("github/comment", finding=worthy[thread], anchor=None)
             rewrite(api, thread, "open", text)
         elif thread.marker.state == "open" and thread in gone and (thread in reasons or may_close(thread, outcome)):
             api.set_resolved(thread.state, True)
@@ -74,7 +74,7 @@ def drafts(threads: Sequence[Thread], hunks: Hunks, outcome: Outcome, most: int)
             break
         fresh = without_threads(finding, owners, outcome)
         if fresh and (anchor := anchor_for(fresh, hunks, review.head)):
-            text = outcome.render("github/comment", finding=fresh, here=anchor.here, suggestion=anchor.suggestion)
+            text = outcome.render("github/comment", finding=fresh, anchor=anchor)
             body = marked(marker_for(fresh, review.head), text)
             if len(body.encode()) <= BODY_BYTES:
                 made.append(Draft(anchor, body))

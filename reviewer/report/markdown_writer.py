@@ -1,7 +1,9 @@
 """The Markdown templates, with the filters that show a finding's places, proof and fix."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from urllib.parse import quote
 
 from reviewer.edits import whole_fix
@@ -13,6 +15,7 @@ from reviewer.templating import template_environment
 
 _LANGUAGES = {".py": "python", ".pyi": "python", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml", ".sh": "sh"}
 _RENDERED_BY_GITHUB = (".md", ".rst", ".ipynb")
+_LONG_PATH = 40
 _EXCERPT_LINES = 6
 _BLOCK_LINES = 30
 _OUTPUT_LINES = 15
@@ -58,8 +61,22 @@ class MarkdownWriter:
             url = f"{self.repository_url}/blob/{commit}/{quote(path, errors='surrogateescape')}"
             if line:
                 url += f"{'?plain=1' * path.endswith(_RENDERED_BY_GITHUB)}#L{line}"
-        label = escaping.code(place(Location(path, line, line)))
+        label = escaping.code(place(Location(self._short_path(path) if url else path, line, line)))
         return f"[{label}]({url})" if url else label
+
+    def _short_path(self, path: str) -> str:
+        """For a link's label, a long path's last parts: as few as tell it from its namesakes."""
+        parts = path.split("/")
+        others = [f"/{other}" for other in self._by_name[parts[-1]] if other != path]
+        endings = ("/".join(parts[start:]) for start in range(len(parts) - 2, 0, -1) if len(path) > _LONG_PATH)
+        return next((f"…/{end}" for end in endings if not any(other.endswith(f"/{end}") for other in others)), path)
+
+    @cached_property
+    def _by_name(self) -> defaultdict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.review.job.head.files:
+            paths[posixpath.basename(path)].append(path)
+        return paths
 
     def _commit(self, commit: str) -> str:
         label = escaping.code(commit[:7])

@@ -19,6 +19,14 @@ def test_markdown_for_an_audit(project):
     assert "`binary.py`" in done.out.partition("Skipped (1)")[2]
 
 
+def test_a_long_path_is_shortened_only_as_far_as_it_stays_unique(pull):
+    folder = "a-rather-long-folder-name/recipes"
+    pull.open({f"{folder}/first/model/io.py": "A = 1\n"}, {f"{folder}/second/model/io.py": LOAD})
+    step = pull.run()
+    assert f"[`…/second/model/io.py:5`]({pull.github.url}" in step.job_summary
+    assert f"/{folder}/second/model/io.py#L5)" in step.job_summary
+
+
 def test_markdown_for_a_clean_folder(project):
     project.write({"a.py": "A = 1\n"})
     assert project.run("audit", "--format", "markdown", *SELECT).out == "### ✅ Passed\n\nNo findings.\n"
