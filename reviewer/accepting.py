@@ -1,5 +1,7 @@
 """Accepting today's findings as debt."""
 
+from msgspec.structs import replace
+
 from reviewer.pipeline import run
 from reviewer.review import Review
 from reviewer.triage.baseline import Baseline
@@ -10,8 +12,12 @@ from reviewer.triage.matching import Known
 def accepted(review: Review, earlier: Baseline) -> list[Known]:
     """What an audit of the head finds, and the earlier entries for whatever that audit does not check."""
     rules = [rule for rule in review.job.rules if not isinstance(rule, DebtRule)]
-    audit = review.with_job(base=None, rules=rules, stages=())
-    found = [Known.of(item) for finding in run(audit).findings for item in finding.occurrences]
+    everything = replace(review.settings, profile="assertive")
+    audit = review.with_job(base=None, rules=rules, settings=everything, baseline=earlier, stages=())
+    findings = run(audit).findings
+    # What another profile accepted stays accepted for as long as it is there.
+    kept = dict.fromkeys([*review.shown(findings), *(finding for finding in findings if finding.status == "existing")])
+    found = [Known.of(item) for finding in kept for item in finding.occurrences]
     fresh = {entry.identity for entry in found}
     return found + [
         entry

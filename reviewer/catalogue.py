@@ -1,7 +1,7 @@
 """Finding the rules. Any class with an `id` in a rules folder is one, with nothing to register."""
 
 import importlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from reviewer.errors import ReviewerError
 from reviewer.rule import Rule
 from reviewer.settings.loading import nearest
 from reviewer.settings.schema import Settings
+from reviewer.settings.table import Level
 
 # Findings that come from the model, from hooks and from pre-merge checks rather than from a rule.
 _OTHER_SOURCES = ("model", "hook", "check")
@@ -62,9 +63,18 @@ def require_known(patterns: Iterable[str], rules: Sequence[Rule], where: str) ->
 def rules_to_run(rules: Sequence[Rule], settings: Settings, select: Sequence[str]) -> list[Rule]:
     """The selected rules, less those that the settings switch off for every file."""
     switched_on = {family(pattern) for pattern, level in settings.all_levels() if level != "off"}
-    return [
+    selected = [rule for rule in rules if not select or any(names(family(pattern), rule.id) for pattern in select)]
+    running = [
         rule
-        for rule in rules
-        if (not select or any(names(family(pattern), rule.id) for pattern in select))
-        and (settings.rules.get(rule.id) != "off" or any(names(pattern, rule.id) for pattern in switched_on))
+        for rule in selected
+        if configured(rule.id, settings.rules) != "off" or any(names(pattern, rule.id) for pattern in switched_on)
     ]
+    if select and selected and not running:
+        raise ReviewerError(f"--select names only rules that the settings switch off; give {selected[0].id} a level")
+    return running
+
+
+def configured(rule_id: str, levels: Mapping[str, Level]) -> Level | None:
+    """The level that one table gives an id: by its exact name, or else by the longest pattern."""
+    patterns = [pattern for pattern in levels if names(pattern, rule_id)]
+    return levels[max(patterns, key=lambda pattern: (pattern == rule_id, len(pattern)))] if patterns else None

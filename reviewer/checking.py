@@ -12,7 +12,7 @@ from reviewer.analysis.extraction import crash_reason
 from reviewer.analysis.facts import OUTLINE
 from reviewer.change import Change
 from reviewer.errors import ReviewerError, UnreadableError
-from reviewer.findings import Finding, Skipped
+from reviewer.findings import Finding, Severity, Skipped
 from reviewer.rule import ChangeRule, PythonRule, RepositoryRule, Rule
 from reviewer.tree import PYTHON, Tree
 
@@ -53,6 +53,24 @@ def _read_python(tree: Tree, rules: Sequence[Rule]) -> None:
         for path, entry in tree.snapshot.entries.items()
         if entry.kind == "unlisted"
     ]
+    if tree.change and tree is tree.change.head:
+        tree.skipped += [
+            Skipped(path, "it is a link to no Python file of this tree") for path in _stray_links(tree.change)
+        ]
+
+
+def _stray_links(change: Change) -> Iterator[str]:
+    """Modules that the change turned into links, or added as links, whose code no rule will see."""
+    base, head = change.base.snapshot, change.head.snapshot
+    for path, entry in head.entries.items():
+        if (
+            entry.kind == "link"
+            and path.endswith(".py")
+            and (path not in base.entries or base.entries[path].blob != entry.blob)
+        ):
+            target = head.resolve(path) or ""
+            if not (target in head and target.endswith(".py")):
+                yield path
 
 
 def _check_files(rule: PythonRule, tree: Tree) -> Iterator[Finding]:
@@ -87,7 +105,8 @@ def _guarded(rule: Rule, trees: Sequence[Tree], check: Callable[[], Iterable[Fin
     except Exception as error:
         if os.environ.get("REVIEWER_DEBUG"):
             raise
-        trees[0].skip(None, crash_reason(error))
+        could_block = trees[0].change is not None and rule.severity is Severity.ERROR
+        trees[0].skipped.append(Skipped(None, crash_reason(error), rule.id, required=could_block))
     found = _within_limit(found, trees[0])
     for tree in trees:
         tree.running_rule = None
@@ -95,8 +114,10 @@ def _guarded(rule: Rule, trees: Sequence[Tree], check: Callable[[], Iterable[Fin
 
 
 def _within_limit(found: list[Finding], tree: Tree) -> list[Finding]:
-    counts = Counter(finding.location.path for finding in found)
-    crowded = {path for path, count in counts.items() if count > limits.OCCURRENCES_PER_RULE_AND_FILE}
-    for path in sorted(crowded):
-        tree.skip(path, f"it has {counts[path]} findings, over the limit of {limits.OCCURRENCES_PER_RULE_AND_FILE}")
-    return [finding for finding in found if finding.location.path not in crowded]
+    """Each of a tool's codes counts alone, so that a flood of one cannot hide another."""
+    counts = Counter((finding.location.path, finding.rule) for finding in found)
+    limit = limits.OCCURRENCES_PER_RULE_AND_FILE
+    for (path, rule_id), count in counts.items():
+        if count > limit:
+            tree.skipped.append(Skipped(path, f"it has {count:,} findings, over the limit of {limit:,}", rule_id))
+    return [finding for finding in found if counts[finding.location.path, finding.rule] <= limit]

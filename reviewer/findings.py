@@ -77,6 +77,11 @@ class Fix(Struct, frozen=True, omit_defaults=True):
     safe: bool
     copies: tuple[FileCopy, ...] = ()
 
+    @property
+    def paths(self) -> set[str]:
+        """The files that it writes."""
+        return {edit.path for edit in self.edits} | {copy.path for copy in self.copies}
+
 
 class Finding(Struct, frozen=True, omit_defaults=True):
     """One occurrence of a problem or, after grouping, the first of several with the rest in `also`."""

@@ -1,6 +1,6 @@
 """Working out what `--fix` would write: in memory, round by round, each round checked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reviewer.edits import compatible, fixed_files
@@ -23,7 +23,7 @@ class Fixed(NamedTuple):
     refused: list[Fix]
 
 
-def fix_all(review: Review, unsafe: bool) -> Fixed:
+def fix_all(review: Review, unsafe: bool, may_write: Callable[[str], bool] = lambda path: True) -> Fixed:
     """Apply fixes until none is left that passes its check."""
     files: dict[str, bytes | None] = {}
     made, refused = 0, dict[Fix, None]()
@@ -32,8 +32,8 @@ def fix_all(review: Review, unsafe: bool) -> Fixed:
         offered = compatible(fix for fix in _available(current, unsafe) if fix not in refused)
         if not offered:
             break
-        sound = _sound(current, offered)
-        refused |= dict.fromkeys(set(offered) - set(sound))
+        sound = _sound(current, [fix for fix in offered if all(map(may_write, fix.paths))])
+        refused |= dict.fromkeys(sorted(set(offered) - set(sound), key=offered.index))
         files |= fixed_files(current.job.head, sound)
         made += len(sound)
     changed = {path: data for path, data in files.items() if data != review.job.head.get(path)}

@@ -19,7 +19,7 @@ from reviewer.findings import Skipped
 from reviewer.repo.repository import Repository
 from reviewer.repo.snapshot import Snapshot, blob_id
 from reviewer.review import Job, Review, Stage
-from reviewer.settings.loading import parse_settings, settings_in
+from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_settings, settings_in
 from reviewer.settings.schema import FailOn, Profile, Settings
 from reviewer.triage.baseline import Baseline, parse_baseline
 
@@ -37,15 +37,50 @@ class Options:
     stages: Sequence[Stage] = ()
 
 
-def commits_job(repository: Repository, base: str, head: str, options: Options) -> Job:
-    """A review of commit `head` from its merge base with `base`, under the policy at `base`."""
-    job = job_for(repository.at(head), repository.at(repository.merge_base(base, head)), repository.at(base), options)
+def commits_job(repository: Repository, base: str, head: str, options: Options, policy: Snapshot | None = None) -> Job:
+    """A review of commit `head` from its merge base with `base`, by default under the policy at `base`."""
+    start = repository.at(repository.merge_base(base, head))
+    job = job_for(repository.at(head), start, policy or repository.at(base), options)
     committed = repository.git.ask("show", "-s", "--format=%cs", head)
     return replace(job, git=repository.git, date=date.fromisoformat(committed) if committed else job.date)
 
 
 def job_for(head: Snapshot, base: Snapshot | None, policy: Snapshot, options: Options) -> Job:
-    """A job whose settings, baseline and custom rules come from `policy`."""
+    """A job whose settings, baseline and custom rules come from `policy`.
+
+    A change that breaks those files must not merge, and the change that mends them must be able to.
+    """
+    if base is None or policy is head:
+        return _job_under(head, base, policy, options)
+    try:
+        job = _job_under(head, base, policy, options)
+    except ReviewerError as error:
+        if _policy_fault(head, options) or not _policy_fault(base, options):
+            raise
+        job = _job_under(head, base, Snapshot({}), options)
+        reason = f"the defaults were used, since the base branch's policy cannot be read ({error})"
+        return replace(job, policy=policy, left_out=[Skipped(None, reason, "settings")])
+    edited = any(_differs(path, base, head) for path in (SETTINGS_FILE, PYPROJECT, job.settings.baseline))
+    if edited and (fault := _policy_fault(head, options)):
+        reason = f"this change would stop every later review ({fault})"
+        return replace(job, left_out=[*job.left_out, Skipped(None, reason, "settings", required=True)])
+    return job
+
+
+def _differs(path: str, base: Snapshot, head: Snapshot) -> bool:
+    return path in head and not (path in base and base.entries[path].blob == head.entries[path].blob)
+
+
+def _policy_fault(tree: Snapshot, options: Options) -> ReviewerError | None:
+    """Why a tree's settings or baseline cannot be used, found without running its rules."""
+    try:
+        _job_under(tree, None, tree, replace(options, trust_repo=False, select=()))
+    except ReviewerError as error:
+        return error
+    return None
+
+
+def _job_under(head: Snapshot, base: Snapshot | None, policy: Snapshot, options: Options) -> Job:
     settings = settings_for(policy, options)
     rules = built_in_rules()
     left_out = []

@@ -78,7 +78,7 @@ class Review:
         name = family(rule_id)
         if name not in self.rules or not self.selects(rule_id) or not self.reports_on(path):
             return False
-        is_skipped = any(item.path in (path, None) and item.rule in (name, None) for item in self.head.skipped)
+        is_skipped = any(item.path in (path, None) and item.rule in (rule_id, name, None) for item in self.head.skipped)
         return not is_skipped and configured_level(rule_id, path, self.settings) != "off"
 
     def shown(self, findings: Iterable[Finding]) -> list[Finding]:

@@ -24,8 +24,7 @@ class Rule:
     """What all rules share. A rule's docstring is its manual page, and its examples run as tests.
 
     `question` is what the model must settle to verify a finding. `facts` names the Python facts that the
-    rule reads for many files, so that one parse serves every rule. With `waiver_covers_copies`, a waiver
-    on one occurrence covers all that have its subject.
+    rule reads for many files, so that one parse serves every rule.
     """
 
     id: ClassVar[str]
@@ -34,7 +33,6 @@ class Rule:
     flags: ClassVar[Sequence[Example]] = ()
     allows: ClassVar[Sequence[Example]] = ()
     facts: ClassVar[Sequence[Fact[Any]]] = ()
-    waiver_covers_copies: ClassVar[bool] = False
 
     @property
     def manual(self) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from reviewer.findings import Report
+from reviewer.findings import Report, Skipped
 from reviewer.jobs import Options, job_for
 from reviewer.pipeline import run
 from reviewer.repo.repository import Repository
@@ -22,6 +22,9 @@ def uncommitted_job(repository: Repository, base: str | None, staged: bool, opti
     start = repository.merge_base(target, current) if target and current else current
     head = repository.staged() if staged else local
     job = job_for(head, repository.at(start), repository.at(base) if base else local, options)
+    if current and not target and not staged:
+        reason = "no main branch was found, so only uncommitted work was reviewed; name one with --base"
+        job = dataclasses.replace(job, left_out=[*job.left_out, Skipped(None, reason, "diff")])
     if merging:
         other_start = repository.merge_base(target, merging) if target else merging
         job = dataclasses.replace(job, stages=[partial(_new_to_both, repository.at(other_start)), *job.stages])
@@ -38,5 +41,5 @@ def _new_to_both(other_parent: Snapshot, review: Review, report: Report) -> Repo
     return replace(
         report,
         findings=tuple(grouped(kept, review.rules, review.change)),
-        skipped=tuple(replace(item, required=item.path in required) for item in report.skipped),
+        skipped=tuple(replace(item, required=item.required and item.path in required) for item in report.skipped),
     )

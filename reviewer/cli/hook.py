@@ -10,12 +10,24 @@ import click
 from reviewer.cli.diff import repository_at
 from reviewer.cli.options import Invocation, review_options
 from reviewer.cli.running import carry_out
-from reviewer.jobs import job_for
+from reviewer.jobs import commits_job, job_for
 from reviewer.repo.repository import Repository
 from reviewer.uncommitted import uncommitted_job
 
 
-@click.command()
+class _HookCommand(click.Command):
+    """pre-commit appends file names with no `--`, so a file called `--fail-on=never` would be an option."""
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        rest, files = list(reversed(arguments)), []
+        for name in dict.fromkeys(rest):
+            if name.startswith("-") and os.path.lexists(name):
+                rest.remove(name)
+                files.append(name)
+        return super().parse_args(context, [*reversed(rest), *(["--", *files] if files else [])])
+
+
+@click.command(cls=_HookCommand)
 @click.argument("files", nargs=-1)
 @review_options
 def hook(invocation: Invocation, files: tuple[str, ...]) -> int:
@@ -23,10 +35,10 @@ def hook(invocation: Invocation, files: tuple[str, ...]) -> int:
     repository = repository_at(invocation.directory)
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if start and end:
-        head = repository.resolve(end)
-        base = repository.merge_base(repository.resolve(start), head)
-        job = job_for(repository.at(head), repository.at(base), repository.working(), invocation.options)
-        return carry_out(replace(job, git=repository.git), invocation, None)
+        base, head = repository.resolve(start), repository.resolve(end)
+        return carry_out(
+            commits_job(repository, base, head, invocation.options, repository.working()), invocation, None
+        )
     if _is_commit(files, repository):
         return carry_out(uncommitted_job(repository, None, True, invocation.options), invocation, None)
     local = repository.working()
@@ -44,7 +56,9 @@ def _is_commit(files: tuple[str, ...], repository: Repository) -> bool:
     """pre-commit does not say that it was given --all-files or --files; only the names that it passes show it."""
     if "GIT_INDEX_FILE" in os.environ:
         return True
-    return set(files) <= set(repository.git.records("diff", "--cached", "-z", "--name-only", "--no-renames"))
+    staged = repository.git.records("diff", "--cached", "-z", "--name-only", "--no-renames")
+    # For a commit it puts unstaged edits aside.
+    return set(files) <= set(staged) - set(repository.unlike_index())
 
 
 def _how_to_run_us() -> list[str]:

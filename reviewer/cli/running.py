@@ -14,7 +14,7 @@ from reviewer.findings import Report
 from reviewer.fixing import fix_all
 from reviewer.jobs import opened
 from reviewer.pipeline import run
-from reviewer.repo.writing import write_files, write_fixed
+from reviewer.repo.writing import is_on_disk, write_files, write_fixed
 from reviewer.report.formats import render
 from reviewer.report.patch import patch
 from reviewer.report.wording import counted, printable
@@ -28,8 +28,11 @@ def carry_out(job: Job, invocation: Invocation, root: Path | None) -> int:
     with closing(ProgressBar()) as bar, opened(job, bar.draw) as opened_review:
         review, output, remarks = opened_review, None, []
         if invocation.fix or invocation.show_diff:
-            fixed = fix_all(review, invocation.unsafe_fixes)
-            remarks += [f"Left out a fix that failed its check: {fix.description}" for fix in fixed.refused]
+            fixed = fix_all(review, invocation.unsafe_fixes, lambda path: not root or is_on_disk(root, job.head, path))
+            remarks += [
+                f"Left out a fix to {min(fix.paths)} that cannot be made safely: {fix.description}"
+                for fix in fixed.refused
+            ]
             if root and not invocation.show_diff:
                 write_fixed(root, job.head, fixed.files)
                 remarks.append(f"Made {counted(fixed.made, 'fix', 'fixes')} in {counted(len(fixed.files), 'file')}.")
@@ -37,7 +40,7 @@ def carry_out(job: Job, invocation: Invocation, root: Path | None) -> int:
             else:
                 output = patch(job.head, fixed.files)
         if invocation.write_baseline:
-            review, remark = _write_baseline(review, invocation.write_baseline)
+            review, remark = _write_baseline(review, invocation.write_baseline, root)
             remarks.append(remark)
         report = run(review)
         bar.close()
@@ -59,14 +62,14 @@ def _check_flags(invocation: Invocation, root: Path | None) -> None:
             raise ReviewerError(f"cannot write {file}, since there is no folder {file.parent}; create it first")
 
 
-def _write_baseline(review: Review, file: Path) -> tuple[Review, str]:
+def _write_baseline(review: Review, file: Path, root: Path | None) -> tuple[Review, str]:
     # Reading it first also keeps us from overwriting a file that is no baseline.
     earlier = Baseline(parse_baseline(file.read_bytes(), str(file)) if file.is_file() else {})
     entries = accepted(review, earlier)
     write_files({file.resolve(): render_baseline(entries)})
     remark = f"Wrote {counted(len(entries), 'entry', 'entries')} to {file}."
-    if file.name != Path(review.settings.baseline).name:
-        remark += " Name it with --baseline, or in the `baseline` setting."
+    if root and file.resolve() != (usual := (root / review.settings.baseline).resolve()):
+        remark += f" Name it with --baseline, or move it to {usual}, where it is read by default."
     return review.with_job(baseline=Baseline(dict(enumerate(entries)))), remark
 
 

@@ -26,7 +26,7 @@ class Hunk(NamedTuple):
 
 
 class FileDiff(NamedTuple):
-    """One changed file. An added file has no `old_path`, a deleted one no `path`, an unreadable one no hunks."""
+    """One changed file. An added file has no `old_path`, a deleted one no `path`, a binary one no hunks."""
 
     old_path: str | None
     path: str | None
@@ -96,11 +96,14 @@ def _line_diffs(base: Snapshot, head: Snapshot, paths: list[str]) -> list[FileDi
     if not paths:
         return []
     with tempfile.TemporaryDirectory(prefix="reviewer-diff-") as scratch:
-        for side, snapshot in (("base", base), ("head", head)):
+        sides = {"base": base, "head": head}
+        for side in sides:
             Path(scratch, side).mkdir()
-            for number, path in enumerate(paths):
-                if path in snapshot and (text := _text(snapshot, path)) is not None:
-                    Path(scratch, side, str(number)).write_bytes(text)
+        for number, path in enumerate(paths):
+            texts = {side: _text(tree, path) for side, tree in sides.items() if path in tree}
+            # An edited file stays on both sides, or git would take its unreadable side for a rename.
+            for side, text in texts.items() if any(text is not None for text in texts.values()) else ():
+                Path(scratch, side, str(number)).write_bytes(text or b"")
         isolated = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": os.devnull}
         git = Git(Path(scratch), without_git_variables() | isolated)
         patch = git.run("diff", "--no-index", "--text", "-U0", "-M", "-l5000", "base", "head", succeeds_with=(0, 1))

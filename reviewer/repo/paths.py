@@ -10,11 +10,17 @@ from reviewer.errors import ReviewerError
 _TEST_PATH = re.compile(
     r"(^|/)(tests?|testing|(unit|integration|functional)_?tests?)/|(^|/)(test_[^/]*|[^/]*_tests?|conftest)\.py$"
 )
+_GUIDELINE = re.compile(r"(^|/)(CLAUDE\.md|AGENTS\.md|CONTRIBUTING(\.(md|rst|txt))?)$", re.IGNORECASE)
 
 
 def is_test(path: str) -> bool:
     """Whether a file is a test or supports tests."""
     return _TEST_PATH.search(path) is not None
+
+
+def is_guideline(path: str) -> bool:
+    """Whether a file tells contributors or coding agents how to work here."""
+    return _GUIDELINE.search(path) is not None
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:

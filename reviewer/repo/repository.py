@@ -9,7 +9,7 @@ from reviewer.repo.git import Git, GitError
 from reviewer.repo.snapshot import Entry, Kind, Snapshot, parents
 
 _KINDS: dict[str, Kind] = {"100755": "executable", "120000": "link", "160000": "submodule"}
-_USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_USUAL_BASES = ("main", "master", "trunk", "develop")
 
 
 class Repository:
@@ -28,7 +28,9 @@ class Repository:
         except GitError as error:
             if "dubious ownership" in str(error):
                 raise ReviewerError(f"{error}; add it to git's safe.directory setting if you trust it") from None
-            return None
+            if "not a git repository" in str(error):
+                return None
+            raise
         if not in_work_tree:
             return cls(git, None)
         root = Path(git.ask("rev-parse", "--show-toplevel") or directory)
@@ -65,7 +67,8 @@ class Repository:
 
     def default_base(self) -> str | None:
         """The branch that work here is usually merged into."""
-        return next(filter(None, map(self.git.commit, _USUAL_BASES)), None)
+        names = ["origin/HEAD", *(f"origin/{name}" for name in _USUAL_BASES), *_USUAL_BASES]
+        return next(filter(None, map(self.git.commit, names)), None)
 
     def at(self, commit: str | None) -> Snapshot:
         """The files of a commit; none before the first commit."""
@@ -84,7 +87,7 @@ class Repository:
         if conflicts:
             raise ReviewerError(f"{min(conflicts)} has an unresolved merge conflict; resolve and stage it first")
         # The index lists a `git add -N` file as empty, though a commit leaves it out.
-        for path in self._unlike_index("--diff-filter=A"):
+        for path in self.unlike_index("--diff-filter=A"):
             entries.pop(path, None)
         return Snapshot(entries)
 
@@ -92,7 +95,7 @@ class Repository:
         """The work tree, with the untracked files that git does not ignore."""
         root = self._work_tree()
         entries, conflicts = self._index()
-        touched = self._unlike_index()
+        touched = self.unlike_index()
         untracked = self.git.records("ls-files", "-z", "--others", "--exclude-standard")
         generated = cache(lambda folder: is_generated(root / folder))
         linked = cache(lambda folder: (root / folder).is_symlink())
@@ -114,7 +117,7 @@ class Repository:
                 conflicts.add(path)
         return entries, conflicts
 
-    def _unlike_index(self, *options: str) -> list[str]:
+    def unlike_index(self, *options: str) -> list[str]:
         """The files that may differ from the index. Git would run the repository's clean filters to find out."""
         filters = self.git.ask("config", "-z", "--name-only", "--get-regexp", r"^filter\.") or ""
         git = self.git.configured(dict.fromkeys(filters.split("\0")[:-1], ""))

@@ -12,22 +12,25 @@ from reviewer.errors import ReviewerError
 from reviewer.repo.snapshot import Snapshot
 
 
+def is_on_disk(root: Path, seen: Snapshot, path: str) -> bool:
+    """Whether the disk holds what `seen` does, with no link on the way. A sparse checkout, for one, does not."""
+    file, expected = root / path, seen.get(path)
+    # Git's blob has LF where it checks files out with CRLF.
+    return file.resolve() == file and _bytes_in(file) in (expected, expected and _with_crlf(expected))
+
+
 def write_fixed(root: Path, seen: Snapshot, files: Mapping[str, bytes | None]) -> None:
     """Put new bytes in place of those that `seen` holds. A file that differs from them by now stops everything."""
     on_disk = {}
     for path, data in files.items():
-        file = root / path
-        if file.resolve() != file:
-            raise ReviewerError(f"{path} is behind a link, so nothing was fixed; fix that file by hand")
-        found, expected = file.read_bytes() if file.exists() else None, seen.get(path)
-        if found == expected:
-            on_disk[file] = data
-        elif expected is not None and found == _with_crlf(expected):
-            # Git's blob has LF where it checks files out with CRLF.
-            on_disk[file] = data and _with_crlf(data)
-        else:
+        if not is_on_disk(root, seen, path):
             raise ReviewerError(f"{path} changed while it was being reviewed, so nothing was fixed; run it again")
+        on_disk[root / path] = data if _bytes_in(root / path) == seen.get(path) else data and _with_crlf(data)
     write_files(on_disk)
+
+
+def _bytes_in(file: Path) -> bytes | None:
+    return file.read_bytes() if file.is_file() else None
 
 
 def write_files(files: Mapping[Path, bytes | None]) -> None:

@@ -57,6 +57,9 @@ def _verdict(report: Report) -> Text:
     counts = {"existing": older, "dismissed": len(report.dismissed), "skipped": len(report.skipped)}
     parts = [tally(report) or "no new findings", *(f"{count:,} {name}" for name, count in counts.items() if count)]
     if not report.gate.passed:
+        parts += ["the gate needs what was skipped, unless `allow-skipped` is set"] * any(
+            item.required for item in report.skipped
+        )
         verdict = "Failed", "bold red"
     else:
         verdict = ("Passed", "bold green") if report.gate.complete else ("Passed, but incomplete", "bold yellow")

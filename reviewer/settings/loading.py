@@ -28,17 +28,21 @@ _TYPE_WORDS = {
 
 
 def settings_in(snapshot: Snapshot) -> Settings:
-    """A tree's settings: `reviewer.toml` if there is one, or else `[tool.reviewer]`."""
-    for name in (SETTINGS_FILE, PYPROJECT):
-        if (path := snapshot.resolve(name)) and path in snapshot:
-            try:
-                data = snapshot.read(path)
-            except UnreadableError as error:
-                raise ReviewerError(f"{name}: {error}") from None
-            # A broken pyproject.toml that says nothing to us is no reason to stop.
-            if name == SETTINGS_FILE or b"reviewer" in data.replace(b"\0", b""):
-                return parse_settings(data, name)
-    return Settings()
+    """A tree's settings, from `reviewer.toml` or `[tool.reviewer]`."""
+    own, project = _file(snapshot, SETTINGS_FILE), _file(snapshot, PYPROJECT)
+    # A broken pyproject.toml that says nothing to us is no reason to stop.
+    speaks = project is not None and b"reviewer" in project.replace(b"\0", b"")
+    from_project = parse_settings(project or b"", PYPROJECT) if speaks else Settings()
+    if own is not None and from_project != Settings():
+        raise ReviewerError(f"both {SETTINGS_FILE} and {PYPROJECT} hold settings; keep them in one")
+    return from_project if own is None else parse_settings(own, SETTINGS_FILE)
+
+
+def _file(snapshot: Snapshot, name: str) -> bytes | None:
+    try:
+        return snapshot.get(snapshot.resolve(name) or "")
+    except UnreadableError as error:
+        raise ReviewerError(f"{name}: {error}") from None
 
 
 def parse_toml(data: bytes) -> dict[str, Any]:

@@ -37,7 +37,7 @@ def render_baseline(occurrences: Iterable[Known]) -> bytes:
         json.dumps(
             {"path": key.path, "rule": key.rule, "symbol": key.symbol, "subject": key.subject, "severity": severity}
         )
-        for key, severity in occurrences
+        for key, severity, _ in occurrences
     )
     return "".join(f"{line}\n" for line in [json.dumps({_VERSION_KEY: VERSION}), *lines]).encode()
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from reviewer.catalogue import family, names
+from reviewer.catalogue import configured, family
 from reviewer.findings import Finding, Severity
 from reviewer.repo.paths import matches
 from reviewer.rule import Rule
@@ -27,9 +27,6 @@ def at_configured_level(finding: Finding, rules: Mapping[str, Rule], settings: S
 
 
 def configured_level(rule_id: str, path: str, settings: Settings) -> Level | None:
-    """The level set for an id in a file. The last matching `[[paths]]` wins, and in it the closest name."""
+    """The level set for an id in a file. The last matching `[[paths]]` wins."""
     tables = [settings.rules, *(entry.rules for entry in settings.paths if matches(entry.match, path))]
-    for table in reversed(tables):
-        if patterns := [pattern for pattern in table if names(pattern, rule_id)]:
-            return table[max(patterns, key=lambda pattern: (pattern == rule_id, len(pattern)))]
-    return None
+    return next(filter(None, (configured(rule_id, table) for table in reversed(tables))), None)

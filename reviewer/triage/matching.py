@@ -13,11 +13,16 @@ class Known(NamedTuple):
 
     identity: Identity
     severity: Severity
+    suspected: bool = False
+
+    def covers(self, finding: Finding) -> bool:
+        """Whether a finding with this identity is no worse now, and no surer."""
+        return self.severity.rank >= finding.severity.rank and (finding.suspected or not self.suspected)
 
     @classmethod
     def of(cls, finding: Finding) -> "Known":
         """The record of an occurrence."""
-        return cls(identity(finding), finding.severity)
+        return cls(identity(finding), finding.severity, finding.suspected)
 
 
 _NEAREST_FIRST: tuple[Callable[[Identity], Hashable], ...] = (
@@ -31,13 +36,13 @@ _NEAREST_FIRST: tuple[Callable[[Identity], Hashable], ...] = (
 def pairs(findings: Sequence[Finding], known: Sequence[Known], renames: Mapping[str, str]) -> dict[int, int]:
     """For each position in `findings` that is known, its position in `known`.
 
-    Among equal occurrences the earlier in `findings` is matched first. A rise in severity is no match.
+    Among equal occurrences the earlier in `findings` is matched first. A rise in severity or certainty is no match.
     """
     paired = {}
     unmatched = {position: identity(finding) for position, finding in enumerate(findings)}
     left = {
         position: old.identity._replace(path=renames.get(old.identity.path, old.identity.path))
-        for position, old in sorted(enumerate(known), key=lambda item: item[1].severity.rank)
+        for position, old in sorted(enumerate(known), key=lambda item: (item[1].severity.rank, not item[1].suspected))
     }
     for key_of in _NEAREST_FIRST:
         candidates = defaultdict(list)
@@ -45,8 +50,7 @@ def pairs(findings: Sequence[Finding], known: Sequence[Known], renames: Mapping[
             candidates[key_of(key)].append(position)
         for position, key in list(unmatched.items()):
             waiting = candidates.get(key_of(key), [])
-            severity = findings[position].severity.rank
-            partner = next((old for old in waiting if known[old].severity.rank >= severity), None)
+            partner = next((old for old in waiting if known[old].covers(findings[position])), None)
             if partner is not None:
                 waiting.remove(partner)
                 paired[position] = partner

@@ -7,13 +7,20 @@ from collections.abc import Iterator
 from reviewer.change import Change
 from reviewer.errors import UnreadableError
 from reviewer.findings import Notice
-from reviewer.repo.paths import is_within
+from reviewer.repo.paths import is_guideline, is_within
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_toml
 from reviewer.tree import Tree
 from reviewer.triage.waivers import waivers_in
 
-_TOOL_CONFIGS = ("ruff.toml", ".ruff.toml", ".mdformat.toml", ".pydocstyle", ".pre-commit-config.yaml")
-_GUIDELINES = ("CLAUDE.md", "AGENTS.md", "CONTRIBUTING.md")
+_TOOL_CONFIGS = (
+    "ruff.toml",
+    ".ruff.toml",
+    ".mdformat.toml",
+    ".pydocstyle",
+    ".pydocstyle.ini",
+    ".pydocstylerc",
+    ".pre-commit-config.yaml",
+)
 _PYPROJECT_TABLES = ("reviewer", "ruff", "pydocstyle", "mdformat")
 
 
@@ -38,7 +45,7 @@ def _edits_policy(path: str, change: Change) -> bool:
     if name == PYPROJECT:
         return _policy_tables(path, change.base) != _policy_tables(path, change.head)
     is_custom_rule = bool(settings.custom_rules) and is_within(path, posixpath.normpath(settings.custom_rules))
-    return is_custom_rule or path in (SETTINGS_FILE, settings.baseline) or name in (*_TOOL_CONFIGS, *_GUIDELINES)
+    return is_custom_rule or path in (SETTINGS_FILE, settings.baseline) or name in _TOOL_CONFIGS or is_guideline(path)
 
 
 def _policy_tables(path: str, tree: Tree) -> dict[str, object]:

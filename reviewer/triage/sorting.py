@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
-from reviewer.findings import Dismissed, Finding, Report, Severity, Skipped
+from reviewer.findings import Dismissed, Finding, Report, Skipped
 from reviewer.review import Review
 from reviewer.rule import RepositoryRule
 from reviewer.tree import Tree
 from reviewer.triage.debt import Debt, check_debt
 from reviewer.triage.grouping import grouped
 from reviewer.triage.identity import identified, identity
-from reviewer.triage.levels import at_configured_level
+from reviewer.triage.levels import at_configured_level, configured_level
 from reviewer.triage.status import against_base, against_baseline
 from reviewer.triage.waivers import Waiver, waived
 
@@ -54,10 +54,14 @@ def skips(review: Review) -> tuple[Skipped, ...]:
 
 def _gate_needs(item: Skipped, review: Review) -> bool:
     """A changed Python file must be seen by every rule that could block it."""
-    if not (review.change and item.path in review.change.by_path and item.path.endswith(".py")):
+    if not (review.change and item.path and item.path.endswith(".py")):
         return False
-    rule = review.rules.get(item.rule or "")
-    return rule is None or rule.severity is Severity.ERROR
+    if item.path in review.head.snapshot and item.path not in review.change.by_path:
+        return False
+    if (rule := review.rules.get(family(item.rule or ""))) is None:
+        return True
+    level = configured_level(item.rule or "", item.path, review.settings) or rule.severity
+    return level in ("error", review.settings.fail_on)
 
 
 def _in_change(finding: Finding, review: Review) -> Finding:
@@ -71,7 +75,7 @@ def _admit(found: Iterable[Finding], review: Review, tree: Tree) -> tuple[list[F
     """The selected occurrences at their configured level: those that stand, and those that are waived."""
     levelled = (at_configured_level(item, review.rules, review.settings) for item in found if review.selects(item.rule))
     findings = identified(filter(None, levelled), tree)
-    waivers = waived(findings, review.rules, tree)
+    waivers = waived(findings, tree)
     return [item for item in findings if item not in waivers], waivers
 
 

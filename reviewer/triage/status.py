@@ -44,7 +44,9 @@ def against_base(
 def _may_be_older(finding: Finding, unread: set[tuple[str | None, str | None]], change: Change) -> bool:
     """Where the base could not be checked, only what stands on changed lines is surely new."""
     path, rule = finding.location.path, family(finding.rule)
-    return bool({(path, None), (path, rule), (None, rule)} & unread) and not change.adds(finding.location)
+    return bool({(path, None), (path, rule), (path, finding.rule), (None, rule)} & unread) and not change.adds(
+        finding.location
+    )
 
 
 def _in_touched_code(finding: Finding, change: Change) -> bool:

@@ -1,12 +1,15 @@
 """Waivers: `# reviewer: ignore[rule-id] reason`, on a finding's lines or on a line of its own just above."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from reviewer.catalogue import family, names
+import yaml
+
+from reviewer.catalogue import names
 from reviewer.findings import Finding
-from reviewer.rule import Rule
+from reviewer.syntax.source import Source
 from reviewer.tree import PYTHON, Tree
 
 WAIVER = re.compile(r"(?:#|<!--)\s*reviewer:\s*ignore\[(?P<rules>[^\]]+)\][ \t]*(?P<reason>.*?)\s*(?:-->|$)")
@@ -32,7 +35,7 @@ class Waiver(NamedTuple):
 
 
 def waivers_in(path: str, tree: Tree) -> list[Waiver]:
-    """A file's waivers. In Python only real comments count, and in Markdown only HTML comments outside code."""
+    """A file's waivers. Only real comments count, which in Markdown are HTML comments outside code."""
     source = tree.source(path)
     if source is None or "reviewer:" not in source.text:
         return []
@@ -41,7 +44,9 @@ def waivers_in(path: str, tree: Tree) -> list[Waiver]:
     if path.endswith(PYTHON) and (outline := tree.outline(path)):
         comments = ((comment.line, comment.text, comment.alone) for comment in outline.comments_to_us)
     else:
-        numbered = _markdown_comments(lines) if path.endswith(".md") else enumerate(lines, 1)
+        numbered: Iterable[tuple[int, str]] = enumerate(lines, 1)
+        if path.endswith((".md", ".yaml", ".yml")):
+            numbered = _markdown_comments(lines) if path.endswith(".md") else _yaml_comments(source)
         comments = ((number, line, line.lstrip().startswith(("#", "<!--"))) for number, line in numbered)
     return [
         Waiver(
@@ -56,19 +61,28 @@ def waivers_in(path: str, tree: Tree) -> list[Waiver]:
     ]
 
 
-def waived(findings: Sequence[Finding], rules: Mapping[str, Rule], tree: Tree) -> dict[Finding, Waiver]:
+def waived(findings: Sequence[Finding], tree: Tree) -> dict[Finding, Waiver]:
     """The waiver of each occurrence that has one."""
     by_path = {path: waivers_in(path, tree) for path in {finding.location.path for finding in findings}}
-    found, of_copies = {}, {}
-    for finding in findings:
-        if waiver := next((waiver for waiver in by_path[finding.location.path] if waiver.covers(finding)), None):
-            found[finding] = waiver
-            if (rule := rules.get(family(finding.rule))) and rule.waiver_covers_copies:
-                of_copies[finding.rule, finding.location.subject] = waiver
-    for finding in findings:
-        if waiver := of_copies.get((finding.rule, finding.location.subject)):
-            found.setdefault(finding, waiver)
-    return found
+    return {
+        finding: waiver
+        for finding in findings
+        for waiver in reversed(by_path[finding.location.path])
+        if waiver.covers(finding)
+    }
+
+
+def _yaml_comments(source: Source) -> Iterable[tuple[int, str]]:
+    """The lines with their scalars blanked out, since a `#` inside one is text."""
+    characters = list(source.text)
+    with suppress(yaml.YAMLError):
+        for token in yaml.scan(source.text, yaml.SafeLoader):
+            if isinstance(token, yaml.ScalarToken):
+                start, end = token.start_mark.index, token.end_mark.index
+                if token.style in ("|", ">"):
+                    start = source.text.find("\n", start, end) + 1 or end
+                characters[start:end] = re.sub(r"\S", "x", source.text[start:end])
+    return enumerate("".join(characters).split("\n"), 1)
 
 
 def _code_after(number: int, lines: list[str], path: str) -> int:

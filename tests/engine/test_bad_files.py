@@ -109,3 +109,22 @@ def test_repository_rule_that_crashes_is_listed(analyser, monkeypatch):
     assert len(report.findings) == 1
     assert [(item.path, item.rule) for item in report.skipped] == [(None, "faulty-overall")]
     assert not report.gate.complete
+
+
+def test_flood_of_one_code_does_not_hide_another(project, monkeypatch):
+    monkeypatch.setattr(limits, "OCCURRENCES_PER_RULE_AND_FILE", 3)
+    before = {"ruff.toml": 'lint.select = ["F", "W"]'}
+    outcome = project.review(before, {"a.py": b"print(undefined)\n" + b"x = 1 \n" * 4}, "--select", "ruff")
+    assert outcome.places == [("ruff:F821", "a.py", 1)]
+
+
+def test_unreadable_file_is_not_mistaken_for_a_rename(project):
+    assert project.review({"a.py": CLEAN}, {"a.py": f"{CLEAN}\0", "b.py": CLEAN}, *ONLY_LOADS).status == 1
+
+
+@pytest.mark.parametrize(("target", "status"), [("code.txt", 1), ("code.py", 0)])
+def test_module_that_becomes_a_link_must_lead_to_reviewed_code(project, target, status):
+    project.commit({"a.py": CLEAN, target: CLEAN})
+    project.write({"a.py": None})
+    (project.root / "a.py").symlink_to(target)
+    assert project.run("diff", *ONLY_LOADS).status == status

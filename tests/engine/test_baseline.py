@@ -108,3 +108,12 @@ def test_a_file_that_is_no_baseline_is_not_overwritten(project):
 def test_damaged_baseline_is_refused_with_a_remedy(project, text, remedy):
     outcome = project.audit({NAME: text}, *ONLY_LOADS)
     assert (outcome.status, remedy in outcome.err) == (2, True)
+
+
+def test_baseline_written_where_nothing_reads_it_says_so(project, tmp_path):
+    assert "where it is read by default" in project.audit({}, *ONLY_LOADS, "--write-baseline", tmp_path / NAME).err
+
+
+def test_rewriting_keeps_what_another_profile_accepted(project):
+    write_baseline(project, {"a.py": UNSAFE, "requirements.txt": "torch>=2.6"}, "--profile", "assertive")
+    assert "1 entry" in write_baseline(project).err

@@ -103,3 +103,20 @@ def test_wrong_setting_is_one_line_with_the_remedy(project, settings, remedy):
     outcome = project.audit({"reviewer.toml": settings, "a.py": CLEAN}, *ONLY_LOADS)
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1)
     assert remedy in outcome.err
+
+
+def test_change_that_breaks_the_settings_fails_and_its_repair_passes(project):
+    broken = project.review({"a.py": CLEAN}, {"reviewer.toml": 'profil = "chill"'}, *ONLY_LOADS)
+    assert (broken.status, "did you mean `profile`" in broken.report["skipped"][0]["reason"]) == (1, True)
+    assert project.review({}, {"b.py": CLEAN}, *ONLY_LOADS).status == 2
+    repair = project.review({}, {"reviewer.toml": 'exclude = ["*"]', "a.py": UNSAFE}, *ONLY_LOADS)
+    assert (repair.places, repair.report["gate"]["complete"]) == ([load_at("a.py")], False)
+
+
+def test_settings_in_both_files_are_refused(project):
+    outcome = project.audit({"reviewer.toml": "", "pyproject.toml": '[tool.reviewer]\nfail-on = "warning"\n'})
+    assert (outcome.status, "keep them in one" in outcome.err) == (2, True)
+
+
+def test_selecting_only_what_is_switched_off_is_refused(project):
+    assert project.audit({"reviewer.toml": '[rules]\n"torch-*" = "off"\n'}, *ONLY_LOADS).status == 2

@@ -1,5 +1,9 @@
 """A review is the findings at head less those at the merge base."""
 
+from msgspec.structs import replace
+
+from reviewer import Finding, Location, Severity
+from reviewer.triage.matching import Known, pairs
 from tests.support.samples import CLEAN, ONLY_LOADS, UNSAFE, load_at
 
 
@@ -85,3 +89,10 @@ def test_grouping_never_mixes_severities(project):
 def test_fingerprints_never_change_between_releases(project):
     """Posted comments store them."""
     assert project.audit({"a.py": UNSAFE}, *ONLY_LOADS).findings[0]["fingerprint"] == "75e11f7419e41c77"
+
+
+def test_suspicion_that_becomes_certain_is_new():
+    certain = Finding("rule", Severity.WARNING, Location("a.py", 1, 1), "")
+    suspected = replace(certain, suspected=True)
+    assert pairs([certain], [Known.of(suspected)], {}) == {}
+    assert pairs([suspected], [Known.of(certain)], {}) == {0: 0}

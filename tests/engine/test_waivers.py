@@ -71,3 +71,17 @@ def test_misspelt_waiver_names_the_nearest_rule_and_is_kept(project):
     (finding,) = project.audit({"a.py": "x = 1  # reviewer: ignore[torch_lod] fine\n"}, *WITH_DEBT).findings
     assert "`torch-load`" in finding["message"]
     assert finding["fix"] is None
+
+
+@pytest.mark.parametrize("text", [f"help: |\n  write {WAIVER}\n", f'help: "write {WAIVER}"\n'])
+def test_text_inside_a_yaml_value_is_no_waiver(project, text):
+    assert project.audit({"a.yaml": text}, *WITH_DEBT).findings == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["a: 1\na: 2  # reviewer: ignore[duplicate-key] x\n", "a: 1\na: |  # reviewer: ignore[duplicate-key] x\n  b\n"],
+)
+def test_yaml_comment_is_a_waiver(project, text):
+    report = project.audit({"a.yaml": text}, "--select", "duplicate-key").report
+    assert (report["findings"], len(report["dismissed"])) == ([], 1)

@@ -202,3 +202,34 @@ def test_plain_folder_leaves_out_environments_and_ignored_files(tmp_path):
 def test_ignored_folder_is_audited_as_a_plain_one(project):
     project.write({".gitignore": "downloads/", "downloads/pkg/a.py": UNSAFE})
     assert project.run("audit", "downloads/pkg", *JSON).places == [load_at("a.py")]
+
+
+def test_fix_in_a_sparse_checkout_leaves_out_the_absent_files(branched):
+    branched.commit({"pkg/far.py": UNSAFE})
+    branched.git("sparse-checkout", "set", "elsewhere")
+    outcome = branched.audit({}, *ONLY_LOADS, "--fix", "--unsafe-fixes")
+    assert (outcome.places, "Left out a fix to pkg/far.py" in outcome.err) == ([load_at("pkg/far.py")], True)
+
+
+def test_bare_diff_says_when_it_knows_no_main_branch(branched):
+    branched.git("branch", "-m", "main", "release")
+    assert "name one with --base" in branched.run("diff", *JSON).report["skipped"][0]["reason"]
+
+
+def test_broken_git_config_is_not_taken_for_a_plain_folder(branched):
+    (branched.root / ".git" / "config").write_text("[core")
+    assert "bad config line" in branched.run("audit").err
+
+
+def test_hook_does_not_take_a_files_name_for_an_option(project, monkeypatch):
+    project.write({"a.py": UNSAFE, "--fail-on=never": "", "-notes.txt": ""})
+    project.git("add", "-A")
+    monkeypatch.chdir(project.root)
+    assert reviewer("hook", *ONLY_LOADS, "--fail-on=never", "-notes.txt", "a.py").status == 1
+
+
+def test_hook_given_a_file_with_unstaged_edits_reads_the_disk(project):
+    project.write({"a.py": CLEAN})
+    project.git("add", "-A")
+    project.write({"a.py": UNSAFE})
+    assert project.run("hook", "a.py", *JSON).places == [load_at("a.py")]

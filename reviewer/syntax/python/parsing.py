@@ -62,7 +62,9 @@ def _parse(code: str, file_lines: list[int]) -> cst.Module:
         return cst.parse_module(code if code.endswith("\n") else f"{code}\n")
     except cst.ParserSyntaxError as error:
         line = file_lines[min(max(error.raw_line, 1), len(file_lines)) - 1]
-        cause = re.sub(r"^(parser|tokenizer) error: (error at \d+:\d+: )?", "", error.message.partition("\n")[0])
+        cause = re.sub(
+            r"^(parser|tokenizer) error: (error at \d+:\d+: )?| at byte range .*", "", error.message.partition("\n")[0]
+        )
         cause = "invalid syntax" if cause.startswith("expected one of") else cause
         raise UnreadableError(f"it does not parse as Python near line {line}: {cause}", line) from None
     except (cst.CSTValidationError, SyntaxError) as error:
