@@ -19,8 +19,8 @@ class Merger:
     """Composes one run from the body that `body_of` gives for each layer, already under its package.
 
     `is_entangled` tells whether a value may depend on keys elsewhere. That happens in two ways. What is merged
-    into a `${...}` starts from a copy of what that refers to. And Hydra merges into the very sections of a file
-    that it loaded at the top level, so a file that is included again brings those edits along.
+    into a `${...}` starts from a copy of what that refers to. And Hydra merges into the very sections and lists of
+    a file that it loaded at the top level, so a file that is included again brings those edits along.
     """
 
     def __init__(self, run: Run, body_of: Callable[[Layer], Node]) -> None:
@@ -31,6 +31,7 @@ class Merger:
         self._included_again = run.included_again
         self._edited_files: dict[str, Node] = {}
         self._edited_sections: set[int] = set()
+        self._list_homes: dict[Keys, dict[str, Node]] = {}
         self.config = self._composed(run.plan) if run.dialect != "plain" else body_of(run.layers[0])
 
     def _composed(self, plan: Plan) -> Node:
@@ -67,6 +68,16 @@ class Merger:
                 self._merge_into(merged, new, root, (*keys, key))
             else:
                 entries[key] = old if old and new.is_missing else new
+                if new.kind == "list" and self._edited_files:
+                    self._edit_list(old, layer, (*keys, key))
+
+    def _edit_list(self, old: Node | None, layer: Node, keys: Keys) -> None:
+        """A list that replaces another is written into it, and so into the file that it came from."""
+        key = keys[-1]
+        if old is None or old.kind != "list":
+            self._list_homes[keys] = layer.entries if id(layer.entries) in self._edited_sections else {}
+        elif (home := self._list_homes.get(keys, {})).get(key) is old:
+            home[key] = layer.entries[key]
 
     def _referred(self, root: Node, keys: Keys) -> Node | None:
         """A copy of the section that a reference leads to. Copies of copies can double for ever, hence the limits."""

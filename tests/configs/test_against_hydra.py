@@ -1,5 +1,6 @@
 """Our composition equals the real one, and still does once every fix is applied."""
 
+from itertools import product
 from random import Random
 
 import pytest
@@ -83,9 +84,9 @@ OPTIONS = {"db/a.yaml": "v: a", "db/b.yaml": "v: b", "db/sub/c.yaml": "v: c", "m
         (
             {
                 "main.yaml": "defaults: [left, right]",
-                "left.yaml": "defaults: [base]\nk: 2\nsection: {k: 2}",
+                "left.yaml": "defaults: [base]\nk: 2\nsection: {k: 2}\nitems: [2]",
                 "right.yaml": "defaults: [base, base@copy]",
-                "base.yaml": "k: 1\nsection: {k: 1}",
+                "base.yaml": "k: 1\nsection: {k: 1}\nitems: [1]",
             },
             (),
         ),
@@ -118,3 +119,19 @@ def test_a_file_search_path_is_followed(tmp_path, analyser, monkeypatch):
     ours = composer.compose(composer.run("app/conf/main.yaml")).plain()
     del ours["hydra"]
     assert typed(ours) == by_hydra(tmp_path / "app/conf", "main") == {"db": {"v": "'a'"}}
+
+
+def test_every_order_of_kinds_around_a_file_that_is_included_twice(tmp_path, analyser):
+    names = ("first", "base", "last")
+    lines = {name: [] for name in names}
+    for shape, container in enumerate(("[N]", "{kN: N}")):
+        for number, values in enumerate(product(("", "N", "null", "???", container), repeat=len(names))):
+            for index, (name, value) in enumerate(zip(names, values, strict=True)):
+                lines[name] += [f"k{shape}_{number}: {value.replace('N', str(index))}"] * bool(value)
+    files = {
+        f"{name}.yaml": "\n".join([*own, "nested:", *(f"  {line}" for line in own)]) for name, own in lines.items()
+    }
+    files["main.yaml"] = "defaults: [first, base, last, base]"
+    write(tmp_path, files)
+    composer = composer_of(files, analyser)
+    assert typed(composer.compose(composer.run("main.yaml")).plain()) == by_hydra(tmp_path, "main")
