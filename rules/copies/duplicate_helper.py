@@ -12,6 +12,7 @@ from .kinship import home_of, is_vendored
 from .search import Search
 
 _MOST_TWINS_SHOWN = 3
+_WORTH_A_BASE_CLASS = 8
 _DECLARE = "These files stand on their own, so declare the copy under `[copies]` to keep it in step."
 
 _EXAMPLE = """
@@ -40,7 +41,7 @@ class DuplicateHelper(RepositoryRule):
     | -- | -- |
     | within one recipe or package | warning: keep one and import it |
     | in different recipes, models or stand-alone scripts | note: declare the copy under `[copies]` |
-    | in tests | note |
+    | in tests, or methods of different classes with fewer than eight statements | note |
     | a block that repeats the body of a helper which is in scope there | suspected warning |
 
     It leaves alone declared copies, functions under a `# Copied from` comment, vendored folders, test functions,
@@ -94,7 +95,7 @@ class DuplicateHelper(RepositoryRule):
         can_share = [twin for twin in twins if home_of(twin.path, tree) == home]
         others = "its copy" if len(twins) == 1 else f"its {len(twins)} copies"
         advice = "Keep one and use it in every place." if can_share else _DECLARE
-        is_pressing = not is_test(path) and any(not is_test(twin.path) for twin in can_share)
+        is_pressing = not is_test(path) and any(_is_worth_merging(function, twin) for twin in can_share)
         return self.finding(
             # The name, and not the body, is the subject: making the same edit in every copy is no new finding.
             Location(path, function.line, function.end_line, function.symbol, function.name),
@@ -131,6 +132,13 @@ def _families(files: Mapping[str, Functions], search: Search, declared: Declared
             if search.wants(function) and not function.is_declared and not _is_test_case(function, path):
                 families[function.digest].setdefault((original, function.symbol), _Copy(path, function))
     return [list(family.values()) for family in families.values() if len(family) > 1]
+
+
+def _is_worth_merging(function: Function, twin: _Copy) -> bool:
+    """Methods of two classes need a base class to share, which a few statements do not pay for."""
+    owners = {one.symbol.rpartition(".")[0] for one in (function, twin.function)}
+    needs_a_base = len(owners) == 2 and "" not in owners
+    return not is_test(twin.path) and (not needs_a_base or function.size >= _WORTH_A_BASE_CLASS)
 
 
 def _is_test_case(function: Function, path: str) -> bool:

@@ -103,6 +103,13 @@ def test_level_and_advice(analyser, paths, level, advice):
     assert advice in finding.message
 
 
+@pytest.mark.parametrize(("more", "level"), [(0, "note"), (2, "warning")])
+def test_short_methods_of_two_classes_are_a_note(analyser, more, level):
+    method = textwrap.indent(PAD.replace("    return", "    check(padded)\n" * more + "    return"), "    ")
+    (finding,) = found(analyser, {"a.py": f"class One:\n{method}class Other:\n{method}"})
+    assert finding.severity == level
+
+
 IMPORTS = "".join(f"    from lib import name{n}\n" for n in range(6))
 
 
