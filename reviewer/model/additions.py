@@ -14,7 +14,7 @@ from reviewer.edits import fixed_files
 from reviewer.findings import Edit, Evidence, Fix
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, result_of
-from reviewer.model.errors import ModelError, RefusedError
+from reviewer.model.errors import ModelError, RefusedError, crashes_as_model_errors
 from reviewer.model.fixes import whole_lines, with_fix
 from reviewer.model.overview import overview
 from reviewer.model.prompts import prompt
@@ -73,6 +73,7 @@ class _Slot(NamedTuple):
     indentation: str
 
 
+@crashes_as_model_errors()
 def propose(assistant: Assistant, review: Review, kind: Literal["docstrings", "tests"]) -> Addition:
     """Docstrings for the changed definitions that have none, or passing tests for the change. Raises ModelError."""
     assistant.client(review.settings.model)

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from reviewer.findings import Evidence, Location
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, result_of
-from reviewer.model.errors import ModelError
+from reviewer.model.errors import ModelError, crashes_as_model_errors
 from reviewer.model.evidence import Proof, check_proof
 from reviewer.model.overview import overview
 from reviewer.model.prompts import prompt
@@ -58,6 +58,7 @@ class Account(Struct, frozen=True):
     sequence: Annotated[tuple[Arrow, ...], Meta(max_length=15)] = ()
 
 
+@crashes_as_model_errors()
 def answer(
     assistant: Assistant, review: Review, question: str, thread: Sequence[str] = (), place: Location | None = None
 ) -> Answer:
@@ -75,6 +76,7 @@ def answer(
     return result
 
 
+@crashes_as_model_errors()
 def describe(assistant: Assistant, review: Review, diagram: bool = False) -> Description:
     """A summary, release notes and, if asked for and useful, a diagram. Raises ModelError."""
     text = prompt("describe", diagram=diagram, **overview(assistant, review)._asdict())

@@ -60,14 +60,20 @@ class Client:
 
         import anthropic
 
-        # The SDK would obey any Retry-After, however long, and take the key along on a redirect.
-        self._sdk = anthropic.Anthropic(
-            api_key=self._key,
-            base_url=self.endpoint,
-            timeout=TIMEOUT_SECONDS,
-            max_retries=0,
-            http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
-        )
+        try:
+            # The SDK would obey any Retry-After, however long, and take the key along on a redirect.
+            self._sdk = anthropic.Anthropic(
+                api_key=self._key,
+                base_url=self.endpoint,
+                timeout=TIMEOUT_SECONDS,
+                max_retries=0,
+                http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
+            )
+        except Exception as error:
+            # Its own words can hold a proxy's password.
+            raise ModelError(
+                f"the client does not start ({type(error).__name__}); check the proxy and certificate variables"
+            ) from None
 
     def send(self, request: Json) -> Reply:
         """The reply to a request that has everything but `max_tokens`. Raises ModelError."""

@@ -1,22 +1,20 @@
 """The loop in which the model calls tools until it submits an answer that we accept."""
 
-import os
 import re
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from multiprocessing.pool import ThreadPool
 from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from reviewer.analysis.extraction import crash_reason
 from reviewer.errors import ReviewerError, UnreadableError
 from reviewer.model.assistant import Assistant
 from reviewer.model.client import Client, Json, Reply
-from reviewer.model.errors import ModelError, RefusedError
+from reviewer.model.errors import ModelError, RefusedError, crashes_as_model_errors
 from reviewer.model.prompts import TOP_FOLDERS, as_data, guidelines_in, prompt, sendable
 from reviewer.model.reading_tools import History, ListFiles, ReadFile, Search, ShowConfig, ShowDiff
 from reviewer.model.running_tools import RunHook, RunLinter, RunScript
@@ -69,19 +67,17 @@ def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]
 
     def attempt(task: Task[Result]) -> Result | ModelError:
         try:
-            return _Conversation(task, tools, Workspace(review, assistant.sandbox), engine).hold(client, system)
+            with crashes_as_model_errors():
+                return _Conversation(task, tools, Workspace(review, assistant.sandbox), engine).hold(client, system)
         except ModelError as error:
             return error
-        except Exception as error:
-            if os.environ.get("REVIEWER_DEBUG"):
-                raise
-            return ModelError(crash_reason(error))
 
     results: list[Result | ModelError] = []
-    with ThreadPoolExecutor(CONCURRENT_CONVERSATIONS) as pool:
+    # Unlike an executor, this pool does not make Ctrl-C wait minutes for the requests that are under way.
+    with ThreadPool(CONCURRENT_CONVERSATIONS) as pool:
         try:
             review.analyser.progress("Asking the model", 0, len(tasks))
-            for result in pool.map(attempt, tasks):
+            for result in pool.imap(attempt, tasks):
                 results.append(result)
                 review.analyser.progress("Asking the model", len(results), len(tasks))
         except BaseException:
@@ -132,15 +128,18 @@ class _Conversation(Generic[Result]):
         for turns_left in reversed(range(MOST_TURNS)):
             if turns_left == _CORRECTIONS:
                 said.append(_text(prompt("submit_now")))
-            newest = {"role": "user", "content": [*said[:-1], said[-1] | _CACHE_UP_TO_HERE]}
-            request = opening | {"messages": [*history, newest]}
+            messages = [*history, {"role": "user", "content": said}]
+            request = opening | {"messages": _marked_for_cache(messages)}
             key = msgspec.json.encode([client.endpoint, request]).decode()
             stored = review.analyser.cache.get(key)
             reply = msgspec.json.decode(stored, type=Reply) if stored else client.send(request)
             replies[key] = msgspec.json.encode(reply)
-            history += [{"role": "user", "content": said}, {"role": "assistant", "content": reply.content}]
             with self._engine:
-                said = self._respond(_calls_in(reply))
+                response = self._respond(_calls_in(reply))
+            if blocks := _returnable(reply):
+                history, said = [*messages, {"role": "assistant", "content": blocks}], response
+            else:
+                said = [*said, *response]
             if self._accepted:
                 # Only now, so that a conversation that went nowhere is tried afresh next time.
                 review.analyser.cache.put_many(replies)
@@ -208,12 +207,27 @@ def _tools(assistant: Assistant, review: Review) -> list[type[Tool]]:
 
 
 def _calls_in(reply: Reply) -> list[_Call]:
-    if reply.stop_reason not in ("tool_use", "end_turn") or not reply.content:
+    if reply.stop_reason not in ("tool_use", "end_turn"):
         raise ModelError(_BAD_ENDINGS.get(reply.stop_reason, "the reply was malformed"))
     try:
         return [msgspec.convert(block, _Call) for block in reply.content if block.get("type") == "tool_use"]
     except msgspec.ValidationError:
         raise ModelError("the reply was malformed") from None
+
+
+def _returnable(reply: Reply) -> list[Json]:
+    """The API can send what it refuses to take back: blank text, and a turn with nothing but thinking."""
+    blocks = [block for block in reply.content if block.get("type") != "text" or str(block.get("text", "")).strip()]
+    return blocks if any(block.get("type") in ("text", "tool_use") for block in blocks) else []
+
+
+def _marked_for_cache(messages: Sequence[Json]) -> list[Json]:
+    """Mark our last two turns. The API looks only 20 blocks back from a mark, and one busy turn has more."""
+    marked = list(messages)
+    for position in range(0, len(messages), 2)[-2:]:
+        *earlier, last = messages[position]["content"]
+        marked[position] = {"role": "user", "content": [*earlier, last | _CACHE_UP_TO_HERE]}
+    return marked
 
 
 @cache

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
+from reviewer.configs.composer import Composer
+from reviewer.configs.listing import config_listing
+from reviewer.errors import ReviewerError
 from reviewer.findings import Evidence, Location
 from reviewer.model.claims import names_said_to_be_missing, speaks_of_absence, tools_named
 from reviewer.model.errors import RefusedError
@@ -13,6 +17,7 @@ from reviewer.model.reading_tools import Search
 from reviewer.model.running_tools import RunHook, RunLinter
 from reviewer.model.workspace import FilePath, Observation, Revision, Workspace
 from reviewer.repo.paths import is_test
+from reviewer.tree import PYTHON
 
 _MOST_QUOTED_LINES = 20
 
@@ -111,7 +116,7 @@ def _unproven_absences(
         item.call.text.lower()
         for item in cited
         if isinstance(item.call, Search) and item.call.revision == "head" and not item.positive
-        if _looks_in_the_right_place(item.call.paths(workspace), accusation)
+        if _looks_in_the_right_place(item.call, accusation, workspace)
     ]
     where = (
         "" if not accusation else " in the tests" if accusation.lacks_test else f" in all of `{accusation.place.path}`"
@@ -121,14 +126,34 @@ def _unproven_absences(
         # A search for less than the name proves as much; a search for more proves nothing.
         if not any(text in name.lower() for text in searched):
             yield f"that `{name}` is missing needs a search for it{where} at head that finds nothing"
+        elif accusation and (sighting := _seen_beyond_the_search(name, accusation, workspace)):
+            yield f"`{name}` is not missing: {sighting}"
     if not names and not searched and (speaks_of_absence(claim) or (accusation and accusation.lacks_test)):
         yield f"that something is missing needs a search{where} at head that finds nothing"
 
 
-def _looks_in_the_right_place(paths: Sequence[str], accusation: Accusation | None) -> bool:
+def _looks_in_the_right_place(search: Search, accusation: Accusation | None, workspace: Workspace) -> bool:
     if accusation is None:
         return True
-    return accusation.place.path in paths or (accusation.lacks_test and any(map(is_test, paths)))
+    if accusation.lacks_test and any(map(is_test, workspace.review.head.paths())):
+        return any(map(is_test, search.paths(workspace)))
+    return accusation.lacks_test or accusation.place.path in search.paths(workspace)
+
+
+def _seen_beyond_the_search(name: str, accusation: Accusation, workspace: Workspace) -> str:
+    """Where a name stands that the model's search may not have covered: in another test, or in a parent config."""
+    tree, path = workspace.review.head, accusation.place.path
+    word = re.compile(rf"\b{re.escape(name)}\b")
+    if accusation.lacks_test:
+        tests = (tree.source(test) for test in tree.paths(*PYTHON) if is_test(test))
+        return next((f"`{test.path}` has it" for test in tests if test and word.search(test.text)), "")
+    if path.endswith((".yaml", ".yml")):
+        composer = tree.shared(Composer)
+        with suppress(ReviewerError):
+            for row in config_listing(composer, composer.run(path)).splitlines():
+                if word.search(row.partition(":")[0]) and not row.startswith("#"):
+                    return f"`{path}` inherits `{' '.join(row.split())}`"
+    return ""
 
 
 def _unproven_tools(

@@ -58,7 +58,8 @@ def whole_lines(text: str) -> str:
 
 def with_fix(fix: Fix, review: Review) -> Snapshot:
     """The head with a fix that applies, parses and adds no finding. Raises RefusedError for any other."""
-    files = _applied(fix, review.job.head)
+    _require_sound_places(fix, review.job.head)
+    files = _files(fix, review.job.head)
     fixed = review.job.head.overlay(files)
     for path in files:
         if not _parses(path, fixed) and (path not in review.job.head or _parses(path, review.job.head)):
@@ -74,6 +75,11 @@ def with_fix(fix: Fix, review: Review) -> Snapshot:
     if any(notice.kind in ("policy", "waiver") for notice in report.notices):
         raise RefusedError("it adds a waiver or edits review policy")
     return fixed
+
+
+def applied(fix: Fix, head: Snapshot) -> Snapshot:
+    """The head with a fix that needs no checking, such as a rule's. Raises RefusedError."""
+    return head.overlay(_files(fix, head))
 
 
 def require_cure(finding: Finding, fixed: Snapshot, review: Review) -> None:
@@ -97,7 +103,7 @@ def rerun_failures(cited: Sequence[Observation], fixed: Snapshot, workspace: Wor
     return evidence
 
 
-def _applied(fix: Fix, head: Snapshot) -> dict[str, bytes | None]:
+def _require_sound_places(fix: Fix, head: Snapshot) -> None:
     for path in (edit.path for edit in fix.edits):
         taken = path in head.entries or path in head.folders or any(folder in head.entries for folder in parents(path))
         odd = head.resolve(path) != path or not path.isprintable() or ".git" in path.lower().split("/")
@@ -106,6 +112,9 @@ def _applied(fix: Fix, head: Snapshot) -> dict[str, bytes | None]:
     for one, other in combinations(sorted(fix.edits, key=lambda edit: edit.line), 2):
         if one.path == other.path and other.line <= max(one.line, one.end_line):
             raise RefusedError("its edits overlap")
+
+
+def _files(fix: Fix, head: Snapshot) -> dict[str, bytes | None]:
     try:
         files = fixed_files(head, [fix])
         if all(path in head and head.read(path) == data for path, data in files.items()):

@@ -102,7 +102,10 @@ class RunScript(Command, frozen=True):
 
     def execute(self, snapshot: Snapshot, workspace: Workspace) -> Run:
         with_script = snapshot.overlay({_SCRIPT_PATH: self.code.encode()})
-        return workspace.sandbox.run(with_script, [str(workspace.sandbox.python), "-u", _SCRIPT_PATH], _SCRIPT_SECONDS)
+        run = workspace.sandbox.run(with_script, [str(workspace.sandbox.python), "-u", _SCRIPT_PATH], _SCRIPT_SECONDS)
+        if run.failed and run.last_line.startswith("ModuleNotFoundError"):
+            return run._replace(stopped="needs a module that the sandbox lacks, so its failure shows nothing")
+        return run
 
 
 def findings_in(path: str, rule: Rule, snapshot: Snapshot, review: Review) -> list[Finding]:

@@ -49,6 +49,11 @@ class Run(NamedTuple):
         return self.stopped or (f"fails with status {self.status}" if self.status else "passes")
 
     @property
+    def last_line(self) -> str:
+        """Where a shell or Python says why it gave up."""
+        return self.output.rpartition("\n")[2][:200]
+
+    @property
     def failed(self) -> bool:
         """Whether the command ran to its end and reported a failure."""
         return self.status != 0 and not self.stopped
@@ -73,7 +78,7 @@ class Sandbox:
         probe = self._run(Snapshot({}), [str(self.python), "-c", ""], _PROBE_SECONDS)
         if probe.status == 0:
             return ""
-        cause = probe.stopped or probe.output.strip().rpartition("\n")[2]
+        cause = probe.stopped or probe.last_line
         return f"the sandbox does not start ({cause}); see docs/model.md"
 
     def run(self, snapshot: Snapshot, command: Sequence[str], seconds: int) -> Run:
@@ -98,8 +103,7 @@ class Sandbox:
 
     def _mounts(self, copy: Path, temporary: str) -> Iterator[str]:
         yield from ("--bind", temporary, "/tmp", "--bind", temporary, "/dev/shm", "--bind", str(copy), _ROOT)
-        parts = (str(prefix / part) for prefix in _prefixes(self.python) for part in _PARTS_OF_PYTHON)
-        for path in dict.fromkeys([*_SYSTEM, *parts]):
+        for path in dict.fromkeys([*_SYSTEM, *_python_folders(self.python)]):
             yield from ("--ro-bind-try", path, path)
         # Both live in memory, where no limit of ours would count what is written.
         yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", _ROOT)
@@ -114,6 +118,14 @@ class Sandbox:
         }
         for name, value in variables.items():
             yield from ("--setenv", name, value)
+
+
+def _python_folders(python: Path) -> Iterator[str]:
+    """Bubblewrap follows links on the host, so a `lib` that leads out of its environment would expose its target."""
+    for prefix in _prefixes(python):
+        for folder in (prefix / part for part in _PARTS_OF_PYTHON):
+            if Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(prefix)):
+                yield str(folder)
 
 
 def _prefixes(python: Path) -> list[Path]:

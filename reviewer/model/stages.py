@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reviewer.findings import Report, Skipped
 from reviewer.model.assistant import Assistant
+from reviewer.model.errors import ModelError, crashes_as_model_errors
 from reviewer.model.hooks import required_hooks
 from reviewer.review import Review, Stage
 
@@ -21,10 +22,14 @@ def _consult_model(assistant: Assistant, review: Review, report: Report) -> Repo
     # Most runs have no model, and should not pay for importing all this.
     from reviewer.model.custom_checks import answer_custom_checks
     from reviewer.model.proposals import review_change
-    from reviewer.model.verification import verify_suspicions
+    from reviewer.model.verification import MODEL, verify_suspicions
 
     for step in (verify_suspicions, answer_custom_checks, review_change):
-        report = step(assistant, review, report)
+        try:
+            with crashes_as_model_errors():
+                report = step(assistant, review, report)
+        except ModelError as error:
+            report = replace(report, skipped=(*report.skipped, Skipped(None, str(error), MODEL)))
     if assistant.usage and (problem := assistant.sandbox.problem):
         off = Skipped(None, f"the model could not run scripts or hooks: {problem}", "sandbox")
         report = replace(report, skipped=(*report.skipped, off))

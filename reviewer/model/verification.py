@@ -8,21 +8,23 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
+from reviewer.edits import whole_fix
 from reviewer.findings import Dismissed, Evidence, Finding, Fix, Report, Skipped
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, carry_out
 from reviewer.model.errors import ModelError, RefusedError
 from reviewer.model.evidence import Accusation, Proof, check_proof
-from reviewer.model.fixes import ProposedFix, require_cure, rerun_failures, with_fix
+from reviewer.model.fixes import ProposedFix, applied, require_cure, rerun_failures, with_fix
 from reviewer.model.prompts import guidance_for, prompt
 from reviewer.model.workspace import Observation, Workspace, numbered
 from reviewer.report.wording import counted
 from reviewer.review import Review
-from reviewer.triage.grouping import worst_first
+from reviewer.triage.grouping import grouped, worst_first
 
 MODEL = "model"
 
 _CONTEXT_LINES = 30
+_PLACES_SHOWN = 10
 
 
 class Verdict(Proof, frozen=True):
@@ -61,7 +63,10 @@ def verify_suspicions(assistant: Assistant, review: Review, report: Report) -> R
         if isinstance(ruling, ModelError):
             findings.append(finding)
         elif ruling.verdict == "refuted":
-            dismissed.append(Dismissed(ruling.applied_to(finding), f"refuted by the model: {ruling.reason}"))
+            # The verdict is about the places that the model was shown.
+            refuted = replace(finding, also=finding.also[: _PLACES_SHOWN - 1])
+            dismissed.append(Dismissed(ruling.applied_to(refuted), f"refuted by the model: {ruling.reason}"))
+            findings += grouped(finding.occurrences[_PLACES_SHOWN:], review.rules, review.change)
         else:
             findings.append(ruling.applied_to(finding))
     return replace(
@@ -82,6 +87,7 @@ def verification_of(
     text = prompt(
         "verify",
         finding=finding,
+        places=finding.occurrences[:_PLACES_SHOWN],
         rule=rule,
         code="\n".join(numbered(source, around)) if source else "",
         missing=missing,
@@ -118,9 +124,19 @@ def _judge(
     if problems := problems or ([] if evidence else ["a verdict needs a quote, a search or a run"]):
         return Ruling("unsure", f"its evidence does not hold: {'; '.join(problems)}"), problems
     ruling = Ruling(answer.verdict, answer.reason, (Evidence(f"The model's reason: {answer.reason}"), *evidence))
-    if answer.verdict == "confirmed" and answer.fix and not finding.fix:
+    if answer.verdict == "confirmed" and (of_rule := whole_fix(finding)):
+        return ruling._replace(evidence=(*ruling.evidence, *_reruns(of_rule, cited, workspace))), []
+    if answer.verdict == "confirmed" and answer.fix:
         return _with_tried_fix(ruling, answer.fix.as_fix(), finding, cited, workspace)
     return ruling, []
+
+
+def _reruns(fix: Fix, cited: Sequence[Observation], workspace: Workspace) -> list[Evidence]:
+    """A rule's own fix is offered whatever the model's script says, but readers learn what it says."""
+    try:
+        return rerun_failures(cited, applied(fix, workspace.review.job.head), workspace)
+    except RefusedError as error:
+        return [Evidence(f"The fix may not be enough: {error}.")]
 
 
 def _with_tried_fix(

@@ -222,6 +222,8 @@ def _bad_turns(messages):
             yield "a block has an unknown field"
         if turn["role"] == "assistant" and blocks[0].get("signature") != SIGNATURE:
             yield "thinking blocks must be sent back unchanged"
+        if turn["role"] == "assistant" and blocks[-1]["type"] == "thinking":
+            yield "a turn cannot end with thinking"
 
 
 @cache

@@ -1,10 +1,11 @@
 """However the model fails, the rules' findings are delivered and the report says what is incomplete."""
 
+import signal
 import threading
 
 import pytest
 
-from reviewer.model import client, conversation
+from reviewer.model import client, conversation, proposals
 from reviewer.model.budget import Budget, Tokens
 from reviewer.model.errors import ModelError
 from tests.model.messages_server import KEY, Http, MessagesServer, Says, call, error, submit
@@ -28,6 +29,7 @@ FAULTS = {
     "call without input": (Says([{"type": "tool_use", "name": "submit"}]), "the reply was malformed", 2),
     "wrong answer": (submit(verdict="certainly"), "answer was malformed", 6),
     "only prose": (Says([{"type": "text", "text": "Looks good."}], "end_turn"), "gave no answer", 6),
+    "only thinking": (Says([], "end_turn"), "gave no answer", 6),
     "endless tool loop": (call("list_files"), "had not finished after 20 turns", 40),
 }
 
@@ -58,6 +60,7 @@ def test_a_fault_of_the_service_or_the_model(project, server, reply, why, reques
         ("ANTHROPIC_API_KEY", "", "there is no key"),
         ("ANTHROPIC_API_KEY", f"{KEY}\nmore", "characters that no key has"),
         ("ANTHROPIC_BASE_URL", "127.0.0.1:1:2", "not an http or https address"),
+        ("SSL_CERT_FILE", "no-such-file.pem", "check the proxy and certificate variables"),
     ],
 )
 def test_a_missing_or_unusable_key_or_endpoint(project, server, monkeypatch, name, value, why):
@@ -94,6 +97,38 @@ def test_a_crash_of_our_own_in_a_conversation(project, server, monkeypatch):
     monkeypatch.setattr(conversation, "_calls_in", None)
     server.script("verify", CONFIRMS)
     assert_delivered_but_incomplete(project, "the check crashed (TypeError")
+
+
+def test_a_crash_of_our_own_between_conversations(project, monkeypatch):
+    monkeypatch.delenv("REVIEWER_DEBUG")
+    monkeypatch.setattr(proposals, "parts_of", None)
+    outcome = project.review(WITH_RULE, CERTAIN, "--ai", *RULE_ONLY, "--select", "model")
+    assert outcome.places == [("slow-sleep", "wait.py", 3)]
+    assert "the check crashed (TypeError" in skips(outcome)[0]
+
+
+def test_blank_text_and_silent_turns_are_not_sent_back(project, server):
+    server.faults = [Says([], "end_turn"), Says([{"type": "text", "text": "\n\n"}]) + call("list_files")]
+    server.script("verify", CONFIRMS)
+    assert review_suspected(project).findings[0]["verdict"] == "confirmed"
+
+
+def test_an_interrupt_does_not_wait_for_the_reply(project, server):
+    released, answered = threading.Event(), threading.Event()
+
+    def interrupt(request):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        released.wait(60)
+        answered.set()
+        return error(401)
+
+    server.script("verify", interrupt)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert (review_suspected(project).status, answered.is_set()) == (130, False)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        released.set()
 
 
 def test_a_spent_call_budget(project, server):

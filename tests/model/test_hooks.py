@@ -56,12 +56,23 @@ def test_hooks_do_not_run_without_trust_repo(project, server, sandbox):
 
 @pytest.mark.parametrize(
     ("run", "seconds", "why"),
-    [("sleep 600", 1, "it was stopped at its limit of 1 s"), ("no-such-program", 60, "not found")],
+    [
+        ("sleep 600", 1, "it was stopped at its limit of 1 s"),
+        ("no-such-program", 60, "not found"),
+        ("python3 -m no_such_tool", 60, "give --sandbox-python"),
+    ],
 )
 def test_a_required_hook_that_cannot_finish_fails_the_gate(project, sandbox, run, seconds, why):
     outcome = review(project, with_hook(run, required="true", timeout=seconds), "--trust-repo")
     assert (outcome.status, outcome.findings) == (1, [])
     assert why in skips(outcome, "hook:counts")[0]
+
+
+def test_a_change_that_removes_a_hook_s_program_fails_the_hook(project, sandbox):
+    before = with_hook("python3 -m check", required="true")
+    before["reviewer.toml"] = f"allow-skipped = true\n{before['reviewer.toml']}"
+    outcome = review(project, before, "--trust-repo", after={"check.py": None})
+    assert (outcome.status, proof(outcome.findings[0])[-1]) == (1, "Before this change it passes.")
 
 
 def test_without_a_sandbox_nothing_runs_unconfined(project, no_sandbox, tmp_path):

@@ -81,6 +81,17 @@ def test_a_named_environment_is_bound_read_only_without_its_neighbours(sandbox, 
     assert "FileNotFoundError" in run(named, f"open({str(tmp_path / 'token.txt')!r})").output
 
 
+def test_a_link_in_an_environment_exposes_nothing_outside_it(sandbox, tmp_path):
+    environment, outside = tmp_path / "environment", tmp_path / "outside"
+    venv.create(environment, symlinks=True)
+    outside.mkdir()
+    (outside / "token.txt").write_text("set by the test")
+    (environment / "lib64").unlink(missing_ok=True)
+    (environment / "lib64").symlink_to(outside)
+    code = f"open({str(environment / 'lib64' / 'token.txt')!r})"
+    assert "FileNotFoundError" in run(Sandbox(environment), code).output
+
+
 def test_a_folder_that_holds_no_python_is_a_problem(sandbox, tmp_path):
     assert "the sandbox does not start" in Sandbox(tmp_path).problem
 

@@ -119,3 +119,29 @@ def test_each_request_marks_its_prefix_for_the_prompt_cache(project, server):
     for request in server.requests:
         assert "cache_control" in request["system"][-1]
         assert "cache_control" in request["messages"][-1]["content"][-1]
+    marks = ["cache_control" in turn["content"][-1] for turn in server.requests[-1]["messages"][::2]]
+    assert marks == [False] * 4 + [True] * 2
+
+
+def test_a_refutation_covers_only_the_places_that_the_model_was_shown(project, server):
+    server.script("verify", verdict("refuted", SLEEP))
+    twelve = {"train.py": SUSPECTED["train.py"] + "    time.sleep(1)\n" * 11}
+    outcome = project.review(WITH_RULE, twelve, "--ai", *RULE_ONLY, "--profile", "assertive")
+    assert [line for _, _, line in outcome.places] == [15, 16]
+    assert len(outcome.report["dismissed"][0]["also"]) == 9
+
+
+@pytest.mark.parametrize(
+    ("word", "said"),
+    [
+        ("sleep", "With the fix applied the script passes."),
+        ("step", "The fix may not be enough: with it applied the script still fails."),
+    ],
+)
+def test_a_failing_script_is_run_again_with_the_rule_s_own_fix(project, server, sandbox, word, said):
+    rule = WITH_RULE["checks/slow_sleep.py"].replace("import PythonRule", "import Edit, PythonRule")
+    rule = rule.replace("=unsure", '=unsure, fix=self.fix("Do not wait.", Edit("", 5, 5, "    pass\\n"))')
+    script = call("run_script", code=f"assert {word!r} not in open('train.py').read()")
+    server.script("verify", script, verdict("confirmed", observations=[1]))
+    (finding,) = review_suspected(project, files={"checks/slow_sleep.py": rule}).findings
+    assert (finding["fix"]["description"], proof(finding)[-1]) == ("Do not wait.", said)

@@ -77,13 +77,36 @@ def test_a_setting_that_really_is_lost_is_reported_with_the_search(project, serv
     ]
 
 
-@pytest.mark.parametrize(("within", "shown"), [("tests", 1), ("docs", 0)])
-def test_a_missing_test_needs_a_search_of_the_tests(project, server, within, shown):
+@pytest.mark.parametrize(("parent", "shown"), [("warmup_steps: 10\n", 0), ("seed: 1\n", 1)])
+def test_a_setting_that_a_config_inherits_is_not_lost(project, server, parent, shown):
+    place = {"path": "run.yaml", "line": 2, "code": "lr: 2"}
+    server.script("review", submit(problems=[LOST | {"message": "`warmup_steps` is no longer set.", "place": place}]))
+    search = call("search", text="warmup_steps", within="run.yaml")
+    server.script("verify", search, verdict("confirmed", place, observations=[1]))
+    before = {"base.yaml": parent, "run.yaml": "defaults: base.yaml\nlr: 1\nwarmup_steps: 10\n"}
+    assert len(project.review(before, {"run.yaml": "defaults: base.yaml\nlr: 2\n"}, *FLAGS).findings) == shown
+    assert shown or "`run.yaml` inherits `warmup_steps: 10 # base.yaml:1`" in server.results("verify")[1]
+
+
+def test_a_script_that_lacks_a_package_proves_nothing(project, server, sandbox):
+    server.script("review", submit(problems=[DROPS_A_BATCH]))
+    server.script("verify", call("run_script", code="import not_installed"), verdict("confirmed", observations=[1]))
+    assert review_floored(project).findings == []
+    assert "its failure shows nothing" in server.results("verify")[0]
+
+
+@pytest.mark.parametrize(
+    ("within", "elsewhere", "shown"),
+    [("tests", "", 1), ("docs", "", 0), ("tests", "count_batches(5, 2)\n", 0)],
+    ids=["no test has it", "not the tests", "other tests have it"],
+)
+def test_a_missing_test_needs_a_search_of_the_tests(project, server, within, elsewhere, shown):
     untested = DROPS_A_BATCH | {"message": "No test calls `count_batches`.", "kind": "untested"}
     server.script("review", submit(problems=[untested]))
     search = call("search", text="count_batches", within=within)
     server.script("verify", search, verdict("confirmed", FLOOR, observations=[1]))
-    findings = review_floored(project, files={"tests/test_other.py": "A = 1\n", "docs/a.md": "A\n"}).findings
+    files = {"tests/test_other.py": "A = 1\n", "docs/a.md": "A\n", "pkg/test_more.py": elsewhere}
+    findings = review_floored(project, files=files).findings
     assert [finding["severity"] for finding in findings] == ["note"] * shown
 
 
