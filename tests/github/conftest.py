@@ -1,9 +1,12 @@
 from contextlib import closing
 from types import SimpleNamespace
 
+import jinja2
 import pytest
 
 from reviewer.github import client
+from reviewer.report import markdown_writer
+from reviewer.templating import template_environment
 from tests.github.pull import Pull
 from tests.github.schemas import load_schemas
 from tests.github.server import GitHub
@@ -27,6 +30,15 @@ def waits(monkeypatch):
     seconds = []
     monkeypatch.setattr(client, "time", SimpleNamespace(sleep=seconds.append, time=lambda: 1000))
     return seconds
+
+
+@pytest.fixture(autouse=True)
+def templates_compiled_once(monkeypatch, tmp_path_factory):
+    """Compiling them is most of what a small run costs, and these tests make hundreds of runs."""
+    cache = jinja2.FileSystemBytecodeCache(tmp_path_factory.getbasetemp())
+    monkeypatch.setattr(
+        markdown_writer, "template_environment", lambda: template_environment().overlay(bytecode_cache=cache)
+    )
 
 
 @pytest.fixture(scope="session")

@@ -17,11 +17,11 @@ DEVICE = "import torch\n\n\ndef pin():\n    torch.cuda.set_device(torch.distribu
 FLAG_RULE = '''
 import re
 
-from reviewer import Edit, Fix, Location, RepositoryRule, Severity
+from reviewer import Edit, Evidence, Fix, Location, RepositoryRule, Severity
 
 
 class Flag(RepositoryRule):
-    """A line says `flag NAME`, and maybe `lines=N`, `at=PATH:LINE`, `level=LEVEL` or `fix=TEXT`."""
+    """A line says `flag NAME`, and then options such as `at=PATH:LINE`. In a text, `|` is a line break."""
 
     id = "flag"
 
@@ -33,10 +33,12 @@ class Flag(RepositoryRule):
                     where, _, first = given.get("at", f"{path}:{number}").rpartition(":")
                     last = int(first) + int(given.get("lines", 1)) - 1
                     edit = Edit(where, int(first), last, given.get("fix", "").replace("|", "\\n") + "\\n")
+                    output = given.get("output", "").replace("|", "\\n")
                     yield self.finding(
                         Location(where, int(first), last, subject=found[1]),
                         f"{found[1]} is flagged. " + "More words. " * int(given.get("words", 0)),
                         severity=Severity(given.get("level", "warning")),
+                        evidence=[Evidence("It ran.", output=output)] if output else [],
                         suspected="suspected" in given,
                         cause=Location(path, number, number) if "cause" in given else None,
                         fix=Fix("Replace it.", (edit,), True) if "fix" in given else None,

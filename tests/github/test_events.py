@@ -42,6 +42,14 @@ def test_silence_keeps_the_gate_and_a_command_ends_it(pull, github, settings, st
     assert pull.last_reply.endswith("1 error. The gate fails.\n")
 
 
+def test_a_required_hook_gates_a_draft_from_a_fork(pull, github):
+    pull.open({"reviewer.toml": '[hooks.smoke]\nrun = "false"\nrequired = true\n'}, {"reviewer.toml": None})
+    pull.select, github.pull["draft"], github.head_repository = "hook", True, "stranger/trainer"
+    step = pull.run()
+    assert (step.status, pull.writes) == (1, [])
+    assert "hook:smoke" in step.job_summary
+
+
 def test_drafts_can_be_commented_on(pull, github):
     pull.open({"reviewer.toml": "[github]\ndrafts = true\n"}, {"io.py": LOAD})
     github.pull["draft"] = True

@@ -2,7 +2,7 @@
 
 from markdown_it import MarkdownIt
 
-from tests.github.pull import DEVICE, LOAD
+from tests.github.pull import DEVICE, LOAD, WITH_FLAG_RULE
 
 SELECT = ("--select", "torch-load,rank-as-device")
 
@@ -48,3 +48,24 @@ def test_annotations_come_worst_first_and_list_what_was_skipped(project):
         "warning title=rank-as-device,file=## [group]%0A%3A %3Ax.py,line=5,endLine=5",
         "notice title=reviewer",
     ]
+
+
+def test_a_runs_output_is_folded_and_reviewed_text_stays_inert(pull):
+    output = "```|</details>|::error::boom|##[group]@octocat"
+    pull.open(WITH_FLAG_RULE, {"a.txt": f"flag @octocat<img/src=x> output={output}\n"})
+    step = pull.run()
+    page = MarkdownIt().render(pull.threads[0]["body"].partition("\n")[2])
+    assert "<strong>@\u200boctocat&lt;img/src=x&gt; is flagged.</strong>" in page
+    assert "```\n&lt;/details&gt;\n::error::boom\n##[group]@octocat\n</code>" in page.partition("<summary>Evidence")[2]
+    assert page.count("<details>") == page.count("</details>") == 2
+    assert "##[" not in step.out
+    assert not any(line.lstrip().startswith("::") for line in step.out.splitlines())
+
+
+def test_the_summary_shows_what_a_config_edit_changes(pull):
+    configs = {"conf/base.yaml": "lr: 0.1\n", "conf/run.yaml": "defaults:\n  - base\n  - _self_\nsteps: 5\n"}
+    pull.open(configs, {"conf/base.yaml": "lr: 0.2\n"})
+    pull.run()
+    effects, _, walkthrough = pull.summary.partition("Effective config changes")[2].partition("Walkthrough")
+    assert "conf/run.yaml" in effects
+    assert "`lr` `0.1` → `0.2`" in walkthrough

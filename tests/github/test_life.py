@@ -1,5 +1,8 @@
 """A pull request from opening to merging."""
 
+import pytest
+
+from reviewer.github.payloads import ChangedFile, Comment, PullRequest
 from tests.github.pull import DEVICE, LOAD, SAFE_LOAD, WITH_FLAG_RULE
 from tests.github.schemas import check_requests
 from tests.github.server import BOT
@@ -108,6 +111,14 @@ def test_every_request_fits_githubs_published_schemas(pull, github, schemas):
         "unresolveReviewThread",
         "viewer",
     }
+
+
+@pytest.mark.parametrize(
+    ("shape", "component"),
+    [(PullRequest, "pull-request"), (Comment, "pull-request-review-comment"), (ChangedFile, "diff-entry")],
+)
+def test_every_field_that_we_read_is_in_githubs_schema(schemas, shape, component):
+    assert set(shape.__struct_fields__) <= set(schemas[0]["components"]["schemas"][component]["properties"])
 
 
 def test_a_small_clean_change_gets_a_few_lines_and_no_review(pull, github):
