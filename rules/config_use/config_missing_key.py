@@ -8,11 +8,11 @@ from reviewer.configs.composer import Composer
 from ..recipes.causes import line_that_broke
 from .code_words import CodeWords
 from .launches import Launch, is_affected, key_location, lacks, launches, value_at
-from .loose_reads import Loose, Vocabulary, loose_reads
+from .loose_reads import Loose, loose_reads
 from .terms import Found, KeyPath, holds
 from .usage import Read
+from .vocabulary import Vocabulary
 
-_USUAL = 0.7
 # A config that lacks more of what a class reads is meant for another class.
 _MOST_LACKING = 2
 _SET_BY_CODE = r"""["']WORD["']\] =[^=]"""
@@ -81,10 +81,9 @@ class ConfigMissingKey(RepositoryRule):
         launch, key, read, sure = lack
         dotted = ".".join(key)
         evidence = [Evidence(f"`{key[-1]}` is read here with no default", read.path, read.line), launch.link.why]
-        for other in tree.shared(Vocabulary).setters.get(key, [])[:1]:
-            composer = tree.shared(Composer)
-            if node := composer.compose(composer.run(other)).at(key):
-                evidence.append(Evidence(f"another config sets it to `{node.shown()}`", node.path, node.line))
+        if key in tree.shared(Vocabulary).setters:
+            node = tree.shared(Vocabulary).nearest(key, launch.path)
+            evidence.append(Evidence(f"another config sets it to `{node.shown()}`", node.path, node.line))
         return self.finding(
             key_location(tree, launch.path, key),
             f"A run with this config fails when it reads `{dotted}`, which is not set.",
@@ -95,6 +94,7 @@ class ConfigMissingKey(RepositoryRule):
 
 
 def _traced(tree: Tree, group: list[Launch]) -> Iterator[Lack]:
+    vocabulary = tree.shared(Vocabulary)
     for launch in group:
         for key, (read, surely) in launch.failing_reads.items():
             # Any one of the links that are not written down may be the true one.
@@ -102,22 +102,11 @@ def _traced(tree: Tree, group: list[Launch]) -> Iterator[Lack]:
                 continue
             if launch.link.kind == "guessed":
                 # A missing section speaks against the guess, and two doubts are one too many.
-                is_likely = surely and (len(key) > 1 or _is_usual(tree, key))
+                is_likely = surely and (len(key) > 1 or vocabulary.is_usual(key))
             else:
-                is_likely = surely or (len(key) > 1 and _is_usual(tree, key))
-            if is_likely and is_declared(tree, launch, key):
+                is_likely = surely or (len(key) > 1 and vocabulary.is_usual(key))
+            if is_likely and launch.is_declared(key):
                 yield Lack(launch, key, read, surely and launch.link.kind != "guessed")
-
-
-def is_declared(tree: Tree, launch: Launch, key: KeyPath) -> bool:
-    """Whether any config or schema knows a key. If none does, the read is at fault rather than the config."""
-    in_schema = any(key[-1] in schema.fields for schema in launch.schemas.get(key[:-1], ()))
-    return in_schema or key in tree.shared(Vocabulary).setters
-
-
-def _is_usual(tree: Tree, key: KeyPath) -> bool:
-    setters = tree.shared(Vocabulary).setters
-    return len(setters.get(key, ())) >= max(2, _USUAL * len(setters.get(key[:-1], ())))
 
 
 def _untraced(tree: Tree, by_config: dict[str, list[Launch]]) -> Iterator[Lack]:
@@ -135,7 +124,8 @@ def _untraced(tree: Tree, by_config: dict[str, list[Launch]]) -> Iterator[Lack]:
 
 
 def _gaps(tree: Tree, by_config: dict[str, list[Launch]]) -> dict[KeyPath, list[Launch]]:
-    usual = [key for key in tree.shared(Vocabulary).setters if len(key) > 1 and _is_usual(tree, key)]
+    vocabulary = tree.shared(Vocabulary)
+    usual = [key for key in vocabulary.setters if len(key) > 1 and vocabulary.is_usual(key)]
     newly_read = [key for key in usual if key[-1] in tree.edited_words(".py")]
     gaps: dict[KeyPath, list[Launch]] = {}
     for path, (launch, *_) in by_config.items():

@@ -2,21 +2,22 @@ import re
 from collections.abc import Iterator
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
-from reviewer.configs.composer import Composer
+from reviewer.recipes import Units
 from reviewer.syntax.markdown import MARKDOWN
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
 
 from ..recipes.causes import line_that_broke
 from ..recipes.mentions import SCRIPTS
 from .code_words import CodeWords, near_spelling
-from .config_missing_key import is_declared
 from .launches import launches
-from .loose_reads import Vocabulary, loose_reads
+from .loose_reads import loose_reads
 from .terms import KeyPath
 from .usage import Read
+from .vocabulary import Vocabulary
 
 # Lookups by literal keys on something named like a config.
 _LOOKUPS = re.compile(r"""c(?:fg|onf)\w*((?:\.\w+|\[\s*["'][\w.]+["']\s*\]|\([^()]{0,120}\)?)+)""")
+_LITERAL_KEY = re.compile(r"""(?:\[|\.get\()\s*["'](?:\w+\.)*(\w+)["']""")
 _SETS = r"""["']WORD["']\s*(:|\]\s*=[^=])|\.WORD\s*=[^=]|(setdefault|setattr|add_argument)\(.*WORD\b"""
 _READS = r"""["'.]WORD\b"""
 
@@ -71,11 +72,12 @@ class ConfigUndeclaredRead(RepositoryRule):
     def _judge(self, tree: Tree, read: Read, keys: list[KeyPath], surely: bool) -> Finding | None:
         name, words, vocabulary = keys[0][-1], tree.shared(CodeWords), tree.shared(Vocabulary)
         siblings = {sibling for key in keys for sibling in vocabulary.children.get(key[:-1], ())}
+        keys = [key for key in keys if key[:-1] in vocabulary.setters]
         if not siblings or name in siblings:
             return None
         near = near_spelling(name, siblings)
         near = near if near and not words.says(near, _READS) else None
-        was_removed = name in tree.edited_words(*YAML_SUFFIXES)
+        was_removed = any(_may_have_been_removed(tree, key, read.path) for key in keys)
         if not (surely or near or was_removed or (read.required and not read.by_attribute)):
             return None
         if not surely and (words.says(name, _SETS) or words.field(name) or _is_documented(tree, name)):
@@ -83,14 +85,14 @@ class ConfigUndeclaredRead(RepositoryRule):
         key = next((key for key in keys if (*key[:-1], near) in vocabulary.setters), keys[0])
         dotted = ".".join(key)
         outcome = "This read fails" if read.required else "This read always gives its default"
+        message = f"{outcome}: no config or schema declares `{dotted}`."
+        node = vocabulary.nearest((*key[:-1], near) if near else key[:-1], read.path)
+        proof = f"`{near}` is set here" if near else f"this has no `{name}`"
         return self.finding(
             Location(read.path, read.line, read.line, read.symbol, name),
-            f"{outcome}: no config or schema declares `{dotted}`."
-            + f" Configs set `{near}`, which nothing reads." * bool(near),
+            f"{message} Configs set `{near}`, which nothing reads." if near else message,
             suspected=not (surely or near or (was_removed and name in tree.edited_words(".py"))),
-            evidence=[
-                _set_at(tree, (*key[:-1], near), "set") if near else _set_at(tree, key[:-1], f"set without `{name}`")
-            ],
+            evidence=[Evidence(proof, node.path, node.line)],
             group=dotted,
         )
 
@@ -100,26 +102,24 @@ def _traced(tree: Tree) -> Iterator[tuple[Read, list[KeyPath], bool]]:
     every = [launch for group in tree.shared(launches).values() for launch in group]
     for launch in every:
         for key, (read, surely) in launch.failing_reads.items():
-            if surely and launch.link.kind == "named" and not is_declared(tree, launch, key):
+            if surely and launch.link.kind == "named" and not launch.is_declared(key):
                 yield read, [key], True
     for launch in {launch.link.script: launch for launch in every}.values():
         for key, reads in launch.usage.reads.items():
-            if not is_declared(tree, launch, key) and not launch.usage.may_set(key):
+            if not launch.is_declared(key) and not launch.usage.may_set(key):
                 yield from ((read, [key], False) for read in reads if not read.required)
 
 
 def _untraced(tree: Tree) -> Iterator[tuple[Read, list[KeyPath], bool]]:
     touched = tree.edited_words(".py", *YAML_SUFFIXES)
+    if (tree.focus is not None and not touched) or not (known := tree.shared(Vocabulary).sections_with):
+        return
     files = []
-    for path in tree.mentioning(["cfg", "conf"], tree.shared(CodeWords).files) if tree.focus is None or touched else ():
+    for path in tree.mentioning(["cfg", "conf"], tree.shared(CodeWords).files):
         source = tree.source(path)
-        lookups = " ".join(_LOOKUPS.findall(source.text if source else ""))
-        names = set(re.findall(r"""(?:\[|\.get\()\s*["'](?:\w+\.)*(\w+)["']""", lookups))
-        if not tree.in_focus(path):
-            names &= touched
-        if names and tree.shared(Vocabulary).setters and names - tree.shared(Vocabulary).sections_with.keys():
+        names = set(_LITERAL_KEY.findall(" ".join(_LOOKUPS.findall(source.text if source else ""))))
+        if any(name not in known for name in (names if tree.in_focus(path) else names & touched)):
             files.append(path)
-    known = tree.shared(Vocabulary).sections_with if files else {}
     for loose in loose_reads(tree, files):
         for key, reads in loose.usage.reads.items():
             is_new = tree.in_focus(reads[0].path) or key[-1] in touched
@@ -129,18 +129,16 @@ def _untraced(tree: Tree) -> Iterator[tuple[Read, list[KeyPath], bool]]:
                 yield from ((read, keys, False) for read in reads if not (read.required and read.conditions))
 
 
+def _may_have_been_removed(tree: Tree, key: KeyPath, reader: str) -> bool:
+    """Whether the change touches a key's name, and a config of the reader's recipe that has its section."""
+    if key[-1] not in tree.edited_words(*YAML_SUFFIXES):
+        return False
+    units = tree.shared(Units)
+    edited = filter(tree.in_focus, tree.shared(Vocabulary).setters[key[:-1]])
+    return any(units.likely_unit(reader) in (None, units.likely_unit(config)) for config in edited)
+
+
 def _is_documented(tree: Tree, name: str) -> bool:
     setting = re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})`?[:=]|--[\w.]*\b{re.escape(name)}\b")
     pages = map(tree.source, tree.mentioning([name], tree.paths(*MARKDOWN, *SCRIPTS)))
     return any(source and setting.search(source.text) for source in pages)
-
-
-def _set_at(tree: Tree, key: KeyPath, how: str) -> Evidence:
-    composer = tree.shared(Composer)
-    path = tree.shared(Vocabulary).setters[key][0]
-    node = composer.compose(composer.run(path)).at(key)
-    return Evidence(
-        f"`{'.'.join(key)}` is {how} here" if key else f"a config is {how}",
-        node.path or path if node else path,
-        max(node.line, 1) if node else 1,
-    )

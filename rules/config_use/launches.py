@@ -1,7 +1,6 @@
 """A composed config together with what one of its entry points does with it."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -18,14 +17,17 @@ from .schemas import Schema, nested_schemas
 from .terms import Found, KeyPath, holds
 from .tracing import Tracer
 from .usage import Read, Usage
+from .vocabulary import Vocabulary, whole_configs
 
 _MOST_MISSING = 0.25
+_FEW = 2
 
 
 class Launch:
     """One config as one script sees it."""
 
     def __init__(self, tree: Tree, path: str, config: Node, link: Link) -> None:
+        self._tree = tree
         self.path = path
         self.config = config
         self.link = link
@@ -50,8 +52,15 @@ class Launch:
                 if possible := [(read, bool(truth)) for read, truth in reached if truth is not False]:
                     failing[key] = max(possible, key=lambda item: item[1])
         sure = [key for key, (_, surely) in failing.items() if surely]
-        present = [key for key in self.usage.reads if self.config.at(key)] if len(sure) > 1 else sure
-        return {} if len(sure) > max(2, len(present) * _MOST_MISSING) or _count_top(sure) > 2 else failing
+        present = [key for key in self.usage.reads if self.config.at(key)] if len(sure) > _FEW else sure
+        sections = [key for key in sure if len(key) == 1]
+        is_fragment = len(sure) > max(_FEW, len(present) * _MOST_MISSING) or len(sections) > _FEW
+        return {} if is_fragment else failing
+
+    def is_declared(self, key: KeyPath) -> bool:
+        """Whether any config or schema knows a key. If none does, a read of it is at fault, and not the config."""
+        in_schema = any(key[-1] in schema.fields for schema in self.schemas.get(key[:-1], ()))
+        return in_schema or key in self._tree.shared(Vocabulary).setters
 
     def _is_supplied(self, key: KeyPath) -> bool:
         """Whether the command line or a schema's default gives the key."""
@@ -59,10 +68,6 @@ class Launch:
             return True
         fields = (schema.fields.get(key[at]) for at in range(len(key)) for schema in self.schemas.get(key[:at], ()))
         return any(field and field.has_default for field in fields)
-
-
-def _count_top(keys: list[KeyPath]) -> int:
-    return sum(len(key) == 1 for key in keys)
 
 
 def value_at(config: Node, key: KeyPath) -> Any:
@@ -93,14 +98,6 @@ def launches(tree: Tree) -> dict[str, list[Launch]]:
             if links and (is_edited or units & code_units) and not composer.variants(config):
                 found[path] = [Launch(tree, path, config, link) for link in links]
     return found
-
-
-def whole_configs(tree: Tree) -> Iterator[tuple[str, Node]]:
-    """The configs that compose without a problem, with their values."""
-    composer = tree.shared(Composer)
-    for path, file in composer.files.items():
-        if not (file.unusable or (run := composer.run(path)).problems or run.is_open):
-            yield path, composer.compose(run)
 
 
 def is_affected(tree: Tree, config: str) -> bool:

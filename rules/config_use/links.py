@@ -27,6 +27,8 @@ _DEFAULT_PATH = re.compile(r"""((?:["'][\w./-]+["']\s*[,/]\s*)*["'][\w./-]+\.ya?
 _OVERRIDE = re.compile(r"(?:\+{0,2}|--)([\w.]+)(=|$)")
 _LEAST_LIKENESS = 0.75
 
+Kind = Literal["named", "implied", "guessed"]
+
 
 class Script(NamedTuple):
     """An entry point. Hydra hands its config to `function`; any other script loads one itself."""
@@ -38,12 +40,12 @@ class Script(NamedTuple):
 class Link(NamedTuple):
     """Why a config is taken to run with a script.
 
-    A "named" link is written down. An "inherited" one is that of a parent config, and a "guessed" one that of
-    a config which looks alike: of several such links, any one may be the true one.
+    A "named" link is written down. An "implied" one follows from a parent config or from Hydra's folder, and a
+    "guessed" one from a config that looks alike: of several such links, any one may be the true one.
     """
 
     script: Script
-    kind: Literal["named", "inherited", "guessed"]
+    kind: Kind
     why: Evidence
 
 
@@ -71,28 +73,26 @@ class Links:
         run = self._composer.run(config)
         if not self._scripts or self._composer.is_included(config) or is_test(config):
             return []
-        folder = posixpath.dirname(config)
         inherited = {
             script: Link(
-                script, "inherited", Evidence(f"it extends a config of `{script.path}`", include.path, include.line)
+                script, "implied", Evidence(f"it extends a config of `{script.path}`", include.path, include.line)
             )
             for include in run.includes
             for script in self._named.get(include.parent, ())
         }
-        beside = [
-            Link(self._scripts[path], "guessed", Evidence(f"it is in the config folder of `{path}`"))
-            for path, root in self._roots.items()
-            if root == folder
-        ]
-        return list(inherited.values()) or beside or self._by_likeness(config)
+        return list(inherited.values()) or self._by_hydra_folder(config) or self._by_likeness(config)
+
+    def _by_hydra_folder(self, config: str) -> list[Link]:
+        scripts = [self._scripts[path] for path, root in self._roots.items() if root == posixpath.dirname(config)]
+        defaults = [self._defaults[script] for script in scripts if script in self._defaults]
+        is_whole = any(self._likeness(config, default) >= _LEAST_LIKENESS for default in defaults)
+        kind: Kind = "implied" if is_whole else "guessed"
+        return [Link(script, kind, Evidence(f"it is in the config folder of `{script.path}`")) for script in scripts]
 
     def _by_likeness(self, config: str) -> list[Link]:
-        units, own = self._tree.shared(Units), self._sections(config)
-        likeness = {
-            other: len(own & theirs) / len(own | theirs)
-            for other in self._named
-            if len(theirs := self._sections(other)) > 2 and units.likely_unit(other) == units.likely_unit(config)
-        }
+        units = self._tree.shared(Units)
+        unit = units.likely_unit(config)
+        likeness = {other: self._likeness(config, other) for other in self._named if units.likely_unit(other) == unit}
         best = max([_LEAST_LIKENESS, *likeness.values()])
         links = {
             script: Link(script, "guessed", Evidence(f"it has the sections of a config of `{script.path}`", other, 1))
@@ -101,6 +101,11 @@ class Links:
             for script in self._named[other]
         }
         return list(links.values())
+
+    def _likeness(self, config: str, other: str) -> float:
+        """The share of their top-level keys that two configs have in common, if there are enough to tell by."""
+        own, theirs = self._sections(config), self._sections(other)
+        return len(own & theirs) / len(own | theirs) if len(theirs) > 2 else 0
 
     def _sections(self, config: str) -> KeysView[str]:
         return self._composer.compose(self._composer.run(config)).entries.keys()

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from reviewer import Tree
 from reviewer.recipes import Units
 
-from .launches import whole_configs
 from .sketch import SKETCH
 from .terms import UNKNOWN, Key, KeyPath, Term
 from .usage import Usage
+from .vocabulary import Vocabulary
 from .walk import Walk
 
 _CONFIG_NAME = re.compile(r"(self\.)?(\w*_)?(cfg|config|conf)(_\w+)?")
@@ -27,24 +27,6 @@ class Loose(NamedTuple):
     variable: str
     usage: Usage
     sections: list[KeyPath]
-
-
-class Vocabulary:
-    """The keys that configs set. Get one with `tree.shared(Vocabulary)`."""
-
-    def __init__(self, tree: Tree) -> None:
-        self.setters: defaultdict[KeyPath, list[str]] = defaultdict(list)
-        self.children: defaultdict[KeyPath, set[str]] = defaultdict(set)
-        self.sections_with: defaultdict[str, set[KeyPath]] = defaultdict(set)
-        self.units: defaultdict[KeyPath, set[str | None]] = defaultdict(set)
-        for path, config in whole_configs(tree):
-            unit = tree.shared(Units).likely_unit(path)
-            for key, _ in config.walk():
-                self.setters[key].append(path)
-                self.units[key].add(unit)
-        for key in self.setters.keys() - {()}:
-            self.children[key[:-1]].add(key[-1])
-            self.sections_with[key[-1]].add(key[:-1])
 
 
 def loose_reads(tree: Tree, paths: list[str]) -> Iterator[Loose]:

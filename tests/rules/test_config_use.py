@@ -211,14 +211,28 @@ def test_the_tests_around_a_read_are_worked_out_from_the_config(project):
     ]
 
 
-def test_hydra_defaults_supply_keys_and_a_sibling_is_a_guess(project):
+def test_hydra_defaults_supply_keys_and_a_sibling_is_judged_by_its_likeness(project):
     files = {
         "train.py": hydra_script("print(cfg.model.width)"),
-        "conf/run.yaml": "defaults:\n  - model: small",
+        "conf/run.yaml": "defaults:\n  - model: small\nseed: 1\nsteps: 2",
         "conf/model/small.yaml": "width: 1",
+        "conf/alike.yaml": "seed: 1\nsteps: 2\nmodel:\n  depth: 2",
         "conf/other.yaml": "model:\n  depth: 2",
     }
-    assert summary(project.audit(files, *SELECT)) == [("config-missing-key", "conf/other.yaml", 1, "suspected")]
+    assert summary(project.audit(files, *SELECT)) == [
+        ("config-missing-key", "conf/alike.yaml", 3, "certain"),
+        ("config-missing-key", "conf/other.yaml", 1, "suspected"),
+    ]
+
+
+def test_a_key_removed_from_another_recipe_changes_nothing_here(project):
+    before = {
+        "a/train.py": hydra_script("print(cfg.get('dropout', 0))"),
+        "a/conf/run.yaml": "seed: 1",
+        "a/Dockerfile": "",
+        "b/run.yaml": "model:\n  dropout: 0.1\n",
+    }
+    assert project.review(before, {"b/run.yaml": "model: {}\n"}, *SELECT).findings == []
 
 
 def test_a_worker_that_no_entry_point_reaches_is_matched_by_its_keys(project):
