@@ -23,7 +23,7 @@ from .terms import KeyPath
 from .tracing import LOADER
 
 _CONFIG_FLAG = re.compile(r"-c|--(config|cfg|conf|yaml)([-_](path|file))?|CONFIG(_FILE|_PATH)?")
-_DEFAULT_PATH = re.compile(r"""((?:["'][\w./-]+["']\s*[,/]\s*)*["'][\w./-]+\.ya?ml["'])""")
+_DEFAULT_PATH = re.compile(r"""((?:["'][\w./-]+["']\s*[,/]\s*){0,6}["'][\w./-]+\.ya?ml["'])""")
 _OVERRIDE = re.compile(r"(?:\+{0,2}|--)([\w.]+)(=|$)")
 _LEAST_LIKENESS = 0.75
 

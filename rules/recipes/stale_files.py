@@ -93,7 +93,8 @@ def _moved_to(tree: Tree, path: str) -> str | None:
     """The one file of the same name that shares the most folders with a missing path."""
     folders = set(path.split("/")[:-1])
     shared = {other: len(folders.intersection(other.split("/"))) for other in tree.shared(Places).named_like(path)}
-    best = [other for other, count in shared.items() if count == max(shared.values())]
+    most = max(shared.values(), default=0)
+    best = [other for other, count in shared.items() if count == most]
     return best[0] if len(best) == 1 and posixpath.basename(path) not in _COMMON_NAMES else None
 
 

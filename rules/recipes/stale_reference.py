@@ -1,6 +1,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from reviewer.syntax.source import Source
 
 from .causes import line_that_broke
 from .mentions import SCRIPTS, mentions
+from .removed_names import edited_names, removed_names, was_defined
 from .stale import Stale
 from .stale_files import stale_files
 from .stale_flags import stale_flags
@@ -37,7 +39,8 @@ class StaleReference(RepositoryRule):
     - relative links and images, and links to the main branch of a repository named in `[project.urls]`;
     - the scripts, modules and configs in a command, and its flags where the script uses argparse alone;
     - `--section.key` flags, where a parser such as tyro makes them from dataclasses;
-    - the first-party imports and `_target_` values in snippets.
+    - the first-party imports and `_target_` values in snippets;
+    - in a review, inline code that names a function, class or key whose last use the change removes.
 
     A name that may be an example or another project's is suspected, unless the change itself removed it.
     A snippet that imports a loose module beside the page, without saying where to run it, is a note.
@@ -63,10 +66,18 @@ class StaleReference(RepositoryRule):
         for page, found in mentions(tree, _pages(tree)).items():
             source = tree.source(page)
             assert source
-            for check in (stale_files, stale_names, stale_flags):
-                for stale in dict.fromkeys(check(tree, page, found)):
-                    if not _SAYS_IT_IS_GONE.search(source.lines[stale.line - 1]):
-                        yield self._stale(stale, source)
+            every = chain(
+                stale_files(tree, page, found),
+                stale_names(tree, page, found),
+                stale_flags(tree, page, found),
+                removed_names(tree, page),
+            )
+            seen = set()
+            for stale in every:
+                place = (stale.line, stale.text)
+                if place not in seen and not _SAYS_IT_IS_GONE.search(source.lines[stale.line - 1]):
+                    seen.add(place)
+                    yield self._stale(stale, source)
             if bound := folder_bound_import(tree, page, found):
                 reference, module = bound
                 yield self.finding(
@@ -80,7 +91,7 @@ class StaleReference(RepositoryRule):
         word = re.split(r"/|^--[\w-]+\.", finding.location.subject.rstrip("/"))[-1]
         cause = line_that_broke(finding, word, change)
         names = {posixpath.basename(diff.old_path or "") for diff in change.files if diff.old_path != diff.path}
-        was_ours = word in names or (cause is not None and "." not in word)
+        was_ours = word in names or was_defined(word, change)
         return replace(finding, suspected=finding.suspected and not was_ours, cause=cause)
 
     def _stale(self, stale: Stale, source: Source) -> Finding:
@@ -119,6 +130,7 @@ def _pages(tree: Tree) -> Iterator[str]:
         else:
             fields = (key.replace("-", "_") for key in _DOTTED_FLAG.findall(text))
             affected = any(word in text for word in words) or not edited.isdisjoint(fields)
+            affected = affected or (path.endswith(MARKDOWN) and any(edited_names(tree, text)))
         if affected:
             yield path
 

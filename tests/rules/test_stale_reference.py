@@ -132,6 +132,13 @@ def test_a_bare_script_is_suspected_unless_the_change_removed_it(project):
     assert [item["confidence"] for item in project.audit({}, *SELECT).findings] == ["suspected"]
 
 
+def test_inline_code_is_stale_once_the_change_removes_its_last_use(project):
+    page = "`load_shard()`\n\n`torch_dtype=auto`\n\n`keep_last`\n\n`never_ours`"
+    before = {"README.md": page, "io.py": "def load_shard(keep_last):\n    read(torch_dtype=1)"}
+    findings = project.review(before, {"io.py": "def load(keep_last):\n    read()"}, *SELECT).findings
+    assert [(item["line"], item["confidence"]) for item in findings] == [(1, "certain"), (3, "suspected")]
+
+
 def test_a_loose_import_is_a_note_until_the_page_says_where_to_run(project):
     snippet = "```python\nfrom convert import to_hf\n```"
     files = {"models/m/convert.py": "def to_hf(): ...", "models/m/README.md": snippet}

@@ -1,0 +1,45 @@
+"""Inline code that names a function, class or key whose last use in the tree the change removes."""
+
+import re
+from collections.abc import Iterator
+
+from reviewer import Change, Evidence, Tree
+from reviewer.syntax.markdown import MARKDOWN
+from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
+
+from .stale import Stale
+
+_CODE = (".py", ".toml", *YAML_SUFFIXES)
+_INLINE_NAME = re.compile(r"`(?:[\w.]+\.)?(\w+)(?:[(=:][^`\n]*)?`")
+# A plain word may be English, whatever the code calls things.
+_DISTINCTIVE = re.compile(r"[^_]_[^_]|[a-z][A-Z]")
+
+
+def edited_names(tree: Tree, text: str) -> Iterator[re.Match[str]]:
+    """The inline code in a page that names a word which the change adds to, or removes from, the code."""
+    edited = tree.edited_words(*_CODE)
+    return (found for found in _INLINE_NAME.finditer(text) if found[1] in edited and _DISTINCTIVE.search(found[1]))
+
+
+def removed_names(tree: Tree, page: str) -> Iterator[Stale]:
+    """Those names that no code or config has any more. They may be a library's, so none is sure."""
+    source = tree.source(page)
+    for found in edited_names(tree, source.text) if source and page.endswith(MARKDOWN) else ():
+        name = found[1]
+        if source and not _is_in_code(tree, name):
+            message = f"Readers are sent to a name that is not there: `{name}` is gone."
+            evidence = Evidence(f"no code or config mentions `{name}` after this change")
+            yield Stale(name, source.line_at(found.start()), message, (evidence,), sure=False)
+
+
+def was_defined(name: str, change: Change) -> bool:
+    """Whether a changed file used to define a function, class, field or key of this name."""
+    defines = re.compile(rf"^\s*((async def|def|class) {re.escape(name)}\b|{re.escape(name)}(:| = ))", re.MULTILINE)
+    before = (change.base.source(diff.old_path) for diff in change.files if diff.old_path)
+    return any(source and source.path.endswith(_CODE) and defines.search(source.text) for source in before)
+
+
+def _is_in_code(tree: Tree, name: str) -> bool:
+    word = re.compile(rf"{name}(?<!\w{name})\b")
+    paths = sorted(tree.paths(*_CODE, ".sh"), key=lambda path: not tree.in_focus(path))
+    return any((source := tree.source(path)) and word.search(source.text) for path in paths)
