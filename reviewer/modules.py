@@ -4,6 +4,7 @@ import posixpath
 import re
 import sys
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 from reviewer.repo.paths import is_test
@@ -41,6 +42,7 @@ class Modules:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._folders = {folder for path in tree.paths(".py") for folder in parents(path)}
+        self._places_around = cache(self._find_places_around)
         self._packages_by_name = defaultdict(list)
         for folder in sorted(self._folders - {""}):
             root = posixpath.dirname(folder)
@@ -53,13 +55,7 @@ class Modules:
         Those are the folders around the file that are not packages, their `src`, and then any place
         in the tree where a package of that name stands.
         """
-        around = [
-            root
-            for folder in parents(importer)
-            if not (folder and self._is_package(folder))
-            for root in (folder, posixpath.join(folder, "src"))
-        ]
-        nearby = [root for root in around if self.module_at(posixpath.join(root, top_level))]
+        nearby = self._places_around(top_level, posixpath.dirname(importer))
         return list(dict.fromkeys([*nearby, *self._packages_by_name.get(top_level, [])]))
 
     def import_roots(self, top_level: str, importer: str) -> list[str]:
@@ -87,6 +83,10 @@ class Modules:
             starts = self.roots(parts[0], importer)
         found = (self._below(start, parts, depth) for start in starts)
         return next(filter(None, found), None)
+
+    def resolve_written(self, name: str, path: str) -> Symbol | None:
+        """What a dotted name means as a file writes it, such as an annotation: through that file's own imports."""
+        return self._descend(Symbol(path), name.split("."), 0)
 
     def gap(self, name: str, importer: str) -> Gap | None:
         """Where an absolute first-party name surely fails to resolve. None: it resolves, may do, or is not ours."""
@@ -124,6 +124,15 @@ class Modules:
                 elif base not in classes:
                     classes.append(base)
         return classes, foreign
+
+    def _find_places_around(self, top_level: str, start: str) -> list[str]:
+        around = [
+            root
+            for folder in dict.fromkeys([start, *parents(start)])
+            if not (folder and self._is_package(folder))
+            for root in (folder, posixpath.join(folder, "src"))
+        ]
+        return [root for root in around if self.module_at(posixpath.join(root, top_level))]
 
     def _can_import_from(self, root: str, importer: str) -> bool:
         project = root.removesuffix("src").rstrip("/") if posixpath.basename(root) == "src" else root

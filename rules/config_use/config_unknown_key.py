@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -23,7 +23,7 @@ class ConfigUnknownKey(RepositoryRule):
 
     It also checks TOML files whose tables are the sections of a nested dataclass. Two kinds of key are only
     suspected, unless they have a near spelling or the change removed them from the code: one that a TypedDict
-    lacks, since a library may read it, and one that a target lacks while other code looks it up.
+    lacks where a launcher or a library may read it, and one that a target lacks while other code looks it up.
 
     Left alone: targets with `**kwargs`, keys that an interpolation uses, and keys that code takes out itself.
     """
@@ -47,7 +47,14 @@ class ConfigUnknownKey(RepositoryRule):
                 suspected=not unknown.sure,
                 evidence=unknown.evidence,
                 fix=self._rename(unknown, tree),
+                group=unknown.group,
             )
+
+    def summarise(self, occurrences: Sequence[Finding]) -> str:
+        names = dict.fromkeys(f"`{item.location.subject}`" for item in occurrences)
+        if len(names) == 1:
+            return occurrences[0].message
+        return f"{len(names)} keys have no effect: nothing reads {', '.join(names)}."
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
         cause = line_that_broke(finding, finding.location.subject, change)

@@ -90,7 +90,7 @@ def nested_schemas(key: KeyPath, symbol: Symbol, tree: Tree) -> Iterator[tuple[K
         for name, field in found.fields.items():
             type_name = _WRAPPERS.sub(" ", field.annotation).strip()
             is_class = " " not in type_name and type_name.rpartition(".")[2][:1].isupper()
-            inner = tree.shared(Modules).resolve(type_name, field.path) if is_class else None
+            inner = tree.shared(Modules).resolve_written(type_name, field.path) if is_class else None
             if inner and inner != symbol:
                 yield from nested_schemas((*key, name), inner, tree)
 

@@ -34,6 +34,7 @@ class Unknown(NamedTuple):
     evidence: tuple[Evidence, ...]
     near: str | None
     sure: bool = True
+    group: str = ""
 
 
 def refused_by_targets(tree: Tree) -> Iterator[Unknown]:
@@ -113,7 +114,10 @@ def _unread(tree: Tree, launch: Launch, key: KeyPath, node: Node, siblings: set[
     else:
         evidence.append(Evidence(f"`{schemas[0].name}` has no such field", schemas[0].path, schemas[0].line))
     message = f"`{dotted}` has no effect: nothing reads it."
-    yield Unknown(_place(node, key), message, tuple(evidence), near if near not in siblings else None, bool(near))
+    # A key at the top may be a launcher's, and one deep down a library's.
+    sure = bool(near) or (len(key) == 2 and launch.link.kind != "guessed")
+    group = "" if near else f"unread in {key[:-1]}"
+    yield Unknown(_place(node, key), message, tuple(evidence), near if near not in siblings else None, sure, group)
 
 
 def refused_in_toml(tree: Tree) -> Iterator[Unknown]:

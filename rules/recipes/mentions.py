@@ -49,7 +49,7 @@ def mentions(tree: Tree, paths: Iterable[str]) -> dict[str, Mentions]:
     paths = list(paths)
     return {
         path: found
-        for fact, suffixes in ((_PAGE, MARKDOWN), (_SCRIPT, SCRIPTS), (_PROGRAM, (".py",)))
+        for fact, suffixes in ((_PAGE, MARKDOWN), (_SCRIPT, SCRIPTS), (IN_PROGRAM, (".py",)))
         for path, found in tree.facts(fact, [path for path in paths if path.endswith(suffixes)]).items()
     }
 
@@ -121,4 +121,4 @@ def _line(piece: Piece, match: re.Match[str]) -> int:
 
 _PAGE: Fact[Mentions] = Fact(_in_page, Mentions, python=False)
 _SCRIPT: Fact[Mentions] = Fact(_in_script, Mentions, python=False)
-_PROGRAM: Fact[Mentions] = Fact(_in_program, Mentions)
+IN_PROGRAM: Fact[Mentions] = Fact(_in_program, Mentions)

@@ -21,7 +21,7 @@ class Sections:
     def classes(self, section: str) -> list[Symbol]:
         """The types of the dataclass fields with this name, outermost file first: none, unless all are ours."""
         if section not in self._classes:
-            types = [self._modules.resolve(annotation, path) for path, annotation in self._fields(section)]
+            types = [self._modules.resolve_written(annotation, path) for path, annotation in self._fields(section)]
             ours = [item for item in types if item and item.definition and item.definition.kind == "class"]
             ordered = sorted(dict.fromkeys(ours), key=lambda item: item.path.count("/"))
             self._classes[section] = ordered if len(ours) == len(types) else []

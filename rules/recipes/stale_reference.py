@@ -11,7 +11,7 @@ from reviewer.syntax.markdown import MARKDOWN
 from reviewer.syntax.source import Source
 
 from .causes import line_that_broke
-from .mentions import SCRIPTS, mentions
+from .mentions import IN_PROGRAM, SCRIPTS, mentions
 from .removed_names import edited_names, removed_names, was_defined
 from .stale import Stale
 from .stale_files import stale_files
@@ -50,6 +50,7 @@ class StaleReference(RepositoryRule):
     """
 
     id = "stale-reference"
+    facts = [IN_PROGRAM]
     question = "Is this meant to name something in this repository, rather than an example or another project's file?"
 
     flags = [

@@ -45,6 +45,14 @@ def test_a_name_leads_to_its_definition(tree_of, name, path, definition):
     assert (symbol.path, symbol.definition.name) == (path, definition)
 
 
+def test_a_name_as_written_follows_the_files_imports(tree_of):
+    modules = Modules(tree_of({**LAB, "run.py": "from lab import MLP as Model, nets"}))
+    assert [modules.resolve_written(name, "run.py").definition.name for name in ("Model", "nets.Base")] == [
+        "MLP",
+        "Base",
+    ]
+
+
 def test_a_gap_is_reported_only_where_nothing_unseen_can_fill_it(tree_of):
     modules = Modules(tree_of(LAB))
     expected = {

@@ -131,11 +131,16 @@ def test_a_key_that_other_code_looks_up_is_suspected_unless_just_removed(project
 
 
 def test_a_key_that_nothing_reads(project):
-    outcome = project.audit({**PLAIN, "conf/main.yaml": f"{CONFIG}  clip_nrom: 1\n  warmup: 2\n"}, *SELECT)
+    outcome = project.audit(
+        {**PLAIN, "conf/main.yaml": f"{CONFIG}  clip_nrom: 1\n  warmup: 2\n  cooldown: 3\nnodes: 1"}, *SELECT
+    )
     assert summary(outcome) == [
         ("config-unknown-key", "conf/main.yaml", 5, "certain"),
-        ("config-unknown-key", "conf/main.yaml", 6, "suspected"),
+        ("config-unknown-key", "conf/main.yaml", 6, "certain"),
+        ("config-unknown-key", "conf/main.yaml", 7, "certain"),
+        ("config-unknown-key", "conf/main.yaml", 8, "suspected"),
     ]
+    assert outcome.findings[1]["message"] == "2 keys have no effect: nothing reads `warmup`, `cooldown`."
 
 
 def test_toml_tables_are_checked_against_nested_dataclasses(project):

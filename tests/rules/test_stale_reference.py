@@ -27,6 +27,7 @@ TREE = {
     "tools/export.py": TOOL,
     "lab/__init__.py": "",
     "lab/job.py": JOB,
+    "lab/small.py": "from .job import *\n@dataclass\nclass Small:\n  training: Training = field()",
     "conf/run.yaml": "a: 1",
     "docs/a b.md": "",
     ".gitignore": "build/\n[z-a]\n",
