@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -16,6 +17,8 @@ from reviewer.findings import Finding, Severity, Skipped
 from reviewer.rule import ChangeRule, PythonRule, RepositoryRule, Rule
 from reviewer.tree import PYTHON, Tree
 
+Item = TypeVar("Item")
+
 
 def check_tree(tree: Tree, rules: Sequence[Rule]) -> list[Finding]:
     """The occurrences that file rules and repository rules find in one tree."""
@@ -24,9 +27,9 @@ def check_tree(tree: Tree, rules: Sequence[Rule]) -> list[Finding]:
     for done, rule in enumerate(rules):
         tree.analyser.progress(f"Checking {rule.id}", done, len(rules))
         if isinstance(rule, PythonRule):
-            found += _guarded(rule, [tree], partial(_check_files, rule, tree))
+            found += _checked(rule, [tree], partial(_check_files, rule, tree))
         elif isinstance(rule, RepositoryRule):
-            found += _guarded(rule, [tree], partial(rule.check, tree))
+            found += _checked(rule, [tree], partial(rule.check, tree))
     return found
 
 
@@ -36,7 +39,7 @@ def check_change(change: Change, rules: Sequence[Rule]) -> list[Finding]:
         finding
         for rule in rules
         if isinstance(rule, ChangeRule)
-        for finding in _guarded(rule, [change.head, change.base], partial(rule.check, change))
+        for finding in _checked(rule, [change.head, change.base], partial(rule.check, change))
     ]
 
 
@@ -92,12 +95,18 @@ def _at_path(finding: Finding, path: str) -> Finding:
     )
 
 
-def _guarded(rule: Rule, trees: Sequence[Tree], check: Callable[[], Iterable[Finding]]) -> list[Finding]:
-    found: list[Finding] = []
+def _checked(rule: Rule, trees: Sequence[Tree], check: Callable[[], Iterable[Finding]]) -> list[Finding]:
+    could_block = trees[0].change is not None and rule.severity is Severity.ERROR
+    return _within_limit(guarded(rule.id, trees, check, could_block), trees[0])
+
+
+def guarded(name: str, trees: Sequence[Tree], step: Callable[[], Iterable[Item]], required: bool = False) -> list[Item]:
+    """What a step yields before it ends or crashes. A crash is listed as skipped on the first tree."""
+    found: list[Item] = []
     for tree in trees:
-        tree.running_rule = rule.id
+        tree.running_rule = name
     try:
-        found.extend(check())
+        found.extend(step())
     except ReviewerError:
         raise
     except UnreadableError as error:
@@ -105,9 +114,7 @@ def _guarded(rule: Rule, trees: Sequence[Tree], check: Callable[[], Iterable[Fin
     except Exception as error:
         if os.environ.get("REVIEWER_DEBUG"):
             raise
-        could_block = trees[0].change is not None and rule.severity is Severity.ERROR
-        trees[0].skipped.append(Skipped(None, crash_reason(error), rule.id, required=could_block))
-    found = _within_limit(found, trees[0])
+        trees[0].skipped.append(Skipped(None, crash_reason(error), name, required))
     for tree in trees:
         tree.running_rule = None
     return found

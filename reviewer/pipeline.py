@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
-from reviewer.checking import check_change, check_tree
+from reviewer.checking import check_change, check_tree, guarded
 from reviewer.configs.effects import config_effects
 from reviewer.findings import Report
 from reviewer.review import Review
@@ -26,7 +26,8 @@ def run(review: Review) -> Report:
     report = triage(review, at_head, at_base)
     if change:
         report = add_new(report, review, check_change(change, rules))
-        report = replace(report, notices=(*policy_notices(change), *config_effects(change)))
+        effects = guarded("config-effects", [change.head, change.base], lambda: config_effects(change))
+        report = replace(report, notices=(*policy_notices(change), *effects))
     report = replace(report, skipped=skips(review))
     for stage in review.job.stages:
         report = stage(review, report)

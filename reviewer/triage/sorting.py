@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
+from reviewer.checking import guarded
 from reviewer.findings import Dismissed, Finding, Report, Skipped
 from reviewer.review import Review
 from reviewer.rule import RepositoryRule
@@ -65,10 +66,11 @@ def _gate_needs(item: Skipped, review: Review) -> bool:
 
 
 def _in_change(finding: Finding, review: Review) -> Finding:
-    rule = review.rules.get(family(finding.rule))
-    if review.change and finding.status == "new" and isinstance(rule, RepositoryRule):
-        return at_configured_level(rule.in_change(finding, review.change), review.rules, review.settings) or finding
-    return finding
+    rule, change = review.rules.get(family(finding.rule)), review.change
+    if not (change and finding.status == "new" and isinstance(rule, RepositoryRule)):
+        return finding
+    adjusted = guarded(rule.id, [change.head, change.base], lambda: [rule.in_change(finding, change)])
+    return (adjusted and at_configured_level(adjusted[0], review.rules, review.settings)) or finding
 
 
 def _admit(found: Iterable[Finding], review: Review, tree: Tree) -> tuple[list[Finding], dict[Finding, Waiver]]:
