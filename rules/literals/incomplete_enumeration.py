@@ -1,10 +1,11 @@
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Severity, Tree
 from reviewer.analysis.facts import OUTLINE
+from reviewer.tree import PYTHON
 
 from ..calls.dependants import CrossFileRule, focused_code
 from ..calls.vocabulary import vocabulary, words_in
@@ -93,12 +94,12 @@ class IncompleteEnumeration(CrossFileRule):
                     owners[name].append((path, owner, fields))
         for path, one in listed:
             classes = [each for each in owners.get(one.members[0], []) if each[2].keys() >= set(one.members)]
-            if len(one.members) < _FEWEST_FIELDS or not any(map(tree.in_focus, (path, *(each[0] for each in classes)))):
+            if len(one.members) < _FEWEST_FIELDS:
                 continue
             gaps = [left_out(one.members, fields) for _, _, fields in classes]
             if gaps and all(others == gaps[0][0] and len(others) == 1 for others, _ in gaps):
                 ([missing], telling), (where, owner, fields) = gaps[0], classes[0]
-                if not _dealt_with(missing, path, one, tree):
+                if _is_edited((*one.members, missing), tree) and not _dealt_with(missing, path, one, tree):
                     proof = f"`{owner}.{missing}` is named and typed like the {len(one.members)} that are listed"
                     message = f"`{missing}` is left out: this names every other field of its kind in `{owner}`."
                     yield self._gap(path, one, missing, message, Evidence(proof, where, fields[missing].line), telling)
@@ -113,7 +114,7 @@ class IncompleteEnumeration(CrossFileRule):
             for where, other, missing in fuller.get(frozenset(one.members), []):
                 if missing in _RESOLVED_EARLIER or not _are_parallel(one, other, where == path):
                     continue
-                if (tree.in_focus(path) or tree.in_focus(where)) and not _dealt_with(missing, path, one, tree):
+                if _is_edited(other.members, tree) and not _dealt_with(missing, path, one, tree):
                     proof = Evidence(f"this has the same values and `{missing}`", where, other.location.line)
                     message = f"`{missing}` is missing from `{one.about}` here, though a parallel list has it."
                     sure = one.role == "declares" and one.about == other.about and differ_by_number(other.members)
@@ -125,6 +126,11 @@ class IncompleteEnumeration(CrossFileRule):
         return self.finding(place, message, suspected=not sure, evidence=[proof])
 
 
+def _is_edited(members: Iterable[str], tree: Tree) -> bool:
+    """Whether a changed line has one of the members. Only then can a gap among them be new."""
+    return tree.focus is None or any(words_in(member) <= tree.edited_words(*PYTHON) for member in members)
+
+
 def _with_related(tree: Tree) -> list[str]:
     """The files in focus, and those with the words to share a list or a family of fields with one of them."""
     paths = focused_code(tree)
@@ -134,13 +140,13 @@ def _with_related(tree: Tree) -> list[str]:
         (words_in(" ".join(one.members)), len(one.members) > 2)
         for found in tree.facts(ENUMERATIONS, paths).values()
         for one in found
-        if len(one.members) > 2 or one.role == "declares"
+        if (len(one.members) > 2 or one.role == "declares") and _is_edited(one.members, tree)
     }
     classes = [
         fields.keys()
         for outline in tree.facts(OUTLINE, paths).values()
         for fields in annotated_fields(outline).values()
-        if len(fields) > _FEWEST_FIELDS
+        if len(fields) > _FEWEST_FIELDS and _is_edited(fields, tree)
     ]
     if not wanted and not classes:
         return paths
