@@ -6,7 +6,7 @@ from reviewer import Evidence, Finding, Fix, Location, PythonFile, Severity, Tre
 from reviewer.syntax.python.outline import Parameter
 
 from ..flow.branches import conditions, exclusive
-from ..flow.names import reads, variables_in, words_of
+from ..flow.names import attribute_writes, reads, variables_in, words_of
 from .binding import BoundCall, bound_calls
 from .dependants import CrossFileRule
 from .sites import CALLERS, Call
@@ -28,9 +28,9 @@ class ArgumentNotForwarded(CrossFileRule):
     The caller's setting is ignored, and the callee runs with its default or with a constant. This includes a
     process group that does not reach a `torch.distributed` collective.
 
-    Always suspected. It is reported when the function does nothing else with the parameter, when a like call in
-    another branch passes it, or when it is an option that has to hold throughout, such as `seed`, `dtype` or
-    `trust_remote_code`, and the function hands it to other calls.
+    Always suspected. It is reported when the function does nothing else with the parameter, when its class stores
+    the option and never reads it, when a like call in another branch passes it, or when the option has to hold
+    throughout, as `seed`, `dtype` and `trust_remote_code` do, and the function hands it to other calls.
 
     Left alone: generic names such as `name` or `config`, logging, calls with `*args` or `**kwargs`, a value that
     goes into the call in another form, a call that stands under a test of that value, and tests.
@@ -95,14 +95,24 @@ class ArgumentNotForwarded(CrossFileRule):
 
 def _withheld(parameter: Parameter, bound: BoundCall) -> str | None:
     """The caller's parameter that matches this one, if the call leaves it out and that may matter."""
-    names = _GROUP_NAMES if parameter.name in _GROUP_NAMES else (parameter.name,)
+    names = _GROUP_NAMES if parameter.name in _GROUP_NAMES else (parameter.name, f"self.{parameter.name}")
     own = next((name for name in names if name in bound.caller.parameters), None)
-    if own is None or own in _GENERIC or len(own) < 2 or own.startswith("_") or parameter.kind in ("*", "**"):
+    if (
+        own is None
+        or parameter.name in _GENERIC
+        or len(parameter.name) < 2
+        or own.startswith("_")
+        or parameter.kind in ("*", "**")
+    ):
         return None
     given = bound.passed.get(parameter.name)
     left_out = given.literal if given else parameter.default is not None
     passed = [argument.name for argument in bound.call.arguments]
-    if not left_out or own in passed or (own in _GROUP_NAMES and any("group" in name for name in passed)):
+    if (
+        not left_out
+        or own.removeprefix("self.") in passed
+        or (own in _GROUP_NAMES and any("group" in name for name in passed))
+    ):
         return None
     if bound.caller.parameters[own] == "unused":
         return own
@@ -143,6 +153,9 @@ def _picks_by_type(call: cst.Call, file: PythonFile) -> bool:
 
 
 def _proof(own: str, bound: BoundCall, call: cst.Call, function: cst.FunctionDef, file: PythonFile) -> Evidence | None:
+    if own.startswith("self."):
+        stored = file.shared(attribute_writes)[file.enclosing(function, cst.ClassDef), own][0]
+        return file.evidence(stored, f"`{own}` is set here and never read")
     if bound.caller.parameters[own] == "unused":
         return file.evidence(function, f"`{function.name.value}` takes `{own}` and never uses it")
     if siblings := [file.find(cst.Call)[number] for number in _siblings(own, bound)]:

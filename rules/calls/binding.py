@@ -49,7 +49,7 @@ def _bound_calls(tree: Tree) -> Iterator[BoundCall]:
     for path, callers in tree.facts(CALLERS, paths).items():
         for caller in callers:
             for call in caller.calls:
-                name = (call.callee.steps or call.callee.root.split("."))[-1]
+                name = call.callee.dotted.rpartition(".")[2]
                 if not tree.in_focus(path) and name not in changed:
                     continue
                 if callee := _collective(call) or resolver.callee(call.callee, path):
@@ -65,7 +65,7 @@ def _names_in_focus(tree: Tree, paths: list[str]) -> set[str]:
 
 def _collective(call: Call) -> Callee | None:
     """One of torch's collectives, as far as its `group` goes."""
-    name = ".".join((call.callee.root, *call.callee.steps))
+    name = call.callee.dotted
     module, _, function = name.rpartition(".")
     if module != "torch.distributed" or function not in _TAKE_A_GROUP:
         return None

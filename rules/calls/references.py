@@ -23,6 +23,11 @@ class Reference(NamedTuple):
     root: str
     steps: tuple[str, ...] = ()
 
+    @property
+    def dotted(self) -> str:
+        """The route as one name."""
+        return ".".join((self.root, *self.steps))
+
     def then(self, step: str) -> "Reference":
         """One step further."""
         return Reference(self.root, (*self.steps, step))

@@ -1,18 +1,19 @@
 """The calls in a file whose callee an outline may know, with what each passes."""
 
+from collections import Counter
 from typing import Literal
 
 import libcst as cst
 from msgspec import Struct
 
-from reviewer import Fact, PythonFile
+from reviewer import Fact, PythonFile, dotted_name
 
-from ..flow.names import last_name, reads
+from ..flow.names import attribute_writes, last_name, reads
 from .references import Reference, reference_to
 
 Use = Literal["unused", "tested", "used"]
 
-# No tree under review defines these, and they make up most calls. Collectives stay for the sake of their `group`.
+# No tree under review defines these, and they make up most calls.
 _LIBRARIES = ("torch", "os", "numpy", "logging", "pytest", "unittest", "math", "re", "json", "time", "pathlib", "sys")
 
 
@@ -39,7 +40,10 @@ class Call(Struct, frozen=True, array_like=True):
 
 
 class Caller(Struct, frozen=True, array_like=True):
-    """A function, or with no name the module, with what it does with each parameter and the calls in it."""
+    """A function, or with no name the module, with the calls in it and what it does with each parameter.
+
+    An option that its class stores and never reads counts as an unused parameter named `self.option`.
+    """
 
     name: str
     parameters: dict[str, Use]
@@ -49,8 +53,8 @@ class Caller(Struct, frozen=True, array_like=True):
 def callers_in(file: PythonFile) -> list[Caller]:
     """Extract a file's calls, by the function that makes them."""
     callers: dict[cst.FunctionDef | None, Caller] = {}
-    for number, call in enumerate(file.find(cst.Call)):
-        if callee := callee_of(call, file):
+    for number, (call, callee) in enumerate(file.shared(callees).items()):
+        if callee and (may_be_ours(callee) or callee.dotted.startswith("torch.distributed.")):
             function = file.enclosing(call, cst.FunctionDef)
             if function not in callers:
                 callers[function] = _caller(function, file)
@@ -58,12 +62,14 @@ def callers_in(file: PythonFile) -> list[Caller]:
     return list(callers.values())
 
 
-def callee_of(call: cst.Call, file: PythonFile) -> Reference | None:
-    """The route to what a call runs, unless that is plainly a library's."""
-    callee = reference_to(call.func, file)
-    if callee and callee.root.partition(".")[0] in _LIBRARIES:
-        return callee if "distributed" in (*callee.root.split("."), *callee.steps) else None
-    return callee
+def callees(file: PythonFile) -> dict[cst.Call, Reference | None]:
+    """The route to what each call runs, in source order. Get them with `file.shared(callees)`."""
+    return {call: reference_to(call.func, file) for call in file.find(cst.Call)}
+
+
+def may_be_ours(callee: Reference) -> bool:
+    """Whether a callee is not plainly a library's."""
+    return callee.root.partition(".")[0] not in _LIBRARIES
 
 
 def _caller(function: cst.FunctionDef | None, file: PythonFile) -> Caller:
@@ -71,7 +77,23 @@ def _caller(function: cst.FunctionDef | None, file: PythonFile) -> Caller:
         return Caller("", {}, [])
     params = (*function.params.posonly_params, *function.params.params, *function.params.kwonly_params)
     names = [param.name.value for param in params if param.name.value not in ("self", "cls")]
-    return Caller(file.symbol(function), {name: _use(name, function, file) for name in names}, [])
+    uses = {name: _use(name, function, file) for name in names}
+    owner = file.enclosing(function, cst.ClassDef)
+    uses.update((name, "unused") for around, name in file.shared(_stored_and_never_read) if around is owner)
+    return Caller(file.symbol(function), uses, [])
+
+
+def _stored_and_never_read(file: PythonFile) -> list[tuple[cst.ClassDef, str]]:
+    """Each `self.x = x` that is all that a class does with an option."""
+    mentions = Counter(node.attr.value for node in file.find(cst.Attribute))
+    found = []
+    for (owner, name), (first, *_) in file.shared(attribute_writes).items():
+        option = name.removeprefix("self.")
+        if owner and mentions[option] == 1 and dotted_name(getattr(first, "value", None)) == option:
+            constructor = file.enclosing(first, cst.FunctionDef)
+            if constructor and constructor.name.value == "__init__" and len(reads(option, constructor, file)) == 1:
+                found.append((owner, name))
+    return found
 
 
 def _use(name: str, function: cst.FunctionDef, file: PythonFile) -> Use:

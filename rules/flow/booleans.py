@@ -52,10 +52,13 @@ def _all_of(proofs: list[Boolean | None]) -> Boolean | None:
 
 
 def _declared(node: cst.CSTNode, file: PythonFile) -> Boolean | None:
-    if not isinstance(node, cst.Param | cst.AnnAssign) or node.annotation is None:
+    if not isinstance(node, cst.Param | cst.AnnAssign):
         return None
     value = node.default if isinstance(node, cst.Param) else node.value
-    is_bool = dotted_name(node.annotation.annotation) == "bool" and not (value and "None" in file.tokens(value))
+    if node.annotation:
+        is_bool = dotted_name(node.annotation.annotation) == "bool" and not (value and "None" in file.tokens(value))
+    else:
+        is_bool = dotted_name(value) in ("True", "False")
     return Boolean(file.line(node), declared=True) if is_bool else None
 
 

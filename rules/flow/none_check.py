@@ -3,10 +3,13 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from reviewer import Evidence, Finding, Severity, Tree
+from reviewer.analysis.facts import OUTLINE
+from reviewer.modules import Symbol
 
 from ..calls.dependants import CrossFileRule, focus_and_dependants
 from ..calls.references import CALL, Reference
 from ..calls.resolver import Resolver, is_property
+from ..calls.vocabulary import vocabulary
 from .booleans import BOOLEANS, Boolean
 from .none_tests import NONE_FACTS, NoneTest, NoneUse
 
@@ -19,8 +22,8 @@ class NoneCheck(CrossFileRule):
     classes in any file. And a value that is used on the side of a test where it is None raises there: the test is
     the wrong way round, or has `or` for `and`.
 
-    It is only suspected where an annotation alone says `bool` for a parameter, and where the branch only passes
-    the None on.
+    It is only suspected where only a parameter's annotation or default says that it is a bool, and where the
+    branch only passes the None on.
 
     Left alone: `Optional[bool]` and a default of None, a declared bool that the branch goes on to use or replace,
     assertions, a value that is set again before its use, and tests.
@@ -61,7 +64,7 @@ class NoneCheck(CrossFileRule):
         for path, found in tree.facts(NONE_FACTS, tree.shared(focus_and_dependants)).items():
             yield from (self._used_as_none(use, path) for use in found.uses)
             for test in found.tests:
-                where, proof = (path, test.proof) if test.proof else _elsewhere(test.reference, path, tree)
+                where, proof = (path, test.proof) if test.proof else _elsewhere(test, path, tree)
                 if proof and not (proof.declared and test.defensive):
                     yield self._never_none(test, path, where, proof)
 
@@ -84,16 +87,30 @@ class NoneCheck(CrossFileRule):
         )
 
 
-def _elsewhere(reference: Reference | None, path: str, tree: Tree) -> tuple[str, Boolean | None]:
-    """The file that defines what a reference reads or calls, and its proof that this gives a bool."""
-    if reference is None:
+def _elsewhere(test: NoneTest, path: str, tree: Tree) -> tuple[str, Boolean | None]:
+    """The file that defines what a test reads or calls, and its proof that this gives a bool."""
+    root, steps = test.reference or ("", ())
+    called = steps[-1:] == (CALL,)
+    symbol = tree.shared(Resolver).definition(Reference(root, steps[:-1] if called else steps), path)
+    if symbol is None and test.flag and not test.defensive:
+        return _by_name(test.flag, tree)
+    return _proof(symbol, called, tree) if symbol else (path, None)
+
+
+def _by_name(flag: str, tree: Tree) -> tuple[str, Boolean | None]:
+    """For an object of unknown type: whether every class of the project that has this attribute computes a bool."""
+    paths = [path for path, words in tree.shared(vocabulary).items() if flag in words]
+    proofs = [
+        _proof(Symbol(path, definition), False, tree)
+        for path, outline in tree.facts(OUTLINE, paths).items()
+        for definition in outline.definitions
+        if definition.name.endswith(f".{flag}")
+    ]
+    return proofs[0] if proofs and all(proof and not proof.declared for _, proof in proofs) else ("", None)
+
+
+def _proof(symbol: Symbol, called: bool, tree: Tree) -> tuple[str, Boolean | None]:
+    path, definition = symbol
+    if definition is None or called != (definition.kind == "function" and not is_property(definition)):
         return path, None
-    called = reference.steps[-1:] == (CALL,)
-    symbol = tree.shared(Resolver).definition(
-        Reference(reference.root, reference.steps[: -1 if called else None]), path
-    )
-    if symbol is None or (definition := symbol.definition) is None:
-        return path, None
-    if called != (definition.kind == "function" and not is_property(definition)):
-        return path, None
-    return symbol.path, tree.facts(BOOLEANS, [symbol.path]).get(symbol.path, {}).get(definition.name)
+    return path, tree.facts(BOOLEANS, [path]).get(path, {}).get(definition.name)

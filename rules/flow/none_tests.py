@@ -1,5 +1,6 @@
 """A file's comparisons with None, and the uses of a value on the side where it is None."""
 
+import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -12,6 +13,7 @@ from .booleans import Boolean, boolean
 from .branches import LOOPS, Condition, conditions, leaves
 from .names import is_target, quoted, reads, spelling
 
+_FLAG = re.compile(r"_?((is|has|use|enable|should|do)_\w+|\w+_enabled)")
 _NEED_A_VALUE = ("len", "int", "float", "list", "tuple", "sorted", "enumerate", "zip", "range", "open", "sum", "iter")
 
 
@@ -19,6 +21,7 @@ class NoneTest(Struct, frozen=True, array_like=True):
     """`value is None`, or with `negated` its opposite. `proof` or else `reference` may show that it is a bool.
 
     It is `defensive` when the branch goes on to use or replace the value, as code does that expects a None.
+    `flag` is the name of an attribute that reads like a bool's.
     """
 
     location: Location
@@ -27,6 +30,7 @@ class NoneTest(Struct, frozen=True, array_like=True):
     defensive: bool
     proof: Boolean | None
     reference: Reference | None
+    flag: str
 
 
 class NoneUse(Struct, frozen=True, array_like=True):
@@ -76,10 +80,11 @@ def _test(comparison: cst.Comparison, negated: bool, file: PythonFile) -> Iterat
     value, decision = comparison.left, _decision(comparison, file)
     proof = boolean(value, file)
     reference = None if proof or isinstance(value, cst.Name) else reference_to(value, file)
-    if (proof or reference) and not isinstance(decision, cst.Assert):
+    flag = value.attr.value if isinstance(value, cst.Attribute) and _FLAG.fullmatch(value.attr.value) else ""
+    if (proof or reference or flag) and not isinstance(decision, cst.Assert):
         mentions = file.tokens(decision).count(file.tokens(value)[-1])
         defensive = mentions > 1 or (isinstance(decision, cst.If) and not negated and leaves(decision.body))
-        yield NoneTest(file.locate(comparison), quoted(value, file), negated, defensive, proof, reference)
+        yield NoneTest(file.locate(comparison), quoted(value, file), negated, defensive, proof, reference, flag)
 
 
 def _use(comparison: cst.Comparison, negated: bool, file: PythonFile) -> Iterator[NoneUse]:

@@ -98,8 +98,11 @@ def _lines(tree: Tree, path: str) -> list[str]:
 def _neighbours(path: str, base: Tree) -> list[str]:
     alike = base.paths(posixpath.splitext(path)[1])
     for folder in parents(path):
-        nearest = sorted((other for other in alike if is_within(other, folder)), key=lambda other: other.count("/"))
-        found = [other for other in nearest[:_MOST_NEIGHBOURS] if any(_lines(base, other))]
+        below = [other for other in alike if is_within(other, folder)]
+        beside = [other for other in below if posixpath.dirname(other) == folder]
+        nearest = beside if len(beside) >= _FEWEST_NEIGHBOURS else below
+        # Files with like names have like headers, so the sample is spread over all of them.
+        found = [other for other in nearest[:: len(nearest) // _MOST_NEIGHBOURS + 1] if any(_lines(base, other))]
         if len(found) >= _FEWEST_NEIGHBOURS:
             return found
     return []

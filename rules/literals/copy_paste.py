@@ -10,21 +10,22 @@ from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, is_test, s
 from ..flow.names import is_read, last_name, reads, spelling, words_of
 
 _NEIGHBOURS = 3
+_LARGEST_STATEMENT = 60
 _PARTS = re.compile(r"([_/.-])")
 
 
 class _Row(NamedTuple):
-    """A keyword argument, dict entry or assignment: a value with a label."""
+    """A keyword argument, dict entry, assignment or other short statement: a value with a label."""
 
     label: str
     node: cst.CSTNode
-    value: cst.BaseExpression
+    value: cst.CSTNode
 
 
 class CopyPaste(PythonRule):
     """One name breaks the pattern of parallel lines, as if a copied line was not fully edited.
 
-    The rule compares neighbouring assignments, keyword arguments and dict entries. It reports a value that
+    The rule compares neighbouring statements, keyword arguments and dict entries. It reports a value that
     repeats its neighbour's, as in `width=height, height=height`, and a line that swaps one word for another
     except in one place, as in `val_loss = val_total / train_count` below the same line for `train`.
     The name that fits the pattern must exist, and the fix puts it in.
@@ -57,7 +58,7 @@ class CopyPaste(PythonRule):
     ]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
-        for rows in _tables(file):
+        for rows in (rows for rows in _tables(file) if len(rows) > 1):
             reported = set()
             for row, model, stale, expected in (*_repeated_values(rows, file), *_half_edited(rows, file)):
                 if (
@@ -68,8 +69,8 @@ class CopyPaste(PythonRule):
                     reported.add(row.node)
                     yield self.finding(
                         file.locate(stale),
-                        f"`{row.label}` is made from `{_text(stale)}`, where the pattern of these lines calls for "
-                        f"`{expected}`. The line looks copied and not fully edited.",
+                        f"The line for `{row.label}` uses `{_text(stale)}` where its neighbour's pattern calls for "
+                        f"`{expected}`. It looks copied and not fully edited.",
                         suspected=True,
                         evidence=[file.evidence(model.node, f"the line for `{model.label}` uses `{_text(stale)}` too")],
                         fix=self.fix(
@@ -98,15 +99,27 @@ def _tables(file: PythonFile) -> Iterator[list[_Row]]:
     for block in blocks:
         assignments = (one for one in statements(block) if isinstance(one, cst.Assign))
         yield [_Row(label, one, one.value) for one in assignments if (label := last_name(one.targets[0].target))]
+        yield from (_parallel(one, other, file) for one, other in pairwise(statements(block)))
+
+
+def _parallel(one: cst.CSTNode, other: cst.CSTNode, file: PythonFile) -> list[_Row]:
+    """Two short statements of one shape, each labelled by the first name in which they differ."""
+    if type(one) is not type(other) or not isinstance(one, cst.Expr | cst.If | cst.AugAssign | cst.Assert):
+        return []
+    if not len(file.walk(one)) == len(file.walk(other)) <= _LARGEST_STATEMENT:
+        return []
+    names = zip(*(map(_text, _words(node, file)) for node in (one, other)), strict=False)
+    labels = next((pair for pair in names if pair[0] != pair[1]), None)
+    return [_Row(labels[0], one, one), _Row(labels[1], other, other)] if labels else []
 
 
 def _text(node: _Word) -> str:
     return node.value if isinstance(node, cst.Name) else node.raw_value
 
 
-def _words(row: _Row, file: PythonFile) -> Sequence[_Word]:
-    """The names and string keys in a row's value, less the keywords of calls."""
-    found: list[_Word] = file.find((cst.Name, cst.SimpleString), row.value)
+def _words(value: cst.CSTNode, file: PythonFile) -> Sequence[_Word]:
+    """The names and string keys in a value, less the keywords of calls."""
+    found: list[_Word] = file.find((cst.Name, cst.SimpleString), value)
     return [node for node in found if getattr(file.parent(node), "keyword", None) is not node]
 
 
@@ -114,12 +127,12 @@ def _repeated_values(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
     """`a=b` near `b=b`."""
     for position, model in enumerate(rows):
         label = model.label.lstrip("_")
-        if len(rows) < 2 or label not in (code := file.code(model.value)):
+        if label not in (code := file.code(model.value)):
             continue
         for row in rows[max(position - _NEIGHBOURS, 0) : position + _NEIGHBOURS + 1]:
             if row.label.lstrip("_") != label and file.code(row.value) == code and not _feeds(model, row, file):
-                stale = [word for word in _words(row, file) if _text(word) == label]
-                if len(stale) == 1 and row.label.lstrip("_") not in map(_text, _words(row, file)):
+                stale = [word for word in _words(row.value, file) if _text(word) == label]
+                if len(stale) == 1 and row.label.lstrip("_") not in map(_text, _words(row.value, file)):
                     yield row, model, stale[0], row.label.lstrip("_")
 
 
@@ -128,17 +141,20 @@ def _half_edited(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
     for model, row in pairwise(rows):
         old, new = (_PARTS.split(one.label) for one in (model, row))
         changes = {pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]}
-        if len(old) != len(new) or len(changes) != 1 or _feeds(model, row, file):
+        if len(old) != len(new) or len(changes) != 1:
             continue
         before, after = changes.pop()
-        theirs, ours = _words(model, file), _words(row, file)
-        if not before or not after or len(file.tokens(model.value)) != len(file.tokens(row.value)):
+        if not before or not after or before not in file.code(row.value) or _feeds(model, row, file):
             continue
+        theirs, ours = _words(model.value, file), _words(row.value, file)
         wanted = ["".join(after if part == before else part for part in _PARTS.split(_text(one))) for one in theirs]
         misfits = [(word, name) for word, name in zip(ours, wanted, strict=False) if _text(word) != name]
-        if len(theirs) == len(ours) and len(misfits) == 1:
+        if len(file.walk(model.value)) == len(file.walk(row.value)) and len(theirs) == len(ours) and len(misfits) == 1:
             stale, expected = misfits[0]
-            if _text(stale) == _text(theirs[ours.index(stale)]) and (len(old) > 1 or _text(stale) != before):
+            edited = sum(_text(one) != _text(other) for one, other in zip(theirs, ours, strict=True))
+            # One short name that stays, as in `a = f(a)` and `b = f(a)`, is no pattern.
+            is_pattern = edited > 1 or len(old) > 1 or _text(stale) != before
+            if is_pattern and _text(stale) == _text(theirs[ours.index(stale)]):
                 yield row, model, stale, expected
 
 
@@ -166,7 +182,7 @@ def _exists(stale: _Word, expected: str, row: _Row, file: PythonFile) -> bool:
         earlier = [one for one in bindings if file.order(one.node) < file.order(row.node) and not one.imported]
         # A value that the same call or table passes under another label has not been forgotten.
         table = row.node if isinstance(row.node, cst.Assign) else file.parent(row.node)
-        return bool(earlier) and not reads(expected, table or row.node, file)
+        return bool(earlier) and (row.value is row.node or not reads(expected, table or row.node, file))
     whole = parent if isinstance(parent, cst.Attribute) else file.enclosing(stale, cst.Subscript)
     if whole is None or last_name(whole) != _text(stale):
         return False

@@ -9,8 +9,8 @@ from ..flow.names import last_name, reads, spelling
 
 # A name, then attributes, calls, indices or arithmetic, then a conversion or a format.
 _FIELD = re.compile(
-    r"(?<![{$\\#@%])\{(?:(?:len|type|str|repr|list|sorted)\()?([A-Za-z_]\w*)"
-    r"((?:[.()\[]| ?[-+*/] ?)[^{}:!=\n]*)?=?(![rsa])?(:[^{}\s]*)?\}(?!\})"
+    r"(?<![{$\\%])\{(?:(?:len|type|str|repr|list|sorted)\()?([A-Za-z_]\w*)"
+    r"((?:[.()\[]| ?[-+*/] ?)[^{}:!=\n]*)?=?(![rsa])?(: ?[^{}\s]*)?\}(?!\})"
 )
 _SHOWS_TEXT = re.compile(
     r"print\w*|debug|info|warn|warning|warn_once|warning_once|error|exception|critical|fatal|log|exit|echo|fail|skip"
@@ -19,9 +19,11 @@ _SHOWS_TEXT = re.compile(
 _TAKES_A_PATH = ("open", "Path", "join", "makedirs", "save", "load", "savefig", "to_csv", "device", "to", "system")
 _FILLS_IN = re.compile(r"format|format_map|replace|substitute|safe_substitute|render|split|partition|count|find")
 _TEMPLATE = re.compile(
-    r"templ|tmpl|fmt|format|pattern|regex|prompt|placeholder|route|Checkpoint|^re\.|^(app|router)\.|^_$|gettext", re.I
+    r"templ|tmpl|fmt|format|pattern|regex|placeholder|route|Checkpoint|^re\.|^(app|router)\.|^_$|gettext", re.I
 )
-_SPEAKS_OF_FIELDS = re.compile(r"placeholder|template|\bformat\b|\bf[\"']|\{\{|\{%|\{\d*\}|\\[a-zA-Z]{2,}\{", re.I)
+_SPEAKS_OF_FIELDS = re.compile(
+    r"placeholder|(must|should) (contain|include)|the form|e\.g\.|\bf[\"']|\{\{|\{%|\{\d*\}|\\[a-zA-Z]{2,}\{", re.I
+)
 _PASSES_THROUGH = (cst.ConcatenatedString, cst.BinaryOperation, cst.IfExp, cst.BooleanOperation)
 
 
@@ -33,7 +35,7 @@ class MissingFPrefix(PythonRule):
     expression, and where a field is an expression such as `{self.step}`. Elsewhere it is suspected. The fix adds
     the `f`.
 
-    Left alone: strings that are later given to `.format` or `.replace`, templates, prompts, routes, regular
+    Left alone: strings that are later given to `.format` or `.replace`, templates, routes, regular
     expressions, docstrings, and log calls that pass the field as a keyword.
     """
 
@@ -105,7 +107,12 @@ def _is_shown(text: cst.CSTNode, file: PythonFile) -> bool:
     if call := _call_around(text, file):
         name = last_name(call.func)
         return bool(_SHOWS_TEXT.fullmatch(name)) or name in _TAKES_A_PATH or isinstance(file.parent(call), cst.Raise)
-    return isinstance(file.parent(text), cst.Assert)
+    match parent := file.parent(text):
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Name(value=name))]) if not isinstance(text, cst.Name):
+            return any(_is_shown(use, file) for use in reads(name, file.scopes.scope_of(text), file))
+        case cst.Return():
+            return file.symbol(parent).endswith(("__repr__", "__str__", "extra_repr"))
+    return isinstance(parent, cst.Assert)
 
 
 def _is_template(text: cst.CSTNode, names: set[str], file: PythonFile, followed: bool = False) -> bool:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from reviewer import Fact, Location, PythonFile, dotted_name, keyword_argument
 
 from ..calls.references import CALL, Reference
-from ..calls.sites import callee_of
+from ..calls.sites import callees, may_be_ours
 from ..flow.branches import Condition, conditions, leaves
 from ..flow.names import last_name, quoted, spelling
 from .ranks import MENTIONS_RANKS, Scope, asks_if_distributed, guards_in, rank_guards
@@ -33,7 +33,7 @@ _FRAMEWORK_METHODS = re.compile(
     r"(accelerator|fabric|strategy)\.(gather|reduce|broadcast)|fabric\.(save|load)"
     r"|(trainer|engine)\.save_checkpoint|engine\.save_16bit_model"
 )
-_WHEN_SHARDED = re.compile(r"accelerator\.(save_state|get_state_dict|save_model)|trainer\.save_model|_state_dict$")
+_WHEN_SHARDED = re.compile(r"accelerator\.(save_state|get_state_dict|save_model)|trainer\.save_model|[._]state_dict$")
 
 
 class Guard(NamedTuple):
@@ -71,10 +71,10 @@ def steps_in(file: PythonFile) -> dict[str, list[Step]]:
     found: dict[str, list[Step]] = {}
     has_ranks = bool(MENTIONS_RANKS.search(file.text))
     known: dict[int, tuple[str, bool, Guard | None]] = {}
-    for call in file.find(cst.Call):
-        collective = _collective(call, file)
-        callee = None if collective else callee_of(call, file)
-        if not collective and (callee is None or callee.root.startswith("torch")):
+    for call, target in file.shared(callees).items():
+        collective = _collective(call, target.dotted if target else "", file)
+        callee = target if target and not collective and may_be_ours(target) else None
+        if not collective and not callee:
             continue
         # Calls in one statement share their surroundings, unless an expression in it branches.
         anchor = file.enclosing(call, (cst.IfExp, cst.BooleanOperation, cst.Lambda, cst.SimpleStatementLine))
@@ -92,13 +92,14 @@ def steps_in(file: PythonFile) -> dict[str, list[Step]]:
     return found
 
 
-def _collective(call: cst.Call, file: PythonFile) -> str:
-    """The call's name as it is written, if it is a collective."""
+def _collective(call: cst.Call, name: str, file: PythonFile) -> str:
+    """The call's name as it is written, if it is a collective. `name` is its resolved one."""
     method, written = last_name(call.func), dotted_name(call.func)
     if method in ("log", "log_dict"):
         synchronises = _is_true(call, "sync_dist") and not _is_true(call, "rank_zero_only")
         return f"{written}(sync_dist=True)" if synchronises else ""
-    name = file.name_of(call.func) or ""
+    if written and written.endswith("model.state_dict"):
+        return written if "FSDP(" in file.text or "fully_shard(" in file.text else ""
     if _LIBRARY.fullmatch(name):
         return "" if _is_true(call, "no_dist") or _is_true(call, "use_local_synchronization") else written or method
     if name.startswith(("threading.", "multiprocessing.", "asyncio.", "torch.multiprocessing.")):

@@ -9,8 +9,8 @@ from ..flow.names import last_name, quoted, spelling
 from .ranks import MENTIONS_RANKS, Rank, rank_of
 
 _TAKES_AN_INDEX = re.compile(
-    r"torch\.(cuda|xpu|npu|accelerator)\.(set_device(_index)?|device|Stream|current_stream|synchronize|mem_get_info"
-    r"|get_device_\w+|(max_)?memory_\w+|reset_peak_memory_stats)|torch\.device|cupy\.cuda\.Device"
+    r"to|cuda|[dD]evice|set_device(_index)?|Stream|current_stream|mem_get_info|get_device_\w+"
+    r"|(max_)?memory_(allocated|reserved|stats)|reset_peak_memory_stats"
 )
 _KEYWORDS = ("device", "device_id", "device_ids", "output_device", "device_map", "map_location", "gpu_id")
 _DEVICE_PREFIX = re.compile(r"(cuda|xpu|npu):(%[ds]|\{\w*\})?$")
@@ -92,9 +92,7 @@ def _passed_as_device(call: cst.Call, file: PythonFile) -> Iterator[cst.BaseExpr
     if method == "format":
         takes_index = bool(_DEVICE_PREFIX.match(string_value(getattr(call.func, "value", None)) or ""))
     else:
-        takes_index = method in ("to", "cuda", "set_device") or bool(
-            _TAKES_AN_INDEX.fullmatch(file.name_of(call.func) or "")
-        )
+        takes_index = bool(_TAKES_AN_INDEX.fullmatch(method))
     if takes_index:
         yield from positional[:2]
     for arg in call.args:

@@ -80,7 +80,7 @@ class RankGuardedCollective(CrossFileRule):
             if last.if_sharded and any(step.conditional for _, step in route[1:]):
                 continue
             lines.add(first.line)
-            called = ".".join((first.callee.root, *first.callee.steps)) if first.callee else first.collective
+            called = first.callee.dotted if first.callee else first.collective
             evidence = [Evidence(f"{first.guard.code} keeps the other ranks out", path, first.guard.location.line)]
             evidence += [
                 Evidence(

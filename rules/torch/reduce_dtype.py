@@ -45,7 +45,10 @@ class ReduceDtype(PythonRule):
         ):
             return
         for name, value in _settings(file):
-            halved = _is(_HALF, value, file) if _DTYPE_SETTING.fullmatch(name) else spelling(value, file) == "False"
+            if _DTYPE_SETTING.fullmatch(name):
+                halved = _is(_HALF, value, file) or _follows_the_parameters(value, file)
+            else:
+                halved = spelling(value, file) == "False"
             if halved and not _is_chosen(value, file):
                 yield self.finding(
                     file.locate(file.parent(value) or value),
@@ -100,6 +103,14 @@ def _settings(file: PythonFile) -> Iterator[tuple[str, cst.BaseExpression]]:
 
 def _is(dtype: re.Pattern[str], value: cst.BaseExpression, file: PythonFile) -> bool:
     return all(dtype.fullmatch(spelling(one, file)) for one in values_of(value, file) or [value])
+
+
+def _follows_the_parameters(value: cst.BaseExpression, file: PythonFile) -> bool:
+    """Whether a policy reduces in the dtype that it computes in, which is there to be set to 16 bits."""
+    policy = file.enclosing(value, cst.Call)
+    parameters = keyword_argument(policy, "param_dtype") if policy else None
+    same = parameters is not None and spelling(parameters.value, file) == spelling(value, file) != "None"
+    return same and not _is(_FULL, value, file)
 
 
 def _is_chosen(node: cst.CSTNode, file: PythonFile) -> bool:

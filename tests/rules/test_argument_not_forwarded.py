@@ -26,6 +26,13 @@ def test_options_that_are_dropped():
             shuffle(seed=seed)
             return sample(count)  # <- suspected
 
+        class Sampler:
+            def __init__(self, temperature):
+                self.temperature = temperature
+
+            def draw(self):
+                return sample(1)  # <- suspected
+
         def average(value, process_group):
             dist.all_reduce(value)  # <- suspected
             return value / dist.get_world_size(process_group)

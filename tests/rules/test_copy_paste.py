@@ -32,6 +32,14 @@ def test_lines_that_were_not_fully_edited():
             key_states = self.query_proj(hidden)  # <- suspected
             return self.key_proj
 
+        def report(options, train_loss, val_loss, rate, decay):
+            log("train_loss", train_loss)
+            log("val_loss", train_loss)  # <- suspected
+            if rate is not None:
+                options["rate"] = rate
+            if decay is not None:
+                options["decay"] = rate  # <- suspected
+
         def build(args):
             print(args.eval_batch)
             return Trainer(
@@ -40,9 +48,8 @@ def test_lines_that_were_not_fully_edited():
             )
         """,
     )
-    assert (
-        "`val_loss` is made from `train_count`, where the pattern of these lines calls for `val_count`"
-        in findings[3].message
+    assert "`val_loss` uses `train_count` where its neighbour's pattern calls for `val_count`" in " ".join(
+        one.message for one in findings
     )
 
 

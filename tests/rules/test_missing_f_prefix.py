@@ -17,6 +17,8 @@ def test_fields_that_nothing_fills_in():
             )
             assert loss, "loss is {loss:.3f}"  # <- warning
             open("{folder}/log.txt")  # <- warning
+            problem = "Unknown format {folder} in run #{step}"  # <- warning
+            warn(problem)
             title = "run of {self.name}"  # <- warning
             label = "step {step}"  # <- suspected
             raise Diverged("after {len(folder)} files")  # <- warning
@@ -39,6 +41,7 @@ def test_templates_and_other_braces():
             later = "step {step}"
             later.format(**locals())
             prompt = "Answer {text}"
+            PromptTemplate(prompt)
             ModelCheckpoint(filename="{epoch}-{step}")
             re.compile("a{step}")
             text.replace("{name}", name)

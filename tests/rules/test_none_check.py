@@ -138,3 +138,10 @@ def test_a_property_that_becomes_a_bool_breaks_an_unchanged_test():
 def test_a_new_name_does_not_make_old_findings_of_other_files_new():
     before = {"old.py": "def load_all(x):\n    if x is None:\n        x.load()\n", "new.py": "pass\n"}
     assert not found(RULE, {"new.py": "def load_all(): ...\n"}, before)
+
+
+def test_an_object_of_unknown_type_when_every_namesake_is_a_bool():
+    layout = "class Layout:\n    @property\n    def tp_enabled(self):\n        return self.tp > 1\n"
+    use = "def build(layout):\n    if layout.tp_enabled is not None:{}\n        split()\n"
+    check(RULE, {"layout.py": layout, "use.py": use.format("  # <- warning")})
+    check(RULE, {"layout.py": layout, "use.py": use.format(""), "other.py": "class Other:\n    tp_enabled = None\n"})

@@ -64,6 +64,11 @@ def test_doubtful_cases():
             if accelerator.is_main_process:
                 accelerator.save_state()  # <- suspected
 
+        def gathers_shards(rank):
+            model = FSDP(build())
+            if rank == 0:
+                save(model.state_dict())  # <- suspected
+
         def write(wait):
             if wait:
                 dist.barrier()

@@ -14,6 +14,7 @@ def test_settings_of_each_framework():
             half = torch.float16
             MixedPrecision(reduce_dtype=half)  # <- suspected
             MixedPrecision(param_dtype=torch.bfloat16)  # <- suspected
+            MixedPrecision(param_dtype=config.dtype, reduce_dtype=config.dtype)  # <- suspected
             zero = {"communication_data_type": "fp16"}  # <- suspected
             config.grad_reduce_in_fp32 = False  # <- suspected
             if master_weights:
