@@ -9,6 +9,7 @@ from ..flow.branches import conditions, exclusive
 from ..flow.names import attribute_writes, reads, variables_in, words_of
 from .binding import BoundCall, bound_calls
 from .dependants import CrossFileRule
+from .references import OF_SEVERAL_TYPES
 from .sites import CALLERS, Call
 
 _GENERIC = {
@@ -39,7 +40,7 @@ class ArgumentNotForwarded(CrossFileRule):
     id = "argument-not-forwarded"
     severity = Severity.WARNING
     question = "Should the caller's value reach this callee, or is the default or constant meant here?"
-    facts = [CALLERS]
+    facts = [CALLERS, OF_SEVERAL_TYPES]
 
     flags = [
         """

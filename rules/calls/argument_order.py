@@ -8,6 +8,7 @@ from reviewer.syntax.python.outline import Parameter
 from ..flow.names import quoted, words_of
 from .binding import BoundCall, bound_calls
 from .dependants import CrossFileRule
+from .references import OF_SEVERAL_TYPES
 from .sites import CALLERS
 
 _SHORTEST_STEM = 5
@@ -34,7 +35,7 @@ class ArgumentOrder(CrossFileRule):
     id = "argument-order"
     severity = Severity.WARNING
     question = "Is the argument meant for the parameter that it lands on, as in a deliberate swap or transpose?"
-    facts = [CALLERS]
+    facts = [CALLERS, OF_SEVERAL_TYPES]
 
     flags = [
         """

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from reviewer import PythonFile, dotted_name
+from reviewer import Fact, PythonFile, dotted_name
 from reviewer.syntax.python.scopes import Binding
 
-from ..flow.names import values_of
+from ..flow.names import attribute_writes
 
 CALL = "()"
 SUPER = "super()"
@@ -38,7 +38,7 @@ def reference_to(node: cst.CSTNode | None, file: PythonFile, depth: int = 0) -> 
     if depth > _LONGEST_ROUTE:
         return None
     match node:
-        case cst.Attribute() if not _holds_one_of_several(node, file):
+        case cst.Attribute():
             owner = reference_to(node.value, file, depth + 1)
             return owner and owner.then(node.attr.value)
         case cst.Call(func=cst.Name(value="super")):
@@ -61,13 +61,6 @@ def named_type(annotation: str) -> str | None:
     if optional := _OPTIONAL.match(text):
         text = optional[1] or optional[2] or optional[3] or ""
     return text if re.fullmatch(r"[\w.]+", text) else None
-
-
-def _holds_one_of_several(attribute: cst.Attribute, file: PythonFile) -> bool:
-    """An outline knows only the first value of an attribute, though a branch may give it another class."""
-    if dotted_name(attribute.value) != "self":
-        return False
-    return len({dotted_name(value.func) for value in values_of(attribute, file) if isinstance(value, cst.Call)}) > 1
 
 
 def _by_variable(file: PythonFile) -> dict[int, Reference | None]:
@@ -96,3 +89,17 @@ def _instance_of(annotation: cst.Annotation, file: PythonFile) -> Reference | No
         if binding.imported or isinstance(binding.node, cst.ClassDef):
             return Reference(binding.imported or file.symbol(binding.node), (*rest, CALL))
     return None
+
+
+def _of_several_types(file: PythonFile) -> frozenset[str]:
+    found = set()
+    for (owner, name), writes in file.shared(attribute_writes).items():
+        values = [one.value for one in writes if isinstance(one, cst.Assign)]
+        makers = {dotted_name(value.func) for value in values if isinstance(value, cst.Call)}
+        if owner and (len(makers) > 1 or any(isinstance(value, cst.IfExp) for value in values)):
+            found.add(file.symbol(owner) + name.removeprefix("self"))
+    return frozenset(found)
+
+
+OF_SEVERAL_TYPES: Fact[frozenset[str]] = Fact(_of_several_types, frozenset[str])
+"""The attributes, as `Class.name`, whose class depends on a branch. An outline has only their first value."""

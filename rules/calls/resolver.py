@@ -7,7 +7,7 @@ from reviewer import Tree
 from reviewer.modules import Modules, Symbol
 from reviewer.syntax.python.outline import Definition, Parameter
 
-from .references import CALL, SUPER, Reference, named_type
+from .references import CALL, OF_SEVERAL_TYPES, SUPER, Reference, named_type
 
 
 class Callee(NamedTuple):
@@ -120,6 +120,8 @@ class Resolver:
     def _implied_type(self, variable: Symbol) -> str | None:
         """The type of `self.x = Thing(...)`, or of `self.x = x` where the constructor annotates `x`."""
         assert variable.definition
+        if variable.definition.name in self._tree.facts(OF_SEVERAL_TYPES, [variable.path]).get(variable.path, ()):
+            return None
         value = variable.definition.value or ""
         if constructed := re.match(r"([\w.]+)\(", value):
             return constructed[1]

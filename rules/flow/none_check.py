@@ -7,7 +7,7 @@ from reviewer.analysis.facts import OUTLINE
 from reviewer.modules import Symbol
 
 from ..calls.dependants import CrossFileRule, focus_and_dependants
-from ..calls.references import CALL, Reference
+from ..calls.references import CALL, OF_SEVERAL_TYPES, Reference
 from ..calls.resolver import Resolver, is_property
 from ..calls.vocabulary import vocabulary
 from .booleans import BOOLEANS, Boolean
@@ -32,7 +32,7 @@ class NoneCheck(CrossFileRule):
     id = "none-check"
     severity = Severity.WARNING
     question = "Can the value be None at the test, and is it still None where it is used?"
-    facts = [NONE_FACTS, BOOLEANS]
+    facts = [NONE_FACTS, BOOLEANS, OF_SEVERAL_TYPES]
 
     flags = [
         """

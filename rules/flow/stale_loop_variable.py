@@ -141,6 +141,9 @@ def _can_leak(read: cst.Name, branch: cst.CSTNode, tests: list[Condition], loop:
     around_read = _tests_after(branch, read, loop, file)
     if any(variables_in(one.test, file) & (tested | set_alongside) for one in around_read):
         return False
+    if isinstance(branch, LOOPS) and file.find(cst.Try, branch):
+        # A retry loop ends by raising, or by setting a fallback on its last attempt.
+        return False
     if not tests:
         return not around_read and bool(file.find((cst.Try, cst.TryStar), branch))
     varying = _bound_within(loop, file)

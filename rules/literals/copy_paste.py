@@ -106,11 +106,15 @@ def _parallel(one: cst.CSTNode, other: cst.CSTNode, file: PythonFile) -> list[_R
     """Two short statements of one shape, each labelled by the first name in which they differ."""
     if type(one) is not type(other) or not isinstance(one, cst.Expr | cst.If | cst.AugAssign | cst.Assert):
         return []
-    if not len(file.walk(one)) == len(file.walk(other)) <= _LARGEST_STATEMENT:
+    if max(len(file.walk(one)), len(file.walk(other))) > _LARGEST_STATEMENT or not _same_length(one, other, file):
         return []
     names = zip(*(map(_text, _words(node, file)) for node in (one, other)), strict=False)
     labels = next((pair for pair in names if pair[0] != pair[1]), None)
     return [_Row(labels[0], one, one), _Row(labels[1], other, other)] if labels else []
+
+
+def _same_length(one: cst.CSTNode, other: cst.CSTNode, file: PythonFile) -> bool:
+    return len(file.tokens(one)) == len(file.tokens(other))
 
 
 def _text(node: _Word) -> str:
@@ -149,7 +153,7 @@ def _half_edited(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
         theirs, ours = _words(model.value, file), _words(row.value, file)
         wanted = ["".join(after if part == before else part for part in _PARTS.split(_text(one))) for one in theirs]
         misfits = [(word, name) for word, name in zip(ours, wanted, strict=False) if _text(word) != name]
-        if len(file.walk(model.value)) == len(file.walk(row.value)) and len(theirs) == len(ours) and len(misfits) == 1:
+        if _same_length(model.value, row.value, file) and len(theirs) == len(ours) and len(misfits) == 1:
             stale, expected = misfits[0]
             edited = sum(_text(one) != _text(other) for one, other in zip(theirs, ours, strict=True))
             # One short name that stays, as in `a = f(a)` and `b = f(a)`, is no pattern.

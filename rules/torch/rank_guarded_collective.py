@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from reviewer import Evidence, Finding, Location, Severity, Tree
 
 from ..calls.dependants import CrossFileRule, focus_and_dependants
+from ..calls.references import OF_SEVERAL_TYPES
 from ..calls.resolver import Resolver
 from .collectives import STEPS, Step
 
@@ -31,7 +32,7 @@ class RankGuardedCollective(CrossFileRule):
     id = "rank-guarded-collective"
     severity = Severity.WARNING
     question = "Does every rank of the collective's group make a matching call, here or elsewhere?"
-    facts = [STEPS]
+    facts = [STEPS, OF_SEVERAL_TYPES]
 
     flags = [
         """
