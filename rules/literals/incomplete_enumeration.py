@@ -3,7 +3,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from reviewer import Change, Evidence, Finding, Severity, Tree
+from reviewer import Change, Evidence, Finding, Severity, Tree, is_test
 from reviewer.analysis.facts import OUTLINE
 from reviewer.tree import PYTHON
 
@@ -133,9 +133,9 @@ def _is_edited(members: Iterable[str], tree: Tree) -> bool:
 
 def _with_related(tree: Tree) -> list[str]:
     """The files in focus, and those with the words to share a list or a family of fields with one of them."""
-    paths = focused_code(tree)
     if tree.focus is None:
-        return paths
+        return [path for path in tree.paths(*PYTHON) if not is_test(path)]
+    paths = focused_code(tree)
     wanted = {
         (words_in(" ".join(one.members)), len(one.members) > 2)
         for found in tree.facts(ENUMERATIONS, paths).values()

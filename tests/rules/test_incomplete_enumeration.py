@@ -82,3 +82,8 @@ def test_deliberate_subsets():
             return schedule in ("linear", "cosine")
         """,
     )
+
+
+def test_an_audit_of_one_file_still_reads_the_others(project):
+    files = {"plan.py": WITH_EXPERTS, "use.py": 'NAMES = ["data_config", "tensor_config", "context_config"]\n'}
+    assert project.audit(files, "use.py", "--select", RULE).places == [(RULE, "use.py", 1)]
