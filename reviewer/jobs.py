@@ -16,6 +16,8 @@ from reviewer.catalogue import built_in_rules, known_ids, require_known, rules_t
 from reviewer.custom_rules import custom_rules
 from reviewer.errors import ReviewerError, UnreadableError
 from reviewer.findings import Skipped
+from reviewer.repo.diff import Difference
+from reviewer.repo.paths import is_within
 from reviewer.repo.repository import Repository
 from reviewer.repo.snapshot import Snapshot, blob_id
 from reviewer.review import Job, Review, Stage
@@ -87,8 +89,15 @@ def _job_under(head: Snapshot, base: Snapshot | None, policy: Snapshot, options:
     if settings.custom_rules and not options.trust_repo:
         left_out.append(Skipped(None, "the repository's own rules run only with --trust-repo", "custom-rules"))
     else:
-        rules += custom_rules(policy, settings.custom_rules, rules)
-        # Without the custom rules we cannot tell a misspelt id from one of theirs.
+        try:
+            rules += custom_rules(policy, settings.custom_rules, rules)
+        except ReviewerError as error:
+            folder = posixpath.normpath(settings.custom_rules)
+            if not (base and any(is_within(path, folder) for path in Difference(base, head).paths)):
+                raise
+            left_out.append(Skipped(None, f"{error}, as this change may do", "custom-rules"))
+    # Without the custom rules we cannot tell a misspelt id from one of theirs.
+    if not left_out:
         require_known((name for name, _ in settings.all_levels()), rules, "settings")
     require_known(options.select, rules, "--select")
     return Job(

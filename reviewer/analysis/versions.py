@@ -21,7 +21,8 @@ def code_version(module: str) -> str:
     """A digest of a module, of the first-party modules that it imports, and of the parsers."""
     libraries = (sys.version_info[:2], libcst.LIBCST_VERSION, yaml.__version__, msgspec.__version__)
     pending = [Path(sys.modules[module].__file__ or ""), *(_ENGINE / name for name in _SHARED)]
-    digests: dict[Path, str] = {}
+    # The base classes shape every finding, but what they import does not.
+    digests = {_ENGINE / "rule.py": _read(_ENGINE / "rule.py")[0]}
     while pending:
         if (file := pending.pop()) not in digests:
             digests[file], imported = _read(file)

@@ -10,6 +10,7 @@ import click
 from reviewer.cli.diff import repository_at
 from reviewer.cli.options import Invocation, review_options
 from reviewer.cli.running import carry_out
+from reviewer.errors import ReviewerError
 from reviewer.jobs import commits_job, job_for
 from reviewer.repo.repository import Repository
 from reviewer.uncommitted import uncommitted_job
@@ -19,12 +20,12 @@ class _HookCommand(click.Command):
     """pre-commit appends file names with no `--`, so a file called `--fail-on=never` would be an option."""
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
-        rest, files = list(reversed(arguments)), []
-        for name in dict.fromkeys(rest):
-            if name.startswith("-") and os.path.lexists(name):
-                rest.remove(name)
-                files.append(name)
-        return super().parse_args(context, [*reversed(rest), *(["--", *files] if files else [])])
+        files = [word for word in arguments if word.startswith("-") and os.path.lexists(word)]
+        options = {option for parameter in self.get_params(context) for option in parameter.opts}
+        for name in files:
+            if name.partition("=")[0] in options:
+                raise ReviewerError(f"the file {name} cannot be told from an option of the hook; rename it")
+        return super().parse_args(context, [*(word for word in arguments if word not in files), "--", *files])
 
 
 @click.command(cls=_HookCommand)

@@ -56,3 +56,9 @@ def test_a_change_is_reviewed_by_the_base_branchs_rules(project, tmp_path):
 def test_rules_that_cannot_be_loaded_are_a_clear_error(project, files, remedy):
     outcome = project.audit(FILES | files, "--trust-repo")
     assert (outcome.status, remedy in outcome.err) == (2, True)
+
+
+def test_the_change_that_mends_a_broken_rule_can_be_reviewed(project):
+    broken = FILES | {"review_rules/fixed_seed.py": "import absent_module\n"}
+    outcome = project.review(broken, FILES, "--trust-repo", "--select", "torch-load")
+    assert (outcome.status, outcome.report["skipped"][0]["rule"]) == (0, "custom-rules")

@@ -225,7 +225,8 @@ def test_hook_does_not_take_a_files_name_for_an_option(project, monkeypatch):
     project.write({"a.py": UNSAFE, "--fail-on=never": "", "-notes.txt": ""})
     project.git("add", "-A")
     monkeypatch.chdir(project.root)
-    assert reviewer("hook", *ONLY_LOADS, "--fail-on=never", "-notes.txt", "a.py").status == 1
+    assert reviewer("hook", *ONLY_LOADS, "-notes.txt", "a.py").status == 1
+    assert "rename it" in reviewer("hook", *ONLY_LOADS, "--fail-on=never", "a.py").err
 
 
 def test_hook_given_a_file_with_unstaged_edits_reads_the_disk(project):

@@ -17,6 +17,7 @@ from reviewer.syntax.source import Source, line_starts
 Analysis = TypeVar("Analysis")
 
 _LONGEST_ALIAS_CHAIN = 8
+_DEFINITIONS = (cst.FunctionDef, cst.ClassDef)
 
 
 class PythonFile(SyntaxTree):
@@ -71,7 +72,7 @@ class PythonFile(SyntaxTree):
     def symbol(self, node: cst.CSTNode) -> str:
         """The dotted names of the definitions around a node, its own included."""
         around = (node, *self.ancestors(node))
-        return ".".join(outer.name.value for outer in around[::-1] if isinstance(outer, cst.FunctionDef | cst.ClassDef))
+        return ".".join(outer.name.value for outer in around[::-1] if type(outer) in _DEFINITIONS)  # type: ignore[attr-defined]
 
     def line(self, node: cst.CSTNode) -> int:
         """The line on which the node starts. A definition starts at `def` or `class`."""

@@ -11,6 +11,7 @@ from reviewer.syntax.python.tree import SyntaxTree
 
 _COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
 _WITH_BODY = (cst.FunctionDef, cst.Lambda, cst.ClassDef)
+_SCOPES = frozenset({*_COMPREHENSIONS, *_WITH_BODY})
 
 
 class Binding(NamedTuple):
@@ -48,7 +49,8 @@ class Scopes:
         """The function, lambda, class, comprehension or module in which `node` is evaluated."""
         inner = node
         for outer in self._tree.ancestors(node):
-            if isinstance(outer, _COMPREHENSIONS) or (isinstance(outer, _WITH_BODY) and inner is outer.body):
+            # libcst's nodes are abstract base classes, for which a failing isinstance is slow.
+            if type(outer) in _SCOPES and (not isinstance(outer, _WITH_BODY) or inner is outer.body):
                 return outer
             inner = outer
         return self._tree.module
