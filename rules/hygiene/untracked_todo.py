@@ -8,13 +8,16 @@ from reviewer import Change, ChangeRule, Evidence, Fact, Finding, Location, Pyth
 from reviewer.tree import PYTHON
 
 _OTHER_FILES = (".sh", ".yaml", ".yml", ".toml", "Dockerfile")
+_WORDS = ("TODO", "FIXME")
 _MARK = re.compile(r"#+\s*(TODO|FIXME)\b|\b(TODO|FIXME)[:(]")
 _COMMENT = re.compile(r"(?:^|\s)(#.*)")
 _ISSUE = re.compile(r"#\d+|https?://|\b[A-Z][A-Z0-9]+-\d+|\b(?i:issue|bug|ticket|pr|gh)[ /-]?\d+|\bb/\d+|\bT\d{5,}")
 
 
 def _python_comments(file: PythonFile) -> dict[int, str]:
-    return {file.line(one): one.value for one in file.find(cst.Comment)} if _MARK.search(file.text) else {}
+    if not any(word in file.text for word in _WORDS):
+        return {}
+    return {file.line(one): one.value for one in file.find(cst.Comment)}
 
 
 _COMMENTS: Fact[dict[int, str]] = Fact(_python_comments, dict[int, str])
@@ -56,7 +59,7 @@ class UntrackedTodo(ChangeRule):
 
 
 def _untracked(tree: Tree, paths: list[str]) -> Iterator[Location]:
-    paths = tree.mentioning(("TODO", "FIXME"), (path for path in paths if path.endswith((*PYTHON, *_OTHER_FILES))))
+    paths = tree.mentioning(_WORDS, (path for path in paths if path.endswith((*PYTHON, *_OTHER_FILES))))
     by_path = tree.facts(_COMMENTS, (path for path in paths if path.endswith(PYTHON)))
     for path in paths:
         if path.endswith(_OTHER_FILES) and (source := tree.source(path)):
