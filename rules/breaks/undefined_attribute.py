@@ -20,17 +20,13 @@ from reviewer.modules import Modules, Symbol
 from reviewer.tools.stubs import KNOWN_CLASSES, MODULE_MEMBERS
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
-from .classes import PLAIN_BASES, ClassIndex, subclasses
+from .attributes import family_of, is_incomplete, is_set_from_outside, may_be_a_stand_in, may_have, removal_of
+from .classes import ClassIndex
 from .missing_modules import may_hold, search_folders
 from .sites import ReadsSites, Site, expects, innermost, line_replacing, new_diagnostics
 
 _READ = re.compile(r"(Object of type|Class|Module|Type) `.*` has no (attribute|member) ")
 _CLASS_IN_TYPE = re.compile(r"(?:type\[|\()?(Self@|[\w.]+)")
-_SETS_ANY_ATTRIBUTE = re.compile(
-    r"setattr(__)?\(\s*(self|cls)\s*,\s*(?![\"'\s])|self\.__dict__|vars\(self\)"
-    r"|def __getattr(ibute)?__|metaclass=(?!(abc\.)?ABC)"
-    r"|\.(register_(buffer|parameter|module)|add_module)\(\s*(?![\"'\s])"
-)
 _ACTOR_CALL = re.compile(r"(?<![\w.])[\w.]+\.(\w+)\.remote\(")
 _THROUGH_SELF = re.compile(r"(?<![\w.])self\.(?!__\w+__)(\w+)")
 _INHERITED = {*MODULE_MEMBERS.split(), "_asdict", "_fields", "_replace", "count", "index"}
@@ -45,7 +41,7 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
 
     Only this repository's classes and modules are checked, including those that derive from `torch.nn.Module` or
     `Dataset`, and Ray actors. Left alone: an attribute that a subclass has or that other code sets, classes that set
-    attributes by computed names, mixins, and reads under `hasattr` or a type-ignore comment.
+    attributes by computed names, mixins, a test's fakes, and reads under `hasattr` or a type-ignore comment.
 
     Two findings are only suspected: a removed attribute that a third party's base class may also have, and a call
     to an actor's method that no class defines. Only what a change brings is reported.
@@ -80,10 +76,10 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
     ]
 
     def check(self, change: Change) -> Iterator[Finding]:
-        head = change.head
-        nearby = [one for one in diagnostics(head, self.codes) if _may_be_new(one, change)]
+        head, edited = change.head, change.base.focused(".py")
+        nearby = [one for one in diagnostics(head, self.codes) if _may_be_new(one, change, edited)]
         ours = [one for one in nearby if _may_be_ours(one, head)]
-        found = [*new_diagnostics(change, ours), *_unknown_to_their_class(change)]
+        found = [*new_diagnostics(change, ours), *_unknown_to_their_class(change, edited)]
         for diagnostic, site in self.sites(head, {(one.path, one.row, one.column): one for one in found}.values()):
             if owner := _owner(diagnostic, site, change):
                 yield from self._judge(owner, diagnostic.names[-1], site.location, change)
@@ -105,19 +101,21 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
 
     def _judge(self, owner: Symbol, name: str, location: Location, change: Change) -> Iterator[Finding]:
         head = change.head
-        removal = _removal(owner, name, change)
+        removal = removal_of(owner, name, change)
+        if may_be_a_stand_in(owner, name, location.path, bool(removal), head):
+            return
         if owner.definition is None:
             foreign: Sequence[str] = ()
-            if may_hold(owner, name, head) or _is_set_from_outside(name, head.paths(".py"), head):
+            if may_hold(owner, name, head) or is_set_from_outside(name, head.paths(".py"), head):
                 return
         else:
-            family, foreign = _family(owner, head)
+            family, foreign = family_of(owner, head)
             if name.isupper():
                 foreign = [base for base in foreign if base not in _ENUMS]
             setters = [location.path, owner.path] if removal else head.paths(".py")
-            if any(_may_have(one, name, head) for one in family) or _is_set_from_outside(name, setters, head):
+            if any(may_have(one, name, head) for one in family) or is_set_from_outside(name, setters, head):
                 return
-            if not removal and (foreign or _is_incomplete(owner)):
+            if not removal and (foreign or is_incomplete(owner)):
                 return
         holder = owner.definition.name if owner.definition else owner.path
         yield self.finding(
@@ -162,11 +160,11 @@ def _is_another_self(read: cst.Attribute, file: PythonFile) -> bool:
     return any(not one or not isinstance(file.scopes.scope_of(one), cst.ClassDef) for one in functions)
 
 
-def _may_be_new(diagnostic: Diagnostic, change: Change) -> bool:
+def _may_be_new(diagnostic: Diagnostic, change: Change, edited: Sequence[str]) -> bool:
     """In an untouched file, only if a changed file speaks of the attribute or the class."""
     words = re.findall(r"\w+", " ".join(diagnostic.names))
     return _READ.match(diagnostic.message) is not None and (
-        diagnostic.path in change.by_path or bool(change.base.mentioning(words, change.base.focused(".py")))
+        diagnostic.path in change.by_path or bool(change.base.mentioning(words, edited))
     )
 
 
@@ -185,7 +183,7 @@ def _may_be_ours(diagnostic: Diagnostic, tree: Tree) -> bool:
     return name == "Self@" or (not is_ambiguous and name in tree.shared(ClassIndex).defining)
 
 
-def _unknown_to_their_class(change: Change) -> Iterator[Diagnostic]:
+def _unknown_to_their_class(change: Change, edited: Sequence[str]) -> Iterator[Diagnostic]:
     """Reads through `self` of a name that the change first uses, or that it took from the class.
 
     ty is silent where it cannot see a base class, and in a branch that annotations rule out.
@@ -199,7 +197,7 @@ def _unknown_to_their_class(change: Change) -> Iterator[Diagnostic]:
             classes = [one.name for one in after.around(row) if one.kind == "class"] if after else []
             if not classes or (member := f"{classes[-1]}.{name}") in has or name in _INHERITED:
                 continue
-            if member in had or not change.base.mentioning([read[0]], change.base.focused(".py")):
+            if member in had or not change.base.mentioning([read[0]], edited):
                 column = read.start() - source.text.rfind("\n", 0, read.start())
                 yield Diagnostic(Code.NO_ATTRIBUTE, f"Type `Self@` has no attribute `{name}`", source.path, row, column)
 
@@ -227,54 +225,9 @@ def _owner(diagnostic: Diagnostic, site: Site, change: Change) -> Symbol | None:
     ]
     if len(paths) == len(namesakes) == 1:
         return namesakes[0]
-    losers = (one for one in namesakes if _removal(one, diagnostic.names[-1], change))
+    losers = (one for one in namesakes if removal_of(one, diagnostic.names[-1], change))
     imported = modules.resolve(outline.imports.get(name, name), path) if (outline := head.outline(path)) else None
     return imported if imported and imported.definition and imported.definition.kind == "class" else next(losers, None)
-
-
-def _removal(owner: Symbol, name: str, change: Change) -> tuple[str, int] | None:
-    """The path and line at base of the attribute that a class or module had."""
-    old_path = next((old for old, new in change.renames.items() if new == owner.path), owner.path)
-    outline = change.base.outline(old_path)
-    before = outline.get(owner.definition.name) if outline and owner.definition else None
-    if not outline or (owner.definition and not before):
-        return None
-    member = change.base.shared(Modules).member(Symbol(old_path, before), name)
-    return (member.path, member.definition.line) if member and member.definition else None
-
-
-def _family(owner: Symbol, tree: Tree) -> tuple[list[Symbol], list[str]]:
-    """Every class that an instance may draw on, and the third parties' bases whose attributes are unknown."""
-    lineages = [tree.shared(Modules).lineage(one) for one in (owner, *subclasses(owner, tree))]
-    known = (*PLAIN_BASES, *KNOWN_CLASSES)
-    family = dict.fromkeys(one for classes, _ in lineages for one in classes)
-    return list(family), [name for _, foreign in lineages for name in foreign if name not in known]
-
-
-def _may_have(owner: Symbol, name: str, tree: Tree) -> bool:
-    outline, source = tree.outline(owner.path), tree.source(owner.path)
-    if not outline or not source or not owner.definition:
-        return True
-    body = "\n".join(source.lines[owner.definition.line - 1 : owner.definition.end_line])
-    by_name = re.search(
-        rf"""(\(|self,|__slots__.*)\s*["']{name}["']|\b(as|for) self\.{name}\b|\.{name}\b[\w., ]*=[^=]""", body
-    )
-    return bool(outline.get(f"{owner.definition.name}.{name}") or by_name or _SETS_ANY_ATTRIBUTE.search(body))
-
-
-def _is_set_from_outside(name: str, paths: Sequence[str], tree: Tree) -> bool:
-    """Whether code other than a test gives some object this attribute, other than through `self`."""
-    setting = re.compile(
-        rf"""(?<!\bself)\.{name}\s*(:[^=\n]+)?=(?!=)|(setattr\([^()]*,|(register_\w+|add_module)\()\s*["']{name}["']"""
-    )
-    sources = filter(None, map(tree.source, tree.mentioning([name], paths)))
-    return any(setting.search(source.text) for source in sources)
-
-
-def _is_incomplete(owner: Symbol) -> bool:
-    """A mixin or a protocol stands for classes that we may not see."""
-    assert owner.definition
-    return "mixin" in owner.definition.name.lower() or any(base.endswith("Protocol") for base in owner.definition.bases)
 
 
 def _evidence(owner: Symbol, name: str, tree: Tree) -> Iterator[Evidence]:

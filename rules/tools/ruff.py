@@ -1,7 +1,9 @@
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
 from reviewer import Evidence, Finding, Location, RepositoryRule, Severity, Tree
+from reviewer.repo.snapshot import parents
 from reviewer.syntax.python.file import normalise
 from reviewer.tools import ruff
 from reviewer.tools.hunks import Rewrite
@@ -35,8 +37,8 @@ class Ruff(RepositoryRule):
     `ruff format` in a workflow, Makefile or task file.
 
     **If the repository does not pin our version of ruff**, only what holds in its version too is reported: no rule
-    that is newer than its pin, only the default rules that all versions share, and only changes to spaces, quotes
-    and overlong lines from the formatter.
+    that is newer than its pin, only the default rules that all versions share, no unused `noqa`, and from the
+    formatter only changes to spaces, quotes, top-level blank lines and the line breaks of plain statements.
     """
 
     id = "ruff"
@@ -55,6 +57,8 @@ class Ruff(RepositoryRule):
         paths = tree.focused(".py", ".pyi", ".ipynb")
         for path, result in (ruff.check(tree, paths) if paths else {}).items():
             lint = [one for one in result.diagnostics if self._is_worth_saying(one, path, tree)]
+            if result.other_version:
+                lint = [one for one in lint if not _depends_on_version(one, path, tree)]
             yield from (self._lint(diagnostic, path) for diagnostic in lint)
             for rewrite in result.rewrites:
                 if not _is_covered(rewrite, lint) and (not result.other_version or _holds_in_any_version(rewrite)):
@@ -97,11 +101,22 @@ def _is_covered(rewrite: Rewrite, lint: Sequence[ruff.Diagnostic]) -> bool:
     )
 
 
+def _depends_on_version(diagnostic: ruff.Diagnostic, path: str, tree: Tree) -> bool:
+    """Versions differ on which `noqa` is needed, and on whether all of a namespace package is first-party."""
+    if diagnostic.code != "I001" or (source := tree.source(path)) is None:
+        return diagnostic.code == "RUF100"
+    block = "\n".join(source.lines[diagnostic.line - 1 : diagnostic.end_line])
+    roots = [root for folder in parents(path) for root in (folder, posixpath.join(folder, "src"))]
+    packages = (posixpath.join(root, name) for name in re.findall(r"(?:from|import) (\w+)\.", block) for root in roots)
+    return any(one in tree.snapshot.folders and f"{one}/__init__.py" not in tree.snapshot for one in packages)
+
+
 def _holds_in_any_version(rewrite: Rewrite) -> bool:
     """Every version makes the same changes within a line, and splits or joins a plain call in the same way."""
     old, new = ("\n".join(lines) for lines in (rewrite.old, rewrite.new))
     if [line.rstrip() for line in rewrite.old] == list(rewrite.new):
         return True
-    same_blank_lines = rewrite.old.count("") == rewrite.new.count("")
+    is_top_level = not any(line[:1].isspace() for line in rewrite.old)
+    blank_lines_hold = is_top_level or rewrite.old.count("") == rewrite.new.count("")
     same_parentheses = old.count("(") == new.count("(")
-    return same_blank_lines and same_parentheses and "#" not in old and not _RESTYLED.search(old)
+    return blank_lines_hold and same_parentheses and "#" not in old and not _RESTYLED.search(old)

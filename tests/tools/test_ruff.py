@@ -224,3 +224,13 @@ def test_a_file_that_crashes_ruff_costs_only_that_file(project):
     outcome = project.audit({"a.py": "print(x)\n", "deep.py": f"x = {'+'.join('1' * 60000)}\n"}, *RUFF)
     assert outcome.places == [("ruff:F821", "a.py", 1)]
     assert [item["path"] for item in outcome.report["skipped"]] == ["deep.py"]
+
+
+@pytest.mark.parametrize(("rev", "expected"), [(None, ["ruff:I001", "ruff:RUF100"]), ("v0.12.8", [])])
+def test_what_versions_judge_differently_needs_our_version(project, rev, expected):
+    files = {
+        "ruff.toml": 'lint.select = ["I", "RUF100"]',
+        "src/acme/esm/__init__.py": "",
+        "a.py": "import torch\n\nfrom acme.core import data\n\nx = 1  # noqa\n",
+    }
+    assert [rule for rule, _, _ in project.audit(files | hooks({"id": "ruff"}, rev=rev), *RUFF).places] == expected
