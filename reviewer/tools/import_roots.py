@@ -74,19 +74,17 @@ class ImportRoots:
         """Whether a top-level name is the standard library's or a dependency's, whatever files are named like it."""
         return name in sys.stdlib_module_names or name.lower() in self._dependencies
 
-    def affected(self) -> list[str]:
-        """The files in focus and all that may import them, however indirectly.
+    def importers_of(self, modules: Iterable[str]) -> set[str]:
+        """Some files, which need not exist, and all that may import them, however indirectly.
 
-        This errs towards more files, and looks at names alone so that it gives the same files on both sides.
+        This errs towards more files.
         """
         paths = self._tree.paths(*PYTHON)
-        if self._tree.focus is None:
-            return paths
         importers = defaultdict(list)
         for path in paths:
             for word in self._imports(path).words:
                 importers[word].append(path)
-        reached = {path for path in self._tree.focus if path.endswith((*PYTHON, ".pyi"))}
+        reached = set(modules)
         pending = list(reached)
         while pending:
             stem = posixpath.splitext(pending.pop())[0]
@@ -95,7 +93,7 @@ class ImportRoots:
             found = {path for path in naming if self._may_import(path, module, is_package=module != stem)}
             reached |= found
             pending += found
-        return [path for path in paths if path in reached]
+        return reached
 
     def batches(self, paths: Iterable[str]) -> list[Batch]:
         """As few batches as will do, such that each name means in its batch what it means to its importer."""

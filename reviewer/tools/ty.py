@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -19,6 +20,7 @@ from reviewer.errors import UnreadableError
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot
 from reviewer.tools.import_roots import Batch, ImportRoots, code_of
+from reviewer.tools.interfaces import keeps_interface
 from reviewer.tools.programs import CrashError, ToolError, culprits, digest, run, version_of
 from reviewer.tools.stubs import STUBS
 from reviewer.tree import PYTHON, Tree
@@ -78,43 +80,64 @@ class Outcome(Struct, frozen=True):
 
 
 def diagnostics(tree: Tree, codes: Sequence[Code]) -> list[Diagnostic]:
-    """The diagnostics of some kinds in the files that the focus can affect. ty runs once for all who ask."""
+    """The diagnostics of some kinds in the files that a change can affect. ty runs once for all who ask."""
     outcome = tree.shared(_outcome)
     for path, reason in outcome.failures:
         tree.skip(path, reason)
     return [one for one in outcome.diagnostics if one.code in codes]
 
 
+class _Scope(NamedTuple):
+    """What to check: some files, and all that import the `reaching` ones."""
+
+    paths: list[str]
+    reaching: list[str]
+
+
 def _outcome(tree: Tree) -> Outcome:
-    if tree.focus is not None and not any(path.endswith((*PYTHON, ".pyi")) for path in tree.focus):
+    if not any(scope := _scope(tree)):
         return Outcome()
     try:
-        key = _key(tree)
+        key = _key(tree, scope)
         if cached := tree.analyser.cache.get(key):
             return msgspec.json.decode(cached, type=Outcome)
-        outcome = _check(tree)
+        outcome = _check(tree, scope)
     except ToolError as error:
         return Outcome(failures=((None, str(error)),))
     tree.analyser.cache.put(key, msgspec.json.encode(outcome))
     return outcome
 
 
-def _key(tree: Tree) -> str:
+def _scope(tree: Tree) -> _Scope:
+    changed = tree.focused(*PYTHON)
+    if (change := tree.change) is None:
+        return _Scope(changed, [])
+    if tree is change.base:
+        # The base serves only to tell which of the head's diagnostics are old.
+        ours = {part for path in tree.paths(".py") for part in path.removesuffix(".py").split("/")} | {""}
+        at_head = change.head.shared(_outcome).diagnostics
+        flagged = (one.path for one in at_head if one.code != Code.NO_MODULE or one.names[0].partition(".")[0] in ours)
+        return _Scope(sorted({*changed, *flagged}), [])
+    reaching = (diff for diff in change.files if not keeps_interface(diff, change))
+    paths = {path for diff in reaching for path in (diff.old_path, diff.path) if path}
+    return _Scope(changed, sorted(path for path in paths if path.endswith((".py", ".pyi"))))
+
+
+def _key(tree: Tree, scope: _Scope) -> str:
     blobs = []
     for path in tree.paths(*PYTHON, ".pyi", ".toml", ".cfg", ".txt", ".in"):
         with contextlib.suppress(UnreadableError):
-            blobs.append((path, tree.snapshot.blob(path)))
-    focus = None if tree.focus is None else sorted(tree.focus)
-    scope = focus, list(filter(tree.reports_on, tree.paths(*PYTHON))), tree.settings.recipes.units
-    return digest(code_version(__name__), version_of("ty"), tree.paths(), blobs, scope)
+            blobs.append((path, tree.snapshot.blob(path), tree.reports_on(path)))
+    return digest(code_version(__name__), version_of("ty"), tree.paths(), blobs, scope, tree.settings.recipes.units)
 
 
-def _check(tree: Tree) -> Outcome:
+def _check(tree: Tree, scope: _Scope) -> Outcome:
     roots = tree.shared(ImportRoots)
     # A stub beside a module may be stale or partial, and the module is what runs.
     paths = [*tree.paths(*PYTHON), *(path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)]
     texts = {path: _text(tree, path) for path in paths if path.isprintable()}
-    wanted = list(filter(tree.reports_on, roots.affected()))
+    reached = {*scope.paths, *(roots.importers_of(scope.reaching) if scope.reaching else ())}
+    wanted = [path for path in tree.paths(*PYTHON) if path in reached and tree.reports_on(path)]
     failures = {path: "ty cannot report on a file with this name" for path in wanted if path not in texts}
     batches = roots.batches(path for path in wanted if path in texts)
     try:

@@ -170,8 +170,8 @@ def _may_be_new(diagnostic: Diagnostic, change: Change, edited: Sequence[str]) -
 
 def _class_name(diagnostic: Diagnostic) -> str:
     written = _CLASS_IN_TYPE.match(diagnostic.names[0].removeprefix("None | "))
-    is_union = " | " in re.sub(r"\[.*\]| \| None|None \| ", "", diagnostic.names[0])
-    return written[1].rpartition(".")[2] if written and not is_union else ""
+    is_compound = re.search(r" \| | -> ", re.sub(r"\[.*\]| \| None|None \| ", "", diagnostic.names[0]))
+    return written[1].rpartition(".")[2] if written and not is_compound else ""
 
 
 def _may_be_ours(diagnostic: Diagnostic, tree: Tree) -> bool:

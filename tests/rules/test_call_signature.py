@@ -82,16 +82,38 @@ def test_a_callee_that_is_one_of_several_is_only_suspected(project, code):
     assert ([one["confidence"] for one in outcome.findings], outcome.status) == (["suspected"], 0)
 
 
-def test_a_review_equals_the_difference_of_two_audits(project):
+LIBRARY = """
+class Step:
+    def run(self): ...
+class Slow:
+    def run(self, seconds): ...
+class Base:
+    def __init__(self):
+        self.step = Step()
+    def fit(self):
+        return 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        ("fit(self)", "fit(self, data)", [2]),
+        ("self.step = Step()", "self.step = Slow()", [3]),
+        ("return 1", "return 1\n    def fit(self, data): ...", [2]),
+        ("return 1", "return 2", []),
+    ],
+)
+def test_a_review_equals_the_difference_of_two_audits(project, old, new, lines):
     files = {
         "pkg/__init__.py": "",
-        "pkg/base.py": "class Base:\n    def step(self): ...\n",
+        "pkg/base.py": LIBRARY,
         "pkg/model.py": "from . import base\nclass Model(base.Base): ...\n",
         "pkg/build.py": "from pkg.model import Model\ndef build() -> Model:\n    return Model()\n",
-        "run.py": "from pkg.build import build\nbuild().step()\nbuild(1)\n",
+        "run.py": "from pkg.build import build\nbuild().fit()\nbuild().step.run()\nbuild(1)\n",
         "other.py": "def f(): ...\nf(1)\n",
     }
     before = project.audit(files, *SELECT).places
-    review = project.review({}, {"pkg/base.py": "class Base:\n    def step(self, batch): ...\n"}, *SELECT)
+    review = project.review({}, {"pkg/base.py": LIBRARY.replace(old, new)}, *SELECT)
     after = project.audit({}, *SELECT).places
-    assert review.places == sorted(set(after) - set(before)) == [("call-signature", "run.py", 2)]
+    assert review.places == sorted(set(after) - set(before)) == [("call-signature", "run.py", line) for line in lines]

@@ -53,6 +53,7 @@ READS = "    def f(self):\n        return self.x\n"
         {"a.py": f"class A:\n{READS}", "b.py": "import a, lib\nclass B(a.A, lib.Base): ...\n"},
         {"a.py": f"class A:\n{READS}", "b.py": "def attach(a):\n    a.x = 1\n"},
         {"a.py": "class A: ...\n", "test_a.py": "from a import A\ndef test(fake: A):\n    assert fake.calls\n"},
+        {"a.py": "from typing import Callable\nclass A: ...\ndef f(step: Callable[[A], A]):\n    return step.key\n"},
         {"a.py": f"class LoggingMixin:\n{READS}"},
         {"a.py": f"import lib\nclass A(lib.Base):\n{READS}"},
         {"a.py": f"class A:\n{READS}    def g(self, key):\n        setattr(self, key, 1)\n"},
