@@ -17,6 +17,7 @@ from reviewer.tools.policy import PRE_COMMIT_CONFIG
 from reviewer.tree import Tree
 
 WORKFLOW = ".github/workflows/reviewer.yml"
+UNKNOWN_ACTION = "OWNER/reviewer@v1"
 
 
 class Step(NamedTuple):
@@ -29,9 +30,9 @@ class Step(NamedTuple):
 
 
 class Workflow(NamedTuple):
-    """The Action that the workflow uses, and the branch on which it fills the cache."""
+    """The Action that the workflow uses, as OWNER/REPO@REF if it is known, and the branch that fills the cache."""
 
-    action: str
+    action: str | None
     branch: str
 
 
@@ -47,7 +48,7 @@ def default_branch(git: Git | None) -> str:
 
 def plan(root: Path, tree: Tree, found: Survey, workflow: Workflow) -> list[Step]:
     """The settings, the workflow and the hook. What stands on disk decides, whether git tracks it or not."""
-    return [_settings(root, tree, found), _workflow(root, workflow), _hook(root)]
+    return [_settings(root, tree, found), _workflow(root, workflow), _hook(root, workflow.action)]
 
 
 def _settings(root: Path, tree: Tree, found: Survey) -> Step:
@@ -67,11 +68,23 @@ def _has_settings_in_pyproject(tree: Tree) -> bool:
 def _workflow(root: Path, workflow: Workflow) -> Step:
     other_spelling = WORKFLOW.replace(".yml", ".yaml")
     path = other_spelling if os.path.lexists(root / other_spelling) else WORKFLOW
-    return _new_file(root, path, _rendered("workflow.yml", workflow=workflow))
+    return _new_file(
+        root, path, _rendered("workflow.yml", action=workflow.action or UNKNOWN_ACTION, branch=workflow.branch)
+    )
 
 
-def _hook(root: Path) -> Step:
-    file, entry = root / PRE_COMMIT_CONFIG, _rendered("hook.yaml")
+def _hook_entry(action: str | None) -> str:
+    """With no repository to install from, pre-commit can only run the `reviewer` that is on the PATH."""
+    if action is None:
+        return _rendered("local-hook.yaml")
+    source, _, ref = action.partition("@")
+    # Unquoted, YAML would read a tag such as 1.10 as a number.
+    rev = ref if re.fullmatch(r"v\d[\w.-]*", ref) else f'"{ref}"'
+    return _rendered("hook.yaml", repository="/".join(source.split("/")[:2]), rev=rev)
+
+
+def _hook(root: Path, action: str | None) -> Step:
+    file, entry = root / PRE_COMMIT_CONFIG, _hook_entry(action)
     try:
         if file.is_symlink() or (file.exists() and not file.is_file()):
             raise UnreadableError("it is not a regular file")

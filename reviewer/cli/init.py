@@ -16,7 +16,6 @@ from reviewer.report.wording import counted
 from reviewer.review import Job
 from reviewer.settings.schema import Settings
 
-_PLACEHOLDER = "OWNER/reviewer@v1"
 _NEXT_STEPS = """
 Next:
   reviewer audit          see what there is
@@ -24,19 +23,22 @@ Next:
   reviewer audit --write-baseline .reviewer-baseline.jsonl
                           freeze the rest
   pre-commit install      switch the hook on"""
+_LOCAL_HOOK = """\
+The hook needs `reviewer` on each contributor's PATH. To have pre-commit install it instead, delete the entry and run
+`reviewer init --action OWNER/REPO@REF`."""
 
 
 @click.command()
-@click.option("--action", metavar="OWNER/REPO@REF", default=_PLACEHOLDER, help="The Action for the workflow to use.")
+@click.option("--action", metavar="OWNER/REPO@REF", help="Where the workflow and the hook take reviewer from.")
 @click.option("--dry-run", is_flag=True, help="Show the files and write nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Write without asking, as it does when there is no terminal.")
 @directory_option
-def init(action: str, dry_run: bool, yes: bool, directory: Path) -> int:
+def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
     """Write settings that fit this repository, the workflow and the pre-commit hook. Nothing is overwritten."""
-    from reviewer.adoption.plan import Workflow, default_branch, plan
+    from reviewer.adoption.plan import UNKNOWN_ACTION, Workflow, default_branch, plan
     from reviewer.adoption.survey import survey
 
-    if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./-]+", action):
+    if action is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)+@[\w./-]+", action):
         raise ReviewerError(f"--action is {action!r}; write it as OWNER/REPO@REF")
     place = place_at(directory)
     if place.root is None:
@@ -58,8 +60,10 @@ def init(action: str, dry_run: bool, yes: bool, directory: Path) -> int:
             raise ReviewerError("these files changed in the meantime, so nothing was written; run it again")
     write_files({place.root / step.path: step.data for step in writes})
     click.echo(f"Wrote {', '.join(step.path for step in writes)}.\n{_NEXT_STEPS}")
-    if any(_PLACEHOLDER in step.text for step in writes):
-        click.echo(f"\nIn the workflow, replace {_PLACEHOLDER} with the repository that you take the Action from.")
+    if any(UNKNOWN_ACTION in step.text for step in writes):
+        click.echo(f"\nIn the workflow, replace {UNKNOWN_ACTION} with the repository that you take the Action from.")
+    if any("repo: local" in step.text for step in writes):
+        click.echo(f"\n{_LOCAL_HOOK}")
     return 0
 
 

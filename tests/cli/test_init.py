@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from pre_commit.clientlib import load_config
 
 from reviewer.settings.loading import parse_settings
 from reviewer.settings.schema import Settings
@@ -115,7 +116,7 @@ def test_it_writes_through_no_link(project, tmp_path):
 
 
 def test_the_workflow_is_the_example_and_the_hook_is_the_published_one(project):
-    project.run("init")
+    assert "on each contributor's PATH" in project.run("init").out
     assert (project.root / WORKFLOW).read_text() == (ROOT / "examples/workflows/reviewer.yml").read_text()
     (written,) = yaml.safe_load((project.root / HOOKS).read_text())["repos"][0]["hooks"]
     (published,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
@@ -133,6 +134,13 @@ def test_the_workflow_names_the_given_action_and_the_default_branch(project):
     text = (project.root / WORKFLOW).read_text()
     assert "branches: [master]\n" in text
     assert "- uses: org/tool@v2\n" in text
+
+
+@pytest.mark.parametrize("ref", ["v2.1", "1.10", "1234e56", "release/2", "no"])
+def test_with_an_action_pre_commit_installs_the_hook_from_its_repository(project, ref):
+    assert "PATH" not in project.run("init", "--action", f"org/tool/folder@{ref}").out
+    (entry,) = load_config(str(project.root / HOOKS))["repos"]
+    assert entry == {"repo": "https://github.com/org/tool", "rev": ref, "hooks": [{"id": "reviewer"}]}
 
 
 def test_the_hook_that_it_writes_stops_a_bad_commit(project, tmp_path):
