@@ -1,20 +1,23 @@
 """Who owns a file, by GitHub's rules for CODEOWNERS."""
 
+import posixpath
 import re
 from typing import NamedTuple
 
-from reviewer.errors import UnreadableError
+from reviewer.errors import ReviewerError, UnreadableError
+from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import NEWLINE, Source
 
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
-_WILDCARDS = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+# Unlike in .gitignore, `!` and `[ ]` mean nothing.
+_ESCAPE_OR_PLAIN_SIGN = re.compile(r"\\(.)|([!\[\]])")
 
 
 class Ownership(NamedTuple):
-    """One line. Owners are without their `@`."""
+    """One line. The pattern is as .gitignore would have it, and owners are without their `@`."""
 
-    pattern: re.Pattern[str]
+    pattern: str
     owners: tuple[str, ...]
 
 
@@ -27,21 +30,23 @@ def read_codeowners(snapshot: Snapshot) -> list[Ownership]:
         return []
     lines = (re.findall(r"(?:\\.|\S)+", re.sub(r"(^|\s)#.*", "", line)) for line in NEWLINE.split(text))
     return [
-        Ownership(_compiled(words[0]), tuple(word.removeprefix("@") for word in words[1:] if "@" in word))
-        for words in lines
-        if words
+        Ownership(
+            _ESCAPE_OR_PLAIN_SIGN.sub(r"\\\1\2", pattern),
+            tuple(word.removeprefix("@") for word in words if "@" in word),
+        )
+        for pattern, *words in filter(None, lines)
     ]
 
 
 def owners_of(path: str, codeowners: list[Ownership]) -> tuple[str, ...]:
     """The owners on the last line that matches."""
-    return next((line.owners for line in reversed(codeowners) if line.pattern.fullmatch(path)), ())
+    return next((line.owners for line in reversed(codeowners) if _covers(line.pattern, path)), ())
 
 
-def _compiled(pattern: str) -> re.Pattern[str]:
-    """Unlike in .gitignore, `docs/*` stops at that folder, and `!` and `[ ]` mean nothing."""
-    anywhere = "" if "/" in pattern.rstrip("/") else _WILDCARDS["**/"]
-    parts = re.findall(r"\*\*/|\*\*|\\.|.", pattern.strip("/"))
-    body = "".join(_WILDCARDS.get(part) or re.escape(part[-1]) for part in parts)
-    below = "/.*" if pattern.endswith("/") else "" if pattern.endswith("/*") else "(?:/.*)?"
-    return re.compile(anywhere + body + below, re.DOTALL)
+def _covers(pattern: str, path: str) -> bool:
+    """Unlike in .gitignore, `docs/*` stops at that folder. GitHub passes over a line that is not valid."""
+    try:
+        is_too_deep = pattern.endswith("/*") and matches((pattern,), posixpath.dirname(path))
+        return not is_too_deep and matches((pattern,), path)
+    except ReviewerError:
+        return False
