@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from reviewer.configs.hydra_entries import Place
 from reviewer.configs.hydra_sources import SearchPath, Sources
 from reviewer.configs.merging import Merger, under, without_key
 from reviewer.configs.path_dialect import path_run
-from reviewer.configs.runs import Choices, Layer, Run
+from reviewer.configs.runs import Choices, Group, Layer, Run
 from reviewer.repo.paths import is_within
 from reviewer.repo.snapshot import parents
 from reviewer.syntax.yaml_nodes import Node
@@ -30,6 +30,7 @@ class Composer:
         self._runs: dict[tuple[str, Choices], Run] = {}
         self._search: dict[str, SearchPath] = {}
         self._swaps: dict[tuple[Run, str], list[Run]] = {}
+        self._option_layers: dict[tuple[str, str, tuple[str, ...]], frozenset[Layer]] = {}
         self._merged: dict[Run, Merger] = {}
 
     def run(self, path: str, choices: Choices = ()) -> Run:
@@ -52,8 +53,12 @@ class Composer:
     def merged(self, run: Run) -> Merger:
         """The merge behind `compose`."""
         if run not in self._merged:
-            self._merged[run] = Merger(run, lambda layer: under(layer.package, self.files[layer.path].body))
+            self._merged[run] = self.merged_with(run, {})
         return self._merged[run]
+
+    def merged_with(self, run: Run, bodies: Mapping[str, Node]) -> Merger:
+        """The merge as it would be if some files, by path, had other bodies."""
+        return Merger(run, lambda layer: under(layer.package, bodies.get(layer.path) or self.files[layer.path].body))
 
     def variants(self, config: Node) -> dict[str, Node]:
         """The configs that a variant list makes, by names such as `products[0]`. Empty if there is no such list."""
@@ -68,13 +73,23 @@ class Composer:
 
     def swaps(self, run: Run, keeping: frozenset[str] = frozenset()) -> Iterator[Run]:
         """The runs that differ from this one by one option of one group, those in `keeping` aside."""
-        for group in run.groups:
-            if group.key not in keeping and f"+{group.key}" not in dict(run.choices):
-                if (run, group.key) not in self._swaps:
-                    others = (name for name in group.options if name != (group.chosen or "").removesuffix(".yaml"))
-                    choices = (tuple(sorted({**dict(run.choices), group.key: name}.items())) for name in others)
-                    self._swaps[run, group.key] = [self.run(run.path, chosen) for chosen in choices]
-                yield from self._swaps[run, group.key]
+        for group in run.swappable:
+            if group.key not in keeping:
+                yield from self._swaps_of(run, group)
+
+    def option_layers(self, run: Run, group: Group) -> frozenset[Layer]:
+        """What the options of a group bring in, as found in the first run of this config that was asked about."""
+        if (key := (run.path, group.key, group.options)) not in self._option_layers:
+            layers = (layer for swap in (run, *self._swaps_of(run, group)) for layer in swap.layers)
+            self._option_layers[key] = frozenset(layer for layer in layers if group.key in layer.chosen_by)
+        return self._option_layers[key]
+
+    def _swaps_of(self, run: Run, group: Group) -> list[Run]:
+        if (run, group.key) not in self._swaps:
+            others = (name for name in group.options if name != (group.chosen or "").removesuffix(".yaml"))
+            choices = (tuple(sorted({**dict(run.choices), group.key: name}.items())) for name in others)
+            self._swaps[run, group.key] = [self.run(run.path, chosen) for chosen in choices]
+        return self._swaps[run, group.key]
 
     def runs_with(self, path: str) -> list[Run]:
         """A file's own run, then those that include it: by themselves, by a swap, or by appending it."""

@@ -2,11 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from reviewer.configs.composer import Composer
 from reviewer.configs.files import ConfigFile
-from reviewer.configs.merging import Merger, under
 from reviewer.configs.runs import Run
 from reviewer.edits import apply_edits
 from reviewer.errors import UnreadableError
@@ -14,7 +13,7 @@ from reviewer.findings import Edit
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
 from reviewer.syntax.yaml import YAML
-from reviewer.syntax.yaml_nodes import Keys, Node, same
+from reviewer.syntax.yaml_nodes import Keys, Node, all_same, same
 
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s\[{,])(?:"(?:\\.|[^"\\])*"|'[^']*')|(?<!\S)(#.*)""")
 
@@ -96,7 +95,7 @@ def confirmed(composer: Composer, edits: Mapping[str, Collection[Edit]], runs: M
     bodies: dict[str, Node] = {}
     for path, edited in _edited(composer, edits).items():
         file = composer.files[path]
-        if edited.unusable or edited.yaml.package != file.yaml.package or not _all_same(edited.parents, file.parents):
+        if edited.unusable or edited.yaml.package != file.yaml.package or not all_same(edited.parents, file.parents):
             continue
         bodies[path] = edited.body
         if not all(_is_unchanged(composer, run, bodies) for run in runs[path]):
@@ -116,8 +115,7 @@ def _edited(composer: Composer, edits: Mapping[str, Collection[Edit]]) -> dict[s
 
 
 def _is_unchanged(composer: Composer, run: Run, bodies: Mapping[str, Node]) -> bool:
-    files = composer.files
-    after = Merger(run, lambda layer: under(layer.package, bodies.get(layer.path) or files[layer.path].body)).config
+    after = composer.merged_with(run, bodies).config
     return same(*(_with_variants_laid_over(composer, config) for config in (composer.compose(run), after)))
 
 
@@ -127,7 +125,3 @@ def _with_variants_laid_over(composer: Composer, config: Node) -> Node:
     listed = composer.tree.settings.configs.variant_keys
     shared = {key: value for key, value in config.entries.items() if key not in listed}
     return Node("mapping", 0, 0, entries=shared | variants)
-
-
-def _all_same(ones: Sequence[Node], others: Sequence[Node]) -> bool:
-    return len(ones) == len(others) and all(map(same, ones, others))

@@ -1,122 +1,20 @@
-"""The effective change: which composed values a change alters, and in which runs."""
+"""The effective change, in words."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from reviewer.change import Change
-from reviewer.configs.composer import Composer
-from reviewer.configs.runs import Run
+from reviewer.configs.comparison import Comparison, ValueChange
 from reviewer.findings import Notice
 from reviewer.report.wording import counted
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Keys, Node, same
 
 _KEYS_NAMED = 3
 _RUNS_NAMED = 3
 _DETAILS_SHOWN = 20
 
 
-class ValueChange(NamedTuple):
-    """One key's change in some runs. `path` is the changed file behind it, and `line` sets the new value there.
-
-    An added key has no `old`, and a removed one no `new`. `followers` are the keys that refer to it with `${...}`.
-    """
-
-    key: str
-    old: str | None
-    new: str | None
-    runs: tuple[str, ...]
-    path: str
-    line: int | None
-    followers: tuple[str, ...] = ()
-
-
-class _Difference(NamedTuple):
-    run: str
-    keys: Keys
-    old: Node | None
-    new: Node | None
-
-
-class _Comparison:
-    """Every run that includes an edited config, at base and at head."""
-
-    def __init__(self, change: Change) -> None:
-        self.changes: list[ValueChange] = []
-        self.compared: defaultdict[str, set[str]] = defaultdict(set)
-        self.unknown: dict[str, str] = {}
-        self._change = change
-        self._old_paths = {new: old for old, new in change.renames.items()}
-        self._edited = [
-            path
-            for path, diff in change.by_path.items()
-            if path.endswith(YAML_SUFFIXES) and diff.old_path and diff.hunks and not change.head.is_excluded(path)
-        ]
-        self._found: dict[tuple[str, str | None, str | None, str], ValueChange] = {}
-        if self._edited:
-            self._base, self._head = change.base.shared(Composer), change.head.shared(Composer)
-            for run in dict.fromkeys(run for path in self._edited for run in self._runs_of(path)):
-                self._compare(run)
-            self.changes = sorted(self._found.values(), key=lambda item: (item.path, -len(item.runs), item.line or 0))
-
-    def _runs_of(self, path: str) -> list[Run]:
-        """Nothing for a file that stands alone, whose diff says it all."""
-        own, hosts = self._head.run(path), self._head.hosts(path)
-        was_composed = self._old_paths[path] in self._base.files and self._base.files[self._old_paths[path]].parents
-        if not (hosts or own.dialect != "plain" or was_composed or self._head.variants(self._head.compose(own))):
-            return []
-        return [run for run in (own, *hosts) if not (run.needs_host or self._head.is_option(run.path))]
-
-    def _compare(self, run: Run) -> None:
-        old_path = self._old_paths.get(run.path, run.path)
-        if old_path not in self._base.files:
-            return
-        old_run = self._base.run(old_path, run.choices)
-        edited = [layer.path for layer in reversed(run.layers) if layer.path in self._edited]
-        unusable = self._head.files[run.path].unusable or self._base.files[old_path].unusable
-        if doubt := unusable or next((item for item in (*run.problems, *old_run.problems)), None):
-            self.unknown.update(dict.fromkeys(edited, str(doubt)))
-            return
-        for name, old, new in self._pairs(run, self._base.compose(old_run), self._head.compose(run)):
-            for path in edited:
-                self.compared[path].add(name)
-            for keys, before, after in _differences(old, new):
-                self._record(_Difference(name, keys, before, after), run, edited)
-
-    def _pairs(self, run: Run, old: Node, new: Node) -> list[tuple[str, Node, Node]]:
-        before, after = self._base.variants(old), self._head.variants(new)
-        if not after or before.keys() != after.keys():
-            return [(run.name, old, new)]
-        return [(f"{run.name} {name}", before[name], after[name]) for name in after]
-
-    def _record(self, difference: _Difference, run: Run, edited: list[str]) -> None:
-        name, keys, old, new = difference
-        origins = (new and new.path, old and self._change.renames.get(old.path))
-        path = next((origin for origin in origins if origin and origin in edited), edited[0])
-        key = (".".join(keys), _described(old) if old else None, _described(new) if new else None, path)
-        line = new.line if new and new.path == path else None
-        known = self._found.get(key) or ValueChange(key[0], key[1], key[2], (), path, line)
-        followers = dict.fromkeys([*known.followers, *self._followers(run, keys)])
-        self._found[key] = known._replace(runs=(*known.runs, name), followers=tuple(followers))
-
-    def _followers(self, run: Run, changed: Keys) -> Iterator[str]:
-        config = self._head.compose(run)
-        for layer in run.layers:
-            for keys, node, reference in self._head.files[layer.path].references:
-                if reference.keys[-1] == changed[-1]:
-                    place = (*layer.package, *keys)
-                    if reference.target(place) == changed and config.at(place) is node:
-                        yield ".".join(place)
-
-
-def value_changes(change: Change) -> list[ValueChange]:
-    """The composed values that differ between base and head, in the runs that both have."""
-    return _Comparison(change).changes
-
-
 def config_effects(change: Change) -> Iterator[Notice]:
     """For each edited config that is composed with others: what the edit changes, or that it changes nothing."""
-    comparison = _Comparison(change)
+    comparison = Comparison(change)
     for path in sorted({*comparison.compared, *comparison.unknown}):
         own = [item for item in comparison.changes if item.path == path]
         doubt = comparison.unknown.get(path)
@@ -130,20 +28,6 @@ def config_effects(change: Change) -> Iterator[Notice]:
         else:
             runs = counted(len(comparison.compared[path]), "run")
             yield Notice("config", f"This edit changes no composed value ({runs} compared).", path)
-
-
-def _differences(
-    old: Node | None, new: Node | None, keys: Keys = ()
-) -> Iterator[tuple[Keys, Node | None, Node | None]]:
-    if old and new and old.kind == new.kind == "mapping":
-        for key in old.entries | new.entries:
-            yield from _differences(old.entries.get(key), new.entries.get(key), (*keys, key))
-    elif keys and not same(old, new):
-        yield keys, old, new
-
-
-def _described(node: Node) -> str:
-    return f"[{counted(len(node.items), 'item')}]" if any(item.entries for item in node.items) else node.shown(120)
 
 
 def _headline(changes: list[ValueChange]) -> str:

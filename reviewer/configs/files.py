@@ -22,7 +22,7 @@ class ConfigFile:
         self._top = self.yaml.documents[0] if self.yaml.documents else EMPTY
         self.unusable = self.unreadable or ("it holds several documents" if len(self.yaml.documents) > 1 else None)
         entries = self._top.entries
-        named = (key for key in parent_keys if key in entries and _names_paths(entries[key]))
+        named = (key for key in parent_keys if key in entries and _names_paths(key, entries[key]))
         self.path_key = next(named, None)
         self.has_defaults_list = DEFAULTS in entries and _is_defaults_list(entries[DEFAULTS])
         self.parent_key = self.path_key or (DEFAULTS if self.has_defaults_list else None)
@@ -57,8 +57,10 @@ def config_files(tree: Tree) -> dict[str, ConfigFile]:
     return {path: ConfigFile(path, read[path][0], tree.settings.configs.parent_keys) for path in sorted(read)}
 
 
-def _names_paths(node: Node) -> bool:
-    return all(item.kind == "string" and item.text.endswith(YAML_SUFFIXES) for item in node.items or (node,))
+def _names_paths(key: str, node: Node) -> bool:
+    """Under `defaults`, a list that holds anything but YAML files is Hydra's."""
+    are_yaml = [item.kind == "string" and item.text.endswith(YAML_SUFFIXES) for item in node.items or (node,)]
+    return all(are_yaml) if key == DEFAULTS else any(are_yaml)
 
 
 def _is_defaults_list(node: Node) -> bool:

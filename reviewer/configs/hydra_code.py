@@ -1,12 +1,14 @@
 """What Python code tells Hydra: where its configs are, and which ones exist only at run time."""
 
 import posixpath
+from collections import defaultdict
 from typing import NamedTuple
 
 import libcst as cst
 from msgspec import Struct
 
 from reviewer.analysis.facts import Fact
+from reviewer.repo.paths import is_within
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value
 from reviewer.tree import Tree
@@ -45,11 +47,22 @@ class HydraCode:
             if (root := tree.snapshot.resolve(posixpath.join(posixpath.dirname(path), folder))) is not None
         ]
         self.extends_search_path = any(use.extends_search_path for use in uses.values())
-        self._stored = {stored for use in uses.values() for stored in use.stored}
+        self._stored: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for path, use in uses.items():
+            for stored in use.stored:
+                self._stored[stored].append(path)
 
     def may_store(self, group: str, name: str) -> bool:
         """Whether code may register this config in the ConfigStore."""
         return any((in_group, named) in self._stored for in_group in (group, ANY) for named in (name, ANY))
+
+    def stored_options(self, group: str, folder: str) -> list[str]:
+        """The names under which the code in a folder registers options of a group."""
+        return [
+            name
+            for (in_group, name), paths in self._stored.items()
+            if in_group == group and name != ANY and any(is_within(path, folder) for path in paths)
+        ]
 
 
 def hydra_use(file: PythonFile) -> HydraUse:

@@ -75,7 +75,7 @@ class _Expansion:
             if entry.override:
                 self._overrides.setdefault(parent.place.key_of(entry), (entry, parent.path))
         parts: dict[int, list[Layer]] = {}
-        # An option such as `${dataset}_${model}` waits until the other choices are known.
+        # A computed option waits until the other choices are known.
         for index in sorted(range(len(entries)), key=lambda at: (self._is_deferred(entries[at], parent), -at)):
             entry = entries[index]
             if entry.is_self and parent.place.package.count(".") > MOST_LEVELS:
@@ -90,7 +90,7 @@ class _Expansion:
         return [layer for index in sorted(parts) for layer in parts[index]]
 
     def _is_deferred(self, entry: Entry, parent: _Parent) -> bool:
-        return any("${" in option for option in entry.options) and parent.place.key_of(entry) not in self._overrides
+        return entry.is_computed and parent.place.key_of(entry) not in self._overrides
 
     def _interpolated(self, option: str) -> str:
         def chosen(reference: re.Match[str]) -> str:
@@ -113,7 +113,7 @@ class _Expansion:
             reason = f"`{key}` is already selected with another option, so this entry needs `override`"
             self._problems.append(Problem("invalid", *self._chosen_at[key], key, reason))
         self._chosen_at[key] = (origin, entry.line)
-        available = self._sources.options(self._search, parent.place.group_of(entry))
+        available = self._sources.alternatives(self._search, parent.place.group_of(entry), chosen or "")
         self._groups[key] = Group(key, chosen, available, "???" in (chosen or ""))
         parent = parent._replace(chosen_by=parent.chosen_by | {key})
         # The items of a list are configs, not choices, so a folder in their name adds to the package.

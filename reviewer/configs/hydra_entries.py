@@ -1,5 +1,6 @@
 """The entries of a Hydra defaults list, and the group and package that each stands for where it is included."""
 
+import posixpath
 from typing import NamedTuple
 
 from reviewer.configs.files import ConfigFile
@@ -25,15 +26,14 @@ class Entry(NamedTuple):
         """Whether this marks the place of the file's own keys."""
         return self.options == ("_self_",)
 
+    @property
+    def is_computed(self) -> bool:
+        """Whether an option is made from other choices, as `${dataset}_${model}` is."""
+        return "${" in "".join(self.options)
+
     def written(self, option: str) -> str:
         """How the entry reads with this option."""
-        return (
-            f"{self.group}: {option}"
-            if self.is_choice
-            else f"{self.group}/{option}".replace("//", "/", 1)
-            if self.group
-            else option
-        )
+        return f"{self.group}: {option}" if self.is_choice else posixpath.join(self.group, option)
 
 
 SELF = Entry("", ("_self_",))

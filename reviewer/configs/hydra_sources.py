@@ -32,6 +32,7 @@ class Sources:
         self._tree = tree
         self._found: dict[tuple[tuple[str, ...], str], str | None] = {}
         self._options: dict[tuple[tuple[str, ...], str], tuple[str, ...]] = {}
+        self._alternatives: dict[tuple[tuple[str, ...], str, int], tuple[str, ...]] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._names: defaultdict[str, list[str]] = defaultdict(list)
         for path in tree.snapshot.entries:
@@ -68,6 +69,23 @@ class Sources:
             names = (name for folder in folders if folder is not None for name in self._names.get(folder, ()))
             self._options[key] = tuple(sorted({name.removesuffix(".yaml") for name in names}))
         return self._options[key]
+
+    def alternatives(self, search: SearchPath, group: str, chosen: str) -> tuple[str, ...]:
+        """What can stand for a chosen option: the group's files, and the options that code stores in it.
+
+        A subfolder is a group of its own, unless the choice reaches into one, as `model: gpt/small` does.
+        """
+        if (key := (search.folders, group, depth := chosen.count("/"))) not in self._alternatives:
+            stored = self.code.stored_options(group, posixpath.dirname(search.folders[0]))
+            nested = self._nested_options(search, group, depth) if depth else ()
+            self._alternatives[key] = tuple(sorted({*self.options(search, group), *stored, *nested}))
+        return self._alternatives[key]
+
+    def _nested_options(self, search: SearchPath, group: str, depth: int) -> Iterator[str]:
+        for top in filter(None, (self._resolved(folder, group) for folder in search.folders)):
+            for folder, names in self._names.items():
+                if folder.startswith(f"{top}/") and folder.count("/") == top.count("/") + depth:
+                    yield from (f"{folder[len(top) + 1 :]}/{name.removesuffix('.yaml')}" for name in names)
 
     def elsewhere(self, search: SearchPath, group: str, option: str) -> str | None:
         """Why a config that has no file here may exist all the same."""

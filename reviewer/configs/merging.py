@@ -10,8 +10,9 @@ from reviewer.syntax.yaml import MOST_LEVELS, MOST_VALUES
 from reviewer.syntax.yaml_nodes import Keys, Node
 
 OVERRIDE = "_override_"
-# MMEngine's marker, which goes with `_base_` and holds at any depth.
-DELETE = "_delete_"
+# The keys, with their values, by which a section replaces what it inherits. MMEngine's `_delete_` and PaddleSeg's
+# `_inherited_` hold at any depth, and `_override_` only directly under a top-level key.
+MARKERS = {OVERRIDE: "true", "_delete_": "true", "_inherited_": "false"}
 EMPTY = Node("mapping", 0, 0)
 
 
@@ -93,8 +94,9 @@ class Merger:
     def _marker(self, section: Node, keys: Keys) -> str | None:
         """The key with which a section asks to replace what it inherits."""
         if self._has_markers:
-            for marker in (DELETE,) if keys else (OVERRIDE, DELETE):
-                if marker in section.entries and section.entries[marker].is_true:
+            for marker, wanted in MARKERS.items():
+                value = section.entries.get(marker)
+                if value and (value.kind, value.text) == ("bool", wanted) and not (keys and marker == OVERRIDE):
                     return marker
         return None
 

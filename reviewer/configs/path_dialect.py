@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from reviewer.configs.files import ConfigFile
 from reviewer.configs.runs import MOST_ANCESTORS, MOST_LAYERS, Include, Layer, Plan, Problem, Run
 from reviewer.repo.snapshot import Snapshot, parents
-from reviewer.syntax.yaml_nodes import Node
+from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node
 
 
 def path_run(path: str, files: Mapping[str, ConfigFile], snapshot: Snapshot) -> Run:
@@ -44,6 +44,8 @@ def _other_dialect(file: ConfigFile) -> str | None:
 
 
 def _absent(problem: Problem, entry: Node, snapshot: Snapshot) -> Problem:
+    if not entry.text.endswith(YAML_SUFFIXES):
+        return problem._replace(reason="it is not a YAML file")
     if not problem.wanted or entry.text.startswith("~") or any(sign in entry.text for sign in "$:{*"):
         return problem._replace(reason="it is not a path in this repository")
     if is_in_submodule(problem.wanted, snapshot):

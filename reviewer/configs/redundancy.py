@@ -6,13 +6,11 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from reviewer.configs.composer import Composer
-from reviewer.configs.merging import DELETE, OVERRIDE, Merger, under, without_key
+from reviewer.configs.merging import MARKERS, Merger, under, without_key
 from reviewer.configs.references import look_up
 from reviewer.configs.rivals import rival_runs
 from reviewer.configs.runs import Layer, Run
 from reviewer.syntax.yaml_nodes import Keys, Node, same
-
-_MARKERS = (OVERRIDE, DELETE)
 
 
 class Redundant(NamedTuple):
@@ -39,10 +37,15 @@ def redundant_keys(composer: Composer, path: str) -> list[Redundant]:
     if file.parents:
         found += filter(None, (_inherited(composer, path, keys, node) for keys, node in _deletable(file.body)))
     found += _in_variants(composer, path)
-    # What lies inside a redundant value goes with it.
+    # What lies inside a redundant value goes with it, and deleting a key that is set twice would uncover the first.
     wholes = {item.keys for item in found}
-    outermost = (item for item in found if not any(item.keys[:end] in wholes for end in range(len(item.keys))))
-    return sorted((item for item in outermost if not item.node.is_missing), key=lambda item: item.node.line)
+    twice = {duplicate.keys for duplicate in file.yaml.duplicates}
+    found = [item for item in found if not (_is_in(item.keys[:-1], wholes) or _is_in(item.keys, twice))]
+    return sorted((item for item in found if not item.node.is_missing), key=lambda item: item.node.line)
+
+
+def _is_in(keys: Keys, places: set[Keys]) -> bool:
+    return any(keys[: end + 1] in places for end in range(len(keys)))
 
 
 def _written(node: Node, keys: Keys = ()) -> Iterator[tuple[Keys, Node]]:
@@ -57,7 +60,7 @@ def _written(node: Node, keys: Keys = ()) -> Iterator[tuple[Keys, Node]]:
 def _deletable(mapping: Node, keys: Keys = ()) -> Iterator[tuple[Keys, Node]]:
     """The leaves that stand in one place only and hide nothing."""
     for key, node in mapping.entries.items():
-        if node.borrowed or node.anchor or node.kind == "opaque" or key in _MARKERS:
+        if node.borrowed or node.anchor or node.kind == "opaque" or key in MARKERS:
             continue
         if node.entries and not node.alias:
             yield from _deletable(node, (*keys, key))
@@ -104,20 +107,17 @@ def _plainly_matters(composer: Composer, run: Run, keys: Keys, node: Node) -> bo
 
 def _unchanged_without(composer: Composer, run: Run, path: str, keys: Keys, place: Keys) -> Node | None:
     """The config around `place` with a key deleted from a file, or None if that changes anything."""
-
-    def merge(edited: Node, towards: Keys) -> Merger:
-        def body_of(layer: Layer) -> Node:
-            body = edited if layer.path == path else composer.files[layer.path].body
-            return _along(under(layer.package, body), towards)
-
-        return Merger(run, body_of)
-
     body, whole = composer.files[path].body, composer.merged(run)
+
+    def towards_place(layer: Layer) -> Node:
+        own = _without(_along(body, keys), keys) if layer.path == path else composer.files[layer.path].body
+        return _along(under(layer.package, own), place)
+
     if not (whole.is_entangled or path in run.included_again):
-        after = merge(_without(_along(body, keys), keys), place)
+        after = Merger(run, towards_place)
         if not after.is_entangled:
             return after.config if same(whole.config.at(place), after.config.at(place)) else None
-    after = merge(_without(body, keys), ())
+    after = composer.merged_with(run, {path: _without(body, keys)})
     return after.config if same(whole.config, after.config) else None
 
 
@@ -125,7 +125,7 @@ def _along(node: Node, place: Keys) -> Node:
     """Only what lies on the way to a place, which is all that can affect its value."""
     if not place or node.kind != "mapping":
         return node
-    entries = {marker: node.entries[marker] for marker in _MARKERS if marker in node.entries}
+    entries = {marker: node.entries[marker] for marker in MARKERS if marker in node.entries}
     if child := node.entries.get(place[0]):
         entries[place[0]] = _along(child, place[1:])
     return replace(node, entries=entries)

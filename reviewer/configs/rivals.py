@@ -1,6 +1,6 @@
 """The runs that can disagree about one key, without trying every combination of Hydra's options."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 
 from reviewer.configs.composer import Composer
@@ -36,6 +36,7 @@ def _swapped(composer: Composer, start: Run, path: str, keys: Keys) -> Iterator[
 
     # The options that bring the file in are among the starts already.
     keeping = frozenset.intersection(*(layer.chosen_by for layer in own))
+    keeping |= set(_bystanders(composer, start, bears))
     seen = {signature(start)}
     pending = [start]
     while pending:
@@ -51,6 +52,18 @@ def _swapped(composer: Composer, start: Run, path: str, keys: Keys) -> Iterator[
             keeping |= {group.key for group in start.groups} - mattering
         if len(seen) > MOST_COMBINATIONS:
             raise TooManyRunsError
+
+
+def _bystanders(composer: Composer, run: Run, bears: Callable[[Layer], bool]) -> Iterator[str]:
+    """The groups that need no trying: no option bears on the key, or has a say in what else is included."""
+    sources = composer.sources
+    if any(entry.is_computed for path in run.files for entry in sources.entries(path)):
+        return
+    for group in run.swappable:
+        layers = composer.option_layers(run, group) | {layer for layer in run.layers if group.key in layer.chosen_by}
+        entries = (entry for layer in layers for entry in sources.entries(layer.path))
+        if not (group.is_open or any(map(bears, layers)) or any(e.is_choice or e.is_computed for e in entries)):
+            yield group.key
 
 
 def _bears_on(composer: Composer, layer: Layer, place: Keys) -> bool:

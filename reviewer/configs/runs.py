@@ -91,6 +91,11 @@ class Run:
         counts = Counter(layer.path for layer in self.layers if self.dialect == "hydra")
         return frozenset(path for path, count in counts.items() if count > 1)
 
+    @cached_property
+    def swappable(self) -> list[Group]:
+        """The groups, less those that the choices append."""
+        return [group for group in self.groups if f"+{group.key}" not in dict(self.choices)]
+
     @property
     def name(self) -> str:
         """The file, followed by the choices as they would be typed."""

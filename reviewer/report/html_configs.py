@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from reviewer.configs.composer import Composer
-from reviewer.configs.merging import EMPTY, Merger, under
+from reviewer.configs.merging import EMPTY
 from reviewer.configs.runs import Run
 from reviewer.review import Review
 from reviewer.syntax.yaml_nodes import same
@@ -44,9 +44,7 @@ def inheritance(review: Review) -> list[Config]:
 def _overrides(run: Run, composer: Composer) -> Iterator[Override]:
     if run.problems or len(run.files) < 2:
         return
-    inherited = Merger(
-        run, lambda layer: EMPTY if layer.path == run.path else under(layer.package, composer.files[layer.path].body)
-    ).config
+    inherited = composer.merged_with(run, {run.path: EMPTY}).config
     for keys, value in composer.compose(run).leaves():
         if value.path == run.path and (old := inherited.at(keys)):
             yield Override(".".join(keys), value.shown(), old.shown(), f"{old.path}:{old.line}", same(value, old))

@@ -21,6 +21,7 @@ MOST_LEVELS = 64
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _TEMPLATE = re.compile(r"(?<!\$)\{\{|\{%|<%")
+_ALIAS = re.compile(r"\*([\w-]+)")
 _HEADER = re.compile(r"\s*#\s*@(\S*) *(\S*)")
 _COLLECTION_TAGS = (None, "!", f"{STANDARD_TAG}map", f"{STANDARD_TAG}seq")
 
@@ -74,6 +75,7 @@ class _Reader:
         for line_break in _LINE_BREAK.findall(source.text):
             self._lines.append(self._lines[-1] + line_break.endswith("\n"))
         self._events = yaml.parse(source.text, _LOADER)
+        self._aliased = set(_ALIAS.findall(source.text))
         self._anchors: dict[str, _Anchored | None] = {}
         self._values = self._characters = self._deepest = 0
         self._reached = 1
@@ -93,7 +95,7 @@ class _Reader:
         line = key_line or self.line(event.start_mark)
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, keys, line)
-        if not event.anchor:
+        if event.anchor not in self._aliased:
             return self._value(event, keys, line)
         self._anchors[event.anchor] = None
         values, characters, deepest = self._values, self._characters, self._deepest

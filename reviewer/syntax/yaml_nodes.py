@@ -19,7 +19,7 @@ class Node(Struct, frozen=True, omit_defaults=True, gc=False):
 
     `text` is a scalar in one spelling, so that `1e-4` equals `0.0001`. `entries` includes what `<<` merges in,
     and `beneath` is the merged value that this one hides. `borrowed` marks what `<<` brought, `alias` a value
-    written as `*name`, and `anchor` holds the name under which others can refer to this one.
+    written as `*name`, and `anchor` holds the name under which others refer to this one.
     """
 
     kind: Kind
@@ -115,11 +115,16 @@ def same(one: Node | None, other: Node | None) -> bool:
     if one is other or one is None or other is None:
         return one is other
     return (
-        (one.kind, one.text, len(one.items)) == (other.kind, other.text, len(other.items))
+        (one.kind, one.text) == (other.kind, other.text)
         and one.entries.keys() == other.entries.keys()
         and all(same(child, other.entries[key]) for key, child in one.entries.items())
-        and all(map(same, one.items, other.items))
+        and all_same(one.items, other.items)
     )
+
+
+def all_same(ones: Sequence[Node], others: Sequence[Node]) -> bool:
+    """Whether two runs of values are equal, item by item."""
+    return len(ones) == len(others) and all(map(same, ones, others))
 
 
 class Duplicate(Struct, frozen=True):

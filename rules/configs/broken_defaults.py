@@ -7,6 +7,7 @@ from reviewer.configs.composer import Composer
 from reviewer.configs.merging import OVERRIDE
 from reviewer.configs.reach import changed_cause
 from reviewer.configs.runs import Problem, Run
+from reviewer.repo.paths import is_within
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Keys, Node
 
 
@@ -110,11 +111,12 @@ def _surely_inherits(composer: Composer, run: Run, problem: Problem) -> bool:
     file = composer.files[run.path]
     return (
         run.dialect == "paths"
-        or bool(run.includes or file.yaml.package or composer.sources.code.entry_points)
+        or bool(run.includes or file.yaml.package)
+        or any(is_within(run.path, start.root) for start in composer.sources.code.entry_points)
         or any(group.options for group in run.groups)
         or any(entry.text == "_self_" for entry in file.parents)
         or composer.is_included(run.path)
-        or problem.kind != "missing"
+        or problem.kind == "cycle"
         or problem.wanted in (composer.tree.focus or ())
     )
 

@@ -1,4 +1,7 @@
-from reviewer.configs.effects import config_effects, value_changes
+import pytest
+
+from reviewer.configs.comparison import Comparison
+from reviewer.configs.effects import config_effects
 from reviewer.repo.snapshot import Snapshot
 from reviewer.review import Job, Review
 from reviewer.settings.schema import Settings
@@ -34,7 +37,7 @@ def test_an_edit_that_changes_nothing_says_so(analyser):
 
 
 def test_a_deleted_override_uncovers_the_parents_value(analyser):
-    (item,) = value_changes(change_of(RECIPES, {"b.yaml": "defaults: base.yaml\n"}, analyser))
+    (item,) = Comparison(change_of(RECIPES, {"b.yaml": "defaults: base.yaml\n"}, analyser)).changes
     assert (item.key, item.old, item.new, item.runs, item.path) == ("lr", "0.5", "0.1", ("b.yaml",), "b.yaml")
 
 
@@ -44,13 +47,13 @@ def test_an_option_is_compared_in_the_runs_that_choose_it(analyser):
         "conf/model/s.yaml": "n: 1\n",
         "conf/model/l.yaml": "n: 2\n",
     }
-    (item,) = value_changes(change_of(files, {"conf/model/l.yaml": "n: 2\nwide: true\n"}, analyser))
+    (item,) = Comparison(change_of(files, {"conf/model/l.yaml": "n: 2\nwide: true\n"}, analyser)).changes
     assert (item.key, item.old, item.new, item.runs) == ("model.wide", None, "true", ("conf/train.yaml model=l",))
 
 
 def test_each_variant_is_a_run(analyser):
     jobs = "n: {}\nproducts:\n  - name: a\n  - name: b\n    n: 9\n"
-    (item,) = value_changes(change_of({"jobs.yaml": jobs.format(1)}, {"jobs.yaml": jobs.format(2)}, analyser))
+    (item,) = Comparison(change_of({"jobs.yaml": jobs.format(1)}, {"jobs.yaml": jobs.format(2)}, analyser)).changes
     assert item.runs == ("jobs.yaml products[0]",)
 
 
@@ -63,3 +66,19 @@ def test_an_edit_is_not_called_harmless_when_it_cannot_be_composed(analyser):
 def test_files_that_stand_alone_and_new_files_get_no_notice(analyser):
     after = {"ci.yml": "a: 2\n", "c.yaml": "defaults: base.yaml\nlr: 3\n"}
     assert not list(config_effects(change_of(RECIPES | {"ci.yml": "a: 1\n"}, after, analyser)))
+
+
+MODELS = {"conf/model/s.yaml": "n: 1\n", "conf/model/l.yaml": "n: 2\n"}
+PINNED = {"conf/train.yaml": "defaults: [model: s, _self_]\nlr: 1\nmodel: {n: 1}\n"}
+
+
+@pytest.mark.parametrize("edited", ["[model: s, _self_]\nlr: 1", "[_self_, model: s]\nlr: 1\nmodel: {n: 1}"])
+def test_an_edit_that_shows_only_under_another_option_is_not_called_harmless(edited, analyser):
+    (notice,) = config_effects(change_of(MODELS | PINNED, {"conf/train.yaml": f"defaults: {edited}"}, analyser))
+    assert notice.details == ("`model.n` goes from `1` to `2` in `conf/train.yaml model=l`.",)
+
+
+def test_other_options_are_named_only_for_what_the_default_run_hides(analyser):
+    change = change_of(MODELS | PINNED, {"conf/train.yaml": "defaults: [model: s, _self_]\nlr: 2"}, analyser)
+    runs = {item.key: item.runs for item in Comparison(change).changes}
+    assert runs == {"lr": ("conf/train.yaml",), "model.n": ("conf/train.yaml model=l",)}

@@ -4,7 +4,6 @@ from random import Random
 
 import pytest
 
-from reviewer.configs.merging import Merger, under
 from reviewer.configs.redundancy import _deletable, _without, redundant_keys
 from reviewer.syntax.yaml_nodes import same
 from tests.configs.checking import Checked
@@ -24,10 +23,7 @@ def every_run(composer):
 
 
 def is_unchanged(composer, run, path, body):
-    after = Merger(
-        run, lambda layer: under(layer.package, body if layer.path == path else composer.files[layer.path].body)
-    )
-    return same(composer.compose(run), after.config)
+    return same(composer.compose(run), composer.merged_with(run, {path: body}).config)
 
 
 @pytest.mark.parametrize(("make", "seed"), [*((path_tree, n) for n in range(30)), *((hydra_tree, n) for n in range(6))])
@@ -65,3 +61,14 @@ def test_sections_that_copy_each_other_do_not_double_for_ever(analyser):
     run = "defaults: base.yaml\n" + "".join(f"s{n}: {{a: {{}}, b: {{}}}}\n" for n in range(1, 40))
     composer = composer_of({"base.yaml": base, "run.yaml": run}, analyser)
     assert composer.compose(composer.run("run.yaml")).at(("s2", "a", "b", "k")).text == "1"
+
+
+def test_groups_that_cannot_bear_on_a_key_are_not_tried_for_each_experiment(analyser):
+    groups, experiments = "abcdef", [f"conf/experiment/e{number}.yaml" for number in range(10)]
+    files = {f"conf/{group}/o{number}.yaml": "k: 1" for group in groups for number in range(10)}
+    files |= dict.fromkeys(experiments, "# @package _global_\ndefaults: [override /a: o1]\nseed: 1")
+    entries = ", ".join(f"{group}: o0" for group in groups)
+    files["conf/train.yaml"] = f"defaults: [_self_, {entries}, experiment: null]\nseed: 1"
+    composer = composer_of(files, analyser)
+    assert all(redundant_keys(composer, path) for path in experiments)
+    assert len(composer._runs) < 3 * len(files)

@@ -103,3 +103,9 @@ def test_a_nested_override_shows_the_keys_that_it_fails_to_drop(check):
     run = "defaults: base.yaml\ndata:\n  _override_: true\n  n: 1\nenv:\n  math:\n    _override_: true\n"
     (finding,) = check({"base.yaml": "env:\n  math:\n    workers: 8", "run.yaml": run}).findings
     assert (finding.severity, finding.location.line, finding.evidence[0].line) == ("error", 7, 3)
+
+
+@pytest.mark.parametrize("listed", ["[cpu, gpu]", "[name: a, name: b]"])
+def test_hydra_elsewhere_in_the_repository_does_not_make_a_list_its_own(check, listed):
+    findings = check(train("model: small") | {"app.py": MAIN, "deploy/pools.yaml": f"defaults: {listed}"}).findings
+    assert {finding.suspected for finding in findings} == {True}

@@ -38,6 +38,9 @@ def test_one_finding_a_file_with_the_repeated_line_as_proof(check):
         "new: {}",
         "optim:\n  _override_: true\n  name: adam",
         "optim:\n  _delete_: true\n  name: adam",
+        "optim:\n  _inherited_: false\n  name: adam",
+        "steps: 5\nsteps: 1",
+        "optim: {name: sgd}\noptim: {name: adam}",
         "steps: &n 1\nwarmup: *n",
         "optim: &o\n  name: adam\nother: *o",
     ],
@@ -109,6 +112,33 @@ def test_a_key_that_never_takes_effect_says_so(check):
 def test_only_what_every_option_gives_is_redundant(check, option):
     train = f"defaults:\n  - model: {option}\n  - _self_\nmodel:\n  n: 1\n  act: relu"
     assert check(MODELS | {"conf/train.yaml": train}).places == ["conf/train.yaml:6"]
+
+
+def test_options_in_subfolders_are_rivals_when_the_choice_reaches_into_one(check):
+    files = {"conf/model/gpt/s.yaml": "n: 1\nact: relu", "conf/model/bert/l.yaml": "n: 2\nact: relu"}
+    train = "defaults:\n  - model: gpt/s\n  - _self_\nmodel:\n  n: 1\n  act: relu"
+    assert check(files | {"conf/train.yaml": train}).places == ["conf/train.yaml:6"]
+
+
+@pytest.mark.parametrize(("code", "places"), [("app/main.py", []), ("other/main.py", ["app/conf/train.yaml:3"])])
+def test_an_option_that_the_program_stores_is_a_rival(check, code, places):
+    files = {
+        code: 'from hydra.core.config_store import ConfigStore\nConfigStore.instance().store("l", Large, "model")',
+        "app/conf/model/s.yaml": "n: 1",
+        "app/conf/train.yaml": "defaults: [model: s, _self_]\nmodel:\n  n: 1",
+    }
+    assert check(files).places == places
+
+
+def test_an_anchor_that_nothing_refers_to_shelters_no_key(check):
+    checked = check(child("steps: &n 1\noptim: &o\n  name: adam\n  eps: 1\n"))
+    assert checked.fixed() == {"run.yaml": "defaults: base.yaml\noptim: &o\n  eps: 1\n"}
+
+
+def test_a_parent_in_another_language_means_skipped(check):
+    checked = check(BASE | {"more.py": "steps = 2", "run.yaml": "_base_: [base.yaml, more.py]\nsteps: 1"})
+    assert not checked.findings
+    assert "not a YAML file" in checked.skipped["run.yaml"]
 
 
 def test_options_are_tried_in_combination(check):
