@@ -1,5 +1,6 @@
 """The `reviewer` command, and the one place where errors become messages and exit codes."""
 
+import gc
 import io
 import os
 import sys
@@ -20,6 +21,7 @@ from reviewer.report.wording import printable
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 @click.group(
@@ -38,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Source lines must not crash a terminal that cannot show them.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # A run builds many long-lived objects and few cycles, so frequent collection is wasted.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
         return int(reviewer.main(arguments, "reviewer", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

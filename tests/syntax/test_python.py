@@ -1,9 +1,11 @@
+import json
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import libcst as cst
 import pytest
-from libcst.metadata import MetadataWrapper, PositionProvider
 
 import reviewer
 from reviewer.errors import UnreadableError
@@ -30,6 +32,16 @@ async def f[T = int](a, /, b: int = (2), *c, d, **e) -> "T":
     with (open(a) as g, h):  # comment
         return [i async for i in (lambda: g)() if i]
 '''
+LIBCST_POSITIONS = """
+import json, sys
+import libcst as cst
+from libcst.metadata import MetadataWrapper, PositionProvider
+
+kinds = cst.BaseExpression | cst.BaseStatement | cst.BaseSmallStatement | cst.Arg | cst.Comment
+places = MetadataWrapper(cst.parse_module(sys.stdin.read())).resolve(PositionProvider).items()
+rows = [(node, at.start.line, at.end.line, at.start.column, at.end.column) for node, at in places]
+print(json.dumps([[type(node).__name__, *numbers] for node, *numbers in rows if isinstance(node, kinds)]))
+"""
 
 
 def parse(text):
@@ -41,12 +53,17 @@ def parse(text):
 )
 def test_positions_equal_libcsts_own(text):
     file = parse(text)
-    expected = MetadataWrapper(file.module, unsafe_skip_copy=True).resolve(PositionProvider)
-    for node in file.walk(file.module):
-        if isinstance(node, cst.BaseExpression | cst.BaseStatement | cst.BaseSmallStatement | cst.Arg | cst.Comment):
-            start, end = expected[node].start, expected[node].end
-            columns = [offset - file.text.rfind("\n", 0, offset) - 1 for offset in file.span(node)]
-            assert (file.line(node), file.end_line(node), *columns) == (start.line, end.line, start.column, end.column)
+    ours = [
+        [type(node).__name__, file.line(node), file.end_line(node)]
+        + [offset - file.text.rfind("\n", 0, offset) - 1 for offset in file.span(node)]
+        for node in file.walk(file.module)
+        if isinstance(node, cst.BaseExpression | cst.BaseStatement | cst.BaseSmallStatement | cst.Arg | cst.Comment)
+    ]
+    # In a process of its own, where our shortcuts are not in force.
+    done = subprocess.run(
+        [sys.executable, "-c", LIBCST_POSITIONS], input=text, capture_output=True, text=True, check=True
+    )
+    assert sorted(ours) == sorted(json.loads(done.stdout))
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,12 @@ from reviewer import limits
 from reviewer.errors import UnreadableError
 from reviewer.syntax.notebook import code_cells
 from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.shortcuts import take_shortcuts
 from reviewer.syntax.source import NEWLINE, Source
 
 NOTEBOOK_SUFFIX = ".ipynb"
+
+take_shortcuts()
 
 
 def parse_python(source: Source) -> PythonFile:
@@ -21,7 +24,8 @@ def parse_python(source: Source) -> PythonFile:
         return _parse_notebook(source)
     starts = [0, *(match.end() for match in NEWLINE.finditer(source.text))]
     # Python also ends a line at a lone CR, which git does not.
-    file_lines = [source.line_at(start) for start in starts]
+    has_lone_cr = len(starts) != source.text.count("\n") + 1
+    file_lines = [source.line_at(start) for start in starts] if has_lone_cr else list(range(1, len(starts) + 1))
     return PythonFile(_parse(NEWLINE.sub("\n", source.text), file_lines), source, file_lines, starts)
 
 
