@@ -130,8 +130,10 @@ def _untraced(tree: Tree) -> Iterator[tuple[Read, list[KeyPath], bool]]:
 
 
 def _may_have_been_removed(tree: Tree, key: KeyPath, reader: str) -> bool:
-    """Whether the change touches a key's name, and a config of the reader's recipe that has its section."""
+    """Whether the change takes a key's name out of configs, and edits one of the reader's that has its section."""
     if key[-1] not in tree.edited_words(*YAML_SUFFIXES):
+        return False
+    if tree.mentioning([key[-1]], tree.focused(*YAML_SUFFIXES)):
         return False
     units = tree.shared(Units)
     edited = filter(tree.in_focus, tree.shared(Vocabulary).setters[key[:-1]])

@@ -230,6 +230,12 @@ def test_hydra_defaults_supply_keys_and_a_sibling_is_judged_by_its_likeness(proj
     ]
 
 
+def test_a_new_optional_key_that_a_config_only_talks_of_is_fine(project):
+    before = {"train.py": hydra_script("print(cfg.seed)"), "conf/run.yaml": "seed: 1"}
+    after = {"train.py": hydra_script("print(cfg.get('dropout'))"), "conf/run.yaml": "seed: 1  # also seeds dropout"}
+    assert project.review(before, after, *SELECT).findings == []
+
+
 def test_a_key_removed_from_another_recipe_changes_nothing_here(project):
     before = {
         "a/train.py": hydra_script("print(cfg.get('dropout', 0))"),
