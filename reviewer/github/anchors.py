@@ -1,9 +1,10 @@
 """Where on GitHub's diff a finding can be commented on, and whether its fix can be a suggestion there."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from reviewer.change import Change
 from reviewer.edits import compatible
 from reviewer.findings import Finding, Fix, Location
 from reviewer.github.payloads import ChangedFile
@@ -40,8 +41,10 @@ class Anchor(NamedTuple):
         return {"path": self.path, "line": self.end_line, "side": "RIGHT", **start}
 
 
-def hunks_of(files: Iterable[ChangedFile]) -> Hunks:
-    """GitHub rejects a whole review for one comment outside these."""
+def hunks_of(files: Sequence[ChangedFile], change: Change | None) -> Hunks:
+    """GitHub rejects a whole review for one comment outside these. If it sent no patch at all, our diff stands in."""
+    if change and not any(file.patch for file in files):
+        return {path: [hunk.added for hunk in diff.hunks] for path, diff in change.by_path.items()}
     return {
         file.filename: [
             range(int(start), int(start) + int(length or 1)) for start, length in _HUNK_HEADER.findall(file.patch or "")

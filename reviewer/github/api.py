@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 import msgspec
 
 from reviewer.github.client import Client, GitHubError, RefusedError
-from reviewer.github.payloads import ChangedFile, Comment, PullRequest, Side, ThreadState, User
+from reviewer.github.payloads import ChangedFile, Comment, PullRequest, Side, ThreadPage, ThreadState, User
 
 Shape = TypeVar("Shape")
 
@@ -22,7 +23,7 @@ query($owner: String!, $name: String!, $number: Int!, $after: String) {
       reviewThreads(first: 100, after: $after) {
         pageInfo { hasNextPage endCursor }
         nodes {
-          id isResolved viewerCanResolve viewerCanUnresolve
+          id isResolved
           resolvedBy { login }
           comments(first: 1) { nodes { id } }
         }
@@ -50,41 +51,52 @@ class PullRequestApi:
         self.client = client
         self.number = number
 
-    def pull_request(self, expected_head: str | None) -> PullRequest:
-        """As it stands now. Raises SupersededError if its head is another than was expected."""
-        pull = _read(PullRequest, self.client.rest("GET", f"pulls/{self.number}"))
-        if expected_head and pull.head.sha != expected_head:
-            raise SupersededError(f"{pull.head.sha[:7]} has been pushed since {expected_head[:7]}, and has its own run")
+    def pull_request(self, known: PullRequest | None) -> PullRequest:
+        """As it stands now, if the server says. Raises SupersededError if its head has moved since it was known."""
+        try:
+            pull = _read(PullRequest, self.client.rest("GET", f"pulls/{self.number}"))
+        except RefusedError:
+            if known is None:
+                raise
+            return known
+        if known and pull.head.sha != known.head.sha:
+            raise SupersededError(
+                f"{pull.head.sha[:7]} has been pushed since {known.head.sha[:7]}, and has its own run"
+            )
         return pull
 
     def files(self) -> list[ChangedFile]:
         """GitHub's own diff, which decides where a comment may stand. It stops at 3,000 files."""
-        return _read(list[ChangedFile], self.client.pages(f"pulls/{self.number}/files"))
+        with suppress(RefusedError):
+            return _read(list[ChangedFile], self.client.pages(f"pulls/{self.number}/files"))
+        return []
 
     def comments(self) -> list[Comment]:
         """Those in the conversation and those on the diff."""
-        listed = self.client.pages(f"issues/{self.number}/comments") + self.client.pages(
-            f"pulls/{self.number}/comments"
-        )
-        return _read(list[Comment], listed)
+        in_conversation = self.client.pages(f"issues/{self.number}/comments")
+        on_diff = self.client.pages(f"pulls/{self.number}/comments")
+        return _read(list[Comment], in_conversation + on_diff)
 
     def thread_states(self) -> dict[str, ThreadState]:
-        """Each thread by the node id of its first comment; none for a token that may not ask."""
+        """Each thread by the node id of its first comment; none where GraphQL does not answer."""
         owner, name = self.client.host.repository.split("/")
         states: list[ThreadState | None] = []
         cursor, more = None, True
         with suppress(RefusedError):
             while more:
                 data = self.client.graphql(_THREADS, owner=owner, name=name, number=self.number, after=cursor)
-                page = _read(dict[str, Any], data, "repository", "pullRequest", "reviewThreads")
-                states += _read(list[ThreadState | None], page, "nodes")
-                cursor, more = page["pageInfo"]["endCursor"], page["pageInfo"]["hasNextPage"]
+                page = _read(ThreadPage, data, "repository", "pullRequest", "reviewThreads")
+                states += page.nodes
+                cursor, more = page.page_info.end_cursor, page.page_info.has_next_page
         return {first.id: state for state in states if state for first in state.comments.nodes if first}
 
+    @cached_property
     def viewer(self) -> str | None:
-        """The login under which we write."""
+        """The login under which we write, if the server says. Only GraphQL names an app."""
         with suppress(RefusedError):
-            return _read(User, self.client.graphql(_VIEWER), "viewer").login
+            return _read(str, self.client.graphql(_VIEWER), "viewer", "login")
+        with suppress(RefusedError):
+            return _read(str, self.client.user(), "login")
         return None
 
     def may_write(self, login: str) -> bool:
@@ -115,10 +127,11 @@ class PullRequestApi:
 
     def set_resolved(self, thread: ThreadState, resolved: bool) -> None:
         """Resolve or reopen a thread if the token may: that takes `contents: write`."""
-        allowed = thread.viewer_can_resolve if resolved else thread.viewer_can_unresolve
-        if allowed and thread.is_resolved != resolved:
-            with suppress(RefusedError):
-                self.client.graphql(_RESOLVE if resolved else _UNRESOLVE, id=thread.id)
+        if thread.id and thread.is_resolved != resolved:
+            self._resolve(thread, resolved)
+
+    def _resolve(self, thread: ThreadState, resolved: bool) -> None:
+        self.client.graphql(_RESOLVE if resolved else _UNRESOLVE, id=thread.id)
 
     def _write(self, verb: str, path: str, body: Mapping[str, Any]) -> None:
         self.client.rest(verb, path, body)
@@ -136,10 +149,8 @@ class DryRunApi(PullRequestApi):
         """With those that would be there by now, so that the summary is the real one."""
         return super().comments() + self._unposted
 
-    def set_resolved(self, thread: ThreadState, resolved: bool) -> None:
-        """Say so."""
-        if thread.id and thread.is_resolved != resolved:
-            self._show(f"==== would {'resolve' if resolved else 'reopen'} thread {thread.id}\n")
+    def _resolve(self, thread: ThreadState, resolved: bool) -> None:
+        self._show(f"==== would {'resolve' if resolved else 'reopen'} thread {thread.id}\n")
 
     def _write(self, verb: str, path: str, body: Mapping[str, Any]) -> None:
         self._show(f"==== would {verb} {path}\n{body['body']}")
@@ -154,4 +165,4 @@ def _read(shape: type[Shape], data: Any, *keys: str) -> Shape:
     try:
         return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
-        raise GitHubError(f"GitHub's answer has an unexpected shape ({error}); check GITHUB_API_URL") from None
+        raise RefusedError(f"GitHub's answer has an unexpected shape ({error}); check GITHUB_API_URL") from None

@@ -16,6 +16,13 @@ ATTEMPTS = 3
 _LONGEST_WAIT_SECONDS = 120
 _RATE_LIMIT_WAIT_SECONDS = 60
 _TIMEOUT_SECONDS = 30
+_REMEDIES: dict[int, str] = {
+    HTTPStatus.UNAUTHORIZED: "set GITHUB_TOKEN to a token that has not expired",
+    HTTPStatus.FORBIDDEN: "give GITHUB_TOKEN the permissions `contents: read` and `pull-requests: write`",
+    HTTPStatus.NOT_FOUND: "check that it exists, and that GITHUB_TOKEN has `contents: read` and `pull-requests: write`",
+    HTTPStatus.METHOD_NOT_ALLOWED: "check GITHUB_API_URL",
+    HTTPStatus.NOT_IMPLEMENTED: "check GITHUB_API_URL",
+}
 
 
 class GitHubError(ReviewerError):
@@ -23,7 +30,7 @@ class GitHubError(ReviewerError):
 
 
 class RefusedError(GitHubError):
-    """The token may not do this, or the thing does not exist: GitHub answers 404 for both."""
+    """The token may not do this, or the server has no such thing: GitHub answers 404 for both."""
 
 
 class RejectedError(GitHubError):
@@ -73,6 +80,10 @@ class Client:
         """One request's answer."""
         return self._send(verb, f"/repos/{self.host.repository}/{path}", body, repeatable=verb != "POST")[1]
 
+    def user(self) -> Any:
+        """The person whose token it is. An app's token is refused."""
+        return self._send("GET", "/user", None, repeatable=True)[1]
+
     def pages(self, path: str) -> list[Any]:
         """Every item of a list."""
         items = []
@@ -87,9 +98,14 @@ class Client:
         return items
 
     def graphql(self, query: str, **variables: object) -> Any:
-        """The data of a query, or of a mutation that is safe to repeat."""
+        """The data of a query, or of a mutation that is safe to repeat. None if it fails: no finding depends on it."""
         body = {"query": query, "variables": variables}
-        return self._send("POST", self.host.graphql_url, body, repeatable=True)[1].get("data")
+        try:
+            return self._send("POST", self.host.graphql_url, body, repeatable=True)[1].get("data")
+        except _RateLimitError:
+            raise
+        except GitHubError:
+            return None
 
     def _send(self, verb: str, url: str, body: object, repeatable: bool) -> tuple[dict[str, Any], Any]:
         for attempt in range(1, ATTEMPTS):
@@ -122,14 +138,18 @@ class Client:
 
 
 def _failure(request: str, error: GithubException) -> GitHubError:
-    headers = error.headers or {}
-    said = str(error.data.get("message", "")) if isinstance(error.data, dict) else ""
-    text = f"GitHub answered {request} with {error.status}" + f" ({said[:200]})" * bool(said)
-    is_limited = "retry-after" in headers or "rate limit" in said.lower()
-    if error.status == HTTPStatus.TOO_MANY_REQUESTS or (error.status == HTTPStatus.FORBIDDEN and is_limited):
+    headers, data = error.headers or {}, error.data if isinstance(error.data, dict) else {}
+    said = str(data.get("message", ""))
+    text = f"GitHub answered {request} with {error.status}" + (f" ({said[:200]})" if said else "")
+    is_limited = (
+        error.status == HTTPStatus.TOO_MANY_REQUESTS
+        or (error.status == HTTPStatus.FORBIDDEN and ("retry-after" in headers or "rate limit" in said.lower()))
+        or (error.status == HTTPStatus.UNPROCESSABLE_ENTITY and "submitted too quickly" in str(data.get("errors")))
+    )
+    if is_limited:
         return _RateLimitError(headers)
-    if error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
-        return RefusedError(f"{text}; give GITHUB_TOKEN the permissions `contents: read` and `pull-requests: write`")
+    if error.status in _REMEDIES:
+        return RefusedError(f"{text}; {_REMEDIES[error.status]}")
     if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return UncertainError(f"{text}; run the job again")
     return RejectedError(text)
@@ -137,11 +157,9 @@ def _failure(request: str, error: GithubException) -> GitHubError:
 
 def _check_graphql(headers: Mapping[str, Any], answer: Any) -> None:
     """GraphQL reports its failures in the body of a 200."""
-    if not isinstance(answer, dict):
-        raise UncertainError("GitHub's GraphQL API sent an empty answer; run the job again")
-    for error in answer.get("errors") or ():
-        text = f"GitHub's GraphQL API answered: {str(error.get('message'))[:200]}"
-        if error.get("type") in ("RATE_LIMITED", "RATE_LIMIT"):
+    match answer:
+        case {"errors": [{"type": "RATE_LIMITED" | "RATE_LIMIT"}, *_]}:
             raise _RateLimitError(headers)
-        is_refusal = error.get("type") in ("FORBIDDEN", "NOT_FOUND", "INSUFFICIENT_SCOPES")
-        raise RefusedError(text) if is_refusal else UncertainError(text)
+        case {"data": dict()}:
+            return
+    raise RejectedError("GitHub's GraphQL API sent no data")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from reviewer.github.api import ACTIONS_BOT, PullRequestApi
-from reviewer.github.marker import FindingMarker, ReplyMarker, SummaryMarker, marker_of
+from reviewer.github.marker import OPENING, FindingMarker, ReplyMarker, SummaryMarker, marker_of
 from reviewer.github.payloads import Comment, ThreadState
 
 
@@ -14,7 +14,13 @@ class Thread:
     comment: Comment
     marker: FindingMarker
     state: ThreadState
-    resolved_by_person: bool
+
+    @property
+    def resolved_by_person(self) -> bool:
+        """Whether someone other than its author, which is us, has resolved it."""
+        resolver = self.state.resolved_by
+        is_us = resolver is None or self.comment.author in (resolver.login, f"{resolver.login}[bot]")
+        return self.state.is_resolved and not is_us
 
     @property
     def quiet(self) -> bool:
@@ -44,12 +50,8 @@ class Conversation:
 def read_conversation(api: PullRequestApi) -> Conversation:
     """Anyone can write a marker, so only those in our own comments count."""
     conversation = Conversation(sorted(api.comments(), key=lambda comment: (comment.created_at, comment.id)))
-    markers = [comment for comment in conversation.comments if (comment.body or "").startswith("<!-- reviewer:")]
-    us = {ACTIONS_BOT}
-    if any(comment.author != ACTIONS_BOT for comment in markers) and (viewer := api.viewer()):
-        # GraphQL can name an app without the suffix that REST gives it.
-        us |= {viewer, f"{viewer}[bot]"}
-    ours = [(comment, marker_of(comment.body or "")) for comment in markers if comment.author in us]
+    with_marker = [comment for comment in conversation.comments if (comment.body or "").startswith(OPENING)]
+    ours = [(comment, marker_of(comment.body or "")) for comment in with_marker if _is_us(comment.author, api)]
     states = api.thread_states() if any(isinstance(marker, FindingMarker) for _, marker in ours) else {}
     for comment, marker in ours:
         match marker:
@@ -57,10 +59,18 @@ def read_conversation(api: PullRequestApi) -> Conversation:
                 conversation.summary = conversation.summary or comment
             case FindingMarker() if comment.thread == comment.id:
                 state = states.get(comment.node_id, ThreadState())
-                resolver = state.resolved_by.login if state.resolved_by else ACTIONS_BOT
-                by_person = state.is_resolved and not {resolver, f"{resolver}[bot]"} & us
-                conversation.threads.append(Thread(comment, marker, state, by_person))
+                conversation.threads.append(Thread(comment, marker, state))
             case ReplyMarker(to, paused):
                 conversation.answered.add((comment.thread, to))
                 conversation.paused = conversation.paused if paused is None else paused
     return conversation
+
+
+def _is_us(login: str, api: PullRequestApi) -> bool:
+    if login == ACTIONS_BOT:
+        return True
+    if api.viewer:
+        # GraphQL can name an app without the suffix that REST gives it.
+        return login in (api.viewer, f"{api.viewer}[bot]")
+    # A token that belongs to no person is an app's. Disowning its comments would repeat them on every run.
+    return not login or login.endswith("[bot]")

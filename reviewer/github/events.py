@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from reviewer.checks import pre_merge_checks
 from reviewer.errors import ReviewerError
-from reviewer.github.api import DryRunApi, PullRequestApi, branch_tip
+from reviewer.github.api import DryRunApi, PullRequestApi
 from reviewer.github.commands import command_in
 from reviewer.github.outcome import reviewed
 from reviewer.github.payloads import Event
@@ -23,7 +23,7 @@ def handle(run: Run, name: str, event: Event, dry_run: bool) -> bool:
     """Act on an event, and say whether the job is to pass."""
     match name, event:
         case "pull_request" | "pull_request_target", Event(pull_request=pull) if pull:
-            return visit_pull_request(run, _api(run, pull.number, dry_run), Visit(pull))
+            return visit_pull_request(run, _api(run, pull.number or event.number, dry_run), Visit(pull))
         case "pull_request_review_comment", Event(pull_request=pull, comment=comment) if pull and comment:
             # This job's status lands on the pull request, so it is the gate's even without a command.
             return visit_pull_request(run, _api(run, pull.number, dry_run), Visit(pull, comment))
@@ -55,7 +55,7 @@ def _base_of_push(run: Run, event: Event) -> str | None:
     """Another branch is reviewed whole, or its second push would turn the first one's failure green."""
     default = event.repository.default_branch
     if default and event.ref != f"refs/heads/{default}":
-        return branch_tip(run.client, default)
+        return run.tip_of(default, f"refs/remotes/origin/{default}")
     return event.before if event.before and event.before.strip("0") else None
 
 

@@ -22,14 +22,15 @@ def repository_with(host: Host, directory: Path, base: str, head: str, may_fetch
     # In a container, git may distrust the workspace's owner.
     with suppress(ReviewerError):
         found = Repository.find(directory)
-    if found and (_suffices(found, base, head) or may_fetch_here):
+    if found and not _is_partial(found.git) and (_suffices(found, base, head) or may_fetch_here):
         _complete(found, host, base, head, _is_shallow(found.git))
         yield found
         return
     with tempfile.TemporaryDirectory(prefix="reviewer-clone-") as scratch:
         git = Git(Path(scratch), without_git_variables())
         git.run("init", "--quiet", "--bare", "--template=")
-        _complete(repository := Repository(git, None), host, base, head, shallow=True)
+        repository = Repository(git, None)
+        _complete(repository, host, base, head, shallow=True)
         yield repository
 
 
@@ -51,9 +52,14 @@ def _is_shallow(git: Git) -> bool:
     return git.ask("rev-parse", "--is-shallow-repository") == "true"
 
 
+def _is_partial(git: Git) -> bool:
+    """A sparse checkout has the commits without their files, which git would fetch one by one and with no token."""
+    return bool(git.ask("config", "--get-regexp", r"^remote\..*\.promisor$"))
+
+
 def _fetch(git: Git, host: Host, commits: list[str], depth: list[str]) -> None:
     """Commits are named by id, so whichever remote has them will do."""
-    authorised = Git(git.directory, git.environment | _credentials(host, git.environment))
+    authorised = _authorised(git, host)
     flags = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc", *depth]
     failures = []
     for remote in (host.repository_url, "origin"):
@@ -66,15 +72,11 @@ def _fetch(git: Git, host: Host, commits: list[str], depth: list[str]) -> None:
     raise GitError(f"{failures[0]}; give the token `contents: read` on {host.repository}")
 
 
-def _credentials(host: Host, environment: dict[str, str]) -> dict[str, str]:
-    """Settings for one command, so that the token is never on disk or on a command line."""
+def _authorised(git: Git, host: Host) -> Git:
+    """Git with our token, which is never on disk or on a command line."""
     if not host.token:
-        return {}
+        return git
     secret = base64.b64encode(f"x-access-token:{host.token}".encode()).decode()
-    first = int(environment.get("GIT_CONFIG_COUNT") or 0)
-    variables = {"GIT_CONFIG_COUNT": str(first + 2)}
+    key = f"http.{host.repository_url}.extraHeader"
     # The empty value drops a header that the checkout stored: GitHub refuses two.
-    for number, value in enumerate(("", f"Authorization: Basic {secret}"), first):
-        variables[f"GIT_CONFIG_KEY_{number}"] = f"http.{host.repository_url}.extraHeader"
-        variables[f"GIT_CONFIG_VALUE_{number}"] = value
-    return variables
+    return git.configured({key: ""}).configured({key: f"Authorization: Basic {secret}"})

@@ -33,13 +33,24 @@ def take_host(repository: str) -> Host:
     token = next(filter(None, tokens), "")
     if not re.fullmatch(r"[!-~]*", token):
         raise ReviewerError("the GitHub token holds a space or a line break; copy it again")
-    server = _address("GITHUB_SERVER_URL", _PUBLIC)
-    api = _address("GITHUB_API_URL", "https://api.github.com" if server == _PUBLIC else f"{server}/api/v3")
+    # Either address implies the other, so that an Enterprise token is never sent to github.com.
+    given_api = _address("GITHUB_API_URL", "")
+    server = _address("GITHUB_SERVER_URL", _server_of(given_api) if given_api else _PUBLIC)
+    api = given_api or _api_of(server)
     return Host(repository, server, api, _address("GITHUB_GRAPHQL_URL", f"{api.removesuffix('/v3')}/graphql"), token)
+
+
+def _api_of(server: str) -> str:
+    is_hosted = server == _PUBLIC or server.endswith(".ghe.com")
+    return server.replace("://", "://api.") if is_hosted else f"{server}/api/v3"
+
+
+def _server_of(api: str) -> str:
+    return api.removesuffix("/api/v3") if api.endswith("/api/v3") else api.replace("://api.", "://")
 
 
 def _address(variable: str, default: str) -> str:
     address = os.environ.get(variable, "").strip().rstrip("/") or default
-    if not re.match(r"https?://[^/@\s]+(/|$)", address):
+    if address and not re.match(r"https?://[^/@\s]+(/|$)", address):
         raise ReviewerError(f"{variable} is not an address; give one such as https://github.example.com")
     return address

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from reviewer.findings import Finding
 from reviewer.github.anchors import Anchor, Hunks, anchor_for
 from reviewer.github.api import PullRequestApi
-from reviewer.github.client import RejectedError
+from reviewer.github.client import RefusedError, RejectedError
 from reviewer.github.conversation import Thread
 from reviewer.github.marker import State, marked, text_of
 from reviewer.github.outcome import Outcome
@@ -47,17 +47,17 @@ def tend_threads(api: PullRequestApi, threads: Sequence[Thread], outcome: Outcom
             if not thread.resolved_by_person:
                 api.set_resolved(thread.state, False)
             text = outcome.render("github/comment", finding=worthy[thread], anchor=None)
-            rewrite(api, thread, "open", text)
+            _rewrite(api, thread, "open", text)
         elif thread.marker.state == "open" and thread in gone and (thread in reasons or may_close(thread, outcome)):
             api.set_resolved(thread.state, True)
             earlier = text_of(thread.comment.body or "")
             text = outcome.render("github/closed", earlier=earlier, dismissal=reasons.get(thread))
-            rewrite(api, thread, "closed", text)
+            _rewrite(api, thread, "closed", text)
 
 
-def rewrite(api: PullRequestApi, thread: Thread, state: State, text: str) -> None:
+def _rewrite(api: PullRequestApi, thread: Thread, state: State, text: str) -> None:
     """Edit a thread's first comment. One that GitHub will not take must not hold up the summary."""
-    with suppress(RejectedError):
+    with suppress(RefusedError, RejectedError):
         api.edit(thread.comment, marked(replace(thread.marker, state=state), text))
 
 

@@ -13,7 +13,8 @@ from msgspec import Meta, Struct
 from reviewer.github.client import GitHubError
 
 VERSION = 1
-_MARKER = re.compile(r"<!-- reviewer:(\d{1,9}) ([^\r\n]*?) -->\s*")
+OPENING = "<!-- reviewer:"
+_MARKER = re.compile(OPENING + r"(\d{1,9}) ([^\r\n]*?) -->\s*")
 
 State = Literal["open", "closed", "silenced"]
 
@@ -56,7 +57,7 @@ def marked(marker: Marker, text: str) -> str:
     data = json.dumps(msgspec.to_builtins(marker), separators=(",", ":"))
     # A path must not be able to end the HTML comment.
     data = re.sub(r"[<>@]|(?<=-)-", lambda found: f"\\u{ord(found[0]):04x}", data)
-    return f"<!-- reviewer:{VERSION} {data} -->\n{text}"
+    return f"{OPENING}{VERSION} {data} -->\n{text}"
 
 
 def marker_of(body: str) -> Marker | None:

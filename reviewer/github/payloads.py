@@ -32,19 +32,18 @@ class Side(Struct, frozen=True):
 class PullRequest(Struct, frozen=True):
     """A pull request."""
 
-    number: int
     base: Side
     head: Side
+    number: int = 0
     title: str = ""
     body: str | None = None
     draft: bool = False
     state: str = "open"
     user: User | None = None
 
-    @property
-    def from_fork(self) -> bool:
-        """Whether its code is a stranger's."""
-        return self.head.repo is None or self.base.repo is None or self.head.repo.full_name != self.base.repo.full_name
+    def is_from_outside(self, repository: str) -> bool:
+        """Whether its code comes from a fork."""
+        return self.head.repo is None or self.head.repo.full_name.lower() not in ("", repository.lower())
 
 
 class Comment(Struct, frozen=True):
@@ -56,9 +55,8 @@ class Comment(Struct, frozen=True):
     node_id: str = ""
     html_url: str = ""
     created_at: str = ""
-    path: str = ""
+    path: str | None = None
     line: int | None = None
-    diff_hunk: str = ""
     in_reply_to_id: int | None = None
 
     @property
@@ -93,9 +91,19 @@ class ThreadState(Struct, frozen=True, rename="camel"):
     id: str = ""
     is_resolved: bool = False
     resolved_by: User | None = None
-    viewer_can_resolve: bool = False
-    viewer_can_unresolve: bool = False
     comments: _Nodes = _Nodes()
+
+
+class _PageInfo(Struct, frozen=True, rename="camel"):
+    has_next_page: bool = False
+    end_cursor: str | None = None
+
+
+class ThreadPage(Struct, frozen=True, rename="camel"):
+    """Some of a pull request's threads."""
+
+    nodes: tuple[ThreadState | None, ...] = ()
+    page_info: _PageInfo = _PageInfo()
 
 
 class Issue(Struct, frozen=True):
@@ -115,6 +123,7 @@ class MergeGroup(Struct, frozen=True):
 class Event(Struct, frozen=True):
     """The payload of any event that starts us."""
 
+    number: int = 0
     pull_request: PullRequest | None = None
     issue: Issue | None = None
     comment: Comment | None = None

@@ -7,12 +7,13 @@ whole is simply read and done again, by this run or the next.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewer.github.anchors import hunks_of
+from reviewer.github.anchors import Hunks, hunks_of
 from reviewer.github.api import PullRequestApi
-from reviewer.github.client import ATTEMPTS, UncertainError, back_off
-from reviewer.github.conversation import Conversation, read_conversation
-from reviewer.github.inline import drafts, post_drafts, tend_threads
+from reviewer.github.client import ATTEMPTS, RefusedError, UncertainError, back_off
+from reviewer.github.conversation import Conversation, Thread, read_conversation
+from reviewer.github.inline import drafts, post_drafts, tend_threads, without_threads
 from reviewer.github.outcome import Outcome
+from reviewer.github.payloads import PullRequest
 from reviewer.github.replies import Reply, send, silence
 from reviewer.github.summary import Guide, summary_body
 from reviewer.github.threads import threads_of
@@ -22,6 +23,7 @@ from reviewer.github.threads import threads_of
 class Publication:
     """What a run has to say. With no `guide` it only replies to commands."""
 
+    pull: PullRequest
     outcome: Outcome
     replies: Sequence[Reply]
     guide: Guide | None
@@ -32,13 +34,16 @@ class Publication:
 def publish(api: PullRequestApi, publication: Publication) -> None:
     """Post and edit whatever is missing or out of date."""
     if not (publication.guide or publication.replies):
-        return None
-    for attempt in range(1, ATTEMPTS):
+        return
+    for attempt in range(1, ATTEMPTS + 1):
         try:
-            return _reconcile(api, publication)
+            _reconcile(api, publication)
         except UncertainError:
+            if attempt == ATTEMPTS:
+                raise
             back_off(attempt)
-    return _reconcile(api, publication)
+        else:
+            return
 
 
 def _reconcile(api: PullRequestApi, publication: Publication) -> None:
@@ -55,20 +60,35 @@ def _reconcile(api: PullRequestApi, publication: Publication) -> None:
 
 
 def _post_findings(api: PullRequestApi, conversation: Conversation, publication: Publication, guide: Guide) -> None:
-    outcome, threads = publication.outcome, conversation.threads
-    worthy = outcome.worth_a_comment
-    hunks = hunks_of(api.files()) if worthy else {}
+    outcome = publication.outcome
+    hunks = hunks_of(api.files(), outcome.review.change) if outcome.worth_a_comment else {}
     # GitHub lists files for the newest head, so only now can we know that they were ours.
-    api.pull_request(outcome.commit)
-    tend_threads(api, threads, outcome)
-    if made := drafts(threads, hunks, outcome, publication.most_comments):
+    api.pull_request(publication.pull)
+
+    def summarise(current: Conversation) -> None:
+        body = summary_body(outcome, current.threads, hunks, guide, publication.run_url)
+        if current.summary:
+            api.edit(current.summary, body)
+        else:
+            api.post(body)
+
+    try:
+        tend_threads(api, conversation.threads, outcome)
+        posted = _post_review(api, conversation.threads, hunks, publication)
+    except (RefusedError, UncertainError):
+        # The summary has every finding that lacks a thread, so it matters most now.
+        summarise(read_conversation(api))
+        raise
+    summarise(read_conversation(api) if posted else conversation)
+
+
+def _post_review(api: PullRequestApi, threads: Sequence[Thread], hunks: Hunks, publication: Publication) -> bool:
+    """Comment on what is new, and say whether anything was."""
+    outcome = publication.outcome
+    made = drafts(threads, hunks, outcome, publication.most_comments)
+    if made:
         owners = threads_of(outcome.unfiltered, threads, outcome.review.head)
-        without_thread = sum(any(item.fingerprint not in owners for item in one.occurrences) for one in worthy)
-        body = outcome.render("github/review", count=len(made), elsewhere=without_thread - len(made))
+        unposted = [finding for finding in outcome.worth_a_comment if without_threads(finding, owners, outcome)]
+        body = outcome.render("github/review", count=len(made), elsewhere=len(unposted) - len(made))
         post_drafts(api, made, outcome.commit, body)
-        conversation = read_conversation(api)
-    body = summary_body(outcome, conversation.threads, hunks, guide, publication.run_url)
-    if conversation.summary:
-        api.edit(conversation.summary, body)
-    else:
-        api.post(body)
+    return bool(made)

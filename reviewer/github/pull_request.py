@@ -51,7 +51,9 @@ def _publication(run: Run, situation: Situation, outcome: Outcome, assistant: As
         outcome, most = outcome.with_report(findings=worst_first(outcome.unfiltered)), MOST_COMMENTS
     guide = None if situation.silence(settings) else _guide(run, situation, outcome, assistant)
     replies = [reply_to(command, situation.conversation, outcome, assistant) for command in situation.commands]
-    return Publication(outcome.with_report(usage=assistant.usage), replies, guide, most, run.runner.run_url)
+    return Publication(
+        situation.pull, outcome.with_report(usage=assistant.usage), replies, guide, most, run.runner.run_url
+    )
 
 
 def _guide(run: Run, situation: Situation, outcome: Outcome, assistant: Assistant) -> Guide:
@@ -68,7 +70,7 @@ def _deliver(run: Run, api: PullRequestApi, situation: Situation, publication: P
     """Comments where they are wanted and possible, and annotations otherwise."""
     outcome, runner = publication.outcome, run.runner
     runner.record(outcome)
-    if situation.pull.from_fork and not situation.requested:
+    if situation.from_fork and not situation.requested:
         runner.remark("notice", "The model step was skipped: on a fork it needs `/reviewer review`.")
     try:
         if situation.trouble:
@@ -86,6 +88,6 @@ def _deliver(run: Run, api: PullRequestApi, situation: Situation, publication: P
 def _excuse(error: GitHubError, situation: Situation) -> tuple[str, str]:
     if isinstance(error, SupersededError):
         return "notice", f"Nothing was posted: {error}."
-    if isinstance(error, RefusedError) and situation.pull.from_fork and not situation.visit.comment:
+    if isinstance(error, RefusedError) and situation.from_fork and not situation.visit.comment:
         return "notice", _FORK_IS_READ_ONLY
     return "warning", f"Not every comment was posted, but the job summary has all the findings: {error}."

@@ -34,7 +34,7 @@ class Run:
         try:
             return branch_tip(self.client, branch)
         except GitHubError as error:
-            self.runner.log(f"Taking {last_known[:7]} as the tip of {branch}: {error}")
+            self.runner.log(f"Taking {last_known} as the tip of {branch}: {error}")
             return last_known
 
     @contextmanager

@@ -78,11 +78,7 @@ class Runner:
             _print(rendered if self.format_name == "github" else for_log(rendered), sys.stdout)
         if not self.in_actions:
             return
-        page = fitted(
-            lambda most: outcome.render("markdown/report", most=most),
-            _SUMMARY_ITEMS,
-            _SUMMARY_BYTES,
-        )
+        page = fitted(lambda most: outcome.render("markdown/report", most=most), _SUMMARY_ITEMS, _SUMMARY_BYTES)
         _append("GITHUB_STEP_SUMMARY", page)
         counts = Counter(finding.severity for finding in report.findings if finding.status == "new")
         outputs = {

@@ -25,6 +25,7 @@ class Situation:
 
     visit: Visit
     pull: PullRequest
+    from_fork: bool
     conversation: Conversation = field(default_factory=Conversation)
     commands: list[Command] = field(default_factory=list)
     trouble: GitHubError | None = None
@@ -51,16 +52,18 @@ class Situation:
 
     def allows_model(self, settings: GitHub) -> bool:
         """Not for findings that no one will read, and not on a stranger's word."""
-        return self.requested or not (self.silence(settings) or self.trouble or self.pull.from_fork)
+        return self.requested or not (self.silence(settings) or self.trouble or self.from_fork)
 
 
 def situation_of(api: PullRequestApi, visit: Visit) -> Situation:
     """An event's own copy of the pull request is enough for the gate, should the API fail."""
+    repository = api.client.host.repository
     try:
-        pull = api.pull_request(visit.pull.head.sha if visit.pull else None)
+        pull = api.pull_request(visit.pull)
         conversation = read_conversation(api)
-        return Situation(visit, pull, conversation, pending_commands(api, conversation, visit.comment))
+        commands = pending_commands(api, conversation, visit.comment)
+        return Situation(visit, pull, pull.is_from_outside(repository), conversation, commands)
     except GitHubError as error:
         if visit.pull is None:
             raise
-        return Situation(visit, visit.pull, trouble=error)
+        return Situation(visit, visit.pull, visit.pull.is_from_outside(repository), trouble=error)

@@ -1,4 +1,4 @@
-"""The summary comment: the verdict, an index of the threads, and every finding that has none."""
+"""The summary comment: the verdict, a line for each finding, and in full those that have no thread."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -27,8 +27,8 @@ class Guide(NamedTuple):
 
 class _Listed(NamedTuple):
     finding: Finding
-    url: str
-    quiet: bool
+    url: str = ""
+    quiet: bool = False
 
 
 def summary_body(outcome: Outcome, threads: Sequence[Thread], hunks: Hunks, guide: Guide, run_url: str) -> str:
@@ -42,6 +42,8 @@ def summary_body(outcome: Outcome, threads: Sequence[Thread], hunks: Hunks, guid
         if own := [owners[item.fingerprint] for item in finding.occurrences if item.fingerprint in owners]:
             thread = min(own, key=lambda thread: thread.quiet)
             listed.append(_Listed(finding, thread.comment.html_url, thread.quiet))
+        else:
+            listed.append(_Listed(finding))
         if rest := without_threads(finding, owners, outcome):
             (held_back if anchor_for(rest, hunks, review.head) else outside).append(rest)
     longest = max(len(report.findings), len(report.skipped), len(report.notices))

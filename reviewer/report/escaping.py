@@ -24,7 +24,7 @@ def code(text: str) -> str:
     """A code span that the text cannot end."""
     text = printable(text) or " "
     ticks = _longer_ticks(text, 1)
-    padding = " " * ("`" in text)
+    padding = " " if "`" in text else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
@@ -41,7 +41,7 @@ def prose(text: str) -> str:
     parts, done = [], 0
     for span in _VERBATIM.finditer(text):
         # Two spans that touched would read as one run of backticks.
-        parts.append(_plain(text[done : span.start()]) or _ZERO_WIDTH_SPACE * bool(done))
+        parts.append(_plain(text[done : span.start()]) or (_ZERO_WIDTH_SPACE if done else ""))
         parts.append(span[0] if span["code"] else code(span["address"]))
         done = span.end()
     return _BLOCK_START.sub(r"\1\\\2", "".join(parts) + _plain(text[done:]))

@@ -63,6 +63,7 @@ class GitHub:
         self.bare = self.root / REPOSITORY
         self.bare.mkdir(parents=True)
         self.git("init", "-q", "--bare", "-b", "main")
+        self.git("config", "uploadpack.allowFilter", "true")
         self._ids = itertools.count(3_000_000_000)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.github = self
@@ -103,6 +104,10 @@ class GitHub:
     def serve(self, request):
         if request.path == "/graphql":
             return 200, self._graphql(request.body["query"], request.body["variables"]), {}
+        if request.path == "/user":
+            if self.login.endswith("[bot]"):
+                raise AnswerError(403, "Resource not accessible by integration")
+            return 200, {"login": self.login}, {}
         if request.verb != "GET" and not self.may_comment:
             raise AnswerError(403, "Resource not accessible by integration")
         answer = self._rest(request, request.path.removeprefix(f"/repos/{REPOSITORY}/").split("/"))
@@ -185,7 +190,8 @@ class GitHub:
     def _graphql(self, query, variables):
         if "mutation" in query:
             if not self.may_resolve:
-                return {"errors": [{"type": "FORBIDDEN", "message": "Resource not accessible by integration"}]}
+                refusal = {"type": "FORBIDDEN", "message": "Resource not accessible by integration"}
+                return {"data": {"resolveReviewThread": None}, "errors": [refusal]}
             self.resolvers[int(variables["id"].removeprefix("T_"))] = None if "unresolve" in query else self.login
             return {"data": {}}
         if "reviewThreads" not in query:
@@ -195,9 +201,6 @@ class GitHub:
                 "id": f"T_{first['id']}",
                 "isResolved": bool(resolver := self.resolvers.get(first["id"])),
                 "resolvedBy": resolver and {"login": resolver},
-                # GitHub can say yes here and still refuse the mutation.
-                "viewerCanResolve": not resolver,
-                "viewerCanUnresolve": bool(resolver),
                 "comments": {"nodes": [{"id": first["node_id"]}]},
             }
             for first in self.inline

@@ -5,6 +5,8 @@ import re
 import pytest
 
 from tests.github.pull import LOAD, WITH_FLAG_RULE
+from tests.github.server import NUMBER, REPOSITORY
+from tests.support.project import Project
 
 FILLER = [f"line {number}\n" for number in range(1, 41)]
 
@@ -35,6 +37,23 @@ def test_a_depth_1_merge_checkout_whose_base_has_moved_on(pull, github, stored_c
     assert pull.states == [("io.py", 14, "open", None)]
     assert github.reviews[0]["commit_id"] == github.head
     assert checkout.git("status", "--porcelain") == ""
+
+
+def test_a_sparse_checkout_has_the_commits_but_not_their_files(pull, github):
+    pull.open({}, {"io.py": LOAD})
+    checkout = Project(pull.workspace)
+    checkout.git("remote", "add", "origin", github.bare.as_uri())
+    checkout.git("fetch", "-q", "--filter=blob:none", "origin", f"refs/pull/{NUMBER}/head")
+    checkout.git("remote", "set-url", "origin", f"{github.url}/{REPOSITORY}")
+    assert pull.run().outputs["complete"] == "true"
+    assert pull.states == [("io.py", 5, "open", None)]
+
+
+def test_a_finding_outside_the_diff_is_named_above_the_folds(pull, github):
+    pull.open(WITH_FLAG_RULE | {"a.txt": edited()}, {"flags.txt": "flag far at=a.txt:9\n"})
+    pull.run()
+    assert github.reviews == []
+    assert "- **Warning:** far is flagged. [`a.txt:9`](" in pull.summary.partition("<details")[0]
 
 
 def test_history_is_deepened_until_it_proves_the_merge_base(pull, monkeypatch):

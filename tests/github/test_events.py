@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from reviewer.github.host import take_host
 from tests.github.pull import DEVICE, LOAD, SAFE_LOAD, WITH_FLAG_RULE
 from tests.github.server import NUMBER, REPOSITORY, TOKEN
 from tests.support.project import reviewer
@@ -74,7 +75,7 @@ def test_pre_merge_checks_read_the_current_title(pull, github):
     pull.open({"reviewer.toml": '[checks]\ntitle = "error"\ntitle-pattern = "feat: "\n'}, {"a.py": "A = 1\n"})
     pull.select, old_event = "check", {"pull_request": github.pull_request()}
     assert pull.run().status == 1
-    assert "<details open><summary>About the change as a whole (1)" in pull.summary
+    assert "- **Error:**" in pull.summary.partition("<details><summary>About the change as a whole (1)")[0]
     github.pull["title"] = "feat: resume training from a checkpoint"
     assert pull.run(event=old_event).status == 0
 
@@ -140,6 +141,21 @@ def test_a_dry_run_from_a_laptop_prints_and_changes_nothing(pull, github, projec
     ):
         assert expected in done.out
     assert project.git("count-objects") == "0 objects, 0 kilobytes"
+
+
+@pytest.mark.parametrize("given", ["GITHUB_SERVER_URL", "GITHUB_API_URL"])
+@pytest.mark.parametrize(
+    ("server", "api", "graphql"),
+    [
+        ("https://github.com", "https://api.github.com", "https://api.github.com/graphql"),
+        ("https://acme.ghe.com", "https://api.acme.ghe.com", "https://api.acme.ghe.com/graphql"),
+        ("https://git.example", "https://git.example/api/v3", "https://git.example/api/graphql"),
+    ],
+)
+def test_one_address_implies_the_others(monkeypatch, given, server, api, graphql):
+    monkeypatch.setenv(given, server if given == "GITHUB_SERVER_URL" else api)
+    host = take_host(REPOSITORY)
+    assert (host.server_url, host.api_url, host.graphql_url) == (server, api, graphql)
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,10 @@ def hangs_up_after_storing(request, serve):
     serve(request)
 
 
+def rejects(request, serve):
+    return 422, {"message": "Unprocessable Entity", "errors": ["Line could not be resolved"]}, {}
+
+
 FAULTS = [
     fails_after_storing,
     hangs_up_after_storing,
@@ -77,7 +81,7 @@ def test_a_fault_at_any_request_ends_in_the_same_comments(pull, github, monkeypa
             continue
         github.comments, github.inline, github.resolvers = copy.deepcopy(start)
         github.requests.clear()
-        fault = chooser.choice(FAULTS)
+        fault = chooser.choice(FAULTS if request.path == "/graphql" else [*FAULTS, rejects])
         with monkeypatch.context() as patch:
             if killed:
                 patch.setattr(Client, "_send_once", send_and_die)
@@ -129,6 +133,26 @@ def test_waiting_for_a_rate_limit_is_bounded(pull, github, waits, after, waited)
     assert "file=io.py" in step.annotations[1]
 
 
+def test_a_review_that_came_too_quickly_is_not_followed_by_a_burst(pull, github, waits):
+    pull.open({}, {"io.py": LOAD, "gpu.py": DEVICE})
+    github.intercept = only("POST", "/reviews", FAULTS[-1])
+    pull.run()
+    assert (waits, len(github.reviews), len(github.inline)) == ([60], 1, 2)
+
+
+@pytest.mark.parametrize("status", [403, 422, 502])
+def test_findings_that_cannot_be_posted_inline_head_the_summary(pull, github, status):
+    def refuse_inline(request, serve):
+        return (status, {"message": "No"}, {}) if request.writes and "/pulls/" in request.path else serve(request)
+
+    pull.open({}, {"gpu.py": DEVICE})
+    github.intercept = refuse_inline
+    pull.run()
+    unfolded = pull.summary.partition("<details")[0]
+    assert "- **Warning:**" in unfolded
+    assert "gpu.py:5" in unfolded
+
+
 def test_refused_writes_name_the_permission_and_keep_the_findings(pull, github):
     pull.open({}, {"io.py": LOAD})
     github.may_comment = False
@@ -150,8 +174,8 @@ def test_the_gate_works_while_the_api_is_down(pull, github):
 
 def test_one_rejected_comment_costs_only_its_own_place(pull, github):
     def reject_gpu(request, serve):
-        is_bad = request.writes and '"path":"gpu.py"' in repr(request.body).replace("'", '"').replace(": ", ":")
-        return FAULTS[-1](request, serve) if is_bad else serve(request)
+        sent = request.body.get("comments", [request.body]) if request.writes else []
+        return rejects(request, serve) if any(one.get("path") == "gpu.py" for one in sent) else serve(request)
 
     pull.open({}, {"io.py": LOAD, "gpu.py": DEVICE})
     github.intercept = reject_gpu
