@@ -22,7 +22,7 @@ from reviewer.walkthrough import walkthrough
 
 _FORK_IS_READ_ONLY = (
     "A fork's run lacks `pull-requests: write`, so the findings are annotations."
-    " A maintainer can comment `/reviewer review` to have them posted."
+    " A maintainer can comment `/reviewer review` in the conversation to have them posted."
 )
 
 
@@ -88,6 +88,6 @@ def _deliver(run: Run, api: PullRequestApi, situation: Situation, publication: P
 def _excuse(error: GitHubError, situation: Situation) -> tuple[str, str]:
     if isinstance(error, SupersededError):
         return "notice", f"Nothing was posted: {error}."
-    if isinstance(error, RefusedError) and situation.from_fork and not situation.visit.comment:
+    if isinstance(error, RefusedError) and situation.from_fork and situation.visit.pull:
         return "notice", _FORK_IS_READ_ONLY
     return "warning", f"Not every comment was posted, but the job summary has all the findings: {error}."

@@ -71,6 +71,17 @@ def test_a_fork_gets_annotations_and_then_a_maintainers_review(pull, github):
     assert pull.states == [("io.py", 5, "open", None)]
 
 
+def test_a_command_in_a_forks_thread_waits_for_a_run_that_may_write(pull, github):
+    pull.open({}, {"io.py": LOAD})
+    github.head_repository = "stranger/trainer"
+    pull.say("/reviewer review")
+    github.may_comment = False
+    assert "in the conversation" in pull.say("/reviewer resolve", thread=pull.threads[0]).job_summary
+    github.may_comment = True
+    pull.say("/reviewer review")
+    assert pull.states[0][2] == "silenced"
+
+
 def test_pre_merge_checks_read_the_current_title(pull, github):
     pull.open({"reviewer.toml": '[checks]\ntitle = "error"\ntitle-pattern = "feat: "\n'}, {"a.py": "A = 1\n"})
     pull.select, old_event = "check", {"pull_request": github.pull_request()}

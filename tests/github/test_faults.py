@@ -244,7 +244,8 @@ def test_a_long_summary_is_cut_between_findings_and_the_job_summary_is_whole(pul
     step = pull.run()
     shown = pull.summary.count("Prompt for a coding agent")
     assert 0 < shown < 50
-    assert f"And {50 - shown} more" in pull.summary
+    assert f"And {50 - shown} more, left out" in pull.summary
+    assert f"- And {60 - pull.summary.count('- **Warning:**')} more\n\n<details" in pull.summary
     assert pull.summary.count("<details") == pull.summary.count("</details>")
     assert "/actions/runs/99" in pull.summary
     assert all(f"**n{number} is flagged.**" in step.job_summary for number in range(60))

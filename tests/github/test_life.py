@@ -234,6 +234,7 @@ def test_the_worst_findings_get_the_inline_comments_and_a_rerun_adds_none(pull):
     for _ in range(2):
         pull.run()
         assert [state[1] for state in pull.states] == [3, 1]
+    assert "two is flagged" in pull.summary.partition("<details")[0]
     assert "two is flagged" in pull.summary.partition("More findings in the diff (1)")[2]
     assert "four is flagged" in pull.summary.partition("Notes (1)")[2]
     pull.say("/reviewer full review")
