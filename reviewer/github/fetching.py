@@ -69,7 +69,7 @@ def _fetch(git: Git, host: Host, commits: list[str], depth: list[str]) -> None:
             failures.append(error)
         else:
             return
-    raise GitError(f"{failures[0]}; give the token `contents: read` on {host.repository}")
+    raise GitError(f"{failures[0]}; check that the commits still exist, and that the token has `contents: read`")
 
 
 def _authorised(git: Git, host: Host) -> Git:
