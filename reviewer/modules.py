@@ -43,6 +43,7 @@ class Modules:
         self._tree = tree
         self._folders = {folder for path in tree.paths(".py") for folder in parents(path)}
         self._places_around = cache(self._find_places_around)
+        self._resolved = cache(self._resolve)
         self._packages_by_name = defaultdict(list)
         for folder in sorted(self._folders - {""}):
             root = posixpath.dirname(folder)
@@ -69,20 +70,7 @@ class Modules:
 
     def resolve(self, name: str, importer: str, depth: int = 0) -> Symbol | None:
         """What a dotted name from `PythonFile.name_of` or an outline means in a file. None: unknown or not ours."""
-        if depth > _MOST_REEXPORTS:
-            return None
-        dots = len(name) - len(name.lstrip("."))
-        parts = [part for part in name.split(".") if part]
-        if dots:
-            starts = parents(importer)[dots - 1 : dots]
-        elif not parts:
-            return None
-        elif (outline := self._tree.outline(importer) if importer.endswith(".py") else None) and outline.get(parts[0]):
-            return self._descend(Symbol(importer), parts, depth)
-        else:
-            starts = self.roots(parts[0], importer)
-        found = (self._below(start, parts, depth) for start in starts)
-        return next(filter(None, found), None)
+        return self._resolved(name, importer, depth)
 
     def resolve_written(self, name: str, path: str) -> Symbol | None:
         """What a dotted name means as a file writes it, such as an annotation: through that file's own imports."""
@@ -124,6 +112,22 @@ class Modules:
                 elif base not in classes:
                     classes.append(base)
         return classes, foreign
+
+    def _resolve(self, name: str, importer: str, depth: int) -> Symbol | None:
+        if depth > _MOST_REEXPORTS:
+            return None
+        dots = len(name) - len(name.lstrip("."))
+        parts = [part for part in name.split(".") if part]
+        if dots:
+            starts = parents(importer)[dots - 1 : dots]
+        elif not parts:
+            return None
+        elif (outline := self._tree.outline(importer) if importer.endswith(".py") else None) and outline.get(parts[0]):
+            return self._descend(Symbol(importer), parts, depth)
+        else:
+            starts = self.roots(parts[0], importer)
+        found = (self._below(start, parts, depth) for start in starts)
+        return next(filter(None, found), None)
 
     def _find_places_around(self, top_level: str, start: str) -> list[str]:
         around = [

@@ -1,7 +1,7 @@
 """A snapshot as rules see it: its files, their facts, and the settings that apply."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from reviewer.analysis.analyser import Analyser
@@ -57,11 +57,14 @@ class Tree:
         self.running_rule: str | None = None
         self._sources: dict[str, Source] = {}
         self._shared: dict[object, Any] = {}
+        self._outlines: dict[str, Outline] = {}
+        self._paths = cache(lambda suffixes: [path for path in snapshot.files if path.endswith(suffixes)])
+        self._is_excluded = cache(partial(matches, settings.exclude))
         self._parsed = lru_cache(_PARSED_FILES_KEPT)(self._parse)
 
     def paths(self, *suffixes: str) -> list[str]:
         """The regular files, or those with one of these endings. Excluded files are read but never reported."""
-        return [path for path in self.snapshot.files if path.endswith(suffixes or "")]
+        return list(self._paths(suffixes or ""))
 
     def focused(self, *suffixes: str) -> list[str]:
         """The files to report on: the changed ones in a review, those asked for in an audit, less the excluded."""
@@ -77,7 +80,7 @@ class Tree:
 
     def is_excluded(self, path: str) -> bool:
         """Whether the settings leave this file out of reports."""
-        return matches(self.settings.exclude, path)
+        return self._is_excluded(path)
 
     def reports_on(self, path: str) -> bool:
         """Whether a file is among those that were asked for, and is not excluded."""
@@ -96,7 +99,8 @@ class Tree:
     def mentioning(self, words: Iterable[str], paths: Iterable[str]) -> list[str]:
         """Those paths whose text holds any of the words: a cheap way to avoid parsing the rest."""
         wanted = list(words)
-        return [path for path in paths if (source := self.source(path)) and any(word in source.text for word in wanted)]
+        sources = (source for path in paths if (source := self._sources.get(path) or self.source(path)))
+        return [source.path for source in sources if any(map(source.text.__contains__, wanted))]
 
     def facts(self, fact: Fact[Value], paths: Iterable[str]) -> dict[str, Value]:
         """A fact for each path that has it. A file in focus that cannot be read is listed as skipped."""
@@ -111,7 +115,9 @@ class Tree:
 
     def outline(self, path: str) -> Outline | None:
         """What a Python file defines and imports."""
-        return self.facts(OUTLINE, [path]).get(path)
+        if path not in self._outlines:
+            self._outlines |= self.facts(OUTLINE, [path])
+        return self._outlines.get(path)
 
     def python(self, path: str) -> PythonFile | None:
         """A Python file's whole syntax tree. This is not cached between runs: keep it for a few files."""
