@@ -54,6 +54,8 @@ def _run(composer: Composer, path: str, typed: tuple[str, ...]) -> Run:
     run = composer.run(path, choices)
     groups = {group.key: group.options for group in run.groups}
     for group, option in choices:
+        if group.startswith("+") and any(group[1:] == selected.key for selected in composer.run(path).groups):
+            raise ReviewerError(f"{path} has the group {group[1:]} already; write {group[1:]}={option}")
         options = groups.get(group.removeprefix("+"))
         if not options:
             known = ", ".join(sorted(key for key in groups if groups[key])) or "none"

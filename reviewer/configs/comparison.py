@@ -54,7 +54,9 @@ class Comparison:
         self._found: dict[tuple[str, str | None, str | None, str], ValueChange] = {}
         if self._edited:
             self._base, self._head = change.base.shared(Composer), change.head.shared(Composer)
-            for run in dict.fromkeys(run for path in self._edited for run in self._runs_of(path)):
+            self._runs = {path: dict.fromkeys(self._runs_of(path)) for path in self._edited}
+            runs = dict.fromkeys(run for of_file in self._runs.values() for run in of_file)
+            for run in sorted(runs, key=lambda run: len(run.choices)):
                 self._compare(run)
             for path in list(self.compared):
                 self._compare_under_other_options(path)
@@ -75,6 +77,7 @@ class Comparison:
             hidden = (keys for keys in self._keys_touched(path) if not self._is_shown(path, keys, shown))
             for run in dict.fromkeys(run for keys in hidden for run in rival_runs(self._head, path, keys)):
                 if run.choices and run.name not in self.compared[path] and self._was_there(run):
+                    self._runs[path][run] = None
                     self._compare(run, shown)
         except TooManyRunsError:
             self.unknown[path] = "too many combinations of options bear on it"
@@ -125,6 +128,9 @@ class Comparison:
         origins = (new and new.path, old and self._change.renames.get(old.path))
         path = next((origin for origin in origins if origin and origin in edited), edited[0])
         key = (".".join(keys), _described(old) if old else None, _described(new) if new else None, path)
+        if key in self._found and run not in self._runs[path]:
+            # This option is compared for another file's sake, and would only swell the count.
+            return
         line = new.line if new and new.path == path else None
         known = self._found.get(key) or ValueChange(key[0], key[1], key[2], (), path, line)
         followers = dict.fromkeys([*known.followers, *self._followers(run, keys)])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reviewer.configs.hydra_entries import Entry, Place, config_entry
 from reviewer.configs.hydra_sources import SearchPath, Sources
 from reviewer.configs.runs import MOST_ANCESTORS, MOST_LAYERS, Choices, Group, Include, Layer, Problem, Run
+from reviewer.repo.snapshot import parents
 from reviewer.syntax.yaml import MOST_LEVELS
 
 _CHOICE_REFERENCE = re.compile(r"\$\{([^${}]*)\}")
@@ -139,7 +140,7 @@ class _Expansion:
         problem = Problem("unknown", origin, entry.line, entry.written(option), "", path or "")
         if path is None:
             wanted = self._sources.wanted(self._search, name)
-            doubt = "its name is computed" if "${" in name else self._sources.elsewhere(self._search, group, option)
+            doubt = self._doubt(entry, group, option)
             reason = doubt or f"`{wanted}` does not exist"
             problem = problem._replace(kind="unknown" if doubt else "missing", reason=reason, wanted=wanted)
         elif path in parent.chain:
@@ -155,6 +156,16 @@ class _Expansion:
             return self._expand(_Parent((*parent.chain, path), Place(group, package), parent.chosen_by), [])
         self._problems.append(problem)
         return []
+
+    def _doubt(self, entry: Entry, group: str, option: str) -> str | None:
+        """Why an entry for which no file was found may be right all the same."""
+        if "${" in group + option:
+            return "its name is computed"
+        # A file that is chosen as `experiment=text/long` looks for its parents in `experiment`.
+        for above in () if entry.group else filter(None, parents(group)):
+            if self._sources.find(self._search, f"{above}/{option}"):
+                return f"it is found only if this file is chosen as an option of `{above}`"
+        return self._sources.elsewhere(self._search, group, option)
 
     def _is_stored(self, group: str, option: str) -> bool:
         return not f"{group}/".startswith("hydra/") and self._sources.code.may_store(group, option)

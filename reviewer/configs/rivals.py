@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache
+from itertools import starmap
 
 from reviewer.configs.composer import Composer
+from reviewer.configs.hydra_entries import Entry, Place
 from reviewer.configs.runs import Layer, Run
 from reviewer.syntax.yaml_nodes import Keys
 
@@ -36,7 +38,7 @@ def _swapped(composer: Composer, start: Run, path: str, keys: Keys) -> Iterator[
 
     # The options that bring the file in are among the starts already.
     keeping = frozenset.intersection(*(layer.chosen_by for layer in own))
-    keeping |= set(_bystanders(composer, start, bears))
+    keeping |= _bystanders(composer, start, bears)
     seen = {signature(start)}
     pending = [start]
     while pending:
@@ -54,16 +56,30 @@ def _swapped(composer: Composer, start: Run, path: str, keys: Keys) -> Iterator[
             raise TooManyRunsError
 
 
-def _bystanders(composer: Composer, run: Run, bears: Callable[[Layer], bool]) -> Iterator[str]:
-    """The groups that need no trying: no option bears on the key, or has a say in what else is included."""
-    sources = composer.sources
-    if any(entry.is_computed for path in run.files for entry in sources.entries(path)):
-        return
+def _bystanders(composer: Composer, run: Run, bears: Callable[[Layer], bool]) -> set[str]:
+    """The groups that need no trying: no option bears on the key, or selects anything that could."""
+    entries = composer.sources.entries
+    if any(entry.is_computed for path in run.files for entry in entries(path)):
+        return set()
+    selections = {}
     for group in run.swappable:
         layers = composer.option_layers(run, group) | {layer for layer in run.layers if group.key in layer.chosen_by}
-        entries = (entry for layer in layers for entry in sources.entries(layer.path))
-        if not (group.is_open or any(map(bears, layers)) or any(e.is_choice or e.is_computed for e in entries)):
-            yield group.key
+        if not (group.is_open or any(map(bears, layers))):
+            listed = ((layer, entry) for layer in layers for entry in entries(layer.path))
+            selections[group] = [(layer, entry) for layer, entry in listed if entry.is_choice or entry.is_computed]
+    plain = {group.key: group.options for group, selected in selections.items() if not selected}
+    pinned = dict(run.choices)
+
+    def is_idle(layer: Layer, entry: Entry) -> bool:
+        """Whether this overrides a group that the command line has settled, or one that makes no difference."""
+        if not (entry.override and entry.group.startswith("/")):
+            return False
+        key = Place(package=".".join(layer.package)).key_of(entry)
+        return key in pinned or (
+            key in plain and {name.removesuffix(".yaml") for name in entry.options} <= {*plain[key]}
+        )
+
+    return {group.key for group, selected in selections.items() if all(starmap(is_idle, selected))}
 
 
 def _bears_on(composer: Composer, layer: Layer, place: Keys) -> bool:

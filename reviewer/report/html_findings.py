@@ -61,7 +61,12 @@ def _occurrence(item: Finding, finding: Finding, review: Review) -> dict[str, An
         "message": "" if item.message == finding.message else item.message,
         "cause": item.cause and _place(item.cause),
         "evidence": [
-            {"text": step.text, "path": step.path, "line": step.line, "output": step.output and _cut(step.output)}
+            {
+                "text": step.text,
+                "path": step.path,
+                "line": step.line,
+                "output": step.output and clipped(step.output, _LONGEST_OUTPUT),
+            }
             for step in item.evidence
         ],
         "fix": item.fix and _fix(item.fix, review.head),
@@ -70,10 +75,6 @@ def _occurrence(item: Finding, finding: Finding, review: Review) -> dict[str, An
 
 def _place(location: Location) -> dict[str, Any]:
     return {"path": location.path, "line": location.line, "endLine": location.end_line}
-
-
-def _cut(output: str) -> str:
-    return output if len(output) <= _LONGEST_OUTPUT else f"{output[:_LONGEST_OUTPUT]}\n…"
 
 
 def _fix(fix: Fix, tree: Tree) -> dict[str, Any]:

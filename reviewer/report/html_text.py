@@ -19,9 +19,9 @@ def visible(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
 
 
-def clipped(line: str) -> str:
-    """A line short enough to show. A notebook or a minified file can hold megabytes in one."""
-    return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
+def clipped(text: str, most: int = _LONGEST_LINE) -> str:
+    """Text short enough to show. A notebook or a minified file can hold megabytes in one line."""
+    return text if len(text) <= most else f"{text[:most]}…"
 
 
 def side_by_side(left: Sequence[Cell], right: Sequence[Cell]) -> list[Row]:

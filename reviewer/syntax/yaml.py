@@ -92,7 +92,7 @@ class _Reader:
         return self._lines[min(int(mark.line), len(self._lines) - 1)]
 
     def _node(self, event: Any, keys: Keys, key_line: int = 0) -> Node:
-        line = key_line or self.line(event.start_mark)
+        line = key_line or min(self.line(event.start_mark), len(self._source.lines))
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, keys, line)
         if event.anchor not in self._aliased:
@@ -137,7 +137,8 @@ class _Reader:
         return node if event.tag in _COLLECTION_TAGS else replace(node, kind="opaque", text=event.tag)
 
     def _last_line(self, event: Any, line: int) -> int:
-        last = self.line(event.end_mark)
+        # A value that is left out is marked where the next thing starts.
+        last = self.line(event.end_mark) if event.value or event.style else line
         if event.style in ("|", ">"):
             last = min(last - (event.end_mark.column == 0), len(self._source.lines))
             while last > line and not self._source.lines[last - 1].strip():

@@ -82,3 +82,18 @@ def test_other_options_are_named_only_for_what_the_default_run_hides(analyser):
     change = change_of(MODELS | PINNED, {"conf/train.yaml": "defaults: [model: s, _self_]\nlr: 2"}, analyser)
     runs = {item.key: item.runs for item in Comparison(change).changes}
     assert runs == {"lr": ("conf/train.yaml",), "model.n": ("conf/train.yaml model=l",)}
+
+
+def test_an_edited_option_does_not_add_to_the_runs_of_another_edit(analyser):
+    edits = {"conf/train.yaml": PINNED["conf/train.yaml"].replace("lr: 1", "lr: 2"), "conf/model/l.yaml": "n: 2\nk: 1"}
+    runs = {item.key: item.runs for item in Comparison(change_of(MODELS | PINNED, edits, analyser)).changes}
+    assert runs == {"lr": ("conf/train.yaml",), "model.k": ("conf/train.yaml model=l",)}
+
+
+def test_a_config_that_becomes_a_link_gets_no_notice(project):
+    base = project.commit(RECIPES)
+    (project.root / "a.yaml").unlink()
+    (project.root / "a.yaml").symlink_to("gone.yaml")
+    project.commit()
+    outcome = project.run("diff", "--base", base, "--select", "redundant-override")
+    assert (outcome.status, "composed value" in outcome.out) == (0, False)

@@ -63,12 +63,13 @@ def test_sections_that_copy_each_other_do_not_double_for_ever(analyser):
     assert composer.compose(composer.run("run.yaml")).at(("s2", "a", "b", "k")).text == "1"
 
 
-def test_groups_that_cannot_bear_on_a_key_are_not_tried_for_each_experiment(analyser):
+def test_groups_that_cannot_bear_on_a_key_are_not_combined_with_the_others(analyser):
     groups, experiments = "abcdef", [f"conf/experiment/e{number}.yaml" for number in range(10)]
-    files = {f"conf/{group}/o{number}.yaml": "k: 1" for group in groups for number in range(10)}
+    options = [f"conf/{group}/o{number}.yaml" for group in groups for number in range(1, 10)]
+    files = {f"conf/{group}/o0.yaml": "k: 1" for group in groups} | dict.fromkeys(options, "defaults: [o0]\nk: 1")
     files |= dict.fromkeys(experiments, "# @package _global_\ndefaults: [override /a: o1]\nseed: 1")
     entries = ", ".join(f"{group}: o0" for group in groups)
     files["conf/train.yaml"] = f"defaults: [_self_, {entries}, experiment: null]\nseed: 1"
     composer = composer_of(files, analyser)
-    assert all(redundant_keys(composer, path) for path in experiments)
-    assert len(composer._runs) < 3 * len(files)
+    assert all(redundant_keys(composer, path) for path in (*experiments, *options))
+    assert len(composer._runs) < 6 * len(files)

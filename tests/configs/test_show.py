@@ -46,6 +46,7 @@ def test_a_commit_is_shown_with_each_variant_as_a_document(project):
         (["orphan.yaml"], "`gone.yaml` does not exist"),
         (["two.yaml"], "several documents"),
         (["conf/train.yaml", "model=huge"], "choose from large, small"),
+        (["conf/train.yaml", "+model=large"], "write model=large"),
         (["conf/train.yaml", "lr=3"], "its groups are: model"),
         (["conf/experiment/big.yaml"], "show `conf/train.yaml +experiment=big`"),
     ],

@@ -40,6 +40,10 @@ def test_a_value_spans_from_its_key_to_its_last_line(ending, encoding):
     assert spans == {"a": (1, 4), "b": (7, 8), "c": (10, 11), "e": (13, 13), "f": (15, 16)}
 
 
+def test_a_key_with_no_value_ends_on_its_own_line():
+    assert [(node.line, node.end_line) for node in document("? a\n\n? b\n").entries.values()] == [(1, 1), (3, 3)]
+
+
 def test_lines_are_counted_as_git_counts_them():
     entries = document('a: 1\rb: "x\u2028y"\r\nc: 3\n').entries
     assert [node.line for node in entries.values()] == [1, 1, 2]

@@ -109,3 +109,9 @@ def test_a_nested_override_shows_the_keys_that_it_fails_to_drop(check):
 def test_hydra_elsewhere_in_the_repository_does_not_make_a_list_its_own(check, listed):
     findings = check(train("model: small") | {"app.py": MAIN, "deploy/pools.yaml": f"defaults: {listed}"}).findings
     assert {finding.suspected for finding in findings} == {True}
+
+
+def test_an_option_in_a_subfolder_may_name_a_parent_in_its_group(check):
+    files = {"conf/experiment/common.yaml": "a: 1", "conf/experiment/text/long.yaml": "defaults: [common, _self_]"}
+    checked = check(train("experiment: null") | files | {"app.py": MAIN})
+    assert (checked.places, list(checked.skipped)) == ([], ["conf/experiment/text/long.yaml"])
