@@ -90,17 +90,24 @@ def _line_edits(node: Node, source: Source, covered: Collection[int] = ()) -> It
             start = None
 
 
-def confirmed(composer: Composer, edits: Mapping[str, Collection[Edit]], runs: Mapping[str, Iterable[Run]]) -> set[str]:
-    """The files whose edits, made together with those of the files before them, leave all their runs the same."""
+def confirmed(
+    composer: Composer, edits: Mapping[str, Collection[Edit]], runs: Mapping[str, Iterable[Run]]
+) -> dict[str, bool]:
+    """The files whose edits, made together with those of the files before them, leave all their runs the same.
+
+    Each comes with whether the keys also keep their order, which code that loops over a section can tell.
+    """
     bodies: dict[str, Node] = {}
+    keeps_order = {}
     for path, edited in _edited(composer, edits).items():
         file = composer.files[path]
         if edited.unusable or edited.yaml.package != file.yaml.package or not all_same(edited.parents, file.parents):
             continue
-        bodies[path] = edited.body
-        if not all(_is_unchanged(composer, run, bodies) for run in runs[path]):
-            del bodies[path]
-    return set(bodies)
+        pairs = [_before_and_after(composer, run, bodies | {path: edited.body}) for run in runs[path]]
+        if all(same(before, after) for before, after in pairs):
+            bodies[path] = edited.body
+            keeps_order[path] = all(_key_order(before) == _key_order(after) for before, after in pairs)
+    return keeps_order
 
 
 def _edited(composer: Composer, edits: Mapping[str, Collection[Edit]]) -> dict[str, ConfigFile]:
@@ -114,9 +121,13 @@ def _edited(composer: Composer, edits: Mapping[str, Collection[Edit]]) -> dict[s
     return {path: ConfigFile(path, read[path][0], tree.settings.configs.parent_keys) for path in sorted(read)}
 
 
-def _is_unchanged(composer: Composer, run: Run, bodies: Mapping[str, Node]) -> bool:
-    after = composer.merged_with(run, bodies).config
-    return same(*(_with_variants_laid_over(composer, config) for config in (composer.compose(run), after)))
+def _before_and_after(composer: Composer, run: Run, bodies: Mapping[str, Node]) -> tuple[Node, Node]:
+    before, after = composer.compose(run), composer.merged_with(run, bodies).config
+    return _with_variants_laid_over(composer, before), _with_variants_laid_over(composer, after)
+
+
+def _key_order(config: Node) -> list[Keys]:
+    return [keys for keys, _ in config.leaves()]
 
 
 def _with_variants_laid_over(composer: Composer, config: Node) -> Node:

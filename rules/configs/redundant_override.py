@@ -36,6 +36,7 @@ class RedundantOverride(RepositoryRule):
 
     It is a note where a comment explains the repeat, or the value is an alias. The fix deletes lines, with any
     section that they leave empty, and is offered only once the edited files have been recomposed and found equal.
+    It is unsafe if it deletes a key that never takes effect, or changes the order of the composed keys.
     A file with a parent that does not resolve is listed as skipped.
     """
 
@@ -65,7 +66,7 @@ class RedundantOverride(RepositoryRule):
             path: _edits(tree, path, {item.keys for item in items if not excuses[path, item.keys]})
             for path, items in found.items()
         }
-        proven = confirmed(
+        keeps_order = confirmed(
             tree.shared(Composer),
             {path: {edit for some in of_file.values() for edit in some} for path, of_file in edits.items() if of_file},
             {path: {run for item in items for run in item.runs} for path, items in found.items()},
@@ -74,10 +75,10 @@ class RedundantOverride(RepositoryRule):
             replaced = {item.node.line for item in items if item.how == "replaced"}
             for item in items:
                 fix = None
-                if path in proven and (made := edits[path].get(item.keys)):
+                if path in keeps_order and (made := edits[path].get(item.keys)):
                     # A key that never takes effect may be meant to, and deleting it would lose that.
-                    is_safe = not any(edit.line <= line <= edit.end_line for edit in made for line in replaced)
-                    fix = Fix("Delete the redundant keys", made, is_safe)
+                    loses_intent = any(edit.line <= line <= edit.end_line for edit in made for line in replaced)
+                    fix = Fix("Delete the redundant keys", made, keeps_order[path] and not loses_intent)
                 yield self._finding(item, excuses[path, item.keys], fix)
 
     def _finding(self, item: Redundant, excuse: str, fix: Fix | None) -> Finding:

@@ -108,6 +108,12 @@ def test_a_key_that_never_takes_effect_says_so(check):
     assert (finding.evidence[0].path, finding.fix.safe) == ("base.yaml", False)
 
 
+@pytest.mark.parametrize(("order", "safe"), [("base, _self_", True), ("_self_, base", False)])
+def test_a_fix_that_reorders_a_section_is_unsafe(check, order, safe):
+    files = {"base.yaml": "steps: {crop: 1, flip: 1}", "run.yaml": f"defaults: [{order}]\nsteps:\n  flip: 1"}
+    assert [finding.fix.safe for finding in check(files).findings] == [safe]
+
+
 @pytest.mark.parametrize("option", ["s", "???"])
 def test_only_what_every_option_gives_is_redundant(check, option):
     train = f"defaults:\n  - model: {option}\n  - _self_\nmodel:\n  n: 1\n  act: relu"
