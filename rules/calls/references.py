@@ -37,21 +37,20 @@ def reference_to(node: cst.CSTNode | None, file: PythonFile, depth: int = 0) -> 
     """The route to an expression's value, through imports, `self`, annotations and variables that are set once."""
     if depth > _LONGEST_ROUTE:
         return None
-    match node:
-        case cst.Attribute():
-            owner = reference_to(node.value, file, depth + 1)
-            return owner and owner.then(node.attr.value)
-        case cst.Call(func=cst.Name(value="super")):
+    if type(node) is cst.Name and (bindings := file.scopes.lookup(node.value, node)):
+        known = file.shared(_by_variable)
+        if id(bindings) not in known:
+            known[id(bindings)] = _variable(bindings, file, depth)
+        return known[id(bindings)]
+    if type(node) is cst.Attribute:
+        owner = reference_to(node.value, file, depth + 1)
+        return owner and owner.then(node.attr.value)
+    if type(node) is cst.Call:
+        if type(node.func) is cst.Name and node.func.value == "super":
             around = file.enclosing(node, cst.ClassDef)
             return Reference(file.symbol(around), (SUPER,)) if around else None
-        case cst.Call():
-            callee = reference_to(node.func, file, depth + 1)
-            return callee and callee.then(CALL)
-        case cst.Name() if bindings := file.scopes.lookup(node.value, node):
-            known = file.shared(_by_variable)
-            if id(bindings) not in known:
-                known[id(bindings)] = _variable(bindings, file, depth)
-            return known[id(bindings)]
+        callee = reference_to(node.func, file, depth + 1)
+        return callee and callee.then(CALL)
     return None
 
 

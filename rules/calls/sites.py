@@ -15,6 +15,7 @@ Use = Literal["unused", "tested", "used"]
 
 # No tree under review defines these, and they make up most calls.
 _LIBRARIES = ("torch", "os", "numpy", "logging", "pytest", "unittest", "math", "re", "json", "time", "pathlib", "sys")
+_DECIDING = {cst.If, cst.IfExp, cst.Comparison, cst.BooleanOperation, cst.UnaryOperation, cst.Assert}
 
 
 class Argument(Struct, frozen=True, array_like=True):
@@ -100,8 +101,7 @@ def _use(name: str, function: cst.FunctionDef, file: PythonFile) -> Use:
     places = reads(name, function.body, file)
     if not places:
         return "unused"
-    deciding = (cst.If, cst.IfExp, cst.Comparison, cst.BooleanOperation, cst.UnaryOperation, cst.Assert)
-    return "tested" if any(isinstance(file.parent(place), deciding) for place in places) else "used"
+    return "tested" if any(type(file.parent(place)) in _DECIDING for place in places) else "used"
 
 
 def _arguments(call: cst.Call) -> tuple[Argument, ...]:
@@ -117,10 +117,9 @@ def _arguments(call: cst.Call) -> tuple[Argument, ...]:
 
 
 def _literal(node: cst.BaseExpression) -> str:
-    match node:
-        case cst.Integer() | cst.Float() | cst.SimpleString() | cst.Name(value="True" | "False" | "None"):
-            return node.value[:40]
-    return ""
+    if type(node) is cst.Name:
+        return node.value if node.value in ("True", "False", "None") else ""
+    return node.value[:40] if isinstance(node, cst.Integer | cst.Float | cst.SimpleString) else ""
 
 
 CALLERS: Fact[list[Caller]] = Fact(callers_in, list[Caller])

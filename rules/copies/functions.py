@@ -2,6 +2,8 @@
 
 import re
 import zlib
+from collections.abc import Callable
+from functools import cache
 from hashlib import blake2b
 from itertools import islice, takewhile
 from typing import Any
@@ -69,7 +71,7 @@ class Functions(Struct, frozen=True):
 
 
 class _Code:
-    """A module as one list of parts, in which each statement is a slice.
+    """Blocks of a module as one list of parts, in which each statement is a slice.
 
     A part names a node's type and how far back its parent is, so a slice reads the same wherever it stands.
     `names` has the name of each part that is a variable or a global, which `parts` leaves blank.
@@ -80,44 +82,53 @@ class _Code:
         self.parts: list[str] = []
         self.names: list[str] = []
         self.words: list[str] = []
-        self._positions: dict[int, int] = {id(file.module): -1}
+        self._positions: dict[int, int] = {}
         self._statements: dict[int, list[cst.CSTNode]] = {}
         owners: list[cst.FunctionDef | cst.ClassDef] = file.find((cst.FunctionDef, cst.ClassDef))
         self._left_out = {id(file.parent(text)) for owner in owners if (text := docstring_node(owner))}
-        for node in file.walk(file.module)[1:]:
-            if type(node) not in _SET_ASIDE and id(node) not in self._left_out:
-                self._add(node)
 
-    # This runs for most nodes of every file, and `isinstance` is slow on libcst's abstract classes.
-    def _add(self, node: Any) -> None:
-        parent: Any = self._file.parent(node)
-        above = self._positions.get(id(parent))
-        if above is None:
+    def add(self, block: cst.BaseSuite) -> None:
+        """Take in a block, unless one around it has been."""
+        if id(block) in self._positions:
             return
-        kind, here = type(node), len(self.parts)
-        if kind in _WRAPPERS:
-            self._positions[id(node)] = above
-            return
-        name = word = text = ""
-        if kind is cst.Name:
-            label = _LABELS.get(type(parent))
-            word, name = (node.value, "") if label and getattr(parent, label) is node else ("", node.value)
-        elif kind is cst.SimpleString:
-            word, text = node.raw_value, node.prefix
-        elif kind in _WITH_TEXT:
-            text = getattr(node, _WITH_TEXT[kind])
-        elif kind is cst.Slice:
-            text = f"{node.lower is None}{node.upper is None}"
-        self._positions[id(node)] = here
-        self.parts.append(f"{_kind(node)} {here - above} {text} {word}")
-        self.names.append(name)
-        self.words.append(word)
+        # This loop sees most nodes of every file, so it calls little, and never libcst's slow `isinstance`.
+        positions, parts, names, words, left_out = self._positions, self.parts, self.names, self.words, self._left_out
+        positions[id(block)] = -1
+        parent_of: Callable[[cst.CSTNode], Any] = self._file.parent
+        nodes: list[Any] = self._file.walk(block)
+        for node in nodes[1:]:
+            kind = type(node)
+            if kind in _SET_ASIDE or (kind is cst.Expr and id(node) in left_out):
+                continue
+            parent = parent_of(node)
+            if (above := positions.get(id(parent))) is None:
+                continue
+            if kind in _WRAPPERS:
+                positions[id(node)] = above
+                continue
+            name = word = text = ""
+            if kind is cst.Name:
+                label = _LABELS.get(type(parent))
+                word, name = (node.value, "") if label and getattr(parent, label) is node else ("", node.value)
+            elif kind is cst.SimpleString:
+                word, text = node.raw_value, node.prefix
+            elif kind in _WITH_TEXT:
+                text = getattr(node, _WITH_TEXT[kind])
+            elif kind is cst.Slice:
+                text = f"{node.lower is None}{node.upper is None}"
+            positions[id(node)] = here = len(parts)
+            parts.append(f"{_kind(kind)} {here - above} {text} {word}")
+            names.append(name)
+            words.append(word)
 
     def extent(self, node: cst.CSTNode) -> slice:
         """The parts below a node."""
-        below = (inner for inner in reversed(self._file.walk(node)) if type(inner) not in _WRAPPERS)
-        last = next(self._positions[id(inner)] for inner in below if id(inner) in self._positions)
-        return slice(self._positions[id(node)] + 1, last + 1)
+        first = last = self._positions[id(node)]
+        for inner in reversed(self._file.walk(node)):
+            if id(inner) in self._positions and type(inner) not in _WRAPPERS:
+                last = self._positions[id(inner)]
+                break
+        return slice(first + 1, last + 1)
 
     def statements(self, block: cst.BaseSuite | cst.Module) -> list[cst.CSTNode]:
         """The statements directly in a block that do something."""
@@ -127,8 +138,9 @@ class _Code:
         return self._statements[id(block)]
 
 
-def _kind(node: cst.CSTNode) -> str:
-    return "Assign" if type(node) is cst.AnnAssign else type(node).__name__
+@cache
+def _kind(kind: type) -> str:
+    return "Assign" if kind is cst.AnnAssign else kind.__name__
 
 
 def _functions_in(file: PythonFile) -> Functions:
@@ -142,14 +154,14 @@ def _functions_in(file: PythonFile) -> Functions:
     def statement(node: cst.CSTNode) -> Statement:
         extent = code.extent(node)
         fixed = [name for name in code.names[extent] if name and name not in variables]
-        text = "\n".join([_kind(node), *code.parts[extent], *fixed])
+        text = "\n".join([_kind(type(node)), *code.parts[extent], *fixed])
         return Statement(zlib.crc32(text.encode(errors="replace")), file.line(node), file.end_line(node))
 
-    blocks = {
-        id(suite): tuple(map(statement, code.statements(suite)))
-        for suite in suites
-        if size_of(suite) >= _FEWEST_STATEMENTS and not isinstance(file.parent(suite), cst.ClassDef)
-    }
+    blocks = {}
+    for suite in suites:
+        if size_of(suite) >= _FEWEST_STATEMENTS and type(file.parent(suite)) is not cst.ClassDef:
+            code.add(suite)
+            blocks[id(suite)] = tuple(map(statement, code.statements(suite)))
     functions = [
         _function(node, size_of(node), blocks[id(node.body)], code, file)
         for node in file.find(cst.FunctionDef)
@@ -176,7 +188,7 @@ def _function(node: cst.FunctionDef, size: int, body: tuple[Statement, ...], cod
     returns = isinstance(steps[-1], cst.Return)
     for step in steps:
         extent = code.extent(step)
-        parts += [_kind(step), *code.parts[extent]]
+        parts += [_kind(type(step)), *code.parts[extent]]
         names += filter(None, code.names[extent])
         if not (returns and step is steps[-1]):
             words.update(code.words[extent], set(code.names[extent]) - own)

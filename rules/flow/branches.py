@@ -10,6 +10,7 @@ from reviewer import PythonFile, dotted_name, statements
 LOOPS = (cst.For, cst.While)
 
 _JUMPS = (cst.Return, cst.Raise, cst.Continue, cst.Break)
+_DECIDING = {cst.If, cst.IfExp, cst.While, cst.BooleanOperation, cst.IndentedBlock, cst.Module}
 _ENDS_THE_PROGRAM = ("sys.exit", "exit", "quit", "os._exit", "parser.error", "pytest.skip", "pytest.fail")
 
 
@@ -42,9 +43,10 @@ def conditions(node: cst.CSTNode, file: PythonFile, within: cst.CSTNode | None =
     found = []
     inner = node
     for outer in file.ancestors(node):
-        if outer is within or isinstance(outer, cst.FunctionDef | cst.Lambda):
+        if outer is within or type(outer) in (cst.FunctionDef, cst.Lambda):
             break
-        match outer:
+        # Most ancestors are none of these, and each failing class pattern is slow on libcst's abstract classes.
+        match outer if type(outer) in _DECIDING else None:
             case cst.If() | cst.IfExp() if inner is outer.body or inner is outer.orelse:
                 found.append(Condition(outer.test, inner is outer.body, outer))
             case cst.While() if inner is outer.body:
@@ -90,6 +92,8 @@ def on_every_path(node: cst.CSTNode | None, does: Callable[[cst.CSTNode], bool])
     match node:
         case None:
             return False
+        case cst.BaseSmallStatement():
+            pass
         case cst.BaseSuite():
             return always(*statements(node))
         case cst.Else() | cst.Finally():
@@ -114,7 +118,7 @@ def _jumps(node: cst.CSTNode) -> bool:
             return dotted_name(function) in _ENDS_THE_PROGRAM
         case cst.Assert(test=cst.Name(value="False") | cst.Integer(value="0")):
             return True
-    return isinstance(node, _JUMPS)
+    return type(node) in _JUMPS
 
 
 def preceding(node: cst.CSTNode, within: cst.CSTNode, file: PythonFile) -> Iterator[cst.CSTNode]:

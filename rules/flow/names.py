@@ -1,12 +1,20 @@
-"""Which variables a piece of code reads and writes, and the words in their names."""
+"""Which variables a piece of code reads and writes, and the words in their names.
+
+These run on most nodes of every file. They compare types, as a failing `isinstance` is slow on libcst's classes.
+"""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
+from functools import partial
+from itertools import takewhile
 
 import libcst as cst
 
 from reviewer import PythonFile, dotted_name
 
+_UNPACKING = {cst.Element, cst.StarredElement, cst.Tuple, cst.List}
+_NAMING = {cst.Param, cst.FunctionDef, cst.ClassDef, cst.ImportAlias, cst.MatchAs}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -17,9 +25,11 @@ def words_of(name: str) -> list[str]:
 
 def last_name(node: cst.CSTNode | None) -> str:
     """What a value is called: `x` for `x`, `a.x`, `a["x"]` and `a.get("x")`. Empty for anything else."""
-    match node:
-        case cst.Name(value=name) | cst.Attribute(attr=cst.Name(value=name)):
-            return name
+    if type(node) is cst.Name:
+        return node.value
+    if type(node) is cst.Attribute:
+        return node.attr.value
+    match node if type(node) in (cst.Subscript, cst.Call) else None:
         case (
             cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=cst.SimpleString() as key))])
             | cst.Call(func=cst.Attribute(attr=cst.Name(value="get")), args=[cst.Arg(cst.SimpleString() as key), *_])
@@ -31,25 +41,26 @@ def last_name(node: cst.CSTNode | None) -> str:
 def is_target(node: cst.CSTNode, file: PythonFile) -> bool:
     """Whether an expression is assigned to or deleted, rather than read."""
     parent = file.parent(node)
-    while isinstance(parent, cst.Element | cst.StarredElement | cst.Tuple | cst.List):
+    while parent and type(parent) in _UNPACKING:
         node, parent = parent, file.parent(parent)
-    return isinstance(parent, cst.AsName) or getattr(parent, "target", None) is node
+    return type(parent) is cst.AsName or getattr(parent, "target", None) is node
 
 
 def is_read(name: cst.Name, file: PythonFile) -> bool:
     """Whether a name reads a variable, rather than being an attribute, a keyword, a target or a definition."""
-    match parent := file.parent(name):
-        case cst.Attribute() | cst.Arg():
-            return parent.value is name
-        case cst.Param() | cst.FunctionDef() | cst.ClassDef() | cst.ImportAlias() | cst.MatchAs():
-            return getattr(parent, "name", None) is not name
+    parent = file.parent(name)
+    if type(parent) is cst.Attribute or type(parent) is cst.Arg:
+        return parent.value is name
+    if type(parent) in _NAMING:
+        return getattr(parent, "name", None) is not name
     return not is_target(name, file)
 
 
 def reads(name: str, within: cst.CSTNode, file: PythonFile) -> list[cst.Name]:
     """The places below a node that read a variable of this name."""
     named = file.shared(_by_spelling).get(name, [])
-    return [node for node in named if file.contains(within, node) and is_read(node, file)]
+    onwards = named[bisect_left(named, file.order(within), key=file.order) :]
+    return [node for node in takewhile(partial(file.contains, within), onwards) if is_read(node, file)]
 
 
 def _by_spelling(file: PythonFile) -> dict[str, list[cst.Name]]:
@@ -83,7 +94,7 @@ def attribute_writes(file: PythonFile) -> dict[tuple[cst.ClassDef | None, str], 
     """The statements that set each `a.b`, by its text and, for `self.b`, its class. Get them with `file.shared`."""
     found: dict[tuple[cst.ClassDef | None, str], list[cst.CSTNode]] = {}
     for node in file.find(cst.Attribute):
-        if isinstance(node.value, cst.Name) and is_target(node, file):
+        if type(node.value) is cst.Name and is_target(node, file):
             statement = file.enclosing(node, (cst.Assign, cst.AnnAssign, cst.AugAssign))
             found.setdefault(_attribute_key(node, file), []).append(statement or node)
     return found

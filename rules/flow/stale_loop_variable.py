@@ -53,11 +53,12 @@ class StaleLoopVariable(PythonRule):
     def check(self, file: PythonFile) -> Iterator[Finding]:
         scopes = {id(scope): scope for scope in map(file.scopes.scope_of, file.find(LOOPS))}
         for scope in scopes.values():
+            loops = file.find(LOOPS, scope)
             for bindings in file.scopes.bound_in(scope).values():
                 first = bindings[0].node
-                if isinstance(first, cst.For):
+                if type(first) is cst.For and len(loops) > 1:
                     yield from self._left_by_loop(first, bindings, file)
-                elif isinstance(first, cst.Assign | cst.AnnAssign):
+                elif type(first) in (cst.Assign, cst.AnnAssign) and any(file.contains(one, first) for one in loops):
                     loop = file.enclosing(first, LOOPS)
                     if loop and file.scopes.scope_of(loop) is scope:
                         yield from self._set_in_branch(bindings, file)

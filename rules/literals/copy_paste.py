@@ -97,14 +97,15 @@ def _tables(file: PythonFile) -> Iterator[list[_Row]]:
         yield [_Row(label, item, item.value) for item in items if (label := string_value(item.key))]
     blocks: list[cst.Module | cst.IndentedBlock] = [file.module, *file.find(cst.IndentedBlock)]
     for block in blocks:
-        assignments = (one for one in statements(block) if isinstance(one, cst.Assign))
+        steps = statements(block)
+        assignments = (one for one in steps if type(one) is cst.Assign)
         yield [_Row(label, one, one.value) for one in assignments if (label := last_name(one.targets[0].target))]
-        yield from (_parallel(one, other, file) for one, other in pairwise(statements(block)))
+        yield from (_parallel(one, other, file) for one, other in pairwise(steps))
 
 
 def _parallel(one: cst.CSTNode, other: cst.CSTNode, file: PythonFile) -> list[_Row]:
     """Two short statements of one shape, each labelled by the first name in which they differ."""
-    if type(one) is not type(other) or not isinstance(one, cst.Expr | cst.If | cst.AugAssign | cst.Assert):
+    if type(one) is not type(other) or type(one) not in (cst.Expr, cst.If, cst.AugAssign, cst.Assert):
         return []
     if max(len(file.walk(one)), len(file.walk(other))) > _LARGEST_STATEMENT or not _same_length(one, other, file):
         return []
@@ -129,12 +130,14 @@ def _words(value: cst.CSTNode, file: PythonFile) -> Sequence[_Word]:
 
 def _repeated_values(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
     """`a=b` near `b=b`."""
-    for position, model in enumerate(rows):
+    codes = [file.code(row.value) for row in rows]
+    for position, (model, code) in enumerate(zip(rows, codes, strict=True)):
         label = model.label.lstrip("_")
-        if label not in (code := file.code(model.value)):
+        if label not in code:
             continue
-        for row in rows[max(position - _NEIGHBOURS, 0) : position + _NEIGHBOURS + 1]:
-            if row.label.lstrip("_") != label and file.code(row.value) == code and not _feeds(model, row, file):
+        near = slice(max(position - _NEIGHBOURS, 0), position + _NEIGHBOURS + 1)
+        for row, its_code in zip(rows[near], codes[near], strict=True):
+            if its_code == code and row.label.lstrip("_") != label and not _feeds(model, row, file):
                 stale = [word for word in _words(row.value, file) if _text(word) == label]
                 if len(stale) == 1 and row.label.lstrip("_") not in map(_text, _words(row.value, file)):
                     yield row, model, stale[0], row.label.lstrip("_")
@@ -144,8 +147,10 @@ def _half_edited(rows: list[_Row], file: PythonFile) -> Iterator[_Slip]:
     """Two rows whose labels differ in one word, and whose values differ by that word in all places but one."""
     for model, row in pairwise(rows):
         old, new = (_PARTS.split(one.label) for one in (model, row))
-        changes = {pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]}
-        if len(old) != len(new) or len(changes) != 1:
+        if len(old) != len(new):
+            continue
+        changes = {pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]}
+        if len(changes) != 1:
             continue
         before, after = changes.pop()
         if not before or not after or before not in file.code(row.value) or _feeds(model, row, file):

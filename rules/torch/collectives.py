@@ -1,6 +1,7 @@
 """The calls that every rank has to make together, and the calls in a file that may lead to one."""
 
 import re
+from functools import cache, partial
 from typing import NamedTuple
 
 import libcst as cst
@@ -34,6 +35,8 @@ _FRAMEWORK_METHODS = re.compile(
     r"|(trainer|engine)\.save_checkpoint|engine\.save_16bit_model"
 )
 _WHEN_SHARDED = re.compile(r"accelerator\.(save_state|get_state_dict|save_model)|trainer\.save_model|[._]state_dict$")
+_ANCHORS = {cst.IfExp, cst.BooleanOperation, cst.Lambda, cst.SimpleStatementLine}
+_GROUP_LABEL = re.compile(r"group$|(^|_)pg$|mesh|process_set")
 
 
 class Guard(NamedTuple):
@@ -70,6 +73,7 @@ def steps_in(file: PythonFile) -> dict[str, list[Step]]:
     """Extract the steps of each function, by its dotted name."""
     found: dict[str, list[Step]] = {}
     has_ranks = bool(MENTIONS_RANKS.search(file.text))
+    is_routine = cache(partial(_is_routine, file=file, has_ranks=has_ranks))
     known: dict[int, tuple[str, bool, Guard | None]] = {}
     for call, target in file.shared(callees).items():
         collective = _collective(call, target.dotted if target else "", file)
@@ -77,13 +81,13 @@ def steps_in(file: PythonFile) -> dict[str, list[Step]]:
         if not collective and not callee:
             continue
         # Calls in one statement share their surroundings, unless an expression in it branches.
-        anchor = file.enclosing(call, (cst.IfExp, cst.BooleanOperation, cst.Lambda, cst.SimpleStatementLine))
-        key = id(anchor if isinstance(anchor, cst.SimpleStatementLine) else call)
+        anchor = next((outer for outer in file.ancestors(call) if type(outer) in _ANCHORS), None)
+        key = id(anchor if type(anchor) is cst.SimpleStatementLine else call)
         if key not in known:
-            always = all(_is_routine(one, file, has_ranks) for one in conditions(call, file))
+            always = all(map(is_routine, conditions(call, file)))
             known[key] = (file.symbol(call), always, _guard(call, file) if has_ranks else None)
         function, always, guard = known[key]
-        entered = callee and isinstance(file.parent(call), cst.WithItem)
+        entered = callee and type(file.parent(call)) is cst.WithItem
         hooks = [callee.then(CALL).then(hook) for hook in ("__enter__", "__exit__")] if callee and entered else []
         found.setdefault(function, []).extend(
             Step(file.line(call), one, collective, not always, _names_a_group(call, file), guard)
@@ -121,9 +125,7 @@ def _names_a_group(call: cst.Call, file: PythonFile) -> bool:
         label = (
             argument.keyword.value if argument.keyword else last_name(getattr(argument.value, "func", argument.value))
         )
-        if re.search(r"group$|(^|_)pg$|mesh|process_set", label) and not re.search(
-            "None|WORLD", spelling(argument, file)
-        ):
+        if _GROUP_LABEL.search(label) and not re.search("None|WORLD", spelling(argument, file)):
             bindings = file.scopes.lookup(dotted_name(argument.value) or "", call)
             return not any(isinstance(one.node, cst.Param) and one.node.default for one in bindings)
     return False
