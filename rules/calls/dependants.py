@@ -8,7 +8,7 @@ from reviewer.analysis.facts import OUTLINE
 from reviewer.tree import PYTHON
 
 from ..flow.names import words_of
-from .vocabulary import vocabulary
+from .vocabulary import vocabulary, words_in
 
 
 def focused_code(tree: Tree) -> list[str]:
@@ -17,13 +17,13 @@ def focused_code(tree: Tree) -> list[str]:
 
 
 def focus_and_dependants(tree: Tree) -> list[str]:
-    """`focused_code`, and the modules that name a function or class of it. Get it with `tree.shared`."""
+    """`focused_code`, and the modules that name an affected function or class of it. Get it with `tree.shared`."""
     paths = focused_code(tree)
-    if tree.focus is None or not paths:
+    if tree.change is None or not paths:
         return paths
-    found = set(paths)
+    found, affected = set(paths), tree.change.head.shared(_affected_names)
     for path, outline in tree.facts(OUTLINE, paths).items():
-        names = {one.name for one in outline.definitions if one.kind in ("function", "class") and "." not in one.name}
+        names = affected & {one.name for one in outline.definitions if one.kind in ("function", "class")}
         # A name of one word, such as `main`, is met everywhere: it counts only beside the name of its module.
         distinctive = {name for name in names if len(words_of(name)) > 1}
         module = PurePosixPath(path).with_suffix("").parts[-2:]
@@ -33,6 +33,35 @@ def focus_and_dependants(tree: Tree) -> list[str]:
             if not words.isdisjoint(distinctive if words.isdisjoint(module) else names)
         )
     return sorted(found)
+
+
+def _affected_names(head: Tree) -> set[str]:
+    """The names in changed files that may mean something else now: those edited, and those whose code uses one."""
+    assert head.change
+    before, after = _code_by_name(head.change.base), _code_by_name(head)
+    affected = {name for _, name, _ in before ^ after}
+    # A star import can rebind any name of its file.
+    starred = {path for path, name, _ in before ^ after if name == "*"}
+    affected |= {name for path, name, _ in after if path in starred}
+    uses = [(name, words_in(code)) for _, name, code in after]
+    while more := {name for name, words in uses if name not in affected and not affected.isdisjoint(words)}:
+        affected |= more
+    return affected
+
+
+def _code_by_name(tree: Tree) -> set[tuple[str, str, str]]:
+    """The path, name and code of what each file in focus defines or imports at its top level."""
+    found = set()
+    for path, outline in tree.facts(OUTLINE, focused_code(tree)).items():
+        lines = source.lines if (source := tree.source(path)) else []
+        found |= {(path, name, imported) for name, imported in outline.imports.items()}
+        found |= {(path, "*", module) for module in outline.star_imports}
+        found |= {
+            (path, one.name, "\n".join([*one.decorators, *lines[one.line - 1 : one.end_line]]))
+            for one in outline.definitions
+            if "." not in one.name
+        }
+    return found
 
 
 class CrossFileRule(RepositoryRule):

@@ -21,7 +21,7 @@ from reviewer import (
 )
 from reviewer.tree import PYTHON
 
-from .requirements import TorchRequirements, may_declare_requirements
+from .requirements import Requirement, TorchRequirements, may_declare_requirements
 
 _LOADS = ("torch.load", "torch.serialization.load")
 _SAFE_BY_DEFAULT = (2, 6)
@@ -95,11 +95,10 @@ class TorchLoad(PythonRule):
     def in_context(self, finding: Finding, tree: Tree) -> Finding:
         path = finding.location.path
         if finding.message == _UNSET and (required := tree.shared(TorchRequirements).nearest(path)):
-            is_safe = required.oldest is not None and required.oldest >= _SAFE_BY_DEFAULT
             allowed = "torch {}.{} or later".format(*required.oldest) if required.oldest else "any version of torch"
             proof = Evidence(f"this allows {allowed}", required.path, required.line)
             finding = replace(finding, evidence=(*finding.evidence, proof))
-            if is_safe:
+            if _is_safe(required):
                 message = (
                     "This load is safe only by the default of torch 2.6 and later. "
                     "Pass `weights_only=True` to keep it safe wherever the code is copied."
@@ -110,9 +109,13 @@ class TorchLoad(PythonRule):
         return replace(finding, severity=Severity.NOTE) if is_test(path) else finding
 
     def also_affected(self, tree: Tree) -> list[str]:
-        if not any(map(may_declare_requirements, tree.focus or ())):
+        if not tree.change or not any(map(may_declare_requirements, tree.focus or ())):
             return []
-        return [path for path in tree.paths(*PYTHON) if (source := tree.source(path)) and _may_load(source.text)]
+        before, after = (side.shared(TorchRequirements) for side in (tree.change.base, tree.change.head))
+        paths = (
+            path for path in tree.paths(*PYTHON) if _is_safe(before.nearest(path)) != _is_safe(after.nearest(path))
+        )
+        return [path for path in paths if (source := tree.source(path)) and _may_load(source.text)]
 
     def _judge(self, load: _Load, file: PythonFile) -> Iterator[Finding]:
         place, value = file.locate(load.call), load.keywords.get("weights_only")
@@ -171,6 +174,11 @@ class TorchLoad(PythonRule):
             if re.match(r"\s*,", file.text[end:line_end]):
                 return self.fix(description, file.edit(line_end, line_end, f"\n{before}weights_only=True,"))
         return self.fix(description, file.edit(end, end, ", weights_only=True"))
+
+
+def _is_safe(required: Requirement | None) -> bool:
+    """Whether every torch that a requirement allows restricts a load by default."""
+    return required is not None and required.oldest is not None and required.oldest >= _SAFE_BY_DEFAULT
 
 
 def _may_load(text: str) -> bool:
