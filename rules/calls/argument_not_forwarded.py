@@ -2,15 +2,14 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from reviewer import Evidence, Finding, Fix, Location, PythonFile, Severity, Tree
+from reviewer import Evidence, Finding, Fix, Location, PythonFile, Severity
 from reviewer.syntax.python.outline import Parameter
 
 from ..flow.branches import conditions, exclusive
 from ..flow.names import attribute_writes, reads, variables_in, words_of
-from .binding import BoundCall, bound_calls
-from .dependants import CrossFileRule
-from .references import OF_SEVERAL_TYPES
-from .sites import CALLERS, Call
+from .binding import BoundCall
+from .call_rule import CallRule
+from .sites import Call
 
 _GENERIC = {
     *("args", "kwargs", "config", "cfg", "name", "path", "value", "key", "data", "input", "inputs", "output", "model"),
@@ -23,7 +22,7 @@ _NEEDED_THROUGHOUT = {
 }
 
 
-class ArgumentNotForwarded(CrossFileRule):
+class ArgumentNotForwarded(CallRule):
     """A function takes an option that its callee takes too, and does not pass it on.
 
     The caller's setting is ignored, and the callee runs with its default or with a constant. This includes a
@@ -40,7 +39,6 @@ class ArgumentNotForwarded(CrossFileRule):
     id = "argument-not-forwarded"
     severity = Severity.WARNING
     question = "Should the caller's value reach this callee, or is the default or constant meant here?"
-    facts = [CALLERS, OF_SEVERAL_TYPES]
 
     flags = [
         """
@@ -59,12 +57,16 @@ class ArgumentNotForwarded(CrossFileRule):
         """
     ]
 
-    def findings(self, tree: Tree) -> Iterator[Finding]:
-        for bound in tree.shared(bound_calls):
-            if bound.caller.parameters and not bound.call.unpacks and "log" not in words_of(bound.callee.name):
-                for parameter in bound.callee.parameters:
-                    if (own := _withheld(parameter, bound)) and (syntax := bound.syntax(tree)):
-                        yield from self._report(own, parameter, bound, *syntax)
+    def doubts(self, bound: BoundCall) -> bool:
+        if not bound.caller.parameters or bound.call.unpacks:
+            return False
+        is_withheld = any(_withheld(parameter, bound) for parameter in bound.callee.parameters)
+        return is_withheld and "log" not in words_of(bound.callee.name)
+
+    def examine(self, bound: BoundCall, call: cst.Call, file: PythonFile) -> Iterator[Finding]:
+        for parameter in bound.callee.parameters:
+            if own := _withheld(parameter, bound):
+                yield from self._report(own, parameter, bound, file, call)
 
     def _report(
         self, own: str, parameter: Parameter, bound: BoundCall, file: PythonFile, call: cst.Call
@@ -142,9 +144,8 @@ def _is_accounted_for(own: str, call: cst.Call, function: cst.FunctionDef, file:
     sources = (binding.node for name in inputs for binding in local.get(name, []))
     if own in inputs or any(isinstance(node, cst.Assign) and reads(own, node, file) for node in sources):
         return True
-    if any(own in file.tokens(deletion) for deletion in file.find(cst.Del, function)) or reads(
-        "locals", function, file
-    ):
+    is_deleted = any(own in file.tokens(deletion) for deletion in file.find(cst.Del, function))
+    if is_deleted or reads("locals", function, file):
         return True
     return any(own in variables_in(condition.test, file) for condition in conditions(call, file))
 

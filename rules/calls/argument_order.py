@@ -2,20 +2,18 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from reviewer import Finding, Fix, PythonFile, Severity, Tree
+from reviewer import Finding, Fix, PythonFile, Severity
 from reviewer.syntax.python.outline import Parameter
 
 from ..flow.names import quoted, words_of
-from .binding import BoundCall, bound_calls
-from .dependants import CrossFileRule
-from .references import OF_SEVERAL_TYPES
-from .sites import CALLERS
+from .binding import BoundCall
+from .call_rule import CallRule
 
 _SHORTEST_STEM = 5
 _DIRECTIONS = ({"input", "output"}, {"send", "recv"}, {"scatter", "gather"})
 
 
-class ArgumentOrder(CrossFileRule):
+class ArgumentOrder(CallRule):
     """A positional argument lands on one parameter while the callee has another of its name.
 
     Two arguments were swapped, or the signature gained or lost a parameter and the rest moved along. Python
@@ -35,7 +33,6 @@ class ArgumentOrder(CrossFileRule):
     id = "argument-order"
     severity = Severity.WARNING
     question = "Is the argument meant for the parameter that it lands on, as in a deliberate swap or transpose?"
-    facts = [CALLERS, OF_SEVERAL_TYPES]
 
     flags = [
         """
@@ -54,23 +51,22 @@ class ArgumentOrder(CrossFileRule):
         """
     ]
 
-    def findings(self, tree: Tree) -> Iterator[Finding]:
-        for bound in tree.shared(bound_calls):
-            misplaced = _misplaced(bound) or _on_a_flag(bound)
-            if not misplaced or _is_deliberate(bound) or (syntax := bound.syntax(tree)) is None:
-                continue
-            file, call = syntax
-            position, home = next(iter(misplaced.items()))
-            landed = bound.callee.positional[position]
-            signature = ", ".join(one.name for one in bound.callee.positional)
-            yield self.finding(
-                file.locate(call.func, through=call),
-                f"{quoted(call.args[position].value, file)} is passed as `{landed.name}`, not as `{home}`. "
-                "Put the arguments in the callee's order, or pass them by keyword.",
-                suspected=(len(misplaced) == 1 and landed.default is None) or _may_run_backwards(landed.name, home),
-                evidence=[bound.about_callee(f"`{bound.callee.name}` takes `({signature})`")],
-                fix=self._reordered(bound, misplaced, call, file),
-            )
+    def doubts(self, bound: BoundCall) -> bool:
+        return bool(_misplaced(bound) or _on_a_flag(bound)) and not _is_deliberate(bound)
+
+    def examine(self, bound: BoundCall, call: cst.Call, file: PythonFile) -> Iterator[Finding]:
+        misplaced = _misplaced(bound) or _on_a_flag(bound)
+        position, home = next(iter(misplaced.items()))
+        landed = bound.callee.positional[position]
+        signature = ", ".join(one.name for one in bound.callee.positional)
+        yield self.finding(
+            file.locate(call.func, through=call),
+            f"{quoted(call.args[position].value, file)} is passed as `{landed.name}`, not as `{home}`. "
+            "Put the arguments in the callee's order, or pass them by keyword.",
+            suspected=(len(misplaced) == 1 and landed.default is None) or _may_run_backwards(landed.name, home),
+            evidence=[bound.about_callee(f"`{bound.callee.name}` takes `({signature})`")],
+            fix=self._reordered(bound, misplaced, call, file),
+        )
 
     def _reordered(self, bound: BoundCall, misplaced: dict[int, str], call: cst.Call, file: PythonFile) -> Fix | None:
         sources = {home: position for position, home in misplaced.items()}

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import libcst as cst
-
-from reviewer import Evidence, PythonFile, Tree
+from reviewer import Evidence, Tree
 from reviewer.syntax.python.outline import Definition, Parameter
 
 from .dependants import focus_and_dependants
@@ -27,11 +25,6 @@ class BoundCall(NamedTuple):
     call: Call
     callee: Callee
     passed: dict[str, Argument]
-
-    def syntax(self, tree: Tree) -> tuple[PythonFile, cst.Call] | None:
-        """The call as it is written. This parses the file, so keep it for findings."""
-        file = tree.python(self.path)
-        return (file, file.find(cst.Call)[self.call.number]) if file else None
 
     def about_callee(self, text: str) -> Evidence:
         """A sentence about the callee's definition."""
