@@ -1,7 +1,7 @@
 """How a copy differs from its source, with notice banners and line endings set aside."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -92,8 +92,8 @@ def _numbers(file: Source, other: Source) -> list[int]:
 
 
 def _unequal_runs(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
-    before = _shared_start(old, new)
-    after = _shared_start(old[before:][::-1], new[before:][::-1])
+    before = shared_start(old, new)
+    after = shared_start(old[before:][::-1], new[before:][::-1])
     old, new = old[before : len(old) - after], new[before : len(new) - after]
     if len(old) + len(new) > _MOST_LINES_ALIGNED:
         return [(before, before + len(old), before, before + len(new))]
@@ -101,5 +101,6 @@ def _unequal_runs(old: list[str], new: list[str]) -> list[tuple[int, int, int, i
     return [(before + a, before + b, before + c, before + d) for tag, a, b, c, d in opcodes if tag != "equal"]
 
 
-def _shared_start(one: list[str], other: list[str]) -> int:
+def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many items two sequences have in common before they first differ."""
     return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

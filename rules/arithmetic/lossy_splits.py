@@ -189,7 +189,7 @@ def _zipped_target(call: cst.Call, position: int, file: PythonFile) -> cst.BaseE
         return None
     target: cst.BaseExpression = loop.target
     # Under `enumerate`, the zipped items are the second of a pair.
-    if loop.iter is not call and isinstance(target, cst.Tuple):
+    if loop.iter is not call and isinstance(target, cst.Tuple) and target.elements:
         target = target.elements[-1].value
     items = target.elements if isinstance(target, cst.Tuple) else ()
     return items[position].value if position < len(items) else None

@@ -2,13 +2,14 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from reviewer import Evidence, Finding, Fix, Location, PythonFile, Severity
+from reviewer import Evidence, Finding, Location, PythonFile, Severity
 from reviewer.syntax.python.outline import Parameter
 
 from ..flow.branches import conditions, exclusive
 from ..flow.names import attribute_writes, reads, variables_in, words_of
 from .binding import BoundCall
 from .call_rule import CallRule
+from .keywords import add_keyword
 from .sites import Call
 
 _GENERIC = {
@@ -78,6 +79,7 @@ class ArgumentNotForwarded(CallRule):
         proof = _proof(own, bound, call, function, file)
         if proof is None:
             return
+        can_add = not given and parameter.kind != "positional-only"
         place = file.locate(call.func, through=call)
         instead = f"`{given.literal}`" if given else f"its default, `{' '.join((parameter.default or '').split())}`"
         yield self.finding(
@@ -85,15 +87,9 @@ class ArgumentNotForwarded(CallRule):
             f"The caller's `{own}` does not reach `{bound.callee.name}`, which runs with {instead}.",
             suspected=True,
             evidence=[proof, bound.about_callee(f"`{bound.callee.name}` takes `{parameter.name}`")],
-            fix=None if given or parameter.kind == "positional-only" else self._passed(own, parameter, call, file),
+            fix=self.fix(f"Pass `{own}` on", add_keyword(call, f"{parameter.name}={own}", file)) if can_add else None,
             group=f"{bound.path}:{bound.caller.name}:{own}",
         )
-
-    def _passed(self, own: str, parameter: Parameter, call: cst.Call, file: PythonFile) -> Fix | None:
-        if not call.args or isinstance(call.args[-1].value, cst.GeneratorExp) or call.args[-1].value.rpar:
-            return None
-        end = file.span(call.args[-1].value)[1]
-        return self.fix(f"Pass `{own}` on", file.edit(end, end, f", {parameter.name}={own}"))
 
 
 def _withheld(parameter: Parameter, bound: BoundCall) -> str | None:

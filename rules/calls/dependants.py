@@ -1,5 +1,6 @@
 """The files in which a change can bring a finding about, and the changed line that did."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
@@ -9,6 +10,9 @@ from reviewer.tree import PYTHON
 
 from ..flow.names import words_of
 from .vocabulary import vocabulary, words_in
+
+# An import statement, with the lines that parentheses or backslashes add to it.
+_IMPORT = re.compile(r"\n[ \t]*(?:from [\w.]+ +)?import\b *(?:\((?:#.*|[^)#])*+|(?:.*\\\r?\n)*.*)")
 
 
 def focused_code(tree: Tree) -> list[str]:
@@ -24,15 +28,27 @@ def focus_and_dependants(tree: Tree) -> list[str]:
     found, affected = set(paths), tree.change.head.shared(_affected_names)
     for path, outline in tree.facts(OUTLINE, paths).items():
         names = affected & {one.name for one in outline.definitions if one.kind in ("function", "class")}
-        # A name of one word, such as `main`, is met everywhere: it counts only beside the name of its module.
-        distinctive = {name for name in names if len(words_of(name)) > 1}
-        module = PurePosixPath(path).with_suffix("").parts[-2:]
         found.update(
             other
             for other, words in tree.shared(vocabulary).items()
-            if not words.isdisjoint(distinctive if words.isdisjoint(module) else names)
+            if (named := names & words) and _may_take_from(path, named, other, tree)
         )
     return sorted(found)
+
+
+def _may_take_from(owner: str, names: set[str], path: str, tree: Tree) -> bool:
+    """Whether a file that holds these names can mean those of the module `owner`, going by its text alone."""
+    text = source.text if (source := tree.source(path)) else ""
+    imports = " ".join(_IMPORT.findall(f"\n{text}"))
+    imported = words_in(imports)
+    # A name of one word, such as `main`, is met everywhere: it counts only beside an import of its module.
+    if imported.isdisjoint(PurePosixPath(owner).with_suffix("").parts[-2:]):
+        names = {name for name in names if len(words_of(name)) > 1}
+    if not names or "*" in imports or names & imported:
+        return bool(names)
+    uses = (line for line in text.split("\n") if any(f".{name}" in line for name in names))
+    qualified = rf"\b(\w+)(?:\.\w+)*\.(?:{'|'.join(names)})\b"
+    return not imported.isdisjoint(re.findall(qualified, "\n".join(uses)))
 
 
 def _affected_names(head: Tree) -> set[str]:

@@ -97,7 +97,7 @@ class _Code:
         parent_of: Callable[[cst.CSTNode], Any] = self._file.parent
         nodes: list[Any] = self._file.walk(block)
         for node in nodes[1:]:
-            kind = type(node)
+            kind: type = type(node)
             if kind in _SET_ASIDE or (kind is cst.Expr and id(node) in left_out):
                 continue
             parent = parent_of(node)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from reviewer.copies.drift import shared_start
+
 from .logical_lines import Line, Scope
 from .repairs import Repair
 
@@ -40,8 +42,8 @@ def siblings(repair: Repair, scope: Scope) -> Iterator[Sibling]:
     for start in range(len(texts) - length + 1):
         if texts[start : start + length] != old[repair.start : repair.end]:
             continue
-        above = _run(old[: repair.start][::-1], texts[:start][::-1])
-        below = _run(old[repair.end :], texts[start + length :])
+        above = shared_start(old[: repair.start][::-1], texts[:start][::-1])
+        below = shared_start(old[repair.end :], texts[start + length :])
         is_anchored = [
             above > 0 or repair.start == start == 0,
             below > 0 or (repair.end, start + length) == (len(old), len(texts)),
@@ -54,10 +56,6 @@ def siblings(repair: Repair, scope: Scope) -> Iterator[Sibling]:
             block = old[repair.start - above : repair.end + below]
             if len(block) >= _SHORTEST_BLOCK and sum(map(len, block)) >= _FEWEST_TOKENS_IN_A_BLOCK:
                 yield Sibling(scope, start, start + length, len(block), 0)
-
-
-def _run(one: list[tuple[str, ...]], other: list[tuple[str, ...]]) -> int:
-    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def _alike(repair: Repair, texts: list[tuple[str, ...]], start: int) -> int:

@@ -45,8 +45,10 @@ def conditions(node: cst.CSTNode, file: PythonFile, within: cst.CSTNode | None =
     for outer in file.ancestors(node):
         if outer is within or type(outer) in (cst.FunctionDef, cst.Lambda):
             break
-        # Most ancestors are none of these, and each failing class pattern is slow on libcst's abstract classes.
-        match outer if type(outer) in _DECIDING else None:
+        match outer:
+            # Most ancestors decide nothing, and each failing class pattern is slow on libcst's abstract classes.
+            case _ if type(outer) not in _DECIDING:
+                pass
             case cst.If() | cst.IfExp() if inner is outer.body or inner is outer.orelse:
                 found.append(Condition(outer.test, inner is outer.body, outer))
             case cst.While() if inner is outer.body:

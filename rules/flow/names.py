@@ -14,7 +14,7 @@ import libcst as cst
 from reviewer import PythonFile, dotted_name
 
 _UNPACKING = {cst.Element, cst.StarredElement, cst.Tuple, cst.List}
-_NAMING = {cst.Param, cst.FunctionDef, cst.ClassDef, cst.ImportAlias, cst.MatchAs}
+_NAMING = {cst.Param, cst.FunctionDef, cst.ClassDef, cst.ImportAlias, cst.MatchAs, cst.MatchStar, cst.NameItem}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -51,6 +51,8 @@ def is_read(name: cst.Name, file: PythonFile) -> bool:
     parent = file.parent(name)
     if type(parent) is cst.Attribute or type(parent) is cst.Arg:
         return parent.value is name
+    if type(parent) is cst.MatchKeywordElement:
+        return False
     if type(parent) in _NAMING:
         return getattr(parent, "name", None) is not name
     return not is_target(name, file)

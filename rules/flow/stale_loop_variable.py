@@ -74,7 +74,8 @@ class StaleLoopVariable(PythonRule):
             if loop is None or (branch := _partial_setter(read, loop, bindings, file)) is None:
                 continue
             setters = [one.node for one in bindings if file.contains(branch, one.node)]
-            tests = [test for setter in setters for test in conditions(setter, file, loop) if _in(branch, test, file)]
+            around = (test for setter in setters for test in conditions(setter, file, loop))
+            tests = [test for test in around if file.contains(branch, test.owner)]
             if _can_leak(read, branch, tests, loop, file):
                 when = f"under the test {quoted(tests[-1].test, file)}" if tests else "if nothing before it raises"
                 yield self.finding(
@@ -113,10 +114,6 @@ def _own_reads(name: str, scope: cst.CSTNode, file: PythonFile) -> Iterator[cst.
 
 def _is_loop_around(loop: cst.CSTNode, node: cst.CSTNode, file: PythonFile) -> bool:
     return isinstance(loop, LOOPS) and file.contains(loop.body, node)
-
-
-def _in(branch: cst.CSTNode, condition: Condition, file: PythonFile) -> bool:
-    return file.contains(branch, condition.owner)
 
 
 def _partial_setter(read: cst.Name, loop: cst.CSTNode, bindings: list[Binding], file: PythonFile) -> cst.CSTNode | None:

@@ -5,7 +5,8 @@ import libcst as cst
 
 from reviewer import Finding, Fix, PythonFile, PythonRule, Severity, Tree, is_test, keyword_argument
 
-from ..flow.branches import conditions
+from ..calls.keywords import add_keyword
+from ..flow.branches import Condition, conditions
 from ..flow.names import last_name, quoted, spelling, values_of, variables_in
 from .ranks import rank_guards, rank_of
 
@@ -59,8 +60,7 @@ class MakedirsRace(PythonRule):
             if folder is None or _is_safe(call, folder, file):
                 continue
             for part in (part for condition in conditions(call, file) for part in condition.parts()):
-                tested = isinstance(part.test, cst.Call) and last_name(part.test.func) in _TESTS and not part.holds
-                other = _subject(part.test, file) if tested and isinstance(part.test, cst.Call) else None
+                other = _found_missing(part, file)
                 if other and spelling(other, file) == spelling(folder, file) and not _refuses(part.owner, file):
                     yield self.finding(
                         file.locate(call),
@@ -77,10 +77,7 @@ class MakedirsRace(PythonRule):
     def _tolerant(self, call: cst.Call, file: PythonFile) -> Fix | None:
         if file.name_of(call.func) == "os.mkdir" or keyword_argument(call, "exist_ok"):
             return None
-        if call.args and call.args[-1].value.rpar:
-            return None
-        end = file.span(call.args[-1].value)[1] if call.args else file.span(call)[1] - 1
-        return self.fix("Add `exist_ok=True`", file.edit(end, end, f"{', ' if call.args else ''}exist_ok=True"))
+        return self.fix("Add `exist_ok=True`", add_keyword(call, "exist_ok=True", file))
 
 
 def _subject(call: cst.Call, file: PythonFile) -> cst.BaseExpression | None:
@@ -93,6 +90,14 @@ def _subject(call: cst.Call, file: PythonFile) -> cst.BaseExpression | None:
     if isinstance(path, cst.Call) and last_name(path.func) in ("Path", "str") and len(path.args) == 1:
         return path.args[0].value
     return path
+
+
+def _found_missing(condition: Condition, file: PythonFile) -> cst.BaseExpression | None:
+    """The path that does not exist when the condition is met."""
+    test = condition.test
+    if isinstance(test, cst.Call) and last_name(test.func) in _TESTS and not condition.holds:
+        return _subject(test, file)
+    return None
 
 
 def _refuses(test: cst.CSTNode, file: PythonFile) -> bool:

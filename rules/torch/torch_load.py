@@ -21,6 +21,7 @@ from reviewer import (
 )
 from reviewer.tree import PYTHON
 
+from ..calls.keywords import add_keyword
 from .requirements import Requirement, TorchRequirements, may_declare_requirements
 
 _LOADS = ("torch.load", "torch.serialization.load")
@@ -164,16 +165,7 @@ class TorchLoad(PythonRule):
         description = "Pass `weights_only=True`"
         if unset := keyword_argument(load.call, "weights_only"):
             return self.fix(description, file.replace(unset.value, "True"))
-        last = load.call.args[-1]
-        if isinstance(last.value, cst.GeneratorExp) and not last.value.lpar:
-            return None
-        start, end = file.span(last)
-        before = file.text[file.text.rfind("\n", 0, start) + 1 : start]
-        if before.isspace() and isinstance(last.comma, cst.Comma) and file.end_line(load.call) > file.line_at(end):
-            line_end = file.text.index("\n", end)
-            if re.match(r"\s*,", file.text[end:line_end]):
-                return self.fix(description, file.edit(line_end, line_end, f"\n{before}weights_only=True,"))
-        return self.fix(description, file.edit(end, end, ", weights_only=True"))
+        return self.fix(description, add_keyword(load.call, "weights_only=True", file))
 
 
 def _is_safe(required: Requirement | None) -> bool:

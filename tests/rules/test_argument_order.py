@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rules.marked import check, fixed
 
 RULE = "argument-order"
@@ -108,3 +110,36 @@ def test_a_changed_signature_breaks_an_unchanged_caller():
 def test_the_fix_keeps_what_stands_between_the_arguments():
     code = "def crop(top, image, left): ...\ncrop(\n    box.left,  # one\n    load(),\n    top,\n)\n"
     assert fixed(RULE, code).endswith("crop(\n    top,  # one\n    load(),\n    box.left,\n)\n")
+
+
+@pytest.mark.parametrize(
+    ("imported", "callee"),
+    [
+        ("from lib.shapes import resize", "resize"),
+        ("from lib import resize", "resize"),
+        ("from lib import (\n    other,\n    shapes as geometry,\n)", "geometry.resize"),
+        ("import os, lib.shapes", "lib.shapes.resize"),
+    ],
+)
+def test_an_unchanged_caller_is_found_however_it_imports(imported, callee):
+    before = {
+        "lib/__init__.py": "from .shapes import resize\n",
+        "lib/shapes.py": "def resize(height, width): ...\n",
+        "use.py": f"{imported}\n\n{callee}(height, width)  # <- warning\n",
+    }
+    check(RULE, {"lib/shapes.py": "def resize(width, height): ...\n"}, before)
+
+
+def test_an_edited_base_class_reaches_the_callers_of_its_unedited_subclass():
+    code = "class Base:\n    def __init__(self, {}): ...\n\nclass Crop(Base): ...\n"
+    before = {
+        "shapes.py": code.format("height, width"),
+        "use.py": "from shapes import Crop\n\nCrop(height, width)  # <- warning\n",
+    }
+    check(RULE, {"shapes.py": code.format("width, height")}, before)
+
+
+def test_equal_files_each_get_their_own_finding():
+    code = "def resize(height, width): ...\nresize(width, height)  # <- warning\n"
+    findings = check(RULE, {"one.py": code, "two.py": code})
+    assert sorted(one.fix.edits[0].path for one in findings) == ["one.py", "two.py"]

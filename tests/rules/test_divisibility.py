@@ -164,3 +164,7 @@ def test_only_the_guard_shows_by_default_and_it_blocks(project):
     files = {"guard.py": function(rejects("n // k == 0")), "shard.py": function("size = n // k" + SHARD)}
     outcome = project.audit(files, "--select", "divisibility")
     assert (outcome.status, outcome.places) == (1, [("divisibility", "guard.py", 2)])
+
+
+def test_a_loop_with_an_empty_target_is_no_split():
+    assert findings(function("for () in enumerate(zip(n // k, data)):\n    pass")) == []

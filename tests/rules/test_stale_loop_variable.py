@@ -119,3 +119,16 @@ def test_values_that_are_fresh_or_kept_on_purpose():
                     loss.backward()
         """,
     )
+
+
+def test_a_keyword_in_a_class_pattern_is_no_read():
+    code = """
+        for shape in shapes:
+            if shape.is_open:
+                width = shape.measure()
+                print(width)
+            match shape:
+                case Box(width=0):
+                    continue
+        """
+    check(RULE, code)
