@@ -1,6 +1,8 @@
 """Which files could share code, and which keep their own on purpose."""
 
 import re
+from collections.abc import Callable
+from functools import cache, partial
 
 from reviewer import Tree
 from reviewer.recipes import Units
@@ -22,6 +24,15 @@ def is_vendored(path: str) -> bool:
 
 def home_of(path: str, tree: Tree) -> str:
     """The recipe, model or package within which a file can share code. A script outside any is its own."""
+    return tree.shared(_homes)(path)
+
+
+def _homes(tree: Tree) -> Callable[[str], str]:
+    """Each member of a family of copies asks for the home of every other."""
+    return cache(partial(_home_of, tree=tree))
+
+
+def _home_of(path: str, tree: Tree) -> str:
     units = tree.shared(Units)
     if declared := units.declared_unit(path):
         return declared
