@@ -1,7 +1,7 @@
 """Whether the tree's code says a word at all, which a search of its text can tell without parsing it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 
 from reviewer import Evidence, Tree, is_test
@@ -34,6 +34,12 @@ class CodeWords:
         if word not in self._holding:
             self._holding[word] = self._tree.mentioning([word], self.files)
         return self._holding[word]
+
+    def subscripting(self, keys: Collection[str]) -> list[str]:
+        """The files in which one of the keys, in quotes, ends a subscript or a line."""
+        pattern = re.compile(rf"""["'](?:{"|".join(map(re.escape, keys))})["'][^\S\n]*(?:\]|$)""", re.MULTILINE)
+        sources = filter(None, map(self._tree.source, self.files if keys else ()))
+        return [source.path for source in sources if pattern.search(source.text)]
 
     def find(self, word: str, pattern: str = r"\bWORD\b") -> Iterator[tuple[str, int]]:
         """The path and line of each match of a pattern, in which WORD stands for the word."""

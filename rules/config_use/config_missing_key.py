@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -112,8 +113,7 @@ def _traced(tree: Tree, group: list[Launch]) -> Iterator[Lack]:
 def _untraced(tree: Tree, by_config: dict[str, list[Launch]]) -> Iterator[Lack]:
     """The usual keys that a config lacks, and that code beyond the reach of tracing reads."""
     words, gaps = tree.shared(CodeWords), _gaps(tree, by_config) if by_config else {}
-    files = {path for key in gaps for path, _ in words.find(key[-1], r"""["']WORD["']\s*(\]|$)""")}
-    for loose in loose_reads(tree, sorted(files)):
+    for loose in loose_reads(tree, sorted(words.subscripting({key[-1] for key in gaps}))):
         # Code that takes the whole config belongs to one entry point, and we do not know which.
         for section in filter(None, loose.sections):
             concerned = {launch for key in loose.usage.reads for launch in gaps.get((*section, *key[1:]), ())}
@@ -124,14 +124,21 @@ def _untraced(tree: Tree, by_config: dict[str, list[Launch]]) -> Iterator[Lack]:
 
 
 def _gaps(tree: Tree, by_config: dict[str, list[Launch]]) -> dict[KeyPath, list[Launch]]:
+    """For each usual key, the launches that lack it and are not seen to read it."""
     vocabulary = tree.shared(Vocabulary)
-    usual = [key for key in vocabulary.setters if len(key) > 1 and vocabulary.is_usual(key)]
-    newly_read = [key for key in usual if key[-1] in tree.edited_words(".py")]
+    edited = tree.edited_words(".py")
+    usual_by_section = defaultdict(list)
+    for key in vocabulary.setters:
+        if len(key) > 1 and vocabulary.is_usual(key):
+            usual_by_section[key[:-1]].append(key)
     gaps: dict[KeyPath, list[Launch]] = {}
     for path, (launch, *_) in by_config.items():
-        for key in usual if is_affected(tree, path) else newly_read:
-            if lacks(launch.config, key) and key not in launch.usage.reads and key[:1] in launch.usage.reads:
-                gaps.setdefault(key, []).append(launch)
+        reads, is_edited = launch.usage.reads, is_affected(tree, path)
+        for section, keys in usual_by_section.items():
+            if section[:1] in reads and launch.config.at(section) is not None:
+                for key in keys:
+                    if (is_edited or key[-1] in edited) and key not in reads and lacks(launch.config, key):
+                        gaps.setdefault(key, []).append(launch)
     return gaps
 
 

@@ -1,5 +1,7 @@
 """Commands and messages that name a command-line flag which the program does not take."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -16,6 +18,7 @@ from .stale import Stale, is_placeholder
 
 _DATACLASS_PARSERS = ("import tyro", "simple_parsing", "jsonargparse", "draccus", "pyrallis")
 _PARSER_METHODS = ("add_argument", "add_argument_group", "add_mutually_exclusive_group", "add_subparsers", "add_parser")
+_QUOTED_FLAG = re.compile(r"""--(?<=(["'])--)([\w-]+)\1""")
 
 
 class Parser(Struct, frozen=True):
@@ -31,7 +34,7 @@ def stale_flags(tree: Tree, page: str, found: Mentions) -> Iterator[Stale]:
         word = Word(reference.text, reference.line)
         if reference.kind == "flag" and "." in word.text:
             yield from _unknown_field(tree, page, word)
-        elif reference.kind == "flag" and page.endswith(".py") and not _is_spelt_elsewhere(tree, page, word.text):
+        elif reference.kind == "flag" and _may_be_own_flag(tree, page, word.text):
             yield from _unknown_option(tree, page, word, "Users are told to pass a flag that is refused")
     for command in found.commands:
         flags = [Word(flag[0], word.line) for word in command.arguments if (flag := FLAG.match(word.text))]
@@ -56,9 +59,18 @@ def _unknown_option(tree: Tree, script: str, flag: Word, outcome: str) -> Iterat
         yield Stale(flag.text, flag.line, message, tuple(evidence), replacement=next(iter(near), None))
 
 
-def _is_spelt_elsewhere(tree: Tree, path: str, flag: str) -> bool:
-    """Whether a message may be about another program of ours, which has the flag."""
-    return any(other != path for other in tree.mentioning([f'"{flag}"', f"'{flag}'"], tree.paths(".py")))
+def _may_be_own_flag(tree: Tree, path: str, flag: str) -> bool:
+    """Whether a message is in a program that takes flags, and cannot be about another of ours that has this one."""
+    takes_flags = path.endswith(".py") and bool(tree.mentioning(["add_argument"], [path]))
+    return takes_flags and tree.shared(_files_by_quoted_flag)[flag] <= {path}
+
+
+def _files_by_quoted_flag(tree: Tree) -> defaultdict[str, set[str]]:
+    files = defaultdict(set)
+    for source in filter(None, map(tree.source, tree.paths(".py"))):
+        for _, name in _QUOTED_FLAG.findall(source.text):
+            files[f"--{name}"].add(source.path)
+    return files
 
 
 def _unknown_field(tree: Tree, page: str, flag: Word) -> Iterator[Stale]:
