@@ -1,10 +1,11 @@
 """The report for a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from rich.text import Text
 
-from reviewer.findings import Location, Report
+from reviewer.findings import Finding, Location, Report, Severity
 from reviewer.report.overview import overview
 from reviewer.report.text_findings import finding_lines, prose, styled
 from reviewer.report.text_overview import overview_lines
@@ -12,6 +13,7 @@ from reviewer.report.wording import counted, place, tally
 from reviewer.review import Review
 
 _WORST_IN_AN_AUDIT = 10
+_OF_ONE_RULE = 3
 
 
 def render(report: Report, review: Review) -> str:
@@ -22,14 +24,25 @@ def render(report: Report, review: Review) -> str:
 def as_text(report: Report, review: Review, complete: bool) -> Text:
     """The report. Unless it is to be complete, an audit shows only its worst findings."""
     new = [finding for finding in report.findings if finding.status == "new"]
-    shown = new if complete or review.change else new[:_WORST_IN_AN_AUDIT]
+    shown = new if complete or review.change else _worst(new)
     lines = list(overview_lines(overview(report, review))) if new and not review.change else []
     lines += [line for finding in shown for line in finding_lines(finding, review.head)]
     if len(shown) < len(new):
         advice = "Name a folder, `--select` a rule, or see all with `--all` or `--format html`."
-        lines.append(prose("", f"These are the worst {len(shown)} of {len(new):,} findings. {advice}"))
+        lines.append(prose("", f"These are {len(shown)} of the worst, out of {len(new):,} findings. {advice}"))
     lines += _asides(report, review, complete)
     return Text("\n").join([*lines, _verdict(report)])
+
+
+def _worst(findings: list[Finding]) -> list[Finding]:
+    """The first few, except that one rule does not crowd out other errors and warnings."""
+    seen: Counter[str] = Counter()
+    turn = {}
+    for finding in findings:
+        seen[finding.rule] += 1
+        turn[finding] = finding.severity is Severity.NOTE, seen[finding.rule] > _OF_ONE_RULE
+    chosen = set(sorted(findings, key=turn.__getitem__)[:_WORST_IN_AN_AUDIT])
+    return [finding for finding in findings if finding in chosen]
 
 
 def _asides(report: Report, review: Review, complete: bool) -> Iterator[Text]:

@@ -81,7 +81,7 @@ def test_audit_opens_with_an_overview_and_shows_only_the_worst(project):
     assert out.startswith("Recipe or folder")
     assert out.splitlines()[1].split() == ["recipes/r0", "7", "-", "-", "7"]
     assert "`--fix --unsafe-fixes` mends 14" in out
-    assert (out.count("error torch-load"), "worst 10 of 14" in out) == (10, True)
+    assert (out.count("error torch-load"), "10 of the worst, out of 14" in out) == (10, True)
     assert project.run("audit", *ONLY_LOADS, "--all").out.count("error torch-load") == 14
 
 
@@ -112,3 +112,8 @@ def test_demo_finds_the_examples_faults():
     done = subprocess.run([sys.executable, ROOT / "examples" / "demo.py"], capture_output=True, text=True, check=True)
     headings = {line.split()[1] for line in done.stdout.splitlines() if line.startswith(("error ", "warning "))}
     assert headings == {"torch-load", "divisibility", "call-signature", "redundant-override"}
+
+
+def test_one_rule_does_not_crowd_the_others_out_of_an_audit(project):
+    project.write({f"m{n}.py": f"torch.load(file_{n})\n" for n in range(14)} | {"z.yaml": "a: 1\na: 2\n"})
+    assert "error duplicate-key" in project.run("audit", "--select", "torch-load,duplicate-key").out
