@@ -24,8 +24,8 @@ from reviewer.tools.ty import Code, Diagnostic, diagnostics
 from .classes import PLAIN_BASES, subclasses
 from .missing_modules import search_folders
 from .sites import ReadsSites, Site, expects, innermost, line_replacing, listed
+from .wrappers import is_reassigned, is_wrapped, may_be_rewritten
 
-_PLAIN_DECORATORS = ("dataclass", "final", "total_ordering")
 _LONGEST_SIGNATURE = 160
 
 
@@ -41,6 +41,7 @@ class CallSignature(ReadsSites, RepositoryRule):
     may supply.
 
     The finding is only suspected where the callee is one of several, or a subclass overrides it with other parameters.
+    It is a warning where a decorator, metaclass or assignment may put something else in the callee's place.
     """
 
     id = "call-signature"
@@ -75,6 +76,7 @@ class CallSignature(ReadsSites, RepositoryRule):
                 yield self.finding(
                     replace(site.location, subject=f"{name}:{problems}"),
                     f"Calling `{name}` {problems} raises `TypeError`.",
+                    severity=Severity.WARNING if _may_be_replaced(callee, site, tree) else Severity.ERROR,
                     suspected=any(one.of_one_variant for one in found) or _is_overridden(callee, site, tree),
                     evidence=[Evidence(_signature(definition), callee.path, definition.line)],
                     group=f"{callee.path}:{name}",
@@ -155,10 +157,7 @@ def _has_plain_constructor(owner: Symbol, constructor: Symbol | None, tree: Tree
         assert definition
         if constructor and constructor.definition and constructor.definition.name.startswith(f"{definition.name}."):
             return True
-        source = tree.source(path)
-        if not source or "metaclass" in source.lines[definition.line - 1]:
-            return False
-        if any(name.rpartition(".")[2] not in _PLAIN_DECORATORS for name in definition.decorators):
+        if may_be_rewritten(Symbol(path, definition), tree):
             return False
     return all(name in PLAIN_BASES for name in foreign)
 
@@ -172,6 +171,16 @@ def _is_patched(callee: Symbol, site: Site, tree: Tree) -> bool:
     source = tree.source(site.location.path)
     patch = rf"""(patch(\.object)?|setattr)\([^()]*["'.]{name}["']|\.{name} *=[^=]"""
     return bool(source and is_test(source.path) and re.search(patch, source.text))
+
+
+def _may_be_replaced(callee: Symbol, site: Site, tree: Tree) -> bool:
+    """Whether the call may reach something other than the definition as it is written."""
+    modules, caller = tree.shared(Modules), site.location.path
+    named = modules.resolve(site.name, caller)
+    is_class = named and named.definition and named.definition.kind == "class"
+    if named and is_class and may_be_rewritten(named, tree):
+        return True
+    return is_wrapped(callee, tree) or is_reassigned(callee, caller, tree)
 
 
 def _is_overridden(callee: Symbol, site: Site, tree: Tree) -> bool:

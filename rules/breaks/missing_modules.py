@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from reviewer import Tree
 from reviewer.modules import Modules, Symbol
-from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import parents
 from reviewer.tools.import_roots import ImportRoots
+
+from ..recipes.places import Places
 
 _GENERATED = re.compile(r"_?_?version_?_?|_[A-Z]\w*|\w+_(pb2\w*|cuda|cpp|ext)|_\w*(ext|lib|native|core)\w*")
 _MAKES_MODULES = re.compile(r"__path__\s*(=|\.)|declare_namespace|sys\.(modules\s*(\[.*\]\s*=|\.setdefault)|meta_path)")
@@ -80,7 +81,7 @@ def may_be_made(place: Place, tree: Tree) -> bool:
         is_parent = source.path in owners[:2]
         if _MAKES_MODULES.search(source.text) and (is_parent or place.name in source.text):
             return True
-    if _is_ignored_by_git(f"{stem}.py", tree):
+    if tree.shared(Places).is_untracked(f"{stem}.py"):
         return True
     if deleted_module(stem, tree):
         return False
@@ -103,13 +104,3 @@ def may_hold(module: Symbol, name: str, tree: Tree) -> bool:
         return not in_package and not deleted_module(f"{module.path}/{name}", tree)
     source = tree.source(module.path)
     return not source or _SETS_NAMES.search(source.text) is not None
-
-
-def _is_ignored_by_git(path: str, tree: Tree) -> bool:
-    sources = ((folder, tree.source(posixpath.join(folder, ".gitignore"))) for folder in parents(path))
-    try:
-        return any(
-            source and matches(tuple(source.lines), path[len(folder) :].lstrip("/")) for folder, source in sources
-        )
-    except (ValueError, re.error):
-        return False

@@ -38,9 +38,9 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
     Imports are resolved from the file's own folder, the folders around it, their `src`, and the packages that the
     repository builds, so each self-contained recipe has its own `utils`.
 
-    Left alone: third-party packages, imports under `except ImportError` or a type-ignore comment, modules that a
-    build generates or compiles, and modules that make their names at run time. An import under `TYPE_CHECKING` is a
-    warning. So is one in a file that edits `sys.path`, where another module has the same name.
+    Left alone: third-party packages, imports under `except ImportError`, a `find_spec` test or a type-ignore comment,
+    modules that a build generates or compiles, and modules that make their names at run time. An import under
+    `TYPE_CHECKING` is a warning. So is one in a file that edits `sys.path`, where another module has the same name.
     """
 
     id = "unresolved-import"
@@ -73,20 +73,22 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
             return None
         if (handler := file.enclosing(statement, cst.ExceptHandler)) and "Import" in file.code(handler).split(":")[0]:
             return None
+        tests = [file.code(outer.test) for outer in file.ancestors(statement) if isinstance(outer, cst.If)]
         name = diagnostic.names[0]
+        if any("find_spec(" in test and name.rpartition(".")[2] in test for test in tests):
+            return None
         if isinstance(statement, cst.ImportFrom):
             aliases = () if isinstance(statement.names, cst.ImportStar) else statement.names
             name = f"{imported_module(statement)}:{' '.join(dotted_name(alias.name) or '' for alias in aliases)}"
-        tests = (file.code(outer.test) for outer in file.ancestors(statement) if isinstance(outer, cst.If))
         return Site(file.locate(statement), name, any(test.endswith("TYPE_CHECKING") for test in tests))
 
     def _missing_module(self, module: str, names: Sequence[str], place: Place, site: Site, tree: Tree) -> Finding:
         evidence = [Evidence(f"There is no `{place.stem}.py` or `{place.stem}/`.")]
-        homes = {tuple(_definitions_of(name, tree)) for name in names}
+        homes = [_definitions_of(name, tree) for name in names]
         moved = {home[0][0] for home in homes} if all(len(home) == 1 for home in homes) else set()
         fix = None
         if len(moved) == 1:
-            evidence.append(Evidence(f"`{names[0]}` is defined here.", *_definitions_of(names[0], tree)[0]))
+            evidence.append(Evidence(f"`{names[0]}` is defined here.", *homes[0][0]))
             fix = self._import_from(moved.pop(), module, site.location, tree)
         return self._finding(f"There is no module `{module}`", module, place.stem, evidence, site, tree, fix)
 

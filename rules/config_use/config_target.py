@@ -6,6 +6,8 @@ from reviewer.configs.composer import Composer
 from reviewer.modules import Gap, Modules, Symbol
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node
 
+from ..breaks.missing_modules import may_hold
+from ..breaks.wrappers import may_be_rewritten
 from ..recipes.causes import line_that_broke
 from ..recipes.places import Places
 from ..recipes.stale import is_placeholder
@@ -21,7 +23,8 @@ class ConfigTarget(RepositoryRule):
     The name is imported only when the job starts, which may be after hours in a queue. The rule follows
     `_target_`, `_component_` and `class_path` through packages, re-exports, base classes and the
     `file.py:name` form, and imports nothing. It is a warning in tests, and for keys that only look as if
-    they name code, such as `collate_fn` and `model_cls`.
+    they name code, such as `collate_fn` and `model_cls`. So it is where a build, another
+    distribution, a decorator or a metaclass may supply the name.
 
     Left alone: other projects' names, interpolated names, and modules that make names at run time.
     """
@@ -60,13 +63,19 @@ class ConfigTarget(RepositoryRule):
             return
         gap = _gap(target, tree)
         if gap and not is_placeholder(gap.name) and (keys[-1] in TARGET_KEYS or target.text.count(".") > 1):
-            blocks = keys[-1] in TARGET_KEYS and not is_test(target.path)
+            blocks = keys[-1] in TARGET_KEYS and not is_test(target.path) and not _may_be_supplied(gap, tree)
             yield self.finding(
                 Location(target.path, target.line, target.line, ".".join(keys), gap.name),
                 f"A run with this config fails on `{target.text}`: `{gap.prefix}` has no `{gap.name}`.",
                 severity=Severity.ERROR if blocks else Severity.WARNING,
                 evidence=explain(gap, tree),
             )
+
+
+def _may_be_supplied(gap: Gap, tree: Tree) -> bool:
+    if gap.owner.definition:
+        return any(may_be_rewritten(owner, tree) for owner in tree.shared(Modules).lineage(gap.owner)[0])
+    return gap.name.isidentifier() and may_hold(gap.owner, gap.name, tree)
 
 
 def _gap(target: Node, tree: Tree) -> Gap | None:

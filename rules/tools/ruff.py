@@ -8,12 +8,13 @@ from reviewer.syntax.python.file import normalise
 from reviewer.tools import ruff
 from reviewer.tools.hunks import Rewrite
 
+from .undefined_names import raises_name_error
+
 _UNDEFINED_NAME = "F821"
 _SAID_BY_OUR_RULES = {"RUF027": "missing-f-prefix"}
 _ABOUT_LAYOUT = re.compile(r"(W[123]|E[123]|Q0|I001)\d*")
 # As in Float[Tensor, "batch"], where the string is a shape and not a name.
 _IN_SHAPE_ANNOTATION = re.compile(r"""(\[[\w.]+,\s*|TensorType\[.*)["'][^"']*$""")
-_IN_QUOTES = re.compile(r"""[:>\[,|(=]\s*["'][\w.\[\], |]*$""")
 # How these are laid out has changed between ruff's versions.
 _RESTYLED = re.compile(
     r"""\b[rR]?[fFtT][rR]?["']|\b(lambda|assert|match|case|with|except)\b|\.\.\.|["']\s+["']|\"{3}"""
@@ -24,7 +25,8 @@ class Ruff(RepositoryRule):
     """Ruff reports a problem, or would format a file differently.
 
     Findings are named for ruff's codes, such as `ruff:F401`, and carry ruff's fixes. An undefined name (`ruff:F821`)
-    is an error, unless it is in a quoted annotation or a notebook. The rest are warnings.
+    is an error where it surely raises: not in a notebook, a stub or an annotation that is never evaluated, and not if
+    `exec`, `globals()` or a host such as IPython may supply it. The rest are warnings.
 
     **The repository's setup decides what runs**: the nearest `ruff.toml`, `.ruff.toml` or `pyproject.toml` with all
     that it extends, and the arguments, `files` and `exclude` of its pre-commit hooks. A config cannot name a path
@@ -59,7 +61,7 @@ class Ruff(RepositoryRule):
             lint = [one for one in result.diagnostics if self._is_worth_saying(one, path, tree)]
             if result.other_version:
                 lint = [one for one in lint if not _depends_on_version(one, path, tree)]
-            yield from (self._lint(diagnostic, path) for diagnostic in lint)
+            yield from (self._lint(diagnostic, path, tree) for diagnostic in lint)
             for rewrite in result.rewrites:
                 if not _is_covered(rewrite, lint) and (not result.other_version or _holds_in_any_version(rewrite)):
                     yield self.finding(
@@ -79,10 +81,10 @@ class Ruff(RepositoryRule):
             return tree.settings.rules.get(ours) == "off"
         return diagnostic.code != _UNDEFINED_NAME or not _IN_SHAPE_ANNOTATION.search(diagnostic.before)
 
-    def _lint(self, diagnostic: ruff.Diagnostic, path: str) -> Finding:
+    def _lint(self, diagnostic: ruff.Diagnostic, path: str, tree: Tree) -> Finding:
         code, line = diagnostic.code, diagnostic.line
         message = f"{diagnostic.message.removesuffix('.')}."
-        fails = code == _UNDEFINED_NAME and not path.endswith(".ipynb") and not _IN_QUOTES.search(diagnostic.before)
+        fails = code == _UNDEFINED_NAME and raises_name_error(diagnostic, path, tree)
         return self.finding(
             Location(path, line, diagnostic.end_line, subject=normalise(diagnostic.flagged) or code),
             f"`{diagnostic.flagged}` is not defined, so this line raises `NameError`." if fails else message,

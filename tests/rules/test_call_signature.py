@@ -117,3 +117,31 @@ def test_a_review_equals_the_difference_of_two_audits(project, old, new, lines):
     review = project.review({}, {"pkg/base.py": LIBRARY.replace(old, new)}, *SELECT)
     after = project.audit({}, *SELECT).places
     assert review.places == sorted(set(after) - set(before)) == [("call-signature", "run.py", line) for line in lines]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from flax import struct\n@struct.dataclass\nclass A:\n    x: int\nA(x=1)",
+        "import lib\nclass A(\n    metaclass=lib.Meta\n):\n    x: int\nA(x=1)",
+    ],
+)
+def test_a_constructor_that_a_library_writes_is_left_alone(project, code):
+    assert project.audit({"a.py": f"{code}\n"}, *SELECT).findings == []
+
+
+@pytest.mark.parametrize(
+    ("code", "severity"),
+    [
+        ("def d[F](f: F) -> F:\n    return f\n@d\ndef f(a): ...\nf()", "error"),
+        ("import abc\nclass A(metaclass=abc.ABCMeta):\n    def __init__(self, a): ...\nA()", "error"),
+        ("def d[F](f: F) -> F:\n    def g(**k): f(1, **k)\n    return g\n@d\ndef f(a): ...\nf()", "warning"),
+        ("import gin\n@gin.configurable\nclass A:\n    def __init__(self, a): ...\nA()", "warning"),
+        ("import lib\nclass A(metaclass=lib.Meta):\n    def __init__(self, a): ...\nA()", "warning"),
+        ("import functools\ndef f(a, b): ...\nf = functools.partial(f, 1)\nf(2)", "warning"),
+    ],
+)
+def test_a_callee_that_may_be_replaced_does_not_block(project, code, severity):
+    outcome = project.audit({"a.py": f"{code}\n"}, *SELECT)
+    assert [finding["severity"] for finding in outcome.findings] == [severity]
+    assert outcome.status == (severity == "error")

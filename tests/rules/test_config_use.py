@@ -282,3 +282,21 @@ def test_a_config_that_cannot_be_composed_lacks_nothing(project, config):
 def test_an_entry_point_that_is_gone_is_listed(project):
     files = {**PLAIN, "reviewer.toml": '[recipes.entry-points]\n"gone.py" = ["conf/"]'}
     assert ["gone.py" in item["reason"] for item in project.audit(files, *SELECT).report["skipped"]] == [True]
+
+
+def test_a_target_that_something_unseen_may_supply_does_not_block(project):
+    files = {
+        ".gitignore": "lab/built.py",
+        "lab/__init__.py": "",
+        "lab/actors.py": "import ray\n@ray.remote\nclass Worker: ...",
+        "shared/parts/audio/__init__.py": "",
+        "run.yaml": """
+            a: {_target_: lab.built.Net}
+            b: {_target_: lab._C.Norm}
+            c: {_target_: lab.actors.Worker.remote}
+            d: {_target_: shared.parts.text.Net}
+        """,
+    }
+    outcome = project.audit(files, *SELECT)
+    assert [(item["line"], item["severity"]) for item in outcome.findings] == [(n, "warning") for n in (1, 2, 3, 4)]
+    assert outcome.status == 0

@@ -134,3 +134,10 @@ def test_a_file_that_crashes_ty_costs_only_that_file(project):
     outcome = project.audit(PACKAGE | files, *SELECT)
     assert outcome.places == [("unresolved-import", "run.py", 2)]
     assert [item["path"] for item in outcome.report["skipped"]] == ["deep.py"]
+
+
+def test_an_import_that_is_first_looked_for_is_left_alone(project):
+    code = (
+        "from importlib.util import find_spec\nif find_spec('pkg.fused'):\n    import pkg.fused\n    import pkg.gone\n"
+    )
+    assert project.audit({**PACKAGE, "a.py": code}, *SELECT).places == [("unresolved-import", "a.py", 4)]

@@ -234,3 +234,28 @@ def test_what_versions_judge_differently_needs_our_version(project, rev, expecte
         "a.py": "import torch\n\nfrom acme.core import data\n\nx = 1  # noqa\n",
     }
     assert [rule for rule, _, _ in project.audit(files | hooks({"id": "ruff"}, rev=rev), *RUFF).places] == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "severity"),
+    [
+        ("a.py", "def f(x: Tensor): ...", "error"),
+        ("a.py", "from __future__ import annotations\nx: int = Tensor()", "error"),
+        ("a.py", "print(xrange, tags)", "error"),
+        ("a.py", "from __future__ import annotations\ndef f(x: Tensor): ...", "warning"),
+        ("a.py", "def f():\n    x: Tensor = 1\n    return x", "warning"),
+        ("a.py", "import typing\nif typing.TYPE_CHECKING:\n    Batch = Tensor", "warning"),
+        ("a.pyi", "def f(x: Tensor): ...", "warning"),
+        ("a.py", "exec(open('options.py').read())\nprint(rate)", "warning"),
+        ("a.py", "globals().update(rate=1)\nprint(rate)", "warning"),
+        ("a.py", "import builtins\nbuiltins.rate = 1\nprint(rate)", "warning"),
+        ("a.py", "import sys\nif sys.version_info < (3,):\n    str = unicode", "warning"),
+        ("a.py", "print(rate)  # pylint: disable=undefined-variable", "warning"),
+        ("a.py", "get_ipython()", "warning"),
+        ("docs/conf.py", "tags.has('html')", "warning"),
+        ("{{cookiecutter.name}}/a.py", "x = {{cookiecutter.size}}", "warning"),
+    ],
+)
+def test_an_undefined_name_blocks_only_if_it_surely_raises(project, path, code, severity):
+    findings = project.audit({path: f"{code}\n"}, *RUFF).findings
+    assert {(finding["rule"], finding["severity"]) for finding in findings} == {("ruff:F821", severity)}

@@ -1,0 +1,59 @@
+"""Whether a name that ruff finds no definition for surely raises `NameError`."""
+
+import re
+
+import libcst as cst
+
+from reviewer import Fact, PythonFile, Tree
+from reviewer.tools.ruff import Diagnostic
+
+# IPython, Databricks, Snakemake, line profilers and gettext put these in a script's scope.
+_FROM_THE_HOST = ("get_ipython", "display", "dbutils", "spark", "snakemake", "profile", "_")
+_FROM_THE_HOST_OF_A_CONFIG = ("tags", "get_config", "c")
+_HOSTED_CONFIG = re.compile(r"(^|/)(conf|(jupyter|ipython)\w*_config)\.py$")
+_OF_PYTHON_2 = ("unicode", "basestring", "long", "xrange", "unichr", "raw_input", "reload", "execfile")
+_TESTS_VERSION = re.compile(r"version_info|\bPY[23]\b")
+_MAKES_GLOBALS = re.compile(r"globals\(\)(\.update\(|\[.*\] *=[^=])|^exec\(", re.MULTILINE)
+_EXCUSED = re.compile(r"#.*\b(undefined-variable|name-defined|reportUndefinedVariable|unresolved-reference)\b")
+_IN_QUOTES = re.compile(r"""[:>\[,|(=]\s*["'][\w.\[\], |]*$""")
+
+
+def raises_name_error(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
+    """False where the name is never evaluated, or something that ruff cannot see may supply it."""
+    source, name = tree.source(path), diagnostic.flagged
+    is_template = "{{" in path
+    if not source or not path.endswith(".py") or is_template or _IN_QUOTES.search(diagnostic.before):
+        return False
+    if _may_be_supplied(name, path, source.text) or _EXCUSED.search(source.lines[diagnostic.line - 1]):
+        return False
+    return (diagnostic.line, name) not in tree.facts(_UNEVALUATED, [path]).get(path, ())
+
+
+def _may_be_supplied(name: str, path: str, text: str) -> bool:
+    return bool(
+        name in _FROM_THE_HOST
+        or (name in _FROM_THE_HOST_OF_A_CONFIG and _HOSTED_CONFIG.search(path))
+        or (name in _OF_PYTHON_2 and _TESTS_VERSION.search(text))
+        or f"builtins.{name} =" in text
+        or _MAKES_GLOBALS.search(text)
+    )
+
+
+def _unevaluated(file: PythonFile) -> list[tuple[int, str]]:
+    """The line and text of each name that only type checkers read."""
+    postponed = "__future__.annotations" in (
+        binding.imported for binding in file.scopes.lookup("annotations", file.module)
+    )
+    parts: list[cst.CSTNode] = [node.body for node in file.find(cst.If) if _is_for_type_checkers(node, file)]
+    for annotation in file.find(cst.Annotation):
+        is_of_variable = isinstance(file.parent(annotation), cst.AnnAssign)
+        if postponed or (is_of_variable and isinstance(file.scopes.scope_of(annotation), cst.FunctionDef)):
+            parts.append(annotation)
+    return [(file.line(name), name.value) for part in parts for name in file.find(cst.Name, part)]
+
+
+def _is_for_type_checkers(node: cst.If, file: PythonFile) -> bool:
+    return file.name_of(node.test) == "typing.TYPE_CHECKING"
+
+
+_UNEVALUATED: Fact[list[tuple[int, str]]] = Fact(_unevaluated, list[tuple[int, str]])
