@@ -15,6 +15,8 @@ from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
 Node = TypeVar("Node", bound=cst.CSTNode)
 
+IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError", "Exception", "BaseException")
+
 _IGNORE = re.compile(r"#\s*(?:(?:type|ty|pyright|pyrefly):\s*ignore|pyre-(?:ignore|fixme))\s*(?:\[([^\]]*)\])?")
 _IGNORE_FILE = re.compile(
     r"^# *(mypy: *ignore-errors|pyrefly: *ignore-errors|pyre-ignore-all-errors\s*$)", re.MULTILINE

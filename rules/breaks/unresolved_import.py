@@ -24,9 +24,7 @@ from reviewer.syntax.python.scopes import imported_module
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
 from .missing_modules import Place, deleted_module, may_hold, missing_module, search_folders
-from .sites import ReadsSites, Site, expects, innermost, line_replacing
-
-_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError", "Exception", "BaseException")
+from .sites import IMPORT_ERRORS, ReadsSites, Site, expects, innermost, line_replacing
 
 
 class UnresolvedImport(ReadsSites, RepositoryRule):
@@ -69,7 +67,7 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
 
     def site(self, diagnostic: Diagnostic, offset: int, file: PythonFile) -> Site | None:
         statements: list[cst.Import | cst.ImportFrom] = innermost((cst.Import, cst.ImportFrom), offset, file)
-        if not statements or expects(statement := statements[0], _IMPORT_ERRORS, file):
+        if not statements or expects(statement := statements[0], IMPORT_ERRORS, file):
             return None
         if (handler := file.enclosing(statement, cst.ExceptHandler)) and "Import" in file.code(handler).split(":")[0]:
             return None

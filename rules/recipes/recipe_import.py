@@ -7,35 +7,47 @@ import libcst as cst
 from msgspec import Struct
 from msgspec.structs import replace
 
-from reviewer import Evidence, Fact, Finding, Location, PythonFile, RepositoryRule, Severity, Tree, string_value
+from reviewer import (
+    Evidence,
+    Fact,
+    Finding,
+    Location,
+    PythonFile,
+    RepositoryRule,
+    Severity,
+    Tree,
+    is_test,
+    string_value,
+)
 from reviewer.modules import Modules
 from reviewer.recipes import Units
 from reviewer.repo.snapshot import parents
 from reviewer.syntax.python.scopes import imported_module
 
+from ..breaks.sites import IMPORT_ERRORS, expects
+
 
 class Reach(Struct, frozen=True):
-    """The dotted names that a file imports, and the folder names in each of its edits to `sys.path`."""
+    """What a file imports, where and whether optionally, and the folder names in each of its edits to `sys.path`."""
 
-    imports: list[tuple[str, Location]]
+    imports: list[tuple[str, Location, bool]]
     search_paths: list[list[str]]
 
 
 def _reach_of(file: PythonFile) -> Reach:
-    imports = [(name, file.locate(alias)) for alias in file.find(cst.ImportAlias) if (name := _imported(alias, file))]
+    imports: list[tuple[str, cst.CSTNode]] = [(_imported(alias, file), alias) for alias in file.find(cst.ImportAlias)]
     imports += [
-        (imported_module(node), file.locate(node))
-        for node in file.find(cst.ImportFrom)
-        if isinstance(node.names, cst.ImportStar)
+        (imported_module(node), node) for node in file.find(cst.ImportFrom) if isinstance(node.names, cst.ImportStar)
     ]
     search_paths = []
     for call in file.find(cst.Call):
         callee = file.name_of(call.func) if call.args else None
         if callee == "importlib.import_module" and (module := string_value(call.args[0].value)):
-            imports.append((module, file.locate(call)))
+            imports.append((module, call))
         elif callee in ("sys.path.append", "sys.path.insert", "site.addsitedir"):
             search_paths.append(_folder_names(call.args[-1].value, file))
-    return Reach(imports, search_paths)
+    located = [(name, file.locate(node), expects(node, IMPORT_ERRORS, file)) for name, node in imports]
+    return Reach(located, search_paths)
 
 
 def _imported(alias: cst.ImportAlias, file: PythonFile) -> str:
@@ -63,7 +75,8 @@ class RecipeImport(RepositoryRule):
 
     The rule runs only on the folders named in `[recipes] units`. It follows relative imports, imports from
     the repository's root, `importlib.import_module` and additions to `sys.path`. An import is allowed if
-    the recipe's own requirements name the other unit as a dependency.
+    the recipe's own requirements name the other unit as a dependency. In a test or under
+    `except ImportError` it is a note, since the recipe still runs.
     """
 
     id = "recipe-import"
@@ -92,16 +105,17 @@ class RecipeImport(RepositoryRule):
         units = tree.shared(Units)
         for path, reach in tree.facts(_REACH, _suspects(tree, units)).items():
             own = units.declared_unit(path) or ""
-            for name, place in reach.imports:
+            for name, place, is_optional in reach.imports:
                 module = _module(tree, name, path, reach, units)
                 other = units.declared_unit(module) if module else None
                 if module and other and other != own and not _requires(tree, own, other):
+                    still_runs = is_optional or is_test(path)
+                    outcome = "cannot run this part on its own" if still_runs else "no longer runs on its own"
                     yield self.finding(
                         replace(place, path=path),
-                        f"`{own}` no longer runs on its own: it imports from `{other}`.",
-                        evidence=[
-                            Evidence(f"`{name}` is in `{module}`", *((module, 1) if module in tree.snapshot else ()))
-                        ],
+                        f"`{own}` {outcome}: it imports from `{other}`.",
+                        severity=Severity.NOTE if still_runs else Severity.ERROR,
+                        evidence=[Evidence(f"`{name}` is in `{module}`")],
                         group=f"{own} {other}",
                     )
 

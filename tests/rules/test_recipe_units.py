@@ -1,3 +1,5 @@
+import pytest
+
 SETTINGS = """
     [recipes]
     units = ["recipes/*"]
@@ -50,3 +52,22 @@ def test_layout_reports_only_what_the_change_broke(project):
         ("Readers of `recipes/a` will not find `export.py`: the README does not mention it.", "recipes/a/export.py"),
         ("The recipe `recipes/a` is incomplete: it has no `tests/`.", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "severity"),
+    [
+        ("train.py", "import recipes.llama.data", "error"),
+        ("tests/test_data.py", "import recipes.llama.data", "note"),
+        ("train.py", "try:\n    import recipes.llama.data\nexcept ImportError:\n    pass", "note"),
+    ],
+)
+def test_an_import_blocks_only_if_the_recipe_cannot_run_without_it(project, path, code, severity):
+    files = {
+        "reviewer.toml": '[recipes]\nunits = ["recipes/*"]',
+        "recipes/llama/data.py": "# Licence",
+        f"recipes/bert/{path}": code,
+    }
+    [finding] = project.audit(files, "--select", "recipe-import").findings
+    assert finding["severity"] == severity
+    assert [step.get("line") for step in finding["evidence"]] == [None]
