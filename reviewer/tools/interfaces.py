@@ -1,5 +1,6 @@
 """Whether an edit to a module can matter to the code that imports it."""
 
+import posixpath
 import re
 
 from msgspec.structs import replace
@@ -7,13 +8,14 @@ from msgspec.structs import replace
 from reviewer.change import Change
 from reviewer.repo.diff import FileDiff
 from reviewer.syntax.python.outline import Definition, Outline
+from reviewer.tree import Tree
 
 _SHARES_A_VALUE = re.compile(r"\b(self|cls)\.\w+ *(:.*|,.*)?=(?!=)|^\s*global\b")
 _SAYS_NOTHING = re.compile(r"\s*(#|$|import |from )")
 
 
 def keeps_interface(diff: FileDiff, change: Change) -> bool:
-    """Whether a file only gained top-level names, or changed inside functions.
+    """Whether a file only gained top-level names that nothing yet imports, or changed inside functions.
 
     ty takes a function's result from its annotation and never from its body.
     """
@@ -36,7 +38,18 @@ def keeps_interface(diff: FileDiff, change: Change) -> bool:
         and not any(definition.name.partition(".")[0] in taken for definition in new - old)
         and before.imports.items() <= after.imports.items()
         and before.star_imports == after.star_imports
+        and not _is_already_imported({one.name for one in new - old if "." not in one.name}, diff.path, change.head)
     )
+
+
+def _is_already_imported(names: set[str], path: str, head: Tree) -> bool:
+    """Whether an untouched file asks the module for one of its new names, so that its uses can now be checked."""
+    if not names:
+        return False
+    module = posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
+    asking = re.compile(rf"{re.escape(module)}(\.| import (\([^)]*|.*)\b)({'|'.join(names)})\b")
+    untouched = (head.source(other) for other in head.paths(".py") if not head.in_focus(other))
+    return any(source and asking.search(source.text) for source in untouched)
 
 
 def _in_function(outline: Outline, line: int) -> bool:
