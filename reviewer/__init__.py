@@ -1,13 +1,12 @@
 """The API for rule authors, and the only public Python in this package."""
 
 from reviewer.analysis.facts import Fact
-from reviewer.change import Change
 from reviewer.findings import Edit, Evidence, Finding, Fix, Location, Severity
 from reviewer.repo.paths import is_test
 from reviewer.rule import ChangeRule, PythonRule, RepositoryRule
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, statements, string_value
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
 
 __all__ = [
     "Change",

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from reviewer import limits
 from reviewer.analysis.extraction import crash_reason
 from reviewer.analysis.facts import OUTLINE
-from reviewer.change import Change
 from reviewer.errors import ReviewerError, UnreadableError
 from reviewer.findings import Finding, Severity, Skipped
+from reviewer.repo.paths import is_test
 from reviewer.rule import ChangeRule, PythonRule, RepositoryRule, Rule
-from reviewer.tree import PYTHON, Tree
+from reviewer.tree import PYTHON, Change, Tree
 
 Item = TypeVar("Item")
 
@@ -79,7 +79,8 @@ def _stray_links(change: Change) -> Iterator[str]:
 def _check_files(rule: PythonRule, tree: Tree) -> Iterator[Finding]:
     paths = {*tree.focused(*PYTHON), *(() if tree.focus is None else rule.also_affected(tree))}
     for path, findings in tree.facts(rule.as_fact, sorted(paths)).items():
-        yield from filter(None, (rule.in_context(_at_path(finding, path), tree) for finding in findings))
+        if findings and (rule.checks_tests or not is_test(path)):
+            yield from filter(None, (rule.in_context(_at_path(finding, path), tree) for finding in findings))
 
 
 def _at_path(finding: Finding, path: str) -> Finding:

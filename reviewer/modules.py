@@ -15,7 +15,7 @@ from reviewer.tree import Tree
 _MOST_REEXPORTS = 12
 _MAKES_NAMES = re.compile(r"sys\.(modules\[|modules\.(update|setdefault)|meta_path)|__path__\s*[=.]|globals\(\)")
 _COMPILED = (".pyi", ".pyx", ".so", ".pyd", ".cpp", ".cu", ".proto")
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 EMPTY_BASES = frozenset({"object", "abc.ABC", "typing.Generic", "typing.Protocol"})
 """Foreign bases that bring no members or parameters worth naming."""
@@ -140,7 +140,7 @@ class Modules:
 
     def _can_import_from(self, root: str, importer: str) -> bool:
         project = root.removesuffix("src").rstrip("/") if posixpath.basename(root) == "src" else root
-        installable = any(posixpath.join(project, name) in self._tree.snapshot for name in _PROJECT_FILES)
+        installable = any(posixpath.join(project, name) in self._tree.snapshot for name in PROJECT_FILES)
         return project in parents(importer) or (installable and not is_test(f"{root}/"))
 
     def _walk(self, root: str, parts: list[str]) -> tuple[Symbol, int]:
@@ -166,7 +166,7 @@ class Modules:
         if not owner.path.endswith(".py"):
             return False
         outline, source = self._tree.outline(owner.path), self._tree.source(owner.path)
-        if not outline or not source or name in outline.imports or outline.get("__getattr__"):
+        if not outline or not source or {name, "__getattr__"} & set(outline.imports) or outline.get("__getattr__"):
             return True
         stars = (self.resolve(module, owner.path) for module in outline.star_imports)
         return bool(_MAKES_NAMES.search(source.text)) or any(

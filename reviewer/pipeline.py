@@ -9,10 +9,10 @@ from reviewer.checking import check_change, check_tree, guarded
 from reviewer.configs.effects import config_effects
 from reviewer.findings import Report
 from reviewer.review import Review
+from reviewer.triage.admission import add_new, skips, triage
 from reviewer.triage.gate import gate_for
 from reviewer.triage.grouping import worst_first
 from reviewer.triage.notices import policy_notices
-from reviewer.triage.sorting import add_new, skips, triage
 
 
 def run(review: Review) -> Report:

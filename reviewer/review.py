@@ -7,14 +7,13 @@ from typing import Any
 
 from reviewer.analysis.analyser import Analyser
 from reviewer.catalogue import family, names
-from reviewer.change import Change
 from reviewer.findings import Finding, Report, Skipped
 from reviewer.repo.diff import Difference
 from reviewer.repo.git import Git
 from reviewer.repo.snapshot import Snapshot
 from reviewer.rule import Rule
 from reviewer.settings.schema import Settings
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
 from reviewer.triage.baseline import Baseline
 from reviewer.triage.levels import configured_level
 

@@ -10,10 +10,9 @@ import libcst as cst
 from msgspec.structs import replace
 
 from reviewer.analysis.facts import Fact
-from reviewer.change import Change
 from reviewer.findings import Edit, Evidence, Finding, Fix, Location, Severity
 from reviewer.syntax.python.file import PythonFile
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
 
 Files = Mapping[str, str]
 Example = str | Files | tuple[Files, Files]
@@ -87,6 +86,8 @@ class PythonRule(Rule):
 
     Write `on_call`, `on_function_def` or the like for any libcst node type, or override `check`.
     """
+
+    checks_tests: ClassVar[bool] = True
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
         """The findings in a file."""

@@ -1,15 +1,16 @@
-"""A snapshot as rules see it: its files, their facts, and the settings that apply."""
+"""What rules see: a snapshot with its facts and settings, and a change as two of those."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 from functools import cache, lru_cache, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from reviewer.analysis.analyser import Analyser
 from reviewer.analysis.extraction import Failure
 from reviewer.analysis.facts import OUTLINE, Fact
 from reviewer.errors import UnreadableError
-from reviewer.findings import Skipped
-from reviewer.repo.diff import Difference
+from reviewer.findings import Location, Skipped
+from reviewer.repo.diff import Difference, FileDiff
 from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import Snapshot, parents
 from reviewer.settings.schema import Settings
@@ -17,9 +18,6 @@ from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.outline import Outline
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX, parse_python
 from reviewer.syntax.source import Source
-
-if TYPE_CHECKING:
-    from reviewer.change import Change
 
 Value = TypeVar("Value")
 
@@ -141,3 +139,21 @@ class Tree:
         file = parse_python(source)
         file.path = path
         return file
+
+
+class Change:
+    """`base` is the merge base. `date` is the head commit's, or today's for uncommitted work."""
+
+    def __init__(self, base: Tree, head: Tree, files: Sequence[FileDiff], date: date) -> None:
+        self.base = base
+        self.head = head
+        self.files = files
+        self.date = date
+        self.by_path = {diff.path: diff for diff in files if diff.path}
+        self.renames = {diff.old_path: diff.path for diff in files if diff.old_path and diff.path}
+        base.change = head.change = self
+
+    def adds(self, location: Location) -> bool:
+        """Whether the change wrote any line of a place at head."""
+        diff = self.by_path.get(location.path)
+        return diff is not None and diff.adds(location.line, location.end_line)

@@ -10,11 +10,11 @@ from reviewer.adoption.pre_commit import with_hook
 from reviewer.adoption.survey import Survey
 from reviewer.errors import UnreadableError
 from reviewer.repo.git import Git
-from reviewer.report.wording import counted, printable
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_toml
 from reviewer.templating import template_environment
 from reviewer.tools.policy import PRE_COMMIT_CONFIG
 from reviewer.tree import Tree
+from reviewer.wording import counted, printable
 
 WORKFLOW = ".github/workflows/reviewer.yml"
 UNKNOWN_ACTION = "OWNER/reviewer@v1"

@@ -8,13 +8,13 @@ from reviewer.analysis.facts import OUTLINE
 from reviewer.checks.proposal import Failure, Proposal, first_few
 from reviewer.findings import Evidence
 from reviewer.modules import Modules, Symbol
-from reviewer.report.wording import counted
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node
 from reviewer.syntax.python.outline import Definition
 from reviewer.tree import Tree
 from reviewer.walkthrough.definitions import reachable
 from reviewer.walkthrough.files import ChangedFile
+from reviewer.wording import counted
 
 _DOCUMENTED_ELSEWHERE = ("overload", "override", "setter", "deleter")
 _LARGEST_SHOWN = 5

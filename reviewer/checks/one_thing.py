@@ -5,13 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from reviewer.change import Change
 from reviewer.checks.proposal import Failure, Proposal, first_few
 from reviewer.findings import Evidence
 from reviewer.modules import Modules
-from reviewer.report.wording import counted
+from reviewer.tree import Change
 from reviewer.walkthrough.definitions import changed_definitions
 from reviewer.walkthrough.files import ChangedFile
+from reviewer.wording import counted
 
 _FEWEST_LINES_OF_A_PART = 20
 _SHORTEST_TELLING_LINE = 20

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.change import Change
 from reviewer.findings import Evidence
 from reviewer.review import Job
+from reviewer.tree import Change
 from reviewer.walkthrough.files import ChangedFile
 
 _MOST_EVIDENCE = 10

@@ -10,7 +10,7 @@ from reviewer.checks.proposal import CannotCheckError, Failure, Proposal, PullRe
 from reviewer.findings import NOWHERE, Finding, Report, Severity, Skipped
 from reviewer.review import Review, Stage
 from reviewer.settings.checks import CheckLevel, CustomCheck
-from reviewer.triage.sorting import add_new
+from reviewer.triage.admission import add_new
 from reviewer.walkthrough.files import changed_files
 
 _CHECKS: dict[str, Callable[[Proposal], Failure | None]] = {

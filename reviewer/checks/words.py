@@ -6,9 +6,9 @@ from reviewer.checks.proposal import CannotCheckError, Failure, Proposal, first_
 from reviewer.errors import UnreadableError
 from reviewer.findings import Evidence
 from reviewer.repo.snapshot import Snapshot
-from reviewer.report.wording import counted
 from reviewer.syntax.source import Source
 from reviewer.walkthrough.history import Commit, own_commits
+from reviewer.wording import counted
 
 _UNFINISHED = re.compile(
     r"^\W*(wip|dnm)\b|^\W*draft\s*[:\])]|[\[(](wip|dnm)[\])]|\bdo not merge\b|^(fixup|squash)!", re.I

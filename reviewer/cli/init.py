@@ -12,9 +12,9 @@ from reviewer.errors import ReviewerError
 from reviewer.jobs import opened
 from reviewer.repo.place import place_at
 from reviewer.repo.writing import write_files
-from reviewer.report.wording import counted
 from reviewer.review import Job
 from reviewer.settings.schema import Settings
+from reviewer.wording import counted
 
 _NEXT_STEPS = """
 Next:

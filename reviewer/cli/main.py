@@ -17,7 +17,7 @@ from reviewer.cli.hook import hook
 from reviewer.cli.init import init
 from reviewer.cli.rules import rules
 from reviewer.errors import ReviewerError
-from reviewer.report.wording import printable
+from reviewer.wording import printable
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130

@@ -17,8 +17,8 @@ from reviewer.examples import failing_examples
 from reviewer.jobs import Options, settings_for
 from reviewer.manual import manual_page, summary
 from reviewer.repo.place import place_at
-from reviewer.report.wording import counted, printable
 from reviewer.rule import Rule
+from reviewer.wording import counted, printable
 
 
 @click.command()

@@ -17,9 +17,9 @@ from reviewer.pipeline import run
 from reviewer.repo.writing import is_on_disk, write_files, write_fixed
 from reviewer.report.formats import render
 from reviewer.report.patch import patch
-from reviewer.report.wording import counted, printable
 from reviewer.review import Job, Review
 from reviewer.triage.baseline import Baseline, parse_baseline, render_baseline
+from reviewer.wording import counted, printable
 
 
 def carry_out(job: Job, invocation: Invocation, root: Path | None) -> int:

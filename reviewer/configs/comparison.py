@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewer.change import Change
 from reviewer.configs.composer import Composer
 from reviewer.configs.rivals import TooManyRunsError, rival_runs
 from reviewer.configs.runs import Run
-from reviewer.report.wording import counted
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Keys, Node, all_same, same
+from reviewer.tree import Change
+from reviewer.wording import counted
 
 
 class ValueChange(NamedTuple):

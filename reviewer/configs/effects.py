@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from reviewer.change import Change
 from reviewer.configs.comparison import Comparison, ValueChange
 from reviewer.findings import Notice
-from reviewer.report.wording import counted
+from reviewer.tree import Change
+from reviewer.wording import counted, joined
 
 _KEYS_NAMED = 3
 _RUNS_NAMED = 3
@@ -48,4 +48,4 @@ def _detail(item: ValueChange) -> str:
 
 def _listed(names: list[str], most: int) -> str:
     shown = names if len(names) <= most else [*names[:most], f"{len(names) - most} more"]
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+    return joined(shown)

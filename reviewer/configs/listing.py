@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from reviewer.configs.composer import Composer
 from reviewer.configs.runs import Run
 from reviewer.errors import ReviewerError
-from reviewer.report.wording import printable
 from reviewer.syntax.yaml_nodes import Node
+from reviewer.wording import printable
 
 _WIDEST_COLUMN = 60
 _BARE_KEY = re.compile(r'[\w./@-]+|"\d+"')

@@ -1,11 +1,10 @@
 """Which configs a change reaches, and which of its lines did."""
 
-from reviewer.change import Change
 from reviewer.configs.composer import Composer
 from reviewer.findings import Finding, Location
 from reviewer.repo.paths import is_within
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
 
 
 def reached_configs(tree: Tree) -> list[str]:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.change import Change
 from reviewer.edits import compatible
 from reviewer.findings import Finding, Fix, Location
 from reviewer.github.payloads import ChangedFile
-from reviewer.report.wording import printable
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
+from reviewer.wording import printable
 
 _HUNK_HEADER = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _MOST_MARKED_LINES = 8

@@ -18,9 +18,9 @@ from reviewer.model.additions import propose
 from reviewer.model.assist import answer
 from reviewer.model.assistant import Assistant
 from reviewer.model.errors import ModelError
-from reviewer.report.wording import printable
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE
 from reviewer.triage.gate import blocks
+from reviewer.wording import printable
 
 _PATCH_BYTES = 40_000
 _REASON_CHARACTERS = 300

@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal, NamedTuple
 import libcst as cst
 from msgspec import Meta, Struct
 
-from reviewer.change import Change
 from reviewer.edits import fixed_files
 from reviewer.findings import Edit, Evidence, Fix
 from reviewer.model.assistant import Assistant
@@ -22,10 +21,11 @@ from reviewer.model.workspace import FilePath, Workspace
 from reviewer.repo.paths import is_test
 from reviewer.repo.snapshot import Snapshot
 from reviewer.report.patch import patch
-from reviewer.report.wording import counted
 from reviewer.review import Review
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node
+from reviewer.tree import Change
+from reviewer.wording import counted
 
 _MOST_DOCSTRINGS = 25
 _TEST_SECONDS = 300

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from reviewer.change import Change
 from reviewer.model.workspace import numbered
 from reviewer.repo.diff import FileDiff
 from reviewer.repo.paths import is_test
 from reviewer.syntax.source import Source
+from reviewer.tree import Change
 
 PART_CHARACTERS = 60_000
 

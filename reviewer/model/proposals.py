@@ -6,7 +6,6 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from reviewer.change import Change
 from reviewer.findings import Dismissed, Finding, Location, Report, Severity, Skipped
 from reviewer.model.assistant import Assistant
 from reviewer.model.claims import names_said_to_be_missing
@@ -18,9 +17,10 @@ from reviewer.model.prompts import description_of, guidance_for, prompt
 from reviewer.model.verification import MODEL, unverified, verification_of
 from reviewer.model.workspace import Workspace
 from reviewer.review import Review
+from reviewer.tree import Change
+from reviewer.triage.admission import add_new
 from reviewer.triage.identity import identified
 from reviewer.triage.levels import at_configured_level
-from reviewer.triage.sorting import add_new
 
 # Reading a part takes several turns, and verifying what it yields takes more.
 _TOKENS_PER_PART = 150_000

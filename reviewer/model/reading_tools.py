@@ -11,7 +11,7 @@ from reviewer.model.errors import RefusedError
 from reviewer.model.excerpts import excerpts_of
 from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace, numbered
 from reviewer.repo.paths import is_within
-from reviewer.report.wording import counted
+from reviewer.wording import counted
 
 _LINES_PER_READ = 400
 _MOST_MATCHES = 60

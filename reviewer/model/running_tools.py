@@ -12,10 +12,10 @@ from reviewer.model.hooks import run_hook
 from reviewer.model.sandbox import Run
 from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace
 from reviewer.repo.snapshot import Snapshot
-from reviewer.report.wording import counted
 from reviewer.review import Review
 from reviewer.rule import ChangeRule, Rule
 from reviewer.tree import Tree
+from reviewer.wording import counted
 
 _SCRIPT_SECONDS = 60
 _SCRIPT_PATH = "reviewer_script.py"

@@ -17,9 +17,9 @@ from reviewer.model.evidence import Accusation, Proof, check_proof
 from reviewer.model.fixes import ProposedFix, applied, require_cure, rerun_failures, with_fix
 from reviewer.model.prompts import guidance_for, prompt
 from reviewer.model.workspace import Observation, Workspace, numbered
-from reviewer.report.wording import counted
 from reviewer.review import Review
 from reviewer.triage.grouping import grouped, worst_first
+from reviewer.wording import counted
 
 MODEL = "model"
 

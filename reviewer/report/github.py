@@ -2,8 +2,8 @@
 
 from reviewer.findings import Finding, Location, Report, Severity
 from reviewer.report.escaping import for_log
-from reviewer.report.wording import counted, place, printable
 from reviewer.review import Review
+from reviewer.wording import counted, place, printable
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 _MESSAGE_CHARACTERS = 4096

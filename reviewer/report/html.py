@@ -15,9 +15,9 @@ from reviewer.report.html_copies import families
 from reviewer.report.html_findings import CONTEXT_LINES, finding_data, quoted_sources
 from reviewer.report.html_text import visible
 from reviewer.report.overview import overview
-from reviewer.report.wording import counted, place
 from reviewer.review import Review
 from reviewer.templating import template_environment
+from reviewer.wording import counted, place
 
 _SCRIPTS = ("elements.js", "heatmap.js", "findings.js", "copies.js", "configs.js", "main.js")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from reviewer.report.wording import printable
+from reviewer.wording import printable, shortened
 
 _LONGEST_LINE = 400
 _CONTEXT_LINES = 2
@@ -21,7 +21,7 @@ def visible(text: str) -> str:
 
 def clipped(text: str, most: int = _LONGEST_LINE) -> str:
     """Text short enough to show. A notebook or a minified file can hold megabytes in one line."""
-    return text if len(text) <= most else f"{text[:most]}…"
+    return shortened(text, most)
 
 
 def side_by_side(left: Sequence[Cell], right: Sequence[Cell]) -> list[Row]:

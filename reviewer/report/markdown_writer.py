@@ -9,9 +9,9 @@ from urllib.parse import quote
 from reviewer.edits import whole_fix
 from reviewer.findings import Evidence, Finding, Fix, Location, Notice
 from reviewer.report import escaping
-from reviewer.report.wording import counted, place, tally
 from reviewer.review import Review
 from reviewer.templating import template_environment
+from reviewer.wording import counted, place, shortened, tally
 
 _LANGUAGES = {".py": "python", ".pyi": "python", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml", ".sh": "sh"}
 _RENDERED_BY_GITHUB = (".md", ".rst", ".ipynb")
@@ -34,8 +34,8 @@ class MarkdownWriter:
         self._environment.filters |= {
             "code": escaping.code,
             "fenced": escaping.fenced,
-            "prose": lambda text: escaping.prose(_shortened(text, _TEXT_CHARACTERS)),
-            "paragraphs": lambda text, most=_TEXT_CHARACTERS: escaping.paragraphs(_shortened(text, most)),
+            "prose": lambda text: escaping.prose(shortened(text, _TEXT_CHARACTERS)),
+            "paragraphs": lambda text, most=_TEXT_CHARACTERS: escaping.paragraphs(shortened(text, most)),
             "first_sentence": escaping.first_sentence,
             "counted": counted,
             "tally": tally,
@@ -133,20 +133,16 @@ def _prompt(findings: Sequence[Finding]) -> str:
     for finding in findings[:_PROMPT_ITEMS]:
         places = [place(item.location) or "the pull request" for item in finding.occurrences]
         listed = ", ".join(places[:_PROMPT_ITEMS]) + (", ..." if len(places) > _PROMPT_ITEMS else "")
-        lines += ["", f"{finding.rule} at {listed}", _shortened(finding.message, _TEXT_CHARACTERS)]
+        lines += ["", f"{finding.rule} at {listed}", shortened(finding.message, _TEXT_CHARACTERS)]
         if finding.cause:
             lines.append(f"Caused by {place(finding.cause)}")
         if finding.fix:
-            lines.append(f"Fix: {_shortened(finding.fix.description, _TEXT_CHARACTERS)}")
+            lines.append(f"Fix: {shortened(finding.fix.description, _TEXT_CHARACTERS)}")
     return escaping.fenced("\n".join(lines), "text")
 
 
 def _block(lines: list[str], language: str) -> str:
-    shown = [_shortened(line, _LINE_CHARACTERS) for line in lines[:_BLOCK_LINES]]
+    shown = [shortened(line, _LINE_CHARACTERS) for line in lines[:_BLOCK_LINES]]
     if len(lines) > _BLOCK_LINES:
         shown.append(f"... and {counted(len(lines) - _BLOCK_LINES, 'more line')}")
     return escaping.fenced("\n".join(shown) + "\n", language)
-
-
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}..."

@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 from reviewer.catalogue import family
 from reviewer.findings import Evidence, Finding, Fix, Report, Skipped
-from reviewer.report.wording import counted
 from reviewer.review import Review
+from reviewer.wording import counted, shortened
 
 Json = dict[str, Any]
 
@@ -69,8 +69,8 @@ def _rule(rule_id: str, review: Review) -> Json:
     title = paragraphs[0] if family(rule_id) == rule_id else f"{rule_id}: {paragraphs[0]}"
     return {
         "id": rule_id,
-        "shortDescription": {"text": _cut(title, _LONGEST_DESCRIPTION)},
-        "fullDescription": {"text": _cut(" ".join(paragraphs[:2]), _LONGEST_DESCRIPTION)},
+        "shortDescription": {"text": shortened(title, _LONGEST_DESCRIPTION)},
+        "fullDescription": {"text": shortened(" ".join(paragraphs[:2]), _LONGEST_DESCRIPTION)},
         "help": {"text": manual, "markdown": manual},
         "defaultConfiguration": {"level": rule.severity if rule else "warning"},
     }
@@ -106,7 +106,7 @@ def _stand_in(review: Review) -> str:
 
 def _proof(step: Evidence) -> str:
     where = f"{step.path}:{step.line}: " if step.path and step.line else f"{step.path}: " if step.path else ""
-    return f"- {where}{step.text}" + (f"\n{_cut(step.output, _LONGEST_OUTPUT)}" if step.output else "")
+    return f"- {where}{step.text}" + (f"\n{shortened(step.output, _LONGEST_OUTPUT)}" if step.output else "")
 
 
 def _fix(fix: Fix) -> Json:
@@ -144,7 +144,3 @@ def _message(text: str) -> Json:
     """In SARIF, braces mark a placeholder and `[text](target)` a link. Quoted code means neither."""
     unlinked = re.sub(r"\[([^\[\]]*)\](?=\()", r"\\[\1\\]", text.encode(errors="backslashreplace").decode())
     return {"text": unlinked.replace("{", "{{").replace("}", "}}")}
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -6,8 +6,8 @@ from rich.text import Text
 
 from reviewer.edits import whole_fix
 from reviewer.findings import Evidence, Finding, Fix, Location, Severity
-from reviewer.report.wording import counted, place, printable
 from reviewer.tree import Tree
+from reviewer.wording import counted, place, printable
 
 COLOURS = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold cyan"}
 

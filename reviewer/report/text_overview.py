@@ -7,7 +7,7 @@ from rich.text import Text
 from reviewer.findings import Severity
 from reviewer.report.overview import Overview, Row
 from reviewer.report.text_findings import COLOURS, prose, styled
-from reviewer.report.wording import counted
+from reviewer.wording import counted
 
 _MOST_ROWS = 8
 

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from reviewer.errors import UnreadableError
-from reviewer.modules import Modules
+from reviewer.modules import PROJECT_FILES, Modules
 from reviewer.recipes import Units
 from reviewer.repo.paths import is_within
 from reviewer.repo.snapshot import parents
@@ -19,8 +19,10 @@ from reviewer.tools.policy import subtable
 from reviewer.tree import PYTHON, Tree
 
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*|(?:\\\r?\n|[^\n#;])*)", re.MULTILINE)
+_INSTALL_REQUIRES = re.compile(
+    r"""install_requires[ \t]*=[ \t]*(?:\[((?:"[^"]*"|'[^']*'|[^]"'])*)|(.*(?:\n[ \t]+.*)*))"""
+)
 _REQUIREMENTS_FILE = re.compile(r"(^|/)(requirements/[^/]*|[^/]*requirements[^/]*)\.(txt|in)$")
-_PROJECT_FILES = (PYPROJECT, "setup.py", "setup.cfg")
 
 Roots = tuple[str, ...]
 
@@ -154,7 +156,7 @@ class ImportRoots:
         return not in_package or (root == posixpath.dirname(importer) and "__main__" in code_of(self._tree, importer))
 
     def _is_installable(self, root: str, name: str) -> bool:
-        project = [posixpath.join(root, file) for file in _PROJECT_FILES]
+        project = [posixpath.join(root, file) for file in PROJECT_FILES]
         return posixpath.basename(root) == "src" or bool(self._tree.mentioning([name, name.replace("_", "-")], project))
 
     def _may_import(self, importer: str, module: str, is_package: bool) -> bool:
@@ -179,9 +181,12 @@ class ImportRoots:
     def _dependencies(self) -> set[str]:
         """The distributions that the tree requires and does not itself make, spelled as imports."""
         required, made = [], []
-        for path in self._tree.paths(PYPROJECT, ".txt", ".in"):
+        for path in self._tree.paths(*PROJECT_FILES, ".txt", ".in"):
             if _REQUIREMENTS_FILE.search(path) and (source := self._tree.source(path)):
                 required += source.lines
+            elif posixpath.basename(path) in ("setup.py", "setup.cfg") and (source := self._tree.source(path)):
+                required += _setuptools_requirements(source.text)
+                made += re.findall(r"""\bname\s*=\s*["']?([\w.-]+)""", source.text)
             elif posixpath.basename(path) == PYPROJECT:
                 try:
                     table = parse_toml(self._tree.snapshot.read(path))
@@ -198,6 +203,12 @@ def _requirements_in(table: Mapping[str, Any]) -> Iterator[str]:
     poetry = subtable(subtable(subtable(table, "tool"), "poetry"), "dependencies")
     for group in (project.get("dependencies"), *groups.values(), list(poetry)):
         yield from map(str, group if isinstance(group, list) else ())
+
+
+def _setuptools_requirements(text: str) -> Iterator[str]:
+    """The entries of `install_requires`, as a list in setup.py or as indented lines in setup.cfg."""
+    for listed, indented in _INSTALL_REQUIRES.findall(text):
+        yield from re.findall(r"""["']([^"']+)["']""", listed) or indented.splitlines()
 
 
 def _import_names(requirements: Iterable[str]) -> set[str]:

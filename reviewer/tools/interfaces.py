@@ -5,10 +5,9 @@ import re
 
 from msgspec.structs import replace
 
-from reviewer.change import Change
 from reviewer.repo.diff import FileDiff
 from reviewer.syntax.python.outline import Definition, Outline
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
 
 _SHARES_A_VALUE = re.compile(r"\b(self|cls)\.\w+ *(:.*|,.*)?=(?!=)|^\s*global\b")
 _SAYS_NOTHING = re.compile(r"\s*(#|$|import |from )")

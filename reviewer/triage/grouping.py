@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
-from reviewer.change import Change
 from reviewer.findings import Finding
 from reviewer.rule import Rule
+from reviewer.tree import Change
 
 
 def grouped(occurrences: Iterable[Finding], rules: Mapping[str, Rule], change: Change | None) -> list[Finding]:

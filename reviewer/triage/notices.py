@@ -4,12 +4,11 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
-from reviewer.change import Change
 from reviewer.errors import UnreadableError
 from reviewer.findings import Notice
 from reviewer.repo.paths import is_guideline, is_within
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_toml
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
 from reviewer.triage.waivers import waivers_in
 
 _TOOL_CONFIGS = (

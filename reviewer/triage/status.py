@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
-from reviewer.change import Change
 from reviewer.findings import Finding
-from reviewer.tree import PYTHON
+from reviewer.tree import PYTHON, Change
 from reviewer.triage.matching import Known, pairs
 
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from reviewer.change import Change
 from reviewer.recipes import Units
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
 from reviewer.walkthrough.definitions import ChangedDefinition, changed_definitions
 from reviewer.walkthrough.files import ChangedFile
 from reviewer.walkthrough.values import ChangedValue, changed_values

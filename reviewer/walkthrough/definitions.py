@@ -6,9 +6,9 @@ from typing import Literal
 from msgspec import Struct
 
 from reviewer.analysis.facts import OUTLINE
-from reviewer.change import Change
 from reviewer.repo.diff import FileDiff
 from reviewer.syntax.python.outline import Definition, Outline
+from reviewer.tree import Change
 
 
 class ChangedDefinition(Struct, frozen=True):

@@ -3,11 +3,10 @@
 import re
 from typing import Literal, NamedTuple
 
-from reviewer.change import Change
 from reviewer.errors import UnreadableError
 from reviewer.repo.diff import FileDiff
 from reviewer.repo.paths import is_test
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
 
 Kind = Literal["source", "test", "config", "docs", "dependencies", "ci", "generated", "other"]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from reviewer.repo.snapshot import Snapshot
-from reviewer.report.wording import counted
 from reviewer.walkthrough.codeowners import owners_of, read_codeowners
 from reviewer.walkthrough.files import ChangedFile
 from reviewer.walkthrough.history import Commit, is_bot, overlap
+from reviewer.wording import counted
 
 _MOST_OWNERS = 3
 _MOST_REVIEWERS = 5

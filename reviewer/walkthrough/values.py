@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from reviewer.change import Change
 from reviewer.repo.diff import FileDiff
 from reviewer.syntax.yaml import YAML
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node, YamlFile, same
+from reviewer.tree import Change
 
 
 class ChangedValue(Struct, frozen=True):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from reviewer import Change, Evidence, Fact, Location, PythonFile, Tree, dotted_name
 from reviewer.syntax.source import line_starts
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
+from reviewer.wording import joined
 
 Node = TypeVar("Node", bound=cst.CSTNode)
 
@@ -148,5 +149,4 @@ def line_replacing(change: Change, old_path: str, old_line: int) -> Location | N
 
 def listed(names: Iterable[str]) -> str:
     """Names in backticks, as in a sentence."""
-    *others, last = (f"`{name}`" for name in names)
-    return f"{', '.join(others)} and {last}" if others else last
+    return joined(f"`{name}`" for name in names)

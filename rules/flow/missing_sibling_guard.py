@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, statements
+from reviewer import Finding, PythonFile, PythonRule, Severity, dotted_name, statements
 
 from .branches import LOOPS, Condition
 from .names import last_name, quoted, spelling, variables_in
@@ -36,6 +36,7 @@ class MissingSiblingGuard(PythonRule):
 
     id = "missing-sibling-guard"
     severity = Severity.WARNING
+    checks_tests = False
     question = "Can the items that the other loops skip reach this loop, and do they spoil its result?"
 
     flags = [
@@ -80,9 +81,6 @@ class MissingSiblingGuard(PythonRule):
         for (_, source), loops in families.items():
             if len(loops) > 1:
                 yield from self._compare(loops, source, file)
-
-    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
-        return None if is_test(finding.location.path) else finding
 
     def _compare(self, loops: list[cst.For], source: str, file: PythonFile) -> Iterator[Finding]:
         users: defaultdict[_Guard, dict[cst.For, cst.If]] = defaultdict(dict)

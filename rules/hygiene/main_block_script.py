@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, is_test
+from reviewer import Finding, PythonFile, PythonRule, Severity
 
 from ..flow.names import last_name, spelling
 
@@ -22,6 +22,7 @@ class MainBlockScript(PythonRule):
 
     id = "main-block-script"
     severity = Severity.NOTE
+    checks_tests = False
     question = "Is there logic in this block that someone would want to import or test?"
 
     flags = ['if __name__ == "__main__":\n' + "    train(\n        model,\n        data,\n    )\n" * _FEWEST_STATEMENTS]
@@ -52,6 +53,3 @@ class MainBlockScript(PythonRule):
                         "Move it into a `main()` function.",
                         evidence=[file.evidence(block, f"the block has {lines} lines; functions have {elsewhere}")],
                     )
-
-    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
-        return None if is_test(finding.location.path) else finding

@@ -11,7 +11,9 @@ _OTHER_FILES = (".sh", ".yaml", ".yml", ".toml", "Dockerfile")
 _WORDS = ("TODO", "FIXME")
 _MARK = re.compile(r"#+\s*(TODO|FIXME)\b|\b(TODO|FIXME)[:(]")
 _COMMENT = re.compile(r"(?:^|\s)(#.*)")
-_ISSUE = re.compile(r"#\d+|https?://|\b[A-Z][A-Z0-9]+-\d+|\b(?i:issue|bug|ticket|pr|gh)[ /-]?\d+|\bb/\d+|\bT\d{5,}")
+_ISSUE = re.compile(
+    r"#\d+|https?://|\b(?!GPT-|UTF-|SHA-)[A-Z][A-Z0-9]+-\d+|\b(?i:issue|bug|ticket|pr|gh)[ /-]?\d+|\bb/\d+|\bT\d{5,}"
+)
 
 
 def _python_comments(file: PythonFile) -> dict[int, str]:

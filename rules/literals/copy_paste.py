@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, is_test, statements, string_value
+from reviewer import Finding, PythonFile, PythonRule, Severity, statements, string_value
 
 from ..flow.names import is_read, last_name, reads, spelling, words_of
 
@@ -36,6 +36,7 @@ class CopyPaste(PythonRule):
 
     id = "copy-paste"
     severity = Severity.WARNING
+    checks_tests = False
     question = "Is the value shared on purpose, or should this line use the name that fits the pattern?"
 
     flags = [
@@ -78,9 +79,6 @@ class CopyPaste(PythonRule):
                         ),
                         group=str(file.order(rows[0].node)),
                     )
-
-    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
-        return None if is_test(finding.location.path) else finding
 
 
 _Word = cst.Name | cst.SimpleString

@@ -11,9 +11,7 @@ from reviewer import (
     PythonFile,
     PythonRule,
     Severity,
-    Tree,
     dotted_name,
-    is_test,
     statements,
     string_value,
 )
@@ -47,6 +45,7 @@ class DuplicateEntry(PythonRule):
 
     id = "duplicate-entry"
     severity = Severity.WARNING
+    checks_tests = False
     question = "Does the collection still hold the first entry here, and is a repeat of no use to whatever reads it?"
 
     flags = [
@@ -92,9 +91,6 @@ class DuplicateEntry(PythonRule):
                         evidence=[file.evidence(first.node, f"`{first.key}` is already `{first.value}` here")],
                         fix=self._deleted(again, file),
                     )
-
-    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
-        return None if is_test(finding.location.path) else finding
 
     def _deleted(self, entry: _Entry, file: PythonFile) -> Fix | None:
         line = file.parent(entry.statement)

@@ -2,7 +2,9 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from reviewer import Evidence, Finding, Location, RepositoryRule, Severity, Tree
+from msgspec.structs import replace
+
+from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree
 from reviewer.repo.snapshot import parents
 from reviewer.syntax.python.file import normalise
 from reviewer.tools import ruff
@@ -10,6 +12,7 @@ from reviewer.tools.hunks import Rewrite
 
 from .undefined_names import raises_name_error
 
+_SUFFIXES = (".py", ".pyi", ".ipynb")
 _UNDEFINED_NAME = "F821"
 _SAID_BY_OUR_RULES = {"RUF027": "missing-f-prefix"}
 _ABOUT_LAYOUT = re.compile(r"(W[123]|E[123]|Q0|I001)\d*")
@@ -30,7 +33,8 @@ class Ruff(RepositoryRule):
 
     **The repository's setup decides what runs**: the nearest `ruff.toml`, `.ruff.toml` or `pyproject.toml` with all
     that it extends, and the arguments, `files` and `exclude` of its pre-commit hooks. A config cannot name a path
-    outside the repository.
+    outside the repository. In a review the base branch's config applies; a warning that the change's own edit to
+    the config allows is a note, unless warnings fail the gate.
 
     **Sure bugs are reported with or without a config**: undefined names, unused variables, broken format strings,
     an exception that is never raised, and the like. To turn one off, ignore its code in ruff's or flake8's config.
@@ -56,7 +60,7 @@ class Ruff(RepositoryRule):
     ]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        paths = tree.focused(".py", ".pyi", ".ipynb")
+        paths = tree.focused(*_SUFFIXES)
         for path, result in (ruff.check(tree, paths) if paths else {}).items():
             lint = [one for one in result.diagnostics if self._is_worth_saying(one, path, tree)]
             if result.other_version:
@@ -72,6 +76,18 @@ class Ruff(RepositoryRule):
                         group=path,
                         code="format",
                     )
+
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        place = finding.location
+        could_block = finding.severity is Severity.ERROR or change.head.settings.fail_on == "warning"
+        if could_block or (own := change.head.shared(_under_own_config).get(place.path)) is None:
+            return finding
+        if finding.rule == "ruff:format":
+            stands = bool(own.rewrites)
+        else:
+            stands = any(f"ruff:{one.code}" == finding.rule and one.line == place.line for one in own.diagnostics)
+        allowed = Evidence("The ruff config that this change brings allows it.")
+        return finding if stands else replace(finding, severity=Severity.NOTE, evidence=(*finding.evidence, allowed))
 
     def _is_worth_saying(self, diagnostic: ruff.Diagnostic, path: str, tree: Tree) -> bool:
         if diagnostic.code == ruff.SYNTAX_ERROR:
@@ -94,6 +110,13 @@ class Ruff(RepositoryRule):
             group=f"{path}:{diagnostic.flagged}" if fails else path,
             code=code,
         )
+
+
+def _under_own_config(head: Tree) -> dict[str, ruff.Result]:
+    """Ruff's results under the head's own config, if the change may have edited it."""
+    if not head.focused("ruff.toml", "pyproject.toml"):
+        return {}
+    return ruff.check(Tree(head.snapshot, head.settings, head.snapshot, head.analyser, None), head.focused(*_SUFFIXES))
 
 
 def _is_covered(rewrite: Rewrite, lint: Sequence[ruff.Diagnostic]) -> bool:

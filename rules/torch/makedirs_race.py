@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from reviewer import Finding, Fix, PythonFile, PythonRule, Severity, Tree, is_test, keyword_argument
+from reviewer import Finding, Fix, PythonFile, PythonRule, Severity, keyword_argument
 
 from ..calls.keywords import add_keyword
 from ..flow.branches import Condition, conditions
@@ -31,6 +31,7 @@ class MakedirsRace(PythonRule):
 
     id = "makedirs-race"
     severity = Severity.NOTE
+    checks_tests = False
     question = "Do several processes run this line at once, for the same folder?"
 
     flags = [
@@ -70,9 +71,6 @@ class MakedirsRace(PythonRule):
                         fix=self._tolerant(call, file),
                     )
                     break
-
-    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
-        return None if is_test(finding.location.path) else finding
 
     def _tolerant(self, call: cst.Call, file: PythonFile) -> Fix | None:
         if file.name_of(call.func) == "os.mkdir" or keyword_argument(call, "exist_ok"):

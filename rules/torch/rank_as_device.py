@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, string_value
+from reviewer import Finding, PythonFile, PythonRule, Severity, dotted_name, string_value
 
 from ..flow.names import last_name, quoted, spelling
 from .ranks import MENTIONS_RANKS, Rank, rank_of
@@ -32,6 +32,7 @@ class RankAsDevice(PythonRule):
 
     id = "rank-as-device"
     severity = Severity.WARNING
+    checks_tests = False
     question = "Can this code run on more than one node?"
 
     flags = [
@@ -66,9 +67,6 @@ class RankAsDevice(PythonRule):
                     fix=self.fix("Use the local rank", file.replace(index, local)) if local else None,
                     group="rank",
                 )
-
-    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
-        return None if is_test(finding.location.path) else finding
 
 
 def _device_indices(file: PythonFile) -> Iterator[cst.BaseExpression]:

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, is_test, keyword_argument, string_value
+from reviewer import Finding, PythonFile, PythonRule, Severity, keyword_argument, string_value
 
 from ..flow.branches import conditions, exclusive
 from ..flow.names import last_name, quoted, spelling, values_of
@@ -34,6 +34,7 @@ class ReduceDtype(PythonRule):
 
     id = "reduce-dtype"
     severity = Severity.WARNING
+    checks_tests = False
     question = "Are the gradients 16-bit when they are reduced here, and is that an oversight rather than a choice?"
 
     flags = ["policy = MixedPrecisionPolicy(param_dtype=torch.bfloat16, reduce_dtype=torch.bfloat16)"]
@@ -58,9 +59,6 @@ class ReduceDtype(PythonRule):
                     group="reduce",
                 )
         yield from self._unset(file)
-
-    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
-        return None if is_test(finding.location.path) else finding
 
     def _unset(self, file: PythonFile) -> Iterator[Finding]:
         policies = [call for call in file.find(cst.Call) if last_name(call.func) in _POLICIES]

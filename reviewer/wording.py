@@ -1,7 +1,8 @@
-"""Phrases that every format shares."""
+"""Phrases that messages and reports share."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from reviewer.findings import Location, Report, Severity
 
@@ -11,6 +12,17 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e
 def counted(count: int, noun: str, plural: str = "") -> str:
     """`1 file`, `2 files`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def joined(items: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def shortened(text: str, most: int) -> str:
+    """At most `most` characters, ending in an ellipsis if some were cut."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def place(location: Location) -> str:
