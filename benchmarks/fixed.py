@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Check that each finding of history.json is gone at the commit that fixed the bug: fixed.py --repos DIR
 
-Lines move between the two commits, so findings are compared by fingerprint. The second review runs from the
-case's base to the fix, which lets rules that need a change speak too.
+Lines move between the two commits, so findings are compared by fingerprint. The labelled files are audited at
+the fix. For a rule that needs a change, the range from the case's base to the fix is reviewed instead.
 """
 
 import argparse
@@ -10,7 +10,10 @@ import json
 import sys
 from pathlib import Path
 
-from score import Json, covers, locations, matches, review
+from score import Json, RunFailedError, covers, locations, matches, review
+
+from reviewer import ChangeRule
+from reviewer.catalogue import built_in_rules
 
 SUITE = Path(__file__).with_name("cases") / "history.json"
 
@@ -27,6 +30,21 @@ def labelled_places(case: Json, report: Json) -> dict[str, str]:
     }
 
 
+def findings_at_fix(case: Json, rules: set[str], repos: Path) -> list[Json]:
+    fixed = case | {"head": case["fixed_by"], "select": sorted(rules)}
+    if not any(isinstance(rule, ChangeRule) and rule.id in rules for rule in built_in_rules()):
+        del fixed["base"]
+        fixed["paths"] = [label["path"] for label in case["expect"]]
+    try:
+        findings: list[Json] = review(fixed, "reviewer", repos)["findings"]
+    except RunFailedError as error:
+        if "is not in this tree" not in str(error):
+            raise
+        print(f"moved   {case['id']}: the file is no longer at that path", flush=True)
+        return []
+    return findings
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--repos", type=Path, required=True)
@@ -36,8 +54,7 @@ def main() -> int:
     for case in json.loads(SUITE.read_text())["cases"]:
         if args.only not in case["id"] or not (before := labelled_places(case, review(case, "reviewer", args.repos))):
             continue
-        fixed = case | {"head": case["fixed_by"], "select": sorted(set(before.values()))}
-        after = review(fixed, "reviewer", args.repos)["findings"]
+        after = findings_at_fix(case, set(before.values()), args.repos)
         left = [place for finding in after for place in locations(finding) if place["fingerprint"] in before]
         found, gone = found + 1, gone + (not left)
         for place in left:

@@ -7,10 +7,12 @@ labelled file, and any new diagnostic on the labelled lines counts, whatever it 
 """
 
 import argparse
+import ast
 import json
 import re
 import subprocess
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,13 +51,31 @@ def diagnostics(tool: str, snapshot: Snapshot, paths: set[str]) -> list[Diagnost
         return found
 
 
+def without_shared_functions(side: Snapshot, other: Snapshot, paths: set[str]) -> Snapshot:
+    """Blank the functions that both sides have. torchfix is slow, and judges each expression on its own."""
+    files = {}
+    for path in paths:
+        with suppress(SyntaxError, ValueError):
+            lines, theirs = side.read(path).split(b"\n") if path in side and path in other else [], other.get(path)
+            for node in ast.walk(ast.parse(b"\n".join(lines))):
+                if isinstance(node, ast.FunctionDef) and theirs and node.body[0].lineno > node.lineno:
+                    span = slice(node.lineno - 1, node.end_lineno)
+                    if lines[span][0] and b"\n".join([*lines[span], b"\n"]) in theirs + b"\n":
+                        lines[span] = [b" " * node.col_offset + b"def _(): pass", *[b""] * (len(lines[span]) - 1)]
+                        files[path] = b"\n".join(lines)
+    return side.overlay(files)
+
+
 def new_diagnostics(tool: str, case: Json, repos: Path) -> list[Diagnostic]:
     repository = Repository.find(find_repository(repos, case["repo"]))
     assert repository
     base, head = repository.at(repository.merge_base(case["base"], case["head"])), repository.at(case["head"])
-    renames = {diff.old_path: diff.path for diff in compare(base, head)}
-    wanted = {*renames, *(diff.path for diff in compare(base, head)), *(one["path"] for one in case.get("expect", []))}
+    diffs = compare(base, head)
+    renames = {diff.old_path: diff.path for diff in diffs}
+    wanted = {*renames, *(diff.path for diff in diffs), *(one["path"] for one in case.get("expect", []))}
     paths = {path for path in wanted if path and path.endswith(".py")}
+    if tool == "torchfix":
+        base, head = without_shared_functions(base, head, paths), without_shared_functions(head, base, paths)
     at_head = diagnostics(tool, head, paths) if paths else []
     at_base = diagnostics(tool, base, paths) if at_head else []
     repository.git.close()
