@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
 from reviewer.recipes import Units
@@ -114,15 +115,17 @@ def _untraced(tree: Tree) -> Iterator[tuple[Read, list[KeyPath], bool]]:
     touched = tree.edited_words(".py", *YAML_SUFFIXES)
     if (tree.focus is not None and not touched) or not (known := tree.shared(Vocabulary).sections_with):
         return
+    config_words = tree.edited_words(*YAML_SUFFIXES)
+    is_touched = cache(lambda name: name in touched or bool(config_words and near_spelling(name, config_words)))
     files = []
     for path in tree.mentioning(["cfg", "conf"], tree.shared(CodeWords).files):
         source = tree.source(path)
         names = set(_LITERAL_KEY.findall(" ".join(_LOOKUPS.findall(source.text if source else ""))))
-        if any(name not in known for name in (names if tree.in_focus(path) else names & touched)):
+        if any(name not in known and (tree.in_focus(path) or is_touched(name)) for name in names):
             files.append(path)
     for loose in loose_reads(tree, files):
         for key, reads in loose.usage.reads.items():
-            is_new = tree.in_focus(reads[0].path) or key[-1] in touched
+            is_new = tree.in_focus(reads[0].path) or is_touched(key[-1])
             if is_new and key[-1] not in known and not loose.usage.may_set(key):
                 keys = [(*section, *key[1:]) for section in loose.sections]
                 # A test around a read may be the test for the key.

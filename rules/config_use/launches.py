@@ -9,7 +9,7 @@ from reviewer.configs.composer import Composer
 from reviewer.configs.references import dereference, look_up
 from reviewer.recipes import Units
 from reviewer.syntax.markdown import MARKDOWN
-from reviewer.syntax.yaml_nodes import Node
+from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node
 
 from ..recipes.mentions import SCRIPTS
 from .links import Link, Links, Script
@@ -89,13 +89,13 @@ def lacks(config: Node, key: KeyPath) -> bool:
 def launches(tree: Tree) -> dict[str, list[Launch]]:
     """For each whole config that the change can affect, its launches. Use `tree.shared(launches)`."""
     found = {}
-    composer, code_units = tree.shared(Composer), _units_with_changed_code(tree)
+    composer, changed_units = tree.shared(Composer), _changed_units(tree)
     for path, config in whole_configs(tree):
         is_edited = is_affected(tree, path)
-        if is_edited or code_units:
+        if is_edited or changed_units:
             links = tree.shared(Links).of(path)
             units = {None, *(tree.shared(Units).likely_unit(link.script.path) for link in links)}
-            if links and (is_edited or units & code_units) and not composer.variants(config):
+            if links and (is_edited or units & changed_units) and not composer.variants(config):
                 found[path] = [Launch(tree, path, config, link) for link in links]
     return found
 
@@ -115,9 +115,10 @@ def key_location(tree: Tree, path: str, key: KeyPath) -> Location:
     return Location(path, line, line, ".".join(key[:-1]), key[-1])
 
 
-def _units_with_changed_code(tree: Tree) -> set[str | None]:
-    code = [path for path in tree.focus or () if path.endswith(".py") and not is_test(path)]
-    return set(map(tree.shared(Units).likely_unit, code))
+def _changed_units(tree: Tree) -> set[str | None]:
+    """A config counts too: what it declares decides how its siblings' missing keys are judged."""
+    changed = (path for path in tree.focus or () if path.endswith((".py", *YAML_SUFFIXES)))
+    return {tree.shared(Units).likely_unit(path) for path in changed if not is_test(path) and not path.startswith(".")}
 
 
 class _Scripts:

@@ -95,7 +95,7 @@ class Links:
         likeness = {other: self._likeness(config, other) for other in self._named if units.likely_unit(other) == unit}
         best = max([_LEAST_LIKENESS, *likeness.values()])
         links = {
-            script: Link(script, "guessed", Evidence(f"it has the sections of a config of `{script.path}`", other, 1))
+            script: Link(script, "guessed", Evidence(f"it has the sections of a config of `{script.path}`", other))
             for other, score in likeness.items()
             if score == best
             for script in self._named[other]

@@ -61,10 +61,10 @@ class BrokenDefaults(RepositoryRule):
             message = f"This config cannot be loaded: its parent `{problem.name}` does not exist."
             group = problem.wanted
             if near := _nearest(composer, problem.wanted):
-                evidence.append(Evidence(f"`{near}` does", near, 1))
+                evidence.append(Evidence(f"`{near}` does", near))
         else:
             message = f"Hydra refuses this config: {problem.reason}."
-            evidence = [Evidence(f"`{host.name}` fails", host.path, 1) for host in composer.runs_with(run.path)[-1:]]
+            evidence = [Evidence(f"`{host.name}` fails", host.path) for host in composer.runs_with(run.path)[-1:]]
         return self.finding(
             Location(problem.path, problem.line, problem.line, "defaults", problem.name),
             message,

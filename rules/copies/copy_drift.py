@@ -90,7 +90,7 @@ class CopyDrift(RepositoryRule):
         return self.finding(
             _place(pair.copy, line, end_line, f"differs from {pair.source}"),
             message,
-            evidence=[*(evidence or [Evidence("the source has other bytes", pair.source, 1)]), *_declaration(pair)],
+            evidence=[*(evidence or [Evidence("the source has other bytes", pair.source)]), *_declaration(pair)],
             fix=fix,
         )
 

@@ -77,6 +77,13 @@ class PrivateAttributeWrite(PythonRule):
                     return replace(finding, evidence=(proof,))
         return None
 
+    def also_affected(self, tree: Tree) -> Iterator[str]:
+        names = "|".join(filter(_PRIVATE.fullmatch, tree.edited_words(".py")))
+        write = re.compile(rf"(?<!self)\.(?:{names})\s*[-+*/|]?=(?!=)|setattr\(.*\b(?:{names})\b")
+        for path in tree.mentioning(names.split("|"), tree.paths(".py")) if names else ():
+            if not is_test(path) and (source := tree.source(path)) and write.search(source.text):
+                yield path
+
 
 def _writes(file: PythonFile) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression, str]]:
     """Each place that sets a private attribute, with the object and the attribute's name."""

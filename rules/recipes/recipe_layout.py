@@ -46,7 +46,7 @@ class RecipeLayout(RepositoryRule):
                     yield self.finding(
                         Location(source.path, 1, 1, unit, f"mentions {name}"),
                         f"Readers of `{unit}` will not find `{name}`: the README does not mention it.",
-                        evidence=[Evidence("`[recipes] readme-mentions` asks for this file", f"{unit}/{name}", 1)],
+                        evidence=[Evidence("`[recipes] readme-mentions` asks for this file", f"{unit}/{name}")],
                     )
 
     def cause_of(self, finding: Finding, change: Change) -> Location | None:

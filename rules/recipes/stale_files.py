@@ -100,7 +100,7 @@ def _moved_to(tree: Tree, path: str) -> str | None:
 
 def _proof(tree: Tree, path: str, moved: str | None) -> tuple[Evidence, ...]:
     if moved:
-        return (Evidence(f"a file of that name is at `{moved}`", moved, 1),)
+        return (Evidence(f"a file of that name is at `{moved}`", moved),)
     folder = next(folder for folder in parents(path) if folder in tree.snapshot.folders)
     rest = path.removeprefix(folder).lstrip("/")
     return (Evidence(f"`{folder}/` holds no `{rest}`" if folder else f"the repository holds no `{rest}`"),)

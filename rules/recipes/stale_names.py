@@ -39,7 +39,7 @@ def explain(gap: Gap, tree: Tree) -> tuple[Evidence, ...]:
     """Where a name was looked for, and what it may have become."""
     path, definition = gap.owner
     if path.endswith(".py"):
-        steps = [Evidence(f"`{gap.prefix}` is defined here", path, definition.line if definition else 1)]
+        steps = [Evidence(f"`{gap.prefix}` is defined here", path, definition.line if definition else None)]
     else:
         steps = [Evidence(f"`{path}/` holds no module `{gap.name}`")]
     outline = tree.outline(path) if path.endswith(".py") else None
@@ -50,7 +50,7 @@ def explain(gap: Gap, tree: Tree) -> tuple[Evidence, ...]:
         for name in get_close_matches(prefix + gap.name, lines, n=1, cutoff=0.8)
     ]
     if len(namesakes := tree.shared(Places).named_like(f"{gap.name}.py")) == 1:
-        steps.append(Evidence(f"a module of that name is at `{namesakes[0]}`", namesakes[0], 1))
+        steps.append(Evidence(f"a module of that name is at `{namesakes[0]}`", namesakes[0]))
     return tuple(steps)
 
 

@@ -85,7 +85,7 @@ class StaleReference(RepositoryRule):
                     Location(page, reference.line, reference.line, subject=module),
                     f"This snippet runs only from `{posixpath.dirname(module)}/`, and the page does not say so.",
                     severity=Severity.NOTE,
-                    evidence=[Evidence("it imports this file, which is in no package", module, 1)],
+                    evidence=[Evidence("it imports this file, which is in no package", module)],
                 )
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
