@@ -26,6 +26,8 @@ from reviewer.tools.ty import Code, Diagnostic, diagnostics
 from .missing_modules import Place, deleted_module, may_hold, missing_module, search_folders
 from .sites import IMPORT_ERRORS, ReadsSites, Site, expects, innermost, line_replacing
 
+_LOOKS_FOR_A_MODULE = re.compile(r"\b(find_spec|isfile|is_file|exists)\(")
+
 
 class UnresolvedImport(ReadsSites, RepositoryRule):
     """An import names a module of this repository, or a name in one, that does not exist.
@@ -36,7 +38,8 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
     Imports are resolved from the file's own folder, the folders around it, their `src`, and the packages that the
     repository builds, so each self-contained recipe has its own `utils`.
 
-    Left alone: third-party packages, imports under `except ImportError`, a `find_spec` test or a type-ignore comment,
+    Left alone: third-party packages, imports under `except ImportError`, a test that the module exists or a
+    type-ignore comment,
     modules that a build generates or compiles, and modules that make their names at run time. An import under
     `TYPE_CHECKING` is a warning. So is one in a file that edits `sys.path`, where another module has the same name.
     """
@@ -73,7 +76,7 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
             return None
         tests = [file.code(outer.test) for outer in file.ancestors(statement) if isinstance(outer, cst.If)]
         name = diagnostic.names[0]
-        if any("find_spec(" in test and name.rpartition(".")[2] in test for test in tests):
+        if any(_LOOKS_FOR_A_MODULE.search(test) and name.rpartition(".")[2] in test for test in tests):
             return None
         if isinstance(statement, cst.ImportFrom):
             aliases = () if isinstance(statement.names, cst.ImportStar) else statement.names

@@ -8,7 +8,7 @@ from .sections import Line, docstrings
 _ITEM = re.compile(r"(?:(?P<number>\d{1,2})(?P<mark>[.)])|(?P<bullet>[-*])) +(?=\S)")
 _LABEL = r"[`*]*[A-Za-z_][\w ]{0,30}[`*]*(?: \([^()]*\))?: "
 _COUNTED = re.compile(
-    r"\b(step|stage|phase|item|case|rank|dim|dimension|axis|is|to|of|be|by|than|at|and|or|=) +$", re.I
+    r"\b(step|stage|phase|item|case|rank|dim|dimension|axis|is|to|of|be|by|than|at|and|or|=|TODO:) +$", re.I
 )
 
 

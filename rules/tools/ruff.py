@@ -10,7 +10,7 @@ from reviewer.syntax.python.file import normalise
 from reviewer.tools import ruff
 from reviewer.tools.hunks import Rewrite
 
-from .undefined_names import raises_name_error
+from .undefined_names import is_bound_by_now, raises_name_error
 
 _SUFFIXES = (".py", ".pyi", ".ipynb")
 _UNDEFINED_NAME = "F821"
@@ -95,11 +95,13 @@ class Ruff(RepositoryRule):
             return path.endswith(".py") and tree.outline(path) is not None
         if ours := _SAID_BY_OUR_RULES.get(diagnostic.code):
             return tree.settings.rules.get(ours) == "off"
+        if diagnostic.code in (_UNDEFINED_NAME, "F823") and is_bound_by_now(diagnostic, path, tree):
+            return False
         return diagnostic.code != _UNDEFINED_NAME or not _IN_SHAPE_ANNOTATION.search(diagnostic.before)
 
     def _lint(self, diagnostic: ruff.Diagnostic, path: str, tree: Tree) -> Finding:
         code, line = diagnostic.code, diagnostic.line
-        message = f"{diagnostic.message.removesuffix('.')}."
+        message = diagnostic.message if diagnostic.message.endswith((".", "?")) else f"{diagnostic.message}."
         fails = code == _UNDEFINED_NAME and raises_name_error(diagnostic, path, tree)
         return self.finding(
             Location(path, line, diagnostic.end_line, subject=normalise(diagnostic.flagged) or code),

@@ -56,4 +56,23 @@ def _is_for_type_checkers(node: cst.If, file: PythonFile) -> bool:
     return file.name_of(node.test) == "typing.TYPE_CHECKING"
 
 
+def is_bound_by_now(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
+    """Whether ruff, which reads from top to bottom, has missed that an earlier turn of a loop binds the name."""
+    return (diagnostic.line, diagnostic.flagged) in tree.facts(_CARRIED, [path]).get(path, ())
+
+
+def _carried(file: PythonFile) -> list[tuple[int, str]]:
+    """The line and text of each name that a loop reads under a test, and assigns further down."""
+    found = []
+    for loop in [*file.find(cst.For), *file.find(cst.While)]:
+        for branch in file.find(cst.If, loop):
+            for name in file.find(cst.Name, branch):
+                later = (one.node for one in file.scopes.lookup(name.value, name) if isinstance(one.node, cst.Assign))
+                is_tested = file.contains(branch.test, name)
+                if not is_tested and any(file.contains(loop, node) and not file.contains(node, name) for node in later):
+                    found.append((file.line(name), name.value))
+    return found
+
+
+_CARRIED: Fact[list[tuple[int, str]]] = Fact(_carried, list[tuple[int, str]])
 _UNEVALUATED: Fact[list[tuple[int, str]]] = Fact(_unevaluated, list[tuple[int, str]])
