@@ -95,7 +95,7 @@ class Ruff(RepositoryRule):
             return path.endswith(".py") and tree.outline(path) is not None
         if ours := _SAID_BY_OUR_RULES.get(diagnostic.code):
             return tree.settings.rules.get(ours) == "off"
-        if diagnostic.code in (_UNDEFINED_NAME, "F823") and is_bound_by_now(diagnostic, path, tree):
+        if diagnostic.code in (_UNDEFINED_NAME, "F823", "F841") and is_bound_by_now(diagnostic, path, tree):
             return False
         return diagnostic.code != _UNDEFINED_NAME or not _IN_SHAPE_ANNOTATION.search(diagnostic.before)
 

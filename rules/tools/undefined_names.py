@@ -62,15 +62,20 @@ def is_bound_by_now(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
 
 
 def _carried(file: PythonFile) -> list[tuple[int, str]]:
-    """The line and text of each name that a loop reads under a test, and assigns further down."""
+    """The lines and text of each name that a loop reads under a test and assigns further down."""
     found = []
     for loop in [*file.find(cst.For), *file.find(cst.While)]:
         for branch in file.find(cst.If, loop):
             for name in file.find(cst.Name, branch):
-                later = (one.node for one in file.scopes.lookup(name.value, name) if isinstance(one.node, cst.Assign))
-                is_tested = file.contains(branch.test, name)
-                if not is_tested and any(file.contains(loop, node) and not file.contains(node, name) for node in later):
-                    found.append((file.line(name), name.value))
+                if file.contains(branch.test, name) or isinstance(file.parent(name), cst.AssignTarget):
+                    continue
+                for node in (binding.node for binding in file.scopes.lookup(name.value, name)):
+                    if (
+                        isinstance(node, cst.Assign)
+                        and file.contains(loop, node)
+                        and file.order(node) > file.order(name)
+                    ):
+                        found += [(file.line(name), name.value), (file.line(node), name.value)]
     return found
 
 
