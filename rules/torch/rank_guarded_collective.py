@@ -68,9 +68,11 @@ class RankGuardedCollective(CrossFileRule):
                 guarded[unit] += [route for route in found if not routes.is_met_later(path, route[0][1], steps)]
             for unit, found in guarded.items():
                 if len({route[0][1].guard.side for route in found if route[0][1].guard}) == 1:
-                    yield from self._unmatched(unit, found)
+                    # The other ranks may make the call in a callback that this function defines.
+                    inner = (step for name, steps in functions.items() if name.startswith(f"{unit}.") for step in steps)
+                    yield from self._unmatched(unit, found, any(step.collective for step in inner))
 
-    def _unmatched(self, function: str, routes: list[_Route]) -> Iterator[Finding]:
+    def _unmatched(self, function: str, routes: list[_Route], has_callback: bool) -> Iterator[Finding]:
         lines = set()
         for route in sorted(routes, key=_doubt):
             (path, first), (_, last) = route[0], route[-1]
@@ -93,7 +95,7 @@ class RankGuardedCollective(CrossFileRule):
                 Location(path, first.line, first.line, function, called),
                 f"The job hangs here: only some ranks reach `{last.collective}`, which waits for all of them. "
                 "Make the call on every rank, and keep only the work that one rank does under the test.",
-                suspected=_doubt(route) or not first.guard.sure or first.guard.scope == "group",
+                suspected=has_callback or _doubt(route) or not first.guard.sure or first.guard.scope == "group",
                 evidence=evidence,
                 group=f"{path}:{first.guard.location.line}",
             )

@@ -25,10 +25,29 @@ PLANNED_ITEM = '''
     TODO: 2. Iterable style
     """
 '''
+CALLBACK = """
+    import torch.distributed as dist
+
+    def search(study, trials):
+        if dist.get_rank() == 0:
+            def objective(trial):
+                dist.broadcast_object_list([trial], src=0)
+
+            study.optimize(objective)
+        else:
+            for _ in range(trials):
+                dist.broadcast_object_list([None], src=0)
+"""
 
 
 @pytest.mark.parametrize(
-    ("rule", "code"), [("ruff", PREFETCH), ("unresolved-import", OPTIONAL_MODULE), ("docstring-list", PLANNED_ITEM)]
+    ("rule", "code"),
+    [
+        ("ruff", PREFETCH),
+        ("unresolved-import", OPTIONAL_MODULE),
+        ("docstring-list", PLANNED_ITEM),
+        ("rank-guarded-collective", CALLBACK),
+    ],
 )
 def test_is_left_alone(project, rule, code):
     assert project.audit({"lab/__init__.py": code}, "--select", rule).findings == []
