@@ -1,5 +1,7 @@
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from reviewer import Change, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
 from reviewer.copies.declared import DeclaredCopies, Pair
 from reviewer.copies.drift import Difference, Drift, drift_of
@@ -56,17 +58,13 @@ class CopyDrift(RepositoryRule):
             else:
                 yield from self._no_source(pair, pair in declared.declarations, tree)
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        if finding.location.path in change.by_path:
-            return None
-        return next(
-            (
-                Location(step.path, step.line, step.line)
-                for step in finding.evidence
-                if step.path in change.by_path and step.path and step.line
-            ),
-            None,
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        edited = (
+            Location(step.path, step.line, step.line)
+            for step in finding.evidence
+            if step.path and step.line and step.path in change.by_path
         )
+        return finding if finding.location.path in change.by_path else replace(finding, cause=next(edited, None))
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         return f"{occurrences[0].message} The same holds for {len(occurrences) - 1} more of its copies."

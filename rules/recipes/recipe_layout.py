@@ -2,6 +2,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
 from reviewer.recipes import Units
 from reviewer.repo.paths import matches
@@ -49,9 +51,9 @@ class RecipeLayout(RepositoryRule):
                         evidence=[Evidence("`[recipes] readme-mentions` asks for this file", f"{unit}/{name}")],
                     )
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
+    def in_change(self, finding: Finding, change: Change) -> Finding:
         added = [step.path for step in finding.evidence if step.path and step.path not in change.base.snapshot]
-        return Location(added[0], 1, 1) if added else None
+        return replace(finding, cause=Location(added[0], 1, 1)) if added else finding
 
 
 def _matching(pattern: str, names: list[str]) -> list[str]:
