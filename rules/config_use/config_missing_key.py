@@ -3,7 +3,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
+from msgspec.structs import replace
+
+from reviewer import Change, Evidence, Finding, RepositoryRule, Tree
 from reviewer.configs.composer import Composer
 
 from ..recipes.causes import line_that_broke
@@ -72,8 +74,8 @@ class ConfigMissingKey(RepositoryRule):
             if not any(parent and parent.sure >= lack.sure for parent in parents):
                 yield self._finding(tree, lack)
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        return line_that_broke(finding, finding.location.subject, change)
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=line_that_broke(finding, finding.location.subject, change))
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         return occurrences[0].message.replace("this config", f"each of these {len(occurrences)} configs", 1)

@@ -1,6 +1,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.configs.composer import Composer
 from reviewer.modules import Gap, Modules, Symbol
@@ -55,8 +57,8 @@ class ConfigTarget(RepositoryRule):
                     if names_code and (keys[-1] in TARGET_KEYS or _NAMES_CODE.fullmatch(keys[-1])):
                         yield from self._check(tree, keys, node.placed(path))
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        return line_that_broke(finding, finding.location.subject, change)
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=line_that_broke(finding, finding.location.subject, change))
 
     def _check(self, tree: Tree, keys: tuple[str, ...], target: Node) -> Iterator[Finding]:
         if not (tree.in_focus(target.path) or may_have_changed(target, tree)):

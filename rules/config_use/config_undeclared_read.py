@@ -2,6 +2,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from msgspec.structs import replace
+
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
 from reviewer.recipes import Units
 from reviewer.syntax.markdown import MARKDOWN
@@ -67,8 +69,8 @@ class ConfigUndeclaredRead(RepositoryRule):
                 seen.add(place)
                 yield finding
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        return line_that_broke(finding, finding.location.subject, change)
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=line_that_broke(finding, finding.location.subject, change))
 
     def _judge(self, tree: Tree, read: Read, keys: list[KeyPath], surely: bool) -> Finding | None:
         name, words, vocabulary = keys[0][-1], tree.shared(CodeWords), tree.shared(Vocabulary)

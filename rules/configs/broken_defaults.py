@@ -2,6 +2,8 @@ import difflib
 import posixpath
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.configs.composer import Composer
 from reviewer.configs.merging import OVERRIDE
@@ -91,8 +93,8 @@ class BrokenDefaults(RepositoryRule):
                 or [Evidence(f"`{name}._override_` is in the composed config", run.path, marker.line)],
             )
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        return changed_cause(finding, change)
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=changed_cause(finding, change))
 
 
 def _problems_in(composer: Composer, own: Run) -> Iterator[Problem]:

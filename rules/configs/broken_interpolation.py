@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from reviewer import Change, Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.configs.composer import Composer
 from reviewer.configs.reach import changed_cause, reached_configs
@@ -129,8 +131,8 @@ class BrokenInterpolation(RepositoryRule):
                         fix=_adding_braces(composer.tree, node, match),
                     )
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        return changed_cause(finding, change)
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=changed_cause(finding, change))
 
 
 def _place(keys: Keys, node: Node, subject: str) -> Location:

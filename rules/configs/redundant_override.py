@@ -2,6 +2,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from msgspec.structs import replace
+
 from reviewer import Change, Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
 from reviewer.configs.composer import Composer
 from reviewer.configs.deletion import comments_beside, confirmed, deletions
@@ -110,8 +112,8 @@ class RedundantOverride(RepositoryRule):
             text += f" {dead[0]}" + (f" So it is with {len(dead) - 1} more." if dead[1:] else "")
         return text
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        return changed_cause(finding, change)
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=changed_cause(finding, change))
 
 
 def _redundant_in(tree: Tree, path: str) -> list[Redundant]:
