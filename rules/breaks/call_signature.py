@@ -94,25 +94,27 @@ class CallSignature(ReadsSites, RepositoryRule):
         via_class = isinstance(call.func, cst.Attribute) and file.code(call.func.value).startswith("super(")
         return Site(file.locate(call), file.name_of(call.func) or dotted_name(call.func) or "", doubtful=not via_class)
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        path, line = finding.evidence[0].path or "", finding.evidence[0].line or 0
-        diff, outline = change.by_path.get(path), change.head.outline(path)
-        if not diff or not outline or not diff.old_path or not (older := change.base.outline(diff.old_path)):
-            return None
-        definition = outline.around(line)[-1]
-        before = older.get(definition.name)
-        if before is None or (definition.kind == "function" and before.parameters == definition.parameters):
-            return None
-        if change.adds(finding.location):
-            return None
-        fields = [
-            one for one in older.definitions if one.name.startswith(f"{before.name}.") and not outline.get(one.name)
-        ]
-        if definition.kind == "class" and fields:
-            return line_replacing(change, diff.old_path, fields[0].line)
-        touching = (hunk for hunk in diff.hunks if hunk.added.start <= definition.end_line and line < hunk.added.stop)
-        first = next((max(hunk.added.start, line) for hunk in touching), None)
-        return Location(path, first, first) if first else None
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=_cause(finding, change))
+
+
+def _cause(finding: Finding, change: Change) -> Location | None:
+    path, line = finding.evidence[0].path or "", finding.evidence[0].line or 0
+    diff, outline = change.by_path.get(path), change.head.outline(path)
+    if not diff or not outline or not diff.old_path or not (older := change.base.outline(diff.old_path)):
+        return None
+    definition = outline.around(line)[-1]
+    before = older.get(definition.name)
+    if before is None or (definition.kind == "function" and before.parameters == definition.parameters):
+        return None
+    if change.adds(finding.location):
+        return None
+    fields = [one for one in older.definitions if one.name.startswith(f"{before.name}.") and not outline.get(one.name)]
+    if definition.kind == "class" and fields:
+        return line_replacing(change, diff.old_path, fields[0].line)
+    touching = (hunk for hunk in diff.hunks if hunk.added.start <= definition.end_line and line < hunk.added.stop)
+    first = next((max(hunk.added.start, line) for hunk in touching), None)
+    return Location(path, first, first) if first else None
 
 
 def _keywords(call: cst.Call) -> list[str]:

@@ -139,25 +139,29 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
             return None
         return self.fix(f"Import from {home}", Edit(location.path, location.line, location.line, f"{new}\n"))
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        if change.adds(finding.location):
-            return None
-        target, _, name = finding.group.rpartition(":") if ":" in finding.location.subject else (finding.group, "", "")
-        if name and (source := change.base.source(target)) and (outline := change.base.outline(target)):
-            mentions = (number for number, line in enumerate(source.lines, 1) if re.search(rf"\b{name}\b", line))
-            lines = [definition.line] if (definition := outline.get(name)) else mentions
-            if cause := next(filter(None, (line_replacing(change, target, line) for line in lines)), None):
-                return cause
-        stem = posixpath.join(target.removesuffix("/__init__.py"), name).rstrip("/")
-        places = [
-            *(Location(step.path, step.line, step.line) for step in finding.evidence if step.path and step.line),
-            Location(change.renames.get(deleted_module(stem, change.head) or "", ""), 1, 1),
-        ]
-        changed = [place for place in places if place.path in change.by_path]
-        if not changed or change.adds(changed[0]):
-            return next(iter(changed), None)
-        line = next((hunk.added.start for hunk in change.by_path[changed[0].path].hunks if hunk.added), changed[0].line)
-        return Location(changed[0].path, line, line)
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=_cause(finding, change))
+
+
+def _cause(finding: Finding, change: Change) -> Location | None:
+    if change.adds(finding.location):
+        return None
+    target, _, name = finding.group.rpartition(":") if ":" in finding.location.subject else (finding.group, "", "")
+    if name and (source := change.base.source(target)) and (outline := change.base.outline(target)):
+        mentions = (number for number, line in enumerate(source.lines, 1) if re.search(rf"\b{name}\b", line))
+        lines = [definition.line] if (definition := outline.get(name)) else mentions
+        if cause := next(filter(None, (line_replacing(change, target, line) for line in lines)), None):
+            return cause
+    stem = posixpath.join(target.removesuffix("/__init__.py"), name).rstrip("/")
+    places = [
+        *(Location(step.path, step.line, step.line) for step in finding.evidence if step.path and step.line),
+        Location(change.renames.get(deleted_module(stem, change.head) or "", ""), 1, 1),
+    ]
+    changed = [place for place in places if place.path in change.by_path]
+    if not changed or change.adds(changed[0]):
+        return next(iter(changed), None)
+    line = next((hunk.added.start for hunk in change.by_path[changed[0].path].hunks if hunk.added), changed[0].line)
+    return Location(changed[0].path, line, line)
 
 
 def _may_be_ours(diagnostic: Diagnostic, tree: Tree) -> bool:
