@@ -41,6 +41,9 @@ def extract(data: bytes, suffix: str, facts: Sequence[Fact[Any]]) -> list[bytes]
             results.append(msgspec.json.encode(fact.extract(file if fact.python else source, *options)))
         except Exception as error:
             results.append(_failure(error, of_file=False))
+    if file:
+        # What rules keep on a file refers back to it, and a tree is far cheaper to free than to collect.
+        vars(file).clear()
     return results
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from reviewer import Finding, PythonFile, PythonRule, Severity, Tree, is_test
 
 from .lossy_splits import LossySplit, lossy_splits
-from .weak_guards import MENTIONS_DIVISIBILITY, WeakGuard, weak_guards
+from .weak_guards import DIVISIBILITY_WORDS, WeakGuard, weak_guards
 
 
 class Divisibility(PythonRule):
@@ -60,7 +60,7 @@ class Divisibility(PythonRule):
     ]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
-        guards = list(weak_guards(file)) if MENTIONS_DIVISIBILITY.search(file.text) else []
+        guards = list(weak_guards(file)) if file.mentions(*DIVISIBILITY_WORDS) else []
         yield from (self._weak_guard(guard, file) for guard in guards)
         for split in lossy_splits(file):
             if not any(guard.dividend is split.division.left for guard in guards):

@@ -11,7 +11,7 @@ from reviewer import PythonFile, statements
 
 from .terms import Term, remainders_in, term_of
 
-MENTIONS_DIVISIBILITY = re.compile(r"ivisible|ividable|ultiple of|evenly|exactly|divide|factor of")
+DIVISIBILITY_WORDS = ("ivisible", "ividable", "ultiple of", "evenly", "exactly", "divide", "factor of")
 
 _DIVISIBLE = r"(divisible|dividable|multiple of|factor of|(evenly|exactly) (divided|split)|(divided|split) evenly)"
 _PROMISE = re.compile(

@@ -2,10 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Callable
-from functools import cache
+from bisect import bisect_left
 from hashlib import blake2b
-from itertools import islice, takewhile
+from itertools import accumulate, filterfalse, islice, takewhile
 from typing import Any
 
 import libcst as cst
@@ -21,7 +20,8 @@ _LAYOUT = {cst.Comma, cst.LeftParen, cst.RightParen, cst.Comment, cst.Semicolon,
 _NOT_COUNTED = (cst.Import, cst.ImportFrom, cst.Pass)
 _SET_ASIDE = {*_LAYOUT, *_NOT_COUNTED, cst.Annotation}
 # Their children count as their parent's, so that docstrings and annotations leave no trace.
-_WRAPPERS = (cst.SimpleStatementLine, cst.AssignTarget)
+_WRAPPERS = {cst.SimpleStatementLine, cst.AssignTarget}
+_KINDS: dict[type, str] = {cst.AnnAssign: "Assign"}
 _WITH_TEXT: dict[type, str] = {
     **dict.fromkeys((cst.Integer, cst.Float, cst.Imaginary, cst.FormattedStringText), "value"),
     **dict.fromkeys((cst.Arg, cst.Param), "star"),
@@ -82,53 +82,55 @@ class _Code:
         self.parts: list[str] = []
         self.names: list[str] = []
         self.words: list[str] = []
-        self._positions: dict[int, int] = {}
+        # By a node's number: its part, if it has one, and how many parts come before it.
+        self._positions: list[int | None] = [None] * len(file.nodes)
+        self._starts = [0] * (len(file.nodes) + 1)
         self._statements: dict[int, list[cst.CSTNode]] = {}
         owners: list[cst.FunctionDef | cst.ClassDef] = file.find((cst.FunctionDef, cst.ClassDef))
         self._left_out = {id(file.parent(text)) for owner in owners if (text := docstring_node(owner))}
 
     def add(self, block: cst.BaseSuite) -> None:
         """Take in a block, unless one around it has been."""
-        if id(block) in self._positions:
+        first, *below = self._file.numbers(block)
+        if self._positions[first] is not None:
             return
-        # This loop sees most nodes of every file, so it calls little, and never libcst's slow `isinstance`.
+        # This loop sees most nodes of every file, so it calls little.
         positions, parts, names, words, left_out = self._positions, self.parts, self.names, self.words, self._left_out
-        positions[id(block)] = -1
-        parent_of: Callable[[cst.CSTNode], Any] = self._file.parent
-        nodes: list[Any] = self._file.walk(block)
-        for node in nodes[1:]:
-            kind: type = type(node)
-            if kind in _SET_ASIDE or (kind is cst.Expr and id(node) in left_out):
-                continue
-            parent = parent_of(node)
-            if (above := positions.get(id(parent))) is None:
-                continue
-            if kind in _WRAPPERS:
-                positions[id(node)] = above
+        positions[first] = -1
+        nodes: list[Any] = self._file.nodes
+        parents, starts = self._file.parents, self._starts
+        for number in below:
+            starts[number] = here = len(parts)
+            node = nodes[number]
+            kind = type(node)
+            if kind in _SET_ASIDE or (above := positions[parents[number]]) is None:
                 continue
             name = word = text = ""
             if kind is cst.Name:
+                parent = nodes[parents[number]]
                 label = _LABELS.get(type(parent))
                 word, name = (node.value, "") if label and getattr(parent, label) is node else ("", node.value)
-            elif kind is cst.SimpleString:
-                word, text = node.raw_value, node.prefix
+            elif kind in _WRAPPERS:
+                positions[number] = above
+                continue
             elif kind in _WITH_TEXT:
                 text = getattr(node, _WITH_TEXT[kind])
+            elif kind is cst.SimpleString:
+                word, text = node.raw_value, node.prefix
             elif kind is cst.Slice:
                 text = f"{node.lower is None}{node.upper is None}"
-            positions[id(node)] = here = len(parts)
-            parts.append(f"{_kind(kind)} {here - above} {text} {word}")
+            elif kind is cst.Expr and id(node) in left_out:
+                continue
+            positions[number] = here
+            parts.append(f"{_KINDS.get(kind) or kind.__name__} {here - above} {text} {word}")
             names.append(name)
             words.append(word)
+        starts[first + len(below) + 1] = len(parts)
 
     def extent(self, node: cst.CSTNode) -> slice:
         """The parts below a node."""
-        first = last = self._positions[id(node)]
-        for inner in reversed(self._file.walk(node)):
-            if id(inner) in self._positions and type(inner) not in _WRAPPERS:
-                last = self._positions[id(inner)]
-                break
-        return slice(first + 1, last + 1)
+        numbers = self._file.numbers(node)
+        return slice(self._starts[numbers.start] + 1, self._starts[numbers.stop])
 
     def statements(self, block: cst.BaseSuite | cst.Module) -> list[cst.CSTNode]:
         """The statements directly in a block that do something."""
@@ -138,22 +140,25 @@ class _Code:
         return self._statements[id(block)]
 
 
-@cache
 def _kind(kind: type) -> str:
-    return "Assign" if kind is cst.AnnAssign else kind.__name__
+    return _KINDS.get(kind) or kind.__name__
 
 
 def _functions_in(file: PythonFile) -> Functions:
     code = _Code(file)
     suites: list[cst.BaseSuite] = file.find(_BLOCKS)
-    variables = _locals(file.module, file)
+    variables = _locals(file.module, file) | {""}
+
+    numbers = list(map(file.order, suites))
+    running_sizes = [0, *accumulate(len(code.statements(suite)) for suite in suites)]
 
     def size_of(node: cst.CSTNode) -> int:
-        return sum(len(code.statements(suite)) for suite in file.find(_BLOCKS, node))
+        inside = file.numbers(node)
+        return running_sizes[bisect_left(numbers, inside.stop)] - running_sizes[bisect_left(numbers, inside.start)]
 
     def statement(node: cst.CSTNode) -> Statement:
         extent = code.extent(node)
-        fixed = [name for name in code.names[extent] if name and name not in variables]
+        fixed = filterfalse(variables.__contains__, code.names[extent])
         text = "\n".join([_kind(type(node)), *code.parts[extent], *fixed])
         return Statement(zlib.crc32(text.encode(errors="replace")), file.line(node), file.end_line(node))
 

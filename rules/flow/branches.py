@@ -46,7 +46,7 @@ def conditions(node: cst.CSTNode, file: PythonFile, within: cst.CSTNode | None =
         if outer is within or type(outer) in (cst.FunctionDef, cst.Lambda):
             break
         match outer:
-            # Most ancestors decide nothing, and each failing class pattern is slow on libcst's abstract classes.
+            # Most ancestors decide nothing, and each failing class pattern has a cost.
             case _ if type(outer) not in _DECIDING:
                 pass
             case cst.If() | cst.IfExp() if inner is outer.body or inner is outer.orelse:

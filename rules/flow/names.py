@@ -1,6 +1,6 @@
 """Which variables a piece of code reads and writes, and the words in their names.
 
-These run on most nodes of every file. They compare types, as a failing `isinstance` is slow on libcst's classes.
+These run on most nodes of every file. They compare types, which is cheaper than `isinstance`.
 """
 
 import re

@@ -13,7 +13,7 @@ from ..calls.references import CALL, Reference
 from ..calls.sites import callees, may_be_ours
 from ..flow.branches import Condition, conditions, leaves
 from ..flow.names import last_name, quoted, spelling
-from .ranks import MENTIONS_RANKS, Scope, asks_if_distributed, guards_in, rank_guards
+from .ranks import Scope, asks_if_distributed, guards_in, mentions_ranks, rank_guards
 
 _LIBRARY = re.compile(
     r"(torch\.distributed(\.distributed_c10d|\.nn(\.functional)?|\._functional_collectives)?|deepspeed\.comm)\."
@@ -72,7 +72,7 @@ class Step(Struct, frozen=True, array_like=True):
 def steps_in(file: PythonFile) -> dict[str, list[Step]]:
     """Extract the steps of each function, by its dotted name."""
     found: dict[str, list[Step]] = {}
-    has_ranks = bool(MENTIONS_RANKS.search(file.text))
+    has_ranks = file.shared(mentions_ranks)
     is_routine = cache(partial(_is_routine, file=file, has_ranks=has_ranks))
     known: dict[int, tuple[str, bool, Guard | None]] = {}
     for call, target in file.shared(callees).items():

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from functools import cache
 
 import libcst as cst
 
@@ -54,11 +55,12 @@ class MakedirsRace(PythonRule):
     ]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
-        if file.is_notebook or not re.search("makedirs|mkdir", file.text) or not _RUNS_ON_EVERY_RANK.search(file.text):
+        if file.is_notebook or not file.mentions("makedirs", "mkdir"):
             return
+        is_distributed = cache(lambda: _RUNS_ON_EVERY_RANK.search(file.text))
         for call in file.find(cst.Call):
             folder = _subject(call, file) if last_name(call.func) in ("makedirs", "mkdir") else None
-            if folder is None or _is_safe(call, folder, file):
+            if folder is None or _is_safe(call, folder, file) or not is_distributed():
                 continue
             for part in (part for condition in conditions(call, file) for part in condition.parts()):
                 other = _found_missing(part, file)

@@ -6,7 +6,7 @@ import libcst as cst
 from reviewer import Finding, PythonFile, PythonRule, Severity, dotted_name, string_value
 
 from ..flow.names import last_name, quoted, spelling
-from .ranks import MENTIONS_RANKS, Rank, rank_of
+from .ranks import Rank, mentions_ranks, rank_of
 
 _TAKES_AN_INDEX = re.compile(
     r"to|cuda|[dD]evice|set_device(_index)?|Stream|current_stream|mem_get_info|get_device_\w+"
@@ -53,7 +53,7 @@ class RankAsDevice(PythonRule):
     ]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
-        if not MENTIONS_RANKS.search(file.text):
+        if not file.shared(mentions_ranks):
             return
         for index in dict.fromkeys(_device_indices(file)):
             if rank := _global_rank(index, file):

@@ -13,9 +13,7 @@ from ..flow.names import last_name, spelling, values_of
 Scope = Literal["global", "local", "group", "unknown"]
 """What a rank counts within: the job, one node, a process group, or something that its name does not tell."""
 
-MENTIONS_RANKS = re.compile(
-    r"rank|RANK|Rank|is_main|main_proc|master|is_global_zero|process_index|PROCID|is_world|is_chief"
-)
+_RANK_WORDS = "rank RANK Rank is_main main_proc master is_global_zero process_index PROCID is_world is_chief"
 
 _GLOBAL_VARIABLES = ("RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "WORLD_RANK", "GLOBAL_RANK")
 _GLOBAL = re.compile(r"(get_)?(global_rank|world_rank|process_index|global_ordinal)(_safe)?|get_rank(_safe)?")
@@ -169,3 +167,8 @@ def _compared(condition: Condition, file: PythonFile) -> RankGuard | None:
     if re.fullmatch(r'[\[({]?(-1,)?"?0"?(,-1)?[\])}]?', other):
         return RankGuard(test, "main" if chosen else "rest", rank.scope)
     return RankGuard(test, f"{'' if chosen else 'not '}{other}", rank.scope, sure=operator in ("==", "!="))
+
+
+def mentions_ranks(file: PythonFile) -> bool:
+    """A cheap test that holds for any file in which a rank can be found. Ask it with `file.shared`."""
+    return file.mentions(*_RANK_WORDS.split())

@@ -41,9 +41,7 @@ class ReduceDtype(PythonRule):
     allows = ["policy = MixedPrecisionPolicy(param_dtype=torch.bfloat16, reduce_dtype=torch.float32)"]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
-        if not re.search(
-            "reduc(e|tion)_dtype|MixedPrecision|_reduce\\b|communication_data|_in_fp32|fp32_all|grad_comm", file.text
-        ):
+        if not file.mentions("reduc", "MixedPrecision", "communication_data", "_in_fp32", "fp32_all", "grad_comm"):
             return
         for name, value in _settings(file):
             if _DTYPE_SETTING.fullmatch(name):

@@ -17,7 +17,6 @@ from reviewer.syntax.source import Source, line_starts
 Analysis = TypeVar("Analysis")
 
 _LONGEST_ALIAS_CHAIN = 8
-_DEFINITIONS = (cst.FunctionDef, cst.ClassDef)
 
 
 class PythonFile(SyntaxTree):
@@ -71,8 +70,7 @@ class PythonFile(SyntaxTree):
 
     def symbol(self, node: cst.CSTNode) -> str:
         """The dotted names of the definitions around a node, its own included."""
-        around = (node, *self.ancestors(node))
-        return ".".join(outer.name.value for outer in around[::-1] if type(outer) in _DEFINITIONS)  # type: ignore[attr-defined]
+        return self._symbols[self.order(node)]
 
     def line(self, node: cst.CSTNode) -> int:
         """The line on which the node starts. A definition starts at `def` or `class`."""
@@ -115,6 +113,16 @@ class PythonFile(SyntaxTree):
             return None
         edit = self.source.edit(source_start, source_end, code)
         return Edit(self.path, edit.line, edit.end_line, edit.text)
+
+    @cached_property
+    def _symbols(self) -> list[str]:
+        symbols = [""] * len(self.nodes)
+        definitions: list[cst.FunctionDef | cst.ClassDef] = self.find((cst.FunctionDef, cst.ClassDef))
+        for definition in definitions:
+            inside = self.numbers(definition)
+            symbol = f"{symbols[inside.start]}.{definition.name.value}".removeprefix(".")
+            symbols[inside.start : inside.stop] = [symbol] * len(inside)
+        return symbols
 
     @cached_property
     def _line_starts(self) -> list[int]:

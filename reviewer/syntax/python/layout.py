@@ -5,73 +5,82 @@ far cheaper, and emits every token in source order, so we listen to that.
 """
 
 from collections import defaultdict
+from itertools import count
+from typing import Any
 
 import libcst as cst
 from libcst._nodes.internal import CodegenState
 
-# Over half of all nodes, and no rule looks for them.
-_TRIVIA = frozenset(
-    {cst.SimpleWhitespace, cst.ParenthesizedWhitespace, cst.TrailingWhitespace, cst.Newline, cst.EmptyLine}
-)
+_NODE, _PARENT, _START, _END, _SUBTREE_END, _NUMBER = range(6)
 
 
-class Layout(CodegenState):
-    """Parallel lists, indexed by a node's number in source order. Extents are indexes into `tokens`."""
+class Layout:
+    """Parallel sequences, indexed by a node's number in source order. Extents are indexes into `tokens`."""
+
+    def __init__(self, module: cst.Module) -> None:
+        listener = Listener(module)
+        module._codegen(listener)
+        self.tokens = listener.tokens
+        columns = list(zip(*listener.rows, strict=True))
+        self.nodes: list[cst.CSTNode] = list(columns[_NODE])
+        self.parents: tuple[int, ...] = columns[_PARENT]
+        self.starts: tuple[int, ...] = columns[_START]
+        self.ends: tuple[int, ...] = columns[_END]
+        self.subtree_ends: tuple[int, ...] = columns[_SUBTREE_END]
+        self.number_of = dict(zip(map(id, self.nodes), count()))
+        self.numbers_by_type: defaultdict[type, list[int]] = defaultdict(list)
+        for number, kind in enumerate(map(type, self.nodes)):
+            self.numbers_by_type[kind].append(number)
+
+
+class Listener(CodegenState):
+    """Writes a row for each node that announces itself. These methods run for every node, so they do little."""
 
     def __init__(self, module: cst.Module) -> None:
         super().__init__(default_indent=module.default_indent, default_newline=module.default_newline)
-        self.nodes: list[cst.CSTNode] = []
-        self.number_of: dict[int, int] = {}
-        self.numbers_by_type: defaultdict[type, list[int]] = defaultdict(list)
-        self.parents: list[int] = []
-        self.subtree_ends: list[int] = []
-        self.starts: list[int] = []
-        self.ends: list[int] = []
-        self._open = [-1]
-        self._measuring: list[tuple[int, cst.CSTNode | None, cst.CSTNode | None]] = []
+        self.rows: list[list[Any]] = []
+        self._open: list[list[Any]] = [[None, -1, 0, 0, 0, -1]]
+        self._measuring: list[tuple[list[Any], cst.CSTNode | None, cst.CSTNode | None]] = []
         self.add_token = self.tokens.append  # type: ignore[method-assign,assignment]
-        module._codegen(self)
-        del self.add_token
+
+    def add_leaf(self, node: cst.CSTNode, token: str) -> None:
+        """A node that is one token."""
+        start, number = len(self.tokens), len(self.rows)
+        self.tokens.append(token)
+        self.rows.append([node, self._open[-1][_NUMBER], start, start + 1, number + 1, number])
 
     def before_codegen(self, node: cst.CSTNode) -> None:
-        kind = type(node)
-        if kind in _TRIVIA:
-            return
-        number = len(self.nodes)
-        self.nodes.append(node)
-        self.number_of[id(node)] = number
-        self.numbers_by_type[kind].append(number)
-        self.parents.append(self._open[-1])
-        self.starts.append(len(self.tokens))
-        self.ends.append(-1)
-        self.subtree_ends.append(-1)
-        self._open.append(number)
+        row = [node, self._open[-1][_NUMBER], len(self.tokens), -1, -1, len(self.rows)]
+        self.rows.append(row)
+        self._open.append(row)
 
     def after_codegen(self, node: cst.CSTNode) -> None:
-        if type(node) in _TRIVIA:
-            return
-        number = self._open.pop()
-        self.subtree_ends[number] = len(self.nodes)
-        if self.ends[number] < 0:
-            self.ends[number] = len(self.tokens)
+        row = self._open.pop()
+        row[_SUBTREE_END] = len(self.rows)
+        if row[_END] < 0:
+            row[_END] = len(self.tokens)
 
     def record_syntactic_position(  # type: ignore[override]
-        self, node: cst.CSTNode, *, start_node: cst.CSTNode | None = None, end_node: cst.CSTNode | None = None
-    ) -> "Layout":
-        """Narrow a node's extent to leave out the whitespace and parentheses that it owns."""
-        number = self.number_of.get(id(node), -1)
-        if number >= 0:
-            self.starts[number] = len(self.tokens)
-        self._measuring.append((number, start_node, end_node))
+        self, node: cst.CSTNode, start_node: cst.CSTNode | None = None, end_node: cst.CSTNode | None = None
+    ) -> "Listener":
+        """Narrow the open node's extent to leave out the whitespace and parentheses that it owns."""
+        row = self._open[-1]
+        row[_START] = len(self.tokens)
+        self._measuring.append((row, start_node, end_node))
         return self
 
     def __enter__(self) -> None:
         pass
 
-    def __exit__(self, error_type: object, *_: object) -> None:
-        number, start_node, end_node = self._measuring.pop()
-        if number < 0 or error_type is not None:
-            return
-        if start_node is not None:
-            self.starts[number] = self.starts[self.number_of[id(start_node)]]
-        self.ends[number] = len(self.tokens) if end_node is None else self.ends[self.number_of[id(end_node)]]
+    def __exit__(self, error_type: object, error: object, traceback: object) -> None:
+        row, start_node, end_node = self._measuring.pop()
+        if error_type is None:
+            if start_node is not None:
+                row[_START] = self._row_of(start_node, row)[_START]
+            row[_END] = len(self.tokens) if end_node is None else self._row_of(end_node, row)[_END]
+
+    def _row_of(self, child: cst.CSTNode, parent: list[Any]) -> list[Any]:
+        row = self.rows[parent[_NUMBER] + 1]
+        while row[_NODE] is not child:
+            row = self.rows[row[_SUBTREE_END]]
+        return row

@@ -1,17 +1,14 @@
 """Questions about a libcst node that need no file around it."""
 
-from collections.abc import Sequence
-
 import libcst as cst
 
 
 def dotted_name(node: cst.CSTNode | None) -> str | None:
     """`a.b.c` as it is written, or None for any other kind of expression."""
-    parts: list[str] = []
-    while isinstance(node, cst.Attribute):
-        parts.append(node.attr.value)
-        node = node.value
-    return ".".join([node.value, *reversed(parts)]) if isinstance(node, cst.Name) else None
+    rest = ""
+    while type(node) is cst.Attribute:
+        rest, node = f".{node.attr.value}{rest}", node.value
+    return node.value + rest if type(node) is cst.Name else None
 
 
 def string_value(node: cst.CSTNode | None) -> str | None:
@@ -40,8 +37,7 @@ def statements(body: cst.BaseSuite | cst.Module) -> list[cst.CSTNode]:
     """The statements directly in a block, with libcst's wrappers for whole lines removed."""
     found: list[cst.CSTNode] = []
     for line in body.body:
-        inner: Sequence[cst.CSTNode] = line.body if isinstance(line, cst.SimpleStatementLine) else [line]
-        found.extend(inner)
+        found += line.body if type(line) is cst.SimpleStatementLine else [line]
     return found
 
 

@@ -14,19 +14,19 @@ from reviewer.syntax.source import NEWLINE, Source
 
 NOTEBOOK_SUFFIX = ".ipynb"
 
-take_shortcuts()
-
 
 def parse_python(source: Source) -> PythonFile:
     """Parse a module, or all the code cells of a notebook as one."""
+    take_shortcuts()
     sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.PYTHON_RECURSION))
     if source.path.endswith(NOTEBOOK_SUFFIX):
         return _parse_notebook(source)
-    starts = [0, *(match.end() for match in NEWLINE.finditer(source.text))]
+    starts = [0, *map(re.Match.end, NEWLINE.finditer(source.text))]
     # Python also ends a line at a lone CR, which git does not.
     has_lone_cr = len(starts) != source.text.count("\n") + 1
     file_lines = [source.line_at(start) for start in starts] if has_lone_cr else list(range(1, len(starts) + 1))
-    return PythonFile(_parse(NEWLINE.sub("\n", source.text), file_lines), source, file_lines, starts)
+    code = source.text.replace("\r\n", "\n").replace("\r", "\n")
+    return PythonFile(_parse(code, file_lines), source, file_lines, starts)
 
 
 def _parse_notebook(source: Source) -> PythonFile:

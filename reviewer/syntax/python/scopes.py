@@ -11,7 +11,6 @@ from reviewer.syntax.python.tree import SyntaxTree
 
 _COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
 _WITH_BODY = (cst.FunctionDef, cst.Lambda, cst.ClassDef)
-_SCOPES = frozenset({*_COMPREHENSIONS, *_WITH_BODY})
 
 
 class Binding(NamedTuple):
@@ -32,6 +31,7 @@ class Scopes:
 
     def __init__(self, tree: SyntaxTree) -> None:
         self._tree = tree
+        self._scopes = _scopes_by_number(tree)
         self._bindings: defaultdict[int, dict[str, list[Binding]]] = defaultdict(dict)
         declared_elsewhere = {
             (id(self.scope_of(statement)), item.name.value): statement
@@ -47,13 +47,7 @@ class Scopes:
 
     def scope_of(self, node: cst.CSTNode) -> cst.CSTNode:
         """The function, lambda, class, comprehension or module in which `node` is evaluated."""
-        inner = node
-        for outer in self._tree.ancestors(node):
-            # libcst's nodes are abstract base classes, for which a failing isinstance is slow.
-            if type(outer) in _SCOPES and (not isinstance(outer, _WITH_BODY) or inner is outer.body):
-                return outer
-            inner = outer
-        return self._tree.module
+        return self._scopes[self._tree.order(node)]
 
     def bound_in(self, scope: cst.CSTNode) -> dict[str, list[Binding]]:
         """The names that a scope itself binds, each with its bindings in source order."""
@@ -77,6 +71,16 @@ class Scopes:
         while isinstance(node, cst.NamedExpr) and isinstance(scope, _COMPREHENSIONS):
             scope = self.scope_of(scope)
         return scope
+
+
+def _scopes_by_number(tree: SyntaxTree) -> list[cst.CSTNode]:
+    scopes: list[cst.CSTNode] = [tree.module] * len(tree.nodes)
+    owners: list[cst.CSTNode] = tree.find((*_COMPREHENSIONS, *_WITH_BODY))
+    # Outer ones come first, so inner ones overwrite them.
+    for owner in owners:
+        inside = tree.numbers(owner.body) if isinstance(owner, _WITH_BODY) else tree.numbers(owner)[1:]
+        scopes[inside.start : inside.stop] = [owner] * len(inside)
+    return scopes
 
 
 def _bindings_in(tree: SyntaxTree) -> Iterator[Binding]:

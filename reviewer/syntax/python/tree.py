@@ -20,17 +20,20 @@ class SyntaxTree:
     def __init__(self, module: cst.Module) -> None:
         self.module = module
         self._layout = Layout(module)
+        # By a node's number: the node, and its parent's number.
+        self.nodes, self.parents = self._layout.nodes, self._layout.parents
 
     def find(self, kind: type[Node] | tuple[type[Node], ...], within: cst.CSTNode | None = None) -> list[Node]:
         """Nodes of exactly these types in source order: all of them, or `within` and those below it."""
         layout = self._layout
-        first = self.order(within) if within else 0
+        first = layout.number_of[id(within)] if within else 0
         end = layout.subtree_ends[first]
         numbers: list[int] = []
         for one_kind in kind if isinstance(kind, tuple) else (kind,):
-            of_kind = layout.numbers_by_type.get(one_kind, [])
-            numbers += of_kind[bisect_left(of_kind, first) : bisect_left(of_kind, end)]
-        return cast("list[Node]", [layout.nodes[number] for number in sorted(numbers)])
+            if of_kind := layout.numbers_by_type.get(one_kind):
+                numbers += of_kind[bisect_left(of_kind, first) : bisect_left(of_kind, end)]
+        numbers.sort()
+        return cast("list[Node]", list(map(layout.nodes.__getitem__, numbers)))
 
     def walk(self, node: cst.CSTNode) -> list[cst.CSTNode]:
         """`node` and everything below it, in source order."""
@@ -41,6 +44,11 @@ class SyntaxTree:
         """A number that grows through the source, for telling which of two nodes comes first."""
         return self._layout.number_of[id(node)]
 
+    def numbers(self, node: cst.CSTNode) -> range:
+        """The `order` of `node` and of everything below it."""
+        first = self._layout.number_of[id(node)]
+        return range(first, self._layout.subtree_ends[first])
+
     def contains(self, outer: cst.CSTNode, inner: cst.CSTNode) -> bool:
         """Whether `inner` is `outer` or lies below it."""
         first = self.order(outer)
@@ -48,20 +56,28 @@ class SyntaxTree:
 
     def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:
         """The node that holds this one; None for the module."""
-        number = self._layout.parents[self.order(node)]
-        return self._layout.nodes[number] if number >= 0 else None
+        layout = self._layout
+        number = layout.parents[layout.number_of[id(node)]]
+        return layout.nodes[number] if number >= 0 else None
 
     def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
         """The nodes around this one, nearest first."""
-        layout = self._layout
-        number = layout.parents[self.order(node)]
+        nodes, parents = self.nodes, self.parents
+        number = parents[self._layout.number_of[id(node)]]
         while number >= 0:
-            yield layout.nodes[number]
-            number = layout.parents[number]
+            yield nodes[number]
+            number = parents[number]
 
     def enclosing(self, node: cst.CSTNode, kind: type[Other] | tuple[type[Other], ...]) -> Other | None:
         """The nearest node of these types around this one."""
-        return next((outer for outer in self.ancestors(node) if isinstance(outer, kind)), None)
+        for outer in self.ancestors(node):
+            if isinstance(outer, kind):
+                return outer
+        return None
+
+    def mentions(self, *words: str) -> bool:
+        """Whether the code holds any of these strings: a far cheaper test than a regular expression."""
+        return any(map(self.text.__contains__, words))
 
     def code(self, node: cst.CSTNode) -> str:
         """The node as it is written, without its own parentheses or the comments around it."""
