@@ -23,14 +23,14 @@ Item = TypeVar("Item")
 def check_tree(tree: Tree, rules: Sequence[Rule]) -> list[Finding]:
     """The occurrences that file rules and repository rules find in one tree."""
     _read_python(tree, rules)
-    found = []
-    for done, rule in enumerate(rules):
+    found: dict[Rule, list[Finding]] = {}
+    for done, rule in enumerate(sorted(rules, key=partial(_has_begun, tree))):
         tree.analyser.progress(f"Checking {rule.id}", done, len(rules))
         if isinstance(rule, PythonRule):
-            found += _checked(rule, [tree], partial(_check_files, rule, tree))
+            found[rule] = _checked(rule, [tree], partial(_check_files, rule, tree))
         elif isinstance(rule, RepositoryRule):
-            found += _checked(rule, [tree], partial(rule.check, tree))
-    return found
+            found[rule] = _checked(rule, [tree], partial(rule.check, tree))
+    return [finding for rule in rules for finding in found.get(rule, ())]
 
 
 def check_change(change: Change, rules: Sequence[Rule]) -> list[Finding]:
@@ -41,6 +41,10 @@ def check_change(change: Change, rules: Sequence[Rule]) -> list[Finding]:
         if isinstance(rule, ChangeRule)
         for finding in _checked(rule, [change.head, change.base], partial(rule.check, change))
     ]
+
+
+def _has_begun(tree: Tree, rule: Rule) -> bool:
+    return isinstance(rule, RepositoryRule) and any(guarded(rule.id, [tree], lambda: [rule.begin(tree)]))
 
 
 def _read_python(tree: Tree, rules: Sequence[Rule]) -> None:

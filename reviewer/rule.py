@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import libcst as cst
-from msgspec.structs import replace
 
 from reviewer.analysis.facts import Fact
 from reviewer.findings import Edit, Evidence, Finding, Fix, Location, Severity
@@ -124,13 +123,13 @@ class RepositoryRule(Rule):
         """The findings in a tree."""
         raise NotImplementedError
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        """The changed line that brought a new occurrence about, where that is not the occurrence's own."""
-        return finding.cause
+    def begin(self, tree: Tree) -> bool:
+        """Start an outside program whose answer `check` will need, and say so. Other rules are then checked first."""
+        return False
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
-        """Adjust a new occurrence once the change is known, as when the change itself settles a doubt."""
-        return replace(finding, cause=self.cause_of(finding, change))
+        """Adjust a new occurrence once the change is known: name its `cause`, or settle a doubt."""
+        return finding
 
 
 class ChangeRule(Rule):

@@ -89,7 +89,7 @@ class Tree:
         """A file's text, or None if it is absent or is not text."""
         if path not in self._sources and path in self.snapshot:
             try:
-                self._sources[path] = Source(self.snapshot.read(path), path)
+                self._sources[path] = self.analyser.source(self.snapshot, path)
             except UnreadableError:
                 return None
         return self._sources.get(path)

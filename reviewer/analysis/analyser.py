@@ -3,6 +3,7 @@
 import posixpath
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ from reviewer.analysis.facts import OUTLINE, Fact
 from reviewer.analysis.workers import Lost, Workers
 from reviewer.errors import UnreadableError
 from reviewer.repo.snapshot import Snapshot
+from reviewer.syntax.source import Source
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how many items are finished and how many there are."""
@@ -32,14 +34,26 @@ class Analyser:
         self.progress = progress
         # Parsing is the cost, so whenever a Python file is parsed these facts are taken as well.
         self.companions: list[Fact[Any]] = []
+        # For work that goes on in the background, which must end with the run however the run ends.
+        self.resources = ExitStack()
+        self._sources: dict[tuple[str, str], Source] = {}
         self._known: dict[str, Any] = {}
         self._workers = Workers(extract)
         self._lock = threading.RLock()
 
     def close(self) -> None:
         """Stop the workers and close the cache."""
+        self.resources.close()
         self._workers.close()
         self.cache.close()
+
+    def source(self, snapshot: Snapshot, path: str) -> Source:
+        """A file's text, read once for all the trees in which git knows it to be the same. Raises UnreadableError."""
+        if not (blob := snapshot.entries[path].blob):
+            return Source(snapshot.read(path), path)
+        if (blob, path) not in self._sources:
+            self._sources[blob, path] = Source(snapshot.read(path), path)
+        return self._sources[blob, path]
 
     def facts(self, facts: Sequence[Fact[Any]], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, list[Any]]:
         """For each path, the value or Failure of each fact."""

@@ -106,23 +106,32 @@ def _serve(connection: Connection, work: Callable[..., Any]) -> None:
     faulthandler.disable()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     os.dup2(2, 1)
-    _limit_memory()
+    parent = multiprocessing.parent_process()
+    assert parent
+    if sys.platform == "linux":
+        _close_inherited_files(keep=(connection.fileno(), parent.sentinel))
+        _limit_memory()
     # Collecting while a tree of a million objects is being built more than doubles the parse time.
     gc.disable()
     gc.freeze()
-    parent = multiprocessing.parent_process()
-    assert parent
     with contextlib.suppress(EOFError, OSError):
         while parent.sentinel not in wait([connection, parent.sentinel]):
             connection.send(work(*connection.recv()))
             gc.collect()
 
 
-def _limit_memory() -> None:
-    if sys.platform == "linux":
-        import resource
+def _close_inherited_files(keep: tuple[int, ...]) -> None:
+    """A pipe that another thread was opening at the fork would otherwise never reach its end."""
+    for entry in Path("/proc/self/fd").glob("*"):
+        if int(entry.name) not in (0, 1, 2, *keep):
+            with contextlib.suppress(OSError):
+                os.close(int(entry.name))
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        with contextlib.suppress(OSError, ValueError):
-            inherited = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-            resource.setrlimit(resource.RLIMIT_AS, (inherited + limits.WORKER_MEMORY_BYTES,) * 2)
+
+def _limit_memory() -> None:
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with contextlib.suppress(OSError, ValueError):
+        inherited = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (inherited + limits.WORKER_MEMORY_BYTES,) * 2)

@@ -1,5 +1,6 @@
 """The `reviewer` command, and the one place where errors become messages and exit codes."""
 
+import atexit
 import gc
 import io
 import os
@@ -42,6 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     # A run builds many long-lived objects and few cycles, so frequent collection is wasted.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # Nor is it worth freeing them one by one at the end.
+    atexit.register(gc.freeze)
     try:
         return int(reviewer.main(arguments, "reviewer", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

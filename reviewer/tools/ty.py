@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
 from functools import partial
@@ -79,6 +79,12 @@ class Outcome(Struct, frozen=True):
     failures: tuple[tuple[str | None, str], ...] = ()
 
 
+def begin(tree: Tree) -> None:
+    """Let ty work while other rules do. If it cannot start, `diagnostics` says so."""
+    with contextlib.suppress(ToolError):
+        tree.shared(_started)
+
+
 def diagnostics(tree: Tree, codes: Sequence[Code]) -> list[Diagnostic]:
     """The diagnostics of some kinds in the files that a change can affect. ty runs once for all who ask."""
     outcome = tree.shared(_outcome)
@@ -95,17 +101,27 @@ class _Scope(NamedTuple):
 
 
 def _outcome(tree: Tree) -> Outcome:
-    if not any(scope := _scope(tree)):
-        return Outcome()
     try:
-        key = _key(tree, scope)
-        if cached := tree.analyser.cache.get(key):
-            return msgspec.json.decode(cached, type=Outcome)
-        outcome = _check(tree, scope)
+        return tree.shared(_started)()
     except ToolError as error:
         return Outcome(failures=((None, str(error)),))
-    tree.analyser.cache.put(key, msgspec.json.encode(outcome))
-    return outcome
+
+
+def _started(tree: Tree) -> Callable[[], Outcome]:
+    """Start ty unless its answer is known. The result waits for that answer."""
+    if not any(scope := _scope(tree)):
+        return Outcome
+    key = _key(tree, scope)
+    if cached := tree.analyser.cache.get(key):
+        return partial(msgspec.json.decode, cached, type=Outcome)
+    check = _Check(tree, scope)
+
+    def finish() -> Outcome:
+        outcome = check.outcome()
+        tree.analyser.cache.put(key, msgspec.json.encode(outcome))
+        return outcome
+
+    return finish
 
 
 def _scope(tree: Tree) -> _Scope:
@@ -131,25 +147,34 @@ def _key(tree: Tree, scope: _Scope) -> str:
     return digest(code_version(__name__), version_of("ty"), tree.paths(), blobs, scope, tree.settings.recipes.units)
 
 
-def _check(tree: Tree, scope: _Scope) -> Outcome:
-    roots = tree.shared(ImportRoots)
-    # A stub beside a module may be stale or partial, and the module is what runs.
-    paths = [*tree.paths(*PYTHON), *(path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)]
-    texts = {path: _text(tree, path) for path in paths if path.isprintable()}
-    reached = {*scope.paths, *(roots.importers_of(scope.reaching) if scope.reaching else ())}
-    wanted = [path for path in tree.paths(*PYTHON) if path in reached and tree.reports_on(path)]
-    failures = {path: "ty cannot report on a file with this name" for path in wanted if path not in texts}
-    batches = roots.batches(path for path in wanted if path in texts)
-    try:
-        found = _run_all(texts, batches)
-    except CrashError:
-        crashing = culprits(
-            list(texts), lambda some: _run_all({path: texts[path] for path in some}, [Batch((), tuple(some))])
-        )
-        failures |= {path: "it crashes ty" for path in crashing if path in wanted}
-        found = _run_all(texts | dict.fromkeys(crashing, _ANY_MODULE), batches)
-    found.sort(key=lambda one: (one.path, one.row, one.column, one.message))
-    return Outcome(tuple(found), tuple(failures.items()))
+class _Check:
+    """One check of a tree, which starts at once."""
+
+    def __init__(self, tree: Tree, scope: _Scope) -> None:
+        roots = tree.shared(ImportRoots)
+        # A stub beside a module may be stale or partial, and the module is what runs.
+        paths = [*tree.paths(*PYTHON), *(path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)]
+        self._texts = {path: _text(tree, path) for path in paths if path.isprintable()}
+        reached = {*scope.paths, *(roots.importers_of(scope.reaching) if scope.reaching else ())}
+        self._wanted = [path for path in tree.paths(*PYTHON) if path in reached and tree.reports_on(path)]
+        self._batches = roots.batches(path for path in self._wanted if path in self._texts)
+        self._runs = _Runs(self._texts, self._batches)
+        tree.analyser.resources.callback(self._runs.close)
+
+    def outcome(self) -> Outcome:
+        texts = self._texts
+        failures = {path: "ty cannot report on a file with this name" for path in self._wanted if path not in texts}
+        try:
+            found = self._runs.diagnostics()
+        except CrashError:
+            crashing = culprits(
+                list(texts),
+                lambda some: _Runs({path: texts[path] for path in some}, [Batch((), tuple(some))]).diagnostics(),
+            )
+            failures |= {path: "it crashes ty" for path in crashing if path in self._wanted}
+            found = _Runs(texts | dict.fromkeys(crashing, _ANY_MODULE), self._batches).diagnostics()
+        found.sort(key=lambda one: (one.path, one.row, one.column, one.message))
+        return Outcome(tuple(found), tuple(failures.items()))
 
 
 def _text(tree: Tree, path: str) -> str:
@@ -158,20 +183,36 @@ def _text(tree: Tree, path: str) -> str:
     return code if tree.source(path) and len(code) <= limits.PYTHON_CHARACTERS else _ANY_MODULE
 
 
-def _run_all(texts: Mapping[str, str], batches: Sequence[Batch]) -> list[Diagnostic]:
-    commands = [
-        Batch(batch.roots, batch.paths[start : start + _FILES_PER_COMMAND])
-        for batch in batches
-        for start in range(0, len(batch.paths), _FILES_PER_COMMAND)
-    ]
-    if not commands:
-        return []
+class _Runs:
+    """ty at work on a scratch copy, in the background."""
+
+    def __init__(self, texts: Mapping[str, str], batches: Sequence[Batch]) -> None:
+        commands = [
+            Batch(batch.roots, batch.paths[start : start + _FILES_PER_COMMAND])
+            for batch in batches
+            for start in range(0, len(batch.paths), _FILES_PER_COMMAND)
+        ]
+        files = _project(texts) if commands else {}
+        self._resources = contextlib.ExitStack()
+        scratch = self._resources.enter_context(scratch_copy(Snapshot.of(files), files))
+        pool = ThreadPoolExecutor(_RUNS_AT_ONCE)
+        self._resources.callback(pool.shutdown, cancel_futures=True)
+        self._outputs = pool.map(partial(_run, scratch), commands)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        with self._resources:
+            return [one for output in self._outputs for one in _parse(output)]
+
+    def close(self) -> None:
+        self._resources.close()
+
+
+def _project(texts: Mapping[str, str]) -> dict[str, bytes]:
     packages = f"{_ENVIRONMENT}/lib/python{_PYTHON_VERSION}/site-packages"
     files = {_on_disk(path): text.encode(errors="replace") for path, text in texts.items()}
     files |= {f"{packages}/{path}": text.encode() for path, text in STUBS.items()}
     files["ty.toml"] = "\n".join(["[rules]", 'all = "ignore"', *(f'{code} = "error"' for code in Code)]).encode()
-    with scratch_copy(Snapshot.of(files), files) as scratch, ThreadPoolExecutor(_RUNS_AT_ONCE) as pool:
-        return [one for output in pool.map(partial(_run, scratch), commands) for one in _parse(output)]
+    return files
 
 
 def _on_disk(path: str) -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
+from msgspec.structs import replace
+
 from reviewer import Change, Finding, Location, RepositoryRule, Tree, is_test
 from reviewer.analysis.facts import OUTLINE
 from reviewer.tree import PYTHON
@@ -94,16 +96,20 @@ class CrossFileRule(RepositoryRule):
             if any(map(tree.in_focus, paths)):
                 yield finding
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
-        if change.adds(finding.location):
-            return None
-        for step in finding.evidence:
-            if step.path and step.line and (diff := change.by_path.get(step.path)):
-                outline = change.head.outline(step.path)
-                around = outline.around(step.line) if outline else []
-                end = around[-1].end_line if around else step.line
-                for hunk in diff.hunks:
-                    if hunk.added.start <= end and step.line < hunk.added.stop:
-                        line = max(hunk.added.start, step.line)
-                        return Location(step.path, line, line)
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=_edit_behind(finding, change))
+
+
+def _edit_behind(finding: Finding, change: Change) -> Location | None:
+    if change.adds(finding.location):
         return None
+    for step in finding.evidence:
+        if step.path and step.line and (diff := change.by_path.get(step.path)):
+            outline = change.head.outline(step.path)
+            around = outline.around(step.line) if outline else []
+            end = around[-1].end_line if around else step.line
+            for hunk in diff.hunks:
+                if hunk.added.start <= end and step.line < hunk.added.stop:
+                    line = max(hunk.added.start, step.line)
+                    return Location(step.path, line, line)
+    return None

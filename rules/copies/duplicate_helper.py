@@ -2,6 +2,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.copies.declared import DeclaredCopies
 from reviewer.triage.waivers import waivers_in
@@ -71,11 +73,11 @@ class DuplicateHelper(RepositoryRule):
             if declared.original(found.path) == found.path and not is_test(found.path):
                 yield self._inlined(found)
 
-    def cause_of(self, finding: Finding, change: Change) -> Location | None:
+    def in_change(self, finding: Finding, change: Change) -> Finding:
         if finding.location.path in change.by_path:
-            return None
+            return finding
         twins = (Location(step.path, step.line, step.line) for step in finding.evidence if step.path and step.line)
-        return next(filter(change.adds, twins), None)
+        return replace(finding, cause=next(filter(change.adds, twins), None))
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         first = occurrences[0]
