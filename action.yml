@@ -8,12 +8,6 @@ inputs:
   github-token:
     description: "Fetches the commits and posts the comments. It needs `contents: read` and `pull-requests: write`."
     default: ${{ github.token }}
-  profile:
-    description: "`chill` or `assertive`, in place of the repository's setting."
-  fail-on:
-    description: "`error`, `warning` or `never`, in place of the repository's setting."
-  select:
-    description: Run only these rules, separated by commas.
   config:
     description: A settings file to use in place of the base branch's.
   report-format:
@@ -118,20 +112,17 @@ runs:
       env:
         PYTHON: ${{ steps.install.outputs.python }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
-        PROFILE: ${{ inputs.profile }}
-        FAIL_ON: ${{ inputs.fail-on }}
-        SELECT: ${{ inputs.select }}
         CONFIG: ${{ inputs.config }}
         FORMAT: ${{ inputs.report-format }}
         ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key }}
         ANTHROPIC_BASE_URL: ${{ inputs.anthropic-base-url }}
-        REVIEWER_TOKEN_CEILING: ${{ inputs.token-ceiling }}
-        REVIEWER_SANDBOX_PYTHON: ${{ inputs.sandbox-python }}
+        TOKEN_CEILING: ${{ inputs.token-ceiling }}
+        SANDBOX_PYTHON: ${{ inputs.sandbox-python }}
         REVIEWER_CACHE_DIR: ${{ runner.temp }}/reviewer-cache
       run: |
         exec "$PYTHON" -I -m reviewer github --format "$FORMAT" --output "$RUNNER_TEMP/reviewer-report.$FORMAT" \
-          ${PROFILE:+--profile "$PROFILE"} ${FAIL_ON:+--fail-on "$FAIL_ON"} ${SELECT:+--select "$SELECT"} \
-          ${CONFIG:+--config "$CONFIG"} ${ANTHROPIC_API_KEY:+--ai}
+          ${CONFIG:+--config "$CONFIG"} ${ANTHROPIC_API_KEY:+--ai} \
+          ${TOKEN_CEILING:+--token-ceiling "$TOKEN_CEILING"} ${SANDBOX_PYTHON:+--sandbox-python "$SANDBOX_PYTHON"}
 
     # Other events run in the default branch's scope, where a cache made from a stranger's code would reach every run.
     - name: Save the cache

@@ -31,7 +31,7 @@ The hook needs `reviewer` on each contributor's PATH. To have pre-commit install
 @click.command()
 @click.option("--action", metavar="OWNER/REPO@REF", help="Where the workflow and the hook take reviewer from.")
 @click.option("--dry-run", is_flag=True, help="Show the files and write nothing.")
-@click.option("--yes", "-y", is_flag=True, help="Write without asking, as it does when there is no terminal.")
+@click.option("--yes", is_flag=True, help="Write without asking, as it does when there is no terminal.")
 @directory_option
 def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
     """Write settings that fit this repository, the workflow and the pre-commit hook. Nothing is overwritten."""

@@ -17,14 +17,12 @@ _OPTIONS = (
         "--token-ceiling",
         type=click.IntRange(min=1),
         default=ModelOptions.token_ceiling,
-        envvar="REVIEWER_TOKEN_CEILING",
         metavar="N",
         help="The most tokens that the repository's settings may spend.",
     ),
     click.option(
         "--sandbox-python",
         type=click.Path(exists=True, path_type=Path),
-        envvar="REVIEWER_SANDBOX_PYTHON",
         help="The Python, or its environment, that hooks and scripts get.",
     ),
 )

@@ -216,10 +216,12 @@ def test_a_config_that_cannot_be_added_to_is_left_alone_with_advice(project, old
     assert (project.root / HOOKS).read_bytes() == old
 
 
-@pytest.mark.parametrize(("answer", "writes"), [(b"n\n", False), (b"\n", True)])
-def test_on_a_terminal_it_asks_first(project, answer, writes):
+@pytest.mark.parametrize(
+    ("flags", "answer", "writes"), [([], b"n\n", False), ([], b"\n", True), (["--yes"], b"n\n", True)]
+)
+def test_on_a_terminal_it_asks_first(project, flags, answer, writes):
     ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "reviewer", "init", "-C", project.root]
+    command = [sys.executable, "-m", "reviewer", "init", "-C", project.root, *flags]
     os.write(ours, answer)
     done = subprocess.run(command, stdin=theirs, stdout=theirs, stderr=theirs, timeout=120, check=False)
     os.close(theirs)

@@ -31,7 +31,7 @@ jobs:
       - run: cp -R "$CHECKOUT/." .
       - id: reviewer
         uses: OWNER/reviewer@v1
-        with: {python: "%s", install: false, select: "torch-load,rank-as-device"}
+        with: {python: "%(python)s", install: false, config: "%(config)s", token-ceiling: 9, sandbox-python: /usr}
       - if: always()
         run: echo "passed=${{ steps.reviewer.outputs.passed }} errors=${{ steps.reviewer.outputs.errors }}"
 """
@@ -49,8 +49,10 @@ def act(pull, github, tmp_path):
     """Runs the workflow on this machine, with no network: the cache action is a stand-in."""
     if not shutil.which("act"):
         pytest.skip("act is not on PATH; .ci/run installs it")
+    config = tmp_path / "shared settings.toml"
     files = {
-        "project/.github/workflows/review.yml": WORKFLOW % sys.executable,
+        "project/.github/workflows/review.yml": WORKFLOW % {"python": sys.executable, "config": config},
+        config.name: '[rules]\n"*" = "off"\ntorch-load = "error"\nrank-as-device = "warning"\n',
         "action/action.yml": ACTION.read_text(),
         **{f"cache/{step}/action.yml": CACHE_STAND_IN % step for step in ("restore", "save")},
     }
