@@ -28,9 +28,9 @@ $(VENV)/development: $(VENV)/product
 	$(VENV)/bin/python -m pip install --quiet --constraint requirements.txt --editable '.[dev]'
 	touch $@
 
-# torchfix pins a libcst of its own, so the peers live apart.
+# torchfix pins a libcst of its own, so the peers live apart. These are the versions in docs/figures.md.
 $(VENV)/benchmarks: $(VENV)/product
 	$(PYTHON) -m venv $(VENV)/peers
-	$(VENV)/peers/bin/python -m pip install --quiet bandit torchfix
+	$(VENV)/peers/bin/python -m pip install --quiet bandit==1.9.4 torchfix==0.7.0
 	ln -sf ../peers/bin/bandit ../peers/bin/torchfix $(VENV)/bin/
 	touch $@

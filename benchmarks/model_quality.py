@@ -73,14 +73,12 @@ def summary(tally: Counter[str]) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("suites", type=Path, nargs="*", default=SUITES, help="by default, history and reviews")
-    parser.add_argument("--repos", type=Path, default=os.environ.get("CASE_REPOS"), help="or set CASE_REPOS")
+    parser.add_argument("--repos", type=Path, required=True)
     parser.add_argument("--reviewer", default="reviewer", help="the executable to run")
     parser.add_argument("--only", default="", help="only cases whose id contains this text")
     parser.add_argument("--limit", type=int, help="review at most this many commits")
     parser.add_argument("--model", help="a model id in place of the default")
     args = parser.parse_args()
-    if args.repos is None:
-        parser.error("give --repos or set CASE_REPOS")
     if not os.environ.get("ANTHROPIC_API_KEY"):
         parser.error("set ANTHROPIC_API_KEY")
 
