@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from reviewer.catalogue import rules_in_package
+from reviewer.catalogue import known_ids, rules_in_package
 from reviewer.errors import ReviewerError
+from reviewer.findings import Severity
 from reviewer.repo.paths import is_within
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot
@@ -38,10 +39,12 @@ def custom_rules(policy: Snapshot, folder: str, built_in: Sequence[Rule]) -> lis
         rules = rules_in_package(package)
     except Exception as error:
         raise ReviewerError(f"a rule in {folder} cannot be loaded ({type(error).__name__}: {error}); mend it") from None
-    taken = {rule.id for rule in built_in}
+    taken = set(known_ids(built_in))
     for rule in rules:
         if rule.id in taken or ":" in rule.id:
             raise ReviewerError(f"a rule in {folder} has the id `{rule.id}`; give it one of its own, with no colon")
+        if not isinstance(rule.severity, Severity):
+            raise ReviewerError(f"`{rule.id}` has the severity {rule.severity!r}; use one such as Severity.WARNING")
         taken.add(rule.id)
     return rules
 

@@ -99,7 +99,7 @@ def _job_under(head: Snapshot, base: Snapshot | None, policy: Snapshot, options:
     # Without the custom rules we cannot tell a misspelt id from one of theirs.
     if not left_out:
         require_known((name for name, _ in settings.all_levels()), rules, "settings")
-    require_known(options.select, rules, "--select")
+    require_known(options.select, rules, f"--select ({left_out[0].reason})" if left_out else "--select")
     return Job(
         head,
         base,

@@ -60,8 +60,9 @@ def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
             raise ReviewerError("these files changed in the meantime, so nothing was written; run it again")
     write_files({place.root / step.path: step.data for step in writes})
     click.echo(f"Wrote {', '.join(step.path for step in writes)}.\n{_NEXT_STEPS}")
-    if any(UNKNOWN_ACTION in step.text for step in writes):
-        click.echo(f"\nIn the workflow, replace {UNKNOWN_ACTION} with the repository that you take the Action from.")
+    placeholder = UNKNOWN_ACTION.partition("@")[0]
+    if unfinished := [step.path for step in writes if placeholder in step.text]:
+        click.echo(f"\nIn {' and '.join(unfinished)}, replace {placeholder} and its version with where reviewer lives.")
     if any("repo: local" in step.text for step in writes):
         click.echo(f"\n{_LOCAL_HOOK}")
     return 0

@@ -45,6 +45,8 @@ def carry_out(job: Job, invocation: Invocation, root: Path | None) -> int:
         report = run(review)
         bar.close()
         _deliver(report, review, invocation, output)
+    if invocation.output and not report.gate.passed:
+        remarks.append(f"Failed: {'; '.join(report.gate.reasons)}. See {invocation.output}.")
     for remark in remarks:
         click.echo(printable(remark), err=True)
     return 0 if report.gate.passed else 1

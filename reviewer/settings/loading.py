@@ -89,7 +89,7 @@ def _first_problem(value: object, expected: inspect.Type, where: str) -> str | N
         case inspect.StructType(fields=fields), dict(table):
             types = {field.encode_name: field.type for field in fields}
             if unknown := next((key for key in table if key not in types), None):
-                return _unknown_key(f"{where}.{unknown}".lstrip("."), nearest(unknown, types))
+                return _unknown_key(where, unknown, types)
             children = [(item, types[key], f"{where}.{key}".lstrip(".")) for key, item in table.items() if key in types]
         case inspect.DictType(value_type=inner), dict(table):
             children = [(item, inner, f"{where}.{key}") for key, item in table.items()]
@@ -98,7 +98,11 @@ def _first_problem(value: object, expected: inspect.Type, where: str) -> str | N
     return next(filter(None, (_first_problem(*child) for child in children)), None)
 
 
-def _unknown_key(key: str, remedy: str) -> str:
+def _unknown_key(table: str, name: str, known: Iterable[str]) -> str:
+    key = f"{table}.{name}".lstrip(".")
     if _OPERATORS_ONLY.fullmatch(key):
         return f"`{key}` is not a repository's to set; remove it and use a flag, an Action input or the environment"
-    return f"unknown setting `{key}`; {remedy}"
+    # A line that is added at the end of a file falls into its last table.
+    if name in Settings.__struct_encode_fields__:
+        return f"unknown setting `{key}`; `{name}` belongs at the top, above the first table"
+    return f"unknown setting `{key}`; {nearest(name, known)}"

@@ -62,6 +62,7 @@ def test_output_flag_writes_the_file_and_nothing_else_is_written(project, tmp_pa
     project.commit({"a.py": UNSAFE})
     outcome = project.run("audit", "--format", "json", "--output", tmp_path / "report.json")
     assert (outcome.status, outcome.out) == (1, "")
+    assert outcome.err == f"Failed: 1 new error. See {tmp_path / 'report.json'}.\n"
     assert json.loads((tmp_path / "report.json").read_text())["findings"]
     assert project.git("status", "--short", "--ignored") == ""
 

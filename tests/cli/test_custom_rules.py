@@ -31,7 +31,9 @@ def test_editing_a_rule_invalidates_its_cached_findings(project):
     ).places
 
 
-@pytest.mark.parametrize("command", [("audit",), ("diff",), ("hook",), ("rules",), ("rules", "test")])
+@pytest.mark.parametrize(
+    "command", [("audit",), ("audit", "--select=fixed-seed"), ("diff",), ("hook",), ("rules",), ("rules", "test")]
+)
 def test_no_code_of_the_repository_runs_without_trust(project, tmp_path, command):
     project.write(FILES | {"review_rules/fixed_seed.py": f"open({str(tmp_path / 'ran')!r}, 'w')\n"})
     outcome = project.run(*command)
@@ -50,6 +52,8 @@ def test_a_change_is_reviewed_by_the_base_branchs_rules(project, tmp_path):
     [
         ({"review_rules/fixed_seed.py": "import absent_module\n"}, "ModuleNotFoundError"),
         ({"review_rules/fixed_seed.py": RULE.replace("fixed-seed", "torch-load")}, "give it one of its own"),
+        ({"review_rules/fixed_seed.py": RULE.replace("fixed-seed", "model")}, "give it one of its own"),
+        ({"review_rules/fixed_seed.py": RULE.replace("Severity.WARNING", '"warning"')}, "such as Severity.WARNING"),
         ({"reviewer.toml": 'custom-rules = "../elsewhere"'}, "name a folder in the repository"),
     ],
 )

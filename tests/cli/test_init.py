@@ -136,6 +136,10 @@ def test_the_workflow_names_the_given_action_and_the_default_branch(project):
     assert "- uses: org/tool@v2\n" in text
 
 
+def test_it_names_each_file_that_holds_the_placeholder(project):
+    assert f"In {WORKFLOW} and {HOOKS}, replace" in project.run("init", "--action", "OWNER/reviewer@v1").out
+
+
 @pytest.mark.parametrize("ref", ["v2.1", "1.10", "1234e56", "release/2", "no"])
 def test_with_an_action_pre_commit_installs_the_hook_from_its_repository(project, ref):
     assert "PATH" not in project.run("init", "--action", f"org/tool/folder@{ref}").out

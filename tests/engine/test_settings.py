@@ -89,6 +89,7 @@ def test_dependency_edit_in_pyproject_is_no_policy_edit(project):
     [
         ('fail_on = "never"', "unknown setting `fail_on`; did you mean `fail-on`?"),
         ('[copies]\nmaps = "x"', "unknown setting `copies.maps`; did you mean `map`?"),
+        ('[docstrings]\ncustom-rules = "x"', "`custom-rules` belongs at the top"),
         ('profile = "loud"', "use one of: assertive, chill"),
         ('[rules]\ntorch-lod = "off"', "did you mean `torch-load`?"),
         ("[rules]\ntorch-load = false", "use one of: error, note, off, warning"),
