@@ -1,4 +1,4 @@
-"""The API for rule authors, and the only public Python in this package."""
+"""The API for rule authors. Only these names, with the members that docs/writing-rules.md lists, are public."""
 
 from reviewer.analysis.facts import Fact
 from reviewer.findings import Edit, Evidence, Finding, Fix, Location, Severity
