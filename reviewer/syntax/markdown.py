@@ -4,14 +4,15 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from reviewer.syntax.source import Source
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-MARKDOWN = (".md", ".mdx", ".markdown")
+MARKDOWN = MARKDOWN_SUFFIXES
 
+_LINE_END = re.compile(r"\r{0,2}\n|\r")
 _HTML_LINK = re.compile(r"""<(?:a|img|source|video)\s[^<>]*?\b(?:href|src)=["']([^"'<>]+)["']""")
 _FENCE = re.compile(r"^\s*(```|~~~)", re.MULTILINE)
 
@@ -35,9 +36,24 @@ class Page(NamedTuple):
 def parse_markdown(source: Source) -> Page:
     """Read a page as GitHub does. What is commented out is left out."""
     page = Page([], [], [])
-    # Markdown ends a line at a lone CR, and git does not.
-    _collect("\n".join(source.lines).replace("\r", " "), 1, page, html=True)
-    return page
+    text = _LINE_END.sub("\n", source.text)
+    _collect(text, 1, page, html=True)
+    return page if text.count("\n") == source.text.count("\n") else _on_gits_lines(page, source)
+
+
+def _on_gits_lines(page: Page, source: Source) -> Page:
+    """Markdown ends a line at a lone CR and git does not, so each line of a block is placed by itself."""
+    lines = [1, *(source.line_at(end.end()) for end in _LINE_END.finditer(source.text))]
+
+    def placed(pieces: list[Piece]) -> list[Piece]:
+        return [
+            Piece(text, lines[number - 1], piece.language)
+            for piece in pieces
+            for number, text in enumerate(piece.text.split("\n"), piece.line)
+            if text
+        ]
+
+    return Page(*map(placed, page))
 
 
 def _collect(text: str, first_line: int, page: Page, *, html: bool) -> None:

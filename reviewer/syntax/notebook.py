@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reviewer.errors import UnreadableError
-from reviewer.syntax.source import NEWLINE, Source
+from reviewer.syntax.source import NEWLINE, Source, refuse_if_too_large_to_parse
 
 _PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun", "debug")
 _MAGIC = re.compile(r"(?P<indent>\s*)(?:(?P<target>[\w.]+(?:\s*,\s*[\w.]+)*)\s*=\s*)?(?:!(?!=)|%+[A-Za-z]|\?)")
@@ -34,15 +34,24 @@ def all_cells(source: Source) -> list[list[tuple[str, int]]]:
 
 
 def _read(source: Source) -> tuple[str, list[tuple[str, list[tuple[str, int]]]]]:
+    # Editors create a notebook as an empty file, and open one as having no cells.
+    if not source.text.strip():
+        return "python", []
     try:
         notebook = _decode(source.text)
-        kernel = (notebook.get("metadata") or {}).get("kernelspec") or {}
+        metadata = notebook.get("metadata") or {}
+        language = (metadata.get("kernelspec") or {}).get("language") or (metadata.get("language_info") or {}).get(
+            "name"
+        )
         cells = [(cell["cell_type"], list(_lines(cell["source"], source))) for cell in notebook["cells"]]
-        return str(kernel.get("language") or "python"), cells
     except json.JSONDecodeError as error:
         raise UnreadableError(f"it is not valid JSON: {error.msg} at line {error.lineno}") from None
     except (AttributeError, KeyError, TypeError):
         raise UnreadableError("it is not a version 4 notebook") from None
+    except RecursionError:
+        raise UnreadableError("it is nested too deeply") from None
+    refuse_if_too_large_to_parse(sum(len(text) + 1 for kind, lines in cells if kind == "code" for text, _ in lines))
+    return str(language or "python"), cells
 
 
 def _decode(text: str) -> Any:
@@ -53,8 +62,9 @@ def _decode(text: str) -> Any:
         placed.offset = start
         return placed, end
 
+    # An output may hold a number with more digits than `int` takes.
+    decoder: Any = json.JSONDecoder(parse_int=float)
     # Only the pure-Python scanner lets us see where a string starts.
-    decoder: Any = json.JSONDecoder()
     decoder.parse_string = placed_string
     decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     return decoder.decode(text)
@@ -77,12 +87,13 @@ def _is_python(cell: list[tuple[str, int]]) -> bool:
 
 def _without_magics(cell: list[tuple[str, int]]) -> list[tuple[str, int]]:
     cleaned: list[tuple[str, int]] = []
-    continued = False
+    continued, statement_start = False, 0
     for code, line in cell:
         magic = _MAGIC.match(code) or _HELP_OR_BARE_MAGIC.match(code)
         if continued:
             cleaned.append(("", line))
-        elif magic and _starts_statement(cleaned):
+        elif magic and _starts_statement(cleaned[statement_start:]):
+            statement_start = len(cleaned)
             target = magic.groupdict().get("target")
             cleaned.append((magic["indent"] + (f"{target} = get_ipython()" if target else "pass"), line))
         else:

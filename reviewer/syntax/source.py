@@ -5,11 +5,16 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
+from reviewer import limits
 from reviewer.errors import UnreadableError
 from reviewer.findings import Edit
 
 PYTHON_SUFFIXES = (".py", ".pyi")
+MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
 NEWLINE = re.compile(r"\r\n|\r|\n")
+
+_PARSED_SUFFIXES = (*PYTHON_SUFFIXES, *MARKDOWN_SUFFIXES, ".yaml", ".yml")
+_LFS_POINTER = b"version https://git-lfs."
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = (
@@ -20,6 +25,8 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CODING_COMMENT = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
+# Python passes over what Emacs appends to these names, as in utf-8-unix.
+_EMACS_NAMES = {"utf-8": r"utf-8(-.*)?", "latin-1": r"(latin-1|iso-8859-1|iso-latin-1)(-.*)?"}
 
 
 class Source:
@@ -27,9 +34,15 @@ class Source:
 
     def __init__(self, data: bytes, path: str = "") -> None:
         self.path = path
+        # Here, so that no parser or tool spends its time on the file.
+        if path.endswith(_PARSED_SUFFIXES):
+            refuse_if_too_large_to_parse(len(data))
+        if data.startswith(_LFS_POINTER):
+            raise UnreadableError("git holds only a Git LFS pointer to it")
         self._mark, self.encoding = _encoding_of(data, path)
         try:
             self.text = data[len(self._mark) :].decode(self.encoding)
+            self.encoding = codecs.lookup(self.encoding).name
         except LookupError:
             raise UnreadableError(f"it declares an unknown encoding, {self.encoding}", 1) from None
         except UnicodeError as error:
@@ -69,16 +82,26 @@ class Source:
         return Edit(self.path, first, last, text.replace("\r\n", "\n"))
 
 
+def refuse_if_too_large_to_parse(size: int) -> None:
+    """Raises UnreadableError for code or prose past the limit."""
+    if size > limits.PARSED_BYTES:
+        raise UnreadableError(f"its text is larger than the limit of {limits.PARSED_BYTES // limits.MEGABYTE} MB")
+
+
 def line_starts(text: str) -> list[int]:
     """The offset at which each LF-separated line begins."""
     return [0, *(match.end() for match in re.finditer("\n", text))]
 
 
 def _encoding_of(data: bytes, path: str) -> tuple[bytes, str]:
+    is_python = path.endswith(PYTHON_SUFFIXES)
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
+            if is_python and encoding != "utf-8":
+                raise UnreadableError(f"Python cannot read {encoding}; save the file as UTF-8", 1)
             return mark, encoding
-    if path.endswith(PYTHON_SUFFIXES) and (declared := _CODING_COMMENT.match(data)):
-        # Python reads Emacs's names, such as utf-8-unix, as the encoding without the suffix.
-        return b"", re.sub(r"-(unix|dos|mac)$", "", declared[1].decode())
+    if is_python and (declared := _CODING_COMMENT.match(data)):
+        name = declared[1].decode()
+        spelling = name.lower().replace("_", "-")
+        return b"", next((plain for plain, pattern in _EMACS_NAMES.items() if re.fullmatch(pattern, spelling)), name)
     return b"", "utf-8"

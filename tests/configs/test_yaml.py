@@ -81,7 +81,7 @@ def growing(levels, copies):
         pytest.param("{% if x %}\na: 1\n{% endif %}", "template", id="template"),
         pytest.param("a: 1\n b: 2", "not valid YAML: line 2", id="invalid"),
         pytest.param("a: \x07", "control character", id="control"),
-        pytest.param("#" * 3_000_000, "over the limit", id="huge"),
+        pytest.param("#" * 3_000_000, "the limit of 2 MB", id="huge"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(text, reason):

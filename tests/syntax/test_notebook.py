@@ -92,3 +92,12 @@ def test_mangled_notebook_is_read_or_refused(seed):
             assert "\n" not in error.reason
         else:
             assert 1 <= file.line(file.module) <= mangled.count("\n") + 1
+
+
+def test_the_language_may_stand_in_language_info_alone(project):
+    text = (
+        notebook("torch.load(path) <- 1", language="R")
+        .replace("kernelspec", "language_info")
+        .replace('"language"', '"name"')
+    )
+    assert flagged_lines(project, text) == ([], [])
