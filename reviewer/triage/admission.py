@@ -9,7 +9,7 @@ from reviewer.checking import guarded
 from reviewer.findings import Dismissed, Finding, Report, Skipped
 from reviewer.review import Review
 from reviewer.rule import RepositoryRule
-from reviewer.tree import Tree
+from reviewer.tree import PYTHON, Tree
 from reviewer.triage.debt import Debt, check_debt
 from reviewer.triage.grouping import grouped
 from reviewer.triage.identity import identified, identity
@@ -46,21 +46,26 @@ def add_new(report: Report, review: Review, found: Iterable[Finding]) -> Report:
 
 def skips(review: Review) -> tuple[Skipped, ...]:
     """What was not checked at head."""
+    skipped = dict.fromkeys([*review.job.left_out, *review.head.skipped])
     return tuple(
         replace(item, required=True) if _gate_needs(item, review) else item
-        for item in dict.fromkeys([*review.job.left_out, *review.head.skipped])
-        if item.path is None or review.reports_on(item.path)
+        for item in skipped
+        if (item.path is None or review.reports_on(item.path))
+        # What is said of a whole file is not said again for each rule.
+        and not (item.path and item.rule and replace(item, rule=None) in skipped)
     )
 
 
 def _gate_needs(item: Skipped, review: Review) -> bool:
-    """A changed Python file must be seen by every rule that could block it."""
-    if not (review.change and item.path and item.path.endswith(".py")):
+    """A changed Python file or notebook must be seen by every rule that could block it."""
+    if not (review.change and item.path and item.path.endswith(PYTHON)):
         return False
     if item.path in review.head.snapshot and item.path not in review.change.by_path:
         return False
     if (rule := review.rules.get(family(item.rule or ""))) is None:
-        return True
+        # A cell that does not parse does not run either, and the notebook's other cells were checked.
+        outline = review.head.outline(item.path)
+        return not (outline and outline.unread == item.reason)
     level = configured_level(item.rule or "", item.path, review.settings) or rule.severity
     return level in ("error", review.settings.fail_on)
 

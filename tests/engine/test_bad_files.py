@@ -1,5 +1,6 @@
 """A file that cannot be analysed is named, and costs nothing but itself."""
 
+import json
 import os
 import time
 
@@ -20,6 +21,7 @@ BAD_FILES = {
     "binary": (b"\0\1\2", "NUL"),
     "nesting": (b"x = " + b"[" * 6000 + b"]" * 6000 + b"\n", "nested too deeply"),
     "operands": (b"x = 1" + b" + 1" * 30000 + b"\n", "nested too deeply"),
+    "lfs": (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "Git LFS"),
     "size": (b"x = 1\n" * 400_000, "larger than the limit"),
 }
 
@@ -128,3 +130,41 @@ def test_module_that_becomes_a_link_must_lead_to_reviewed_code(project, target, 
     project.write({"a.py": None})
     (project.root / "a.py").symlink_to(target)
     assert project.run("diff", *ONLY_LOADS).status == status
+
+
+def notebook(code, metadata="{}"):
+    cell = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [], "source": code}
+    return f'{{"cells": [{json.dumps(cell)}], "metadata": {metadata}, "nbformat": 4, "nbformat_minor": 4}}'
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "skips"),
+    [
+        ("<<<<<<< HEAD\n" + notebook("x = 1"), 1, 1),
+        (notebook("x = 1", "[" * 9000 + "]" * 9000), 1, 1),
+        (notebook("def f(:"), 0, 1),
+        (notebook("x = 1", f'{{"digits": {"9" * 5000}}}'), 0, 0),
+        ("", 0, 0),
+    ],
+    ids=["conflict", "nesting", "one-cell", "long-number", "empty"],
+)
+def test_changed_notebook_fails_the_gate_if_none_of_it_can_be_read(project, text, status, skips):
+    outcome = project.review({}, {"n.ipynb": text}, "--select", "torch-load,ruff,call-signature")
+    assert (outcome.status, [item["path"] for item in outcome.report["skipped"]]) == (status, ["n.ipynb"] * skips)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "print(nothing)\n" * 30),
+        ("a.ipynb", notebook("print(nothing)\n" * 30)),
+        ("a.md", "[gone](gone.md)\n" * 30),
+        ("a.yml", "key: 1\n" * 60),
+    ],
+    ids=["python", "notebook", "markdown", "yaml"],
+)
+def test_text_past_the_limit_reaches_no_parser_or_tool(project, monkeypatch, path, text):
+    monkeypatch.setattr(limits, "PARSED_BYTES", 300)
+    outcome = project.review({}, {path: text, "b.py": UNSAFE})
+    assert outcome.places == [load_at("b.py")]
+    assert [item["path"] for item in outcome.report["skipped"]] == [path]
