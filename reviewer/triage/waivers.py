@@ -9,10 +9,10 @@ import yaml
 
 from reviewer.catalogue import names
 from reviewer.findings import Finding
-from reviewer.syntax.source import Source
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
 from reviewer.tree import PYTHON, Tree
 
-WAIVER = re.compile(r"(?:#|<!--)\s*reviewer:\s*ignore\[(?P<rules>[^\]]+)\][ \t]*(?P<reason>.*?)\s*(?:-->|$)")
+WAIVER = re.compile(r"(?:#|<!--)\s*reviewer:\s*ignore\[(?P<rules>[^\]]+)\][ \t]*(?P<reason>(?:.*?\S)??)\s*(?:-->|$)")
 
 _FENCE = re.compile(r"\s*(```|~~~)")
 _BETWEEN_WAIVER_AND_CODE = re.compile(r'\s*"?\s*(#|@|<!--)')
@@ -45,8 +45,10 @@ def waivers_in(path: str, tree: Tree) -> list[Waiver]:
         comments = ((comment.line, comment.text, comment.alone) for comment in outline.comments_to_us)
     else:
         numbered: Iterable[tuple[int, str]] = enumerate(lines, 1)
-        if path.endswith((".md", ".yaml", ".yml")):
-            numbered = _markdown_comments(lines) if path.endswith(".md") else _yaml_comments(source)
+        if path.endswith(MARKDOWN_SUFFIXES):
+            numbered = _markdown_comments(lines)
+        elif path.endswith((".yaml", ".yml")):
+            numbered = _yaml_comments(source)
         comments = ((number, line, line.lstrip().startswith(("#", "<!--"))) for number, line in numbered)
     return [
         Waiver(
@@ -87,7 +89,7 @@ def _yaml_comments(source: Source) -> Iterable[tuple[int, str]]:
 
 def _code_after(number: int, lines: list[str], path: str) -> int:
     while number < len(lines) and (
-        not lines[number].strip() if path.endswith(".md") else _BETWEEN_WAIVER_AND_CODE.match(lines[number])
+        not lines[number].strip() if path.endswith(MARKDOWN_SUFFIXES) else _BETWEEN_WAIVER_AND_CODE.match(lines[number])
     ):
         number += 1
     return number + 1

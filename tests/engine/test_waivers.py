@@ -85,3 +85,36 @@ def test_text_inside_a_yaml_value_is_no_waiver(project, text):
 def test_yaml_comment_is_a_waiver(project, text):
     report = project.audit({"a.yaml": text}, "--select", "duplicate-key").report
     assert (report["findings"], len(report["dismissed"])) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("code", "spelling"),
+    [
+        ("print(nothing)  # noqa: E501, F821 it is injected", "noqa: E501, F821"),
+        ("print(nothing)  #NOQA", "NOQA"),
+        ("# ruff: noqa\nprint(nothing)", "ruff: noqa"),
+        ("# ruff: disable[F821]\nprint(nothing)", "ruff: disable[F821]"),
+        ("step(1)  # type: ignore", "type: ignore"),
+    ],
+)
+def test_added_comment_that_silences_a_tool_is_listed(project, code, spelling):
+    old = "def step():\n    return old  # noqa: F821\n"
+    report = project.review({"a.py": old}, {"a.py": f"{old}{code}\n"}, "--select", "ruff,call-signature").report
+    assert report["findings"] == []
+    assert [(notice["kind"], notice["line"], notice["text"]) for notice in report["notices"]] == [
+        ("waiver", 3, f"The change silences ruff or ty in 1 place, with `# {spelling}`.")
+    ]
+
+
+def test_noqa_on_an_edited_line_or_in_a_string_is_not_added(project):
+    before, after = {"a.py": "x = 1  # noqa: E501\n"}, {"a.py": 'y = "# noqa"\nx = 2  # noqa: E501\n'}
+    assert project.review(before, after, *ONLY_LOADS).report["notices"] == []
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.mdx", "a.markdown"])
+def test_markdown_waiver_counts_only_outside_code(project, name):
+    waiver = "<!-- reviewer: ignore[stale-reference] soon -->"
+    report = project.review(
+        {}, {name: f"```\n{waiver}\n```\n\n{waiver}\n\n[a](gone.md)\n"}, "--select", "stale-reference"
+    ).report
+    assert (report["findings"], [notice["line"] for notice in report["notices"]]) == ([], [5])
