@@ -1,6 +1,7 @@
 """The job for work that is not committed yet."""
 
 import dataclasses
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from reviewer.findings import Report, Skipped
 from reviewer.jobs import Options, job_for
 from reviewer.pipeline import run
-from reviewer.repo.repository import Repository
+from reviewer.repo.repository import Repository, UnrelatedError
 from reviewer.repo.snapshot import Snapshot
 from reviewer.review import Job, Review
 from reviewer.triage.grouping import grouped
@@ -17,7 +18,7 @@ from reviewer.triage.grouping import grouped
 def uncommitted_job(repository: Repository, base: str | None, staged: bool, options: Options) -> Job:
     """A review of the index or the work tree. With `base`, policy comes from there; without, from the local files."""
     local = repository.working()
-    current, merging = repository.git.commit("HEAD"), repository.git.commit("MERGE_HEAD")
+    current = repository.git.commit("HEAD")
     target = base or (None if staged else repository.default_base())
     start = repository.merge_base(target, current) if target and current else current
     head = repository.staged() if staged else local
@@ -25,8 +26,10 @@ def uncommitted_job(repository: Repository, base: str | None, staged: bool, opti
     if current and not target and not staged:
         reason = "no main branch was found, so only uncommitted work was reviewed; name one with --base"
         job = dataclasses.replace(job, left_out=[*job.left_out, Skipped(None, reason, "diff")])
-    if merging:
-        other_start = repository.merge_base(target, merging) if target else merging
+    for merging in repository.merging():
+        other_start = merging
+        with suppress(UnrelatedError):
+            other_start = repository.merge_base(target, merging) if target else merging
         job = dataclasses.replace(job, stages=[partial(_new_to_both, repository.at(other_start)), *job.stages])
     return dataclasses.replace(job, git=repository.git)
 

@@ -1,7 +1,9 @@
 """A git repository's commits, index and work tree as snapshots."""
 
+import os
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from reviewer.errors import ReviewerError
 from reviewer.repo.folder import disk_entry, is_generated
@@ -10,6 +12,19 @@ from reviewer.repo.snapshot import Entry, Kind, Snapshot, parents
 
 _KINDS: dict[str, Kind] = {"100755": "executable", "120000": "link", "160000": "submodule"}
 _USUAL_BASES = ("main", "master", "trunk", "develop")
+
+
+class UnrelatedError(ReviewerError):
+    """Two commits have no ancestor in common."""
+
+
+class _Index(NamedTuple):
+    """Git never compares `unwatched` (assume-unchanged) and `optional` (skip-worktree) files with the disk."""
+
+    entries: dict[str, Entry]
+    conflicts: set[str]
+    unwatched: set[str]
+    optional: set[str]
 
 
 class Repository:
@@ -58,17 +73,23 @@ class Repository:
     def merge_base(self, base: str, head: str) -> str:
         """Where two commits' histories part. A shallow clone that cannot prove it is an error, never a guess."""
         found = self.git.ask("merge-base", base, head)
-        cut_off = self._shallow_commits()
-        if found and not (cut_off and cut_off & set(self.git.run("rev-list", base, head, f"^{found}").split())):
+        cut_off = set(self._commits_in("shallow"))
+        if found and not (
+            cut_off and cut_off & set(self.git.run("rev-list", base, head, f"^{found}").decode().split())
+        ):
             return found
         if cut_off:
             raise ReviewerError("this clone is too shallow to hold the merge base; run `git fetch --unshallow`")
-        raise ReviewerError(f"{base[:12]} and {head[:12]} share no history; give a --base that the change grew from")
+        raise UnrelatedError(f"{base[:12]} and {head[:12]} share no history; give a --base that the change grew from")
 
     def default_base(self) -> str | None:
         """The branch that work here is usually merged into."""
         names = ["origin/HEAD", *(f"origin/{name}" for name in _USUAL_BASES), *_USUAL_BASES]
         return next(filter(None, map(self.git.commit, names)), None)
+
+    def merging(self) -> list[str]:
+        """The commits that a merge in progress brings in."""
+        return self._commits_in("MERGE_HEAD")
 
     def at(self, commit: str | None) -> Snapshot:
         """The files of a commit; none before the first commit."""
@@ -83,7 +104,7 @@ class Repository:
 
     def staged(self) -> Snapshot:
         """What the next commit would hold."""
-        entries, conflicts = self._index()
+        entries, conflicts, _, _ = self._index()
         if conflicts:
             raise ReviewerError(f"{min(conflicts)} has an unresolved merge conflict; resolve and stage it first")
         # The index lists a `git add -N` file as empty, though a commit leaves it out.
@@ -94,8 +115,8 @@ class Repository:
     def working(self) -> Snapshot:
         """The work tree, with the untracked files that git does not ignore."""
         root = self._work_tree()
-        entries, conflicts = self._index()
-        touched = self.unlike_index()
+        entries, conflicts, unwatched, optional = self._index()
+        touched = [*self.unlike_index(), *unwatched, *(path for path in optional if os.path.lexists(root / path))]
         untracked = self.git.records("ls-files", "-z", "--others", "--exclude-standard")
         generated = cache(lambda folder: is_generated(root / folder))
         linked = cache(lambda folder: (root / folder).is_symlink())
@@ -106,16 +127,18 @@ class Repository:
                 entries[path] = entry
         return Snapshot(entries)
 
-    def _index(self) -> tuple[dict[str, Entry], set[str]]:
+    def _index(self) -> _Index:
         self._work_tree()
-        entries, conflicts = {}, set()
-        for record in self.git.records("ls-files", "-z", "--stage"):
+        index = _Index({}, set(), set(), set())
+        for record in self.git.records("ls-files", "-z", "--stage", "-v"):
             details, _, path = record.partition("\t")
-            mode, blob, stage = details.split()
-            entries[path] = self._entry(mode, blob)
+            tag, mode, blob, stage = details.split()
+            index.entries[path] = self._entry(mode, blob)
             if stage != "0":
-                conflicts.add(path)
-        return entries, conflicts
+                index.conflicts.add(path)
+            elif tag != "H" and index.entries[path].kind != "submodule":
+                (index.optional if tag in "Ss" else index.unwatched).add(path)
+        return index
 
     def unlike_index(self, *options: str) -> list[str]:
         """The files that may differ from the index. Git would run the repository's clean filters to find out."""
@@ -131,6 +154,7 @@ class Repository:
     def _entry(self, mode: str, blob: str) -> Entry:
         return Entry(_KINDS.get(mode, "file"), blob, partial(self.git.read_blob, blob))
 
-    def _shallow_commits(self) -> set[bytes]:
-        listing = self.git.directory / (self.git.ask("rev-parse", "--git-path", "shallow") or "shallow")
-        return set(listing.read_bytes().split()) if listing.is_file() else set()
+    def _commits_in(self, name: str) -> list[str]:
+        """The ids in one of git's own files."""
+        listing = self.git.directory / (self.git.ask("rev-parse", "--git-path", name) or name)
+        return listing.read_text("ascii").split() if listing.is_file() else []

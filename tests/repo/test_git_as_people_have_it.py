@@ -1,5 +1,7 @@
 import os
+import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -234,3 +236,73 @@ def test_hook_given_a_file_with_unstaged_edits_reads_the_disk(project):
     project.git("add", "-A")
     project.write({"a.py": UNSAFE})
     assert project.run("hook", "a.py", *JSON).places == [load_at("a.py")]
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_a_file_that_git_does_not_watch_is_read_from_the_disk(project, flag):
+    project.commit({"a.py": CLEAN, "same.py": UNSAFE.replace("path", "file")})
+    project.git("update-index", flag, "a.py", "same.py")
+    project.write({"a.py": UNSAFE})
+    assert project.run("diff", *JSON).places == [load_at("a.py")]
+    assert project.run("diff", "--staged", *JSON).places == []
+    assert project.audit({}, *ONLY_LOADS, "--fix", "--unsafe-fixes").places == []
+    assert (project.root / "a.py").read_text() == CLEAN
+
+
+def test_an_assumed_file_that_is_gone_from_the_disk_is_gone(project):
+    project.commit({"a.py": UNSAFE})
+    project.git("update-index", "--assume-unchanged", "a.py")
+    assert project.audit({"a.py": None}, *ONLY_LOADS).places == []
+
+
+def test_merge_of_several_branches_blames_none_of_them(project):
+    project.commit({"a.py": CLEAN})
+    for name in ("one", "two"):
+        project.git("checkout", "-qb", name, "main")
+        project.commit({f"{name}.py": UNSAFE.replace("path", name)})
+    project.git("checkout", "-q", "main")
+    project.git("merge", "-q", "--no-ff", "--no-commit", "one", "two")
+    project.write({"a.py": UNSAFE})
+    project.git("add", "a.py")
+    assert project.run("diff", "--staged", *JSON).places == [load_at("a.py")]
+
+
+def test_merge_of_an_unrelated_history(branched):
+    branched.git("switch", "-q", "--orphan", "imported")
+    branched.commit({"theirs.py": UNSAFE.replace("path", "file")})
+    branched.git("switch", "-q", "feature")
+    branched.git("merge", "-q", "--no-commit", "--allow-unrelated-histories", "imported")
+    assert branched.run("diff", *JSON).places == [load_at("a.py")]
+
+
+def test_clone_without_trees(branched, tmp_path):
+    treeless = clone(branched, tmp_path / "treeless", "--filter=tree:0")
+    assert reviewer("diff", "-C", treeless, "--base", "origin/main", *JSON).places == [load_at("a.py")]
+
+
+def test_tree_reached_through_a_link_is_fixed(project, tmp_path):
+    project.write({"a.py": UNSAFE})
+    (tmp_path / "link").symlink_to(project.root)
+    assert reviewer("audit", "-C", tmp_path / "link", "--fix", "--unsafe-fixes", *JSON).places == []
+    assert (project.root / "a.py").read_text() == CLEAN
+
+
+def test_hook_in_a_linked_worktree_keeps_gits_variables_from_its_scratch_folders(branched, tmp_path):
+    branched.git("worktree", "add", "-q", "--detach", tmp_path / "linked")
+    linked, scripts, log = Project(tmp_path / "linked"), tmp_path / "bin", tmp_path / "log"
+    real_git = shutil.which("git")
+    scripts.mkdir()
+    (scripts / "git").write_text(f'#!/bin/sh\necho "$PWD $GIT_INDEX_FILE" >> {log}\nexec {real_git} "$@"\n')
+    command = f"PATH={scripts}:$PATH {sys.executable} -m reviewer hook --select torch-load b.py"
+    (scripts / "pre-commit").write_text(f"#!/bin/sh\n{command}\n")
+    for script in scripts.iterdir():
+        script.chmod(0o755)
+    linked.write({"b.py": UNSAFE.replace("path", "file")})
+    linked.git("add", "b.py")
+    before = linked.git("ls-files", "--stage")
+    commit = ["git", "-c", f"core.hooksPath={scripts}", "commit", "-m", "Load"]
+    done = subprocess.run(commit, cwd=linked.root, capture_output=True, text=True, check=False)
+    assert (done.returncode, "torch-load b.py:5" in done.stderr) == (1, True)
+    assert linked.git("ls-files", "--stage") == before
+    calls = [line.split(" ") for line in log.read_text().splitlines()]
+    assert {(folder == str(linked.root), bool(index)) for folder, index in calls} == {(True, True), (False, False)}
