@@ -22,18 +22,20 @@ def whole_fix(finding: Finding) -> Fix | None:
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
     """Those fixes that overlap no earlier one. Two that make the very same edit do not overlap."""
     chosen = []
-    taken: defaultdict[str, set[Edit]] = defaultdict(set)
+    taken: defaultdict[str, defaultdict[int, set[Edit]]] = defaultdict(lambda: defaultdict(set))
     copied: dict[str, str | None] = {}
     for fix in fixes:
         clashes = any(
-            edit.path in copied or any(_overlap(edit, other) for other in taken[edit.path]) for edit in fix.edits
+            edit.path in copied or any(taken[edit.path].get(line, set()) - {edit} for line in _claimed(edit))
+            for edit in fix.edits
         )
         if clashes or any(taken[copy.path] or copied.get(copy.path, copy.source) != copy.source for copy in fix.copies):
             continue
         chosen.append(fix)
         copied.update((copy.path, copy.source) for copy in fix.copies)
         for edit in fix.edits:
-            taken[edit.path].add(edit)
+            for line in _claimed(edit):
+                taken[edit.path][line].add(edit)
     return chosen
 
 
@@ -75,5 +77,6 @@ def apply_edits(data: bytes, path: str, edits: Collection[Edit]) -> bytes:
         raise UnreadableError(f"the fix cannot be written in {source.encoding}") from None
 
 
-def _overlap(one: Edit, other: Edit) -> bool:
-    return one != other and (one.line == other.line or (one.line <= other.end_line and other.line <= one.end_line))
+def _claimed(edit: Edit) -> range:
+    """The lines that an edit replaces, or the one before which it inserts."""
+    return range(edit.line, max(edit.line, edit.end_line) + 1)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from reviewer import Edit, PythonRule
-from reviewer.edits import apply_edits
+from reviewer import Edit, Fix, PythonRule
+from reviewer.edits import apply_edits, compatible
 from reviewer.errors import ReviewerError
 from reviewer.fixing import fix_all
 from reviewer.repo import writing
@@ -136,3 +136,20 @@ def test_ctrl_c_leaves_all_files_old_or_all_new(project, monkeypatch, owner, ste
 )
 def test_edits_at_the_edges_of_a_file(data, edit, result):
     assert apply_edits(data, "a.txt", [Edit("a.txt", *edit)]) == result
+
+
+@pytest.mark.parametrize(
+    ("lines", "fits"),
+    [
+        ((1, 2), True),
+        ((2, 3), False),
+        ((3, 2), False),
+        ((4, 3), False),
+        ((4, 9), False),
+        ((5, 4), True),
+        ((1, 9), False),
+    ],
+)
+def test_which_edits_fit_beside_one_of_lines_3_and_4(lines, fits):
+    first, other = (Fix("", (Edit("a.py", *span, ""),), True) for span in ((3, 4), lines))
+    assert compatible([first, first, other]) == [first, first] + [other] * fits
