@@ -14,6 +14,7 @@ from reviewer.triage.matching import Known
 
 VERSION = 1
 _VERSION_KEY = "reviewer-baseline"
+_VERSION_LINE = json.dumps({_VERSION_KEY: VERSION})
 
 
 class _Entry(msgspec.Struct):
@@ -39,7 +40,7 @@ def render_baseline(occurrences: Iterable[Known]) -> bytes:
         )
         for key, severity, _ in occurrences
     )
-    return "".join(f"{line}\n" for line in [json.dumps({_VERSION_KEY: VERSION}), *lines]).encode()
+    return "".join(f"{line}\n" for line in [_VERSION_LINE, *lines]).encode()
 
 
 def parse_baseline(data: bytes, name: str) -> dict[int, Known]:
@@ -65,10 +66,12 @@ def parse_baseline(data: bytes, name: str) -> dict[int, Known]:
         except (ValueError, RecursionError):
             raise ReviewerError(f"{name}:{number}: this is not a baseline entry; mend or delete the line") from None
     if entries and not has_version:
-        raise ReviewerError(f'{name} lacks its first line; restore {{"{_VERSION_KEY}": {VERSION}}}')
+        raise ReviewerError(f"{name} lacks its first line; restore {_VERSION_LINE}")
     return entries
 
 
 def _require_supported(version: object, name: str) -> None:
+    if isinstance(version, int) and version > VERSION:
+        raise ReviewerError(f"{name} has format {version}, which this release cannot read; upgrade reviewer")
     if version != VERSION:
-        raise ReviewerError(f"{name} has format {version!r}, which this release cannot read; upgrade reviewer")
+        raise ReviewerError(f"{name} has a damaged version line; restore {_VERSION_LINE}")

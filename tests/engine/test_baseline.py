@@ -29,8 +29,9 @@ def test_written_baseline_is_version_1_and_passes_the_gate(project):
         VERSION_1.replace("\n", "\r").encode(),
         VERSION_1.replace("\n", "\n\n").rstrip().encode("utf-8-sig"),
         VERSION_1.encode("utf-16"),
+        VERSION_1.replace("}", ', "later": 1}').encode(),
     ],
-    ids=["plain", "crlf", "cr", "bom-and-blanks", "utf-16"],
+    ids=["plain", "crlf", "cr", "bom-and-blanks", "utf-16", "later-fields"],
 )
 def test_version_1_opens_however_it_was_saved(project, data):
     outcome = project.audit({"a.py": UNSAFE, NAME: data}, *WITH_DEBT)
@@ -99,7 +100,8 @@ def test_a_file_that_is_no_baseline_is_not_overwritten(project):
 @pytest.mark.parametrize(
     ("text", "remedy"),
     [
-        ('{"reviewer-baseline": 2}\n', "upgrade"),
+        ('{"reviewer-baseline": 2}\nanother layout\n', "format 2, which this release cannot read; upgrade"),
+        ('{"reviewer-baseline": "1"}\n', "damaged version line"),
         (VERSION_1 + "<<<<<<< HEAD\n", ":3: a merge conflict"),
         (VERSION_1 + '{"path": 3}\n', ":3: this is not a baseline entry"),
         (VERSION_1.partition("\n")[2], "lacks its first line"),
@@ -117,3 +119,9 @@ def test_baseline_written_where_nothing_reads_it_says_so(project, tmp_path):
 def test_rewriting_keeps_what_another_profile_accepted(project):
     write_baseline(project, {"a.py": UNSAFE, "requirements.txt": "torch>=2.6"}, "--profile", "assertive")
     assert "1 entry" in write_baseline(project).err
+
+
+def test_a_newer_baseline_is_not_overwritten(project):
+    newer = '{"reviewer-baseline": 2}\n'
+    assert write_baseline(project, {"a.py": UNSAFE, NAME: newer}).status == 2
+    assert (project.root / NAME).read_text() == newer
