@@ -1,13 +1,15 @@
 """Requests to GitHub, repeated only where a repeat cannot post anything twice."""
 
+import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from http import HTTPStatus
 from itertools import count
 from typing import Any
 
 import requests
-from github import Auth, Github, GithubException
+from github import Auth, Github
 
 from reviewer.errors import ReviewerError
 from reviewer.github.host import Host
@@ -124,33 +126,39 @@ class Client:
     def _send_once(self, verb: str, url: str, body: object) -> tuple[dict[str, Any], Any]:
         request = f"{verb} {url.partition('?')[0]}"
         try:
-            headers, data = self._requester.requestJsonAndCheck(verb, url, input=body)
-        except GithubException as error:
-            raise _failure(request, error) from None
+            # PyGithub's own check takes a redirect that it did not follow for a success.
+            status, headers, text = self._requester.requestJson(verb, url, input=body)
+            if status >= HTTPStatus.MULTIPLE_CHOICES:
+                raise _failure(request, status, headers, text)
+            data = json.loads(text) if text.lstrip().startswith(("{", "[")) else None
         except (requests.RequestException, ValueError) as error:
             # The text of these errors can quote the request's headers.
             raise UncertainError(f"{request} got no answer ({type(error).__name__}); run the job again") from None
-        except (AssertionError, RuntimeError):
-            raise GitHubError(f"{request} leads to another host; check GITHUB_API_URL and GITHUB_GRAPHQL_URL") from None
+        except RuntimeError:
+            raise GitHubError(f"{request} leads to another host; check GITHUB_API_URL") from None
         if url == self.host.graphql_url:
             _check_graphql(headers, data)
         return headers, data
 
 
-def _failure(request: str, error: GithubException) -> GitHubError:
-    headers, data = error.headers or {}, error.data if isinstance(error.data, dict) else {}
-    said = str(data.get("message", ""))
-    text = f"GitHub answered {request} with {error.status}" + (f" ({said[:200]})" if said else "")
+def _failure(request: str, status: int, headers: Mapping[str, Any], answer: str) -> GitHubError:
+    said = ""
+    # A proxy's answer can be anything.
+    with suppress(ValueError, TypeError, KeyError):
+        said = str(json.loads(answer)["message"])
+    text = f"GitHub answered {request} with {status}" + (f" ({said[:200]})" if said else "")
     is_limited = (
-        error.status == HTTPStatus.TOO_MANY_REQUESTS
-        or (error.status == HTTPStatus.FORBIDDEN and ("retry-after" in headers or "rate limit" in said.lower()))
-        or (error.status == HTTPStatus.UNPROCESSABLE_ENTITY and "submitted too quickly" in str(data.get("errors")))
+        status == HTTPStatus.TOO_MANY_REQUESTS
+        or (status == HTTPStatus.FORBIDDEN and ("retry-after" in headers or "rate limit" in said.lower()))
+        or (status == HTTPStatus.UNPROCESSABLE_ENTITY and "submitted too quickly" in answer)
     )
     if is_limited:
         return _RateLimitError(headers)
-    if error.status in _REMEDIES:
-        return RefusedError(f"{text}; {_REMEDIES[error.status]}")
-    if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+    if status < HTTPStatus.BAD_REQUEST:
+        return RefusedError(f"{text}; if the repository was renamed use its new name, or else check GITHUB_API_URL")
+    if status in _REMEDIES:
+        return RefusedError(f"{text}; {_REMEDIES[status]}")
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return UncertainError(f"{text}; run the job again")
     return RejectedError(text)
 

@@ -13,6 +13,7 @@ from reviewer.repo.repository import Repository
 
 # The first is deep enough for the walkthrough's history. Git reads the last as "everything".
 _DEPTHS = (200, 2000, 2**31 - 1)
+_OBJECT_FORMATS = {40: "sha1", 64: "sha256"}
 
 
 @contextmanager
@@ -28,7 +29,8 @@ def repository_with(host: Host, directory: Path, base: str, head: str, may_fetch
         return
     with tempfile.TemporaryDirectory(prefix="reviewer-clone-") as scratch:
         git = Git(Path(scratch), without_git_variables())
-        git.run("init", "--quiet", "--bare", "--template=")
+        # The user's default may be another kind of id than the server's.
+        git.run("init", "--quiet", "--bare", "--template=", f"--object-format={_OBJECT_FORMATS[len(head)]}")
         repository = Repository(git, None)
         _complete(repository, host, base, head, shallow=True)
         yield repository

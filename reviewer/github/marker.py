@@ -14,7 +14,8 @@ from reviewer.github.client import GitHubError
 
 VERSION = 1
 OPENING = "<!-- reviewer:"
-_MARKER = re.compile(OPENING + r"(\d{1,9}) ([^\r\n]*?) -->\s*")
+_VERSION = re.compile(OPENING + r"([0-9]{1,9})")
+_MARKER = re.compile(rf"{OPENING}{VERSION} ([^\r\n]*?) -->\s*")
 
 State = Literal["open", "closed", "silenced"]
 
@@ -62,15 +63,16 @@ def marked(marker: Marker, text: str) -> str:
 
 def marker_of(body: str) -> Marker | None:
     """The marker with which a body starts, if it has one that is whole."""
+    # Another version may lay out all that follows its number differently.
+    if (version := _VERSION.match(body)) and int(version[1]) > VERSION:
+        raise GitHubError(
+            f"this pull request has comments in format {version[1]}, which this release cannot read; upgrade reviewer"
+        )
     found = _MARKER.match(body)
     if found is None:
         return None
-    if int(found[1]) != VERSION:
-        raise GitHubError(
-            f"this pull request has comments in format {found[1]}, which this release cannot read; upgrade"
-        )
     try:
-        marker: Marker = msgspec.convert(json.loads(found[2]), Marker)
+        marker: Marker = msgspec.convert(json.loads(found[1]), Marker)
     except (ValueError, RecursionError, msgspec.ValidationError):
         return None
     return marker

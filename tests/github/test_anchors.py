@@ -123,3 +123,9 @@ def test_an_awkward_path_is_anchored_linked_and_remembered(pull):
         pull.run()
     assert pull.states == [(path, 5, "open", None)]
     assert pull.threads[0]["body"].partition("\n")[0].count("-->") == 1
+
+
+def test_a_file_that_declares_utf_8_in_any_spelling_gets_its_suggestion(pull):
+    pull.open({}, {"io.py": f"# coding: UTF8\n{LOAD}"})
+    pull.run()
+    assert suggestion(pull.threads[0]) == "    return torch.load(path, weights_only=True)\n"

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from reviewer.github.host import take_host
+from reviewer.repo.git import Git
 from tests.github.pull import DEVICE, LOAD, SAFE_LOAD, WITH_FLAG_RULE
 from tests.github.server import NUMBER, REPOSITORY, TOKEN
 from tests.support.project import reviewer
@@ -199,3 +200,15 @@ def test_the_report_file_is_an_output(pull, tmp_path):
     step = pull.run("--format", "json", "--output", tmp_path / "report.json")
     assert step.outputs["report"] == str(tmp_path / "report.json")
     assert json.loads((tmp_path / "report.json").read_text())["gate"]["passed"] is False
+
+
+def test_the_temporary_clone_takes_the_servers_kind_of_commit_id(pull, monkeypatch):
+    run = Git.run
+
+    def with_another_default(git, *arguments, **more):
+        git.environment["GIT_DEFAULT_HASH"] = "sha256"
+        return run(git, *arguments, **more)
+
+    monkeypatch.setattr(Git, "run", with_another_default)
+    pull.open({}, {"io.py": LOAD})
+    assert pull.run().status == 1

@@ -251,9 +251,10 @@ def test_a_long_summary_is_cut_between_findings_and_the_job_summary_is_whole(pul
     assert all(f"**n{number} is flagged.**" in step.job_summary for number in range(60))
 
 
-def test_comments_of_a_newer_release_are_not_repeated(pull, github):
+@pytest.mark.parametrize("marker", ['<!-- reviewer:2 {"anything":1} -->', "<!-- reviewer:2\nanother layout\n-->"])
+def test_comments_of_a_newer_release_are_not_repeated(pull, github, marker):
     pull.open({}, {"io.py": LOAD})
-    github.add_comment(github.login, '<!-- reviewer:2 {"anything":1} -->\nFailed')
+    github.add_comment(github.login, f"{marker}\nFailed")
     step = pull.run()
     assert (step.status, pull.writes) == (1, [])
     assert "upgrade" in step.annotations[0]
@@ -268,3 +269,19 @@ def test_the_token_is_never_printed_or_stored(pull, github, token):
     seen = step.out + step.err + step.job_summary + (checkout.root / ".git/config").read_text() + str(github.comments)
     assert "ghs_" not in seen
     assert "eC1hY2Nlc3MtdG9rZW46" not in seen
+
+
+@pytest.mark.parametrize(
+    ("answer", "remedy"),
+    [
+        ((307, {"message": "Moved Permanently"}, {"Location": "/api/v3/repositories/1"}), "renamed"),
+        ((403, "Blocked by the proxy", {}), "pull-requests: write"),
+        ((403, [{"message": 1}], {}), "pull-requests: write"),
+    ],
+    ids=["redirect", "text", "list"],
+)
+def test_a_write_that_was_turned_away_in_any_form_is_not_taken_for_done(pull, github, answer, remedy):
+    pull.open({}, {"io.py": LOAD})
+    github.intercept = lambda request, serve: answer if request.writes else serve(request)
+    warning, finding = pull.run().annotations
+    assert (remedy in warning, "file=io.py" in finding) == (True, True)

@@ -239,3 +239,17 @@ def test_the_worst_findings_get_the_inline_comments_and_a_rerun_adds_none(pull):
     assert "four is flagged" in pull.summary.partition("Notes (1)")[2]
     pull.say("/reviewer full review")
     assert [state[1] for state in pull.states] == [3, 1, 2]
+
+
+def test_a_guard_above_the_flagged_line_resolves_its_thread_on_a_run_with_no_findings(pull, github):
+    split = "    size = seq_len // chunks\n    return [tokens[i * size : (i + 1) * size] for i in range(chunks)]\n"
+    head, guard = "def split(tokens, seq_len, chunks):\n", "    assert seq_len % chunks == 0\n"
+    pull.open({}, {"split.py": head + split})
+    pull.select = "divisibility"
+    pull.run("--profile", "assertive")
+    assert pull.states == [("split.py", 2, "open", None)]
+    github.add_comment("author", "Good catch.", pull.threads[0])
+    pull.push({"split.py": head + guard + split})
+    pull.run("--profile", "assertive")
+    assert "No new findings" in pull.summary
+    assert (pull.states, github.inline[-1]["body"]) == ([("split.py", 2, "closed", BOT)], "Good catch.")
