@@ -13,7 +13,8 @@ from reviewer.model.errors import ModelError
 from reviewer.model.options import ModelOptions
 
 ANTHROPIC = "https://api.anthropic.com"
-TIMEOUT_SECONDS = 300.0
+# The SDK reckons with up to 450 seconds for a reply of the most tokens that we allow.
+TIMEOUT_SECONDS = 600.0
 FIRST_PAUSE_SECONDS = 2.0
 
 # Newer models think before they answer, and that counts as output.

@@ -18,7 +18,7 @@ from reviewer.model.errors import ModelError, RefusedError, crashes_as_model_err
 from reviewer.model.prompts import TOP_FOLDERS, as_data, guidelines_in, prompt, sendable
 from reviewer.model.reading_tools import History, ListFiles, ReadFile, Search, ShowConfig, ShowDiff
 from reviewer.model.running_tools import RunHook, RunLinter, RunScript
-from reviewer.model.workspace import Tool, Workspace
+from reviewer.model.workspace import Tool, Workspace, cut
 from reviewer.review import Review
 
 Result = TypeVar("Result")
@@ -158,7 +158,7 @@ class _Conversation(Generic[Result]):
                 text, failed = self._submit(call) if call.name == _SUBMIT else self._run(call), False
             except (RefusedError, ReviewerError, UnreadableError) as error:
                 text, failed = str(error), True
-            text = sendable(text[:_LONGEST_RESULT] + "\n[cut]" * (len(text) > _LONGEST_RESULT))
+            text = sendable(cut(text, _LONGEST_RESULT))
             blocks.append({"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": failed})
         return blocks
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from reviewer.errors import UnreadableError
 from reviewer.model.assistant import Assistant
+from reviewer.model.workspace import cut
 from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import parents
 from reviewer.review import Review
@@ -50,7 +51,7 @@ def guidelines_in(folders: Iterable[str], review: Review) -> dict[str, str]:
         if folder in wanted and stem in _GUIDELINES and suffix in _GUIDELINE_SUFFIXES:
             with suppress(UnreadableError):
                 target = policy.resolve(path) or ""
-                found[target] = _shortened(_prose(policy.read(target)))
+                found[target] = cut(_prose(policy.read(target)).strip(), _LONGEST_TEXT)
     return found
 
 
@@ -71,7 +72,7 @@ def description_of(assistant: Assistant, review: Review) -> str:
     job, text = review.job, assistant.description
     if not text and job.git and job.base and job.base.commit:
         text = job.git.ask("log", "-n20", "--format=%B", f"{job.base.commit}..{job.head.commit or 'HEAD'}", "--") or ""
-    return _shortened(text)
+    return cut(text.strip(), _LONGEST_TEXT)
 
 
 def _prose(data: bytes) -> str:
@@ -80,10 +81,6 @@ def _prose(data: bytes) -> str:
         return "\n".join(Source(data).lines)
     except UnreadableError:
         return data.decode("cp1252", errors="replace").replace("\r\n", "\n")
-
-
-def _shortened(text: str) -> str:
-    return text.strip()[:_LONGEST_TEXT] + "\n[cut]" * (len(text.strip()) > _LONGEST_TEXT)
 
 
 @cache

@@ -72,7 +72,9 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
 def numbered(source: Source, lines: range, mark: str = " ") -> list[str]:
     """Those of the lines that exist, each after its number."""
     shown = source.lines[lines.start - 1 : lines.stop - 1]
-    return [
-        f"{mark}{number:>5} | {line[:_WIDEST_LINE]}{' [cut]' * (len(line) > _WIDEST_LINE)}"
-        for number, line in enumerate(shown, lines.start)
-    ]
+    return [f"{mark}{number:>5} | {cut(line, _WIDEST_LINE)}" for number, line in enumerate(shown, lines.start)]
+
+
+def cut(text: str, most: int) -> str:
+    """Text for the model, with a mark that it cannot take for Python's `...` where the rest was left out."""
+    return text if len(text) <= most else f"{text[:most]} [cut]"
