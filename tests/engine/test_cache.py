@@ -11,6 +11,7 @@ import pytest
 from reviewer import limits
 from reviewer.analysis.cache import Cache
 from reviewer.analysis.workers import Workers
+from reviewer.tools import ruff
 from tests.support.samples import CLEAN, ONLY_LOADS, UNSAFE, load_at
 
 
@@ -89,3 +90,14 @@ def test_cache_past_its_limit_drops_the_older_half(tmp_path, monkeypatch):
         cache.put_many({str(number): b"x" for number in range(4)})
     with closing(Cache(tmp_path)) as cache:
         assert set(cache.get_many("0123")) == {"2", "3"}
+
+
+def test_another_version_of_a_tool_is_asked_again(project, monkeypatch):
+    commands, run = [], ruff.run
+    monkeypatch.setattr(ruff, "run", lambda *arguments: commands.append(arguments) or run(*arguments))
+    counts = []
+    for version in ("1.0.0", "1.0.0", "2.0.0"):
+        monkeypatch.setattr(ruff, "version_of", lambda program, version=version: version)
+        assert project.audit({"a.py": "print(nothing)\n"}, "--select", "ruff").places == [("ruff:F821", "a.py", 1)]
+        counts.append(len(commands))
+    assert 0 < counts[0] == counts[1] < counts[2]
