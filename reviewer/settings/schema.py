@@ -32,7 +32,7 @@ class Settings(Table, frozen=True):
     profile: Annotated[Profile, Meta(description="assertive also shows unconfirmed suspicions.")] = "chill"
     fail_on: Annotated[FailOn, Meta(description="The mildest new finding that fails the gate.")] = "error"
     allow_skipped: Annotated[
-        bool, Meta(description="Pass the gate although a changed Python file or a required hook was not checked.")
+        bool, Meta(description="Pass the gate although something that it needs was not checked.")
     ] = False
     exclude: Annotated[tuple[str, ...], Meta(description="Files not to report on, as .gitignore patterns.")] = ()
     baseline: Annotated[str, Meta(description="The file of accepted findings.")] = ".reviewer-baseline.jsonl"
