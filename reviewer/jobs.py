@@ -12,7 +12,7 @@ import msgspec
 
 from reviewer.analysis.analyser import Analyser, Progress, no_progress
 from reviewer.analysis.cache import Cache, cache_folder
-from reviewer.catalogue import built_in_rules, known_ids, require_known, rules_to_run
+from reviewer.catalogue import built_in_rules, family, known_ids, require_known, rules_to_run
 from reviewer.custom_rules import custom_rules
 from reviewer.errors import ReviewerError, UnreadableError
 from reviewer.findings import Skipped
@@ -21,6 +21,7 @@ from reviewer.repo.paths import is_within
 from reviewer.repo.repository import Repository
 from reviewer.repo.snapshot import Snapshot, blob_id
 from reviewer.review import Job, Review, Stage
+from reviewer.rule import ChangeRule, Rule
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_settings, settings_in
 from reviewer.settings.schema import FailOn, Profile, Settings
 from reviewer.triage.baseline import Baseline, parse_baseline
@@ -110,9 +111,16 @@ def _job_under(head: Snapshot, base: Snapshot | None, policy: Snapshot, options:
         options.select,
         stages=options.stages,
         trusted=options.trust_repo,
-        left_out=left_out,
+        left_out=left_out if base else [*left_out, *_needing_a_change(options.select, rules)],
         known_ids=() if left_out else known_ids(rules),
     )
+
+
+def _needing_a_change(select: Sequence[str], rules: Sequence[Rule]) -> list[Skipped]:
+    """What an audit was asked for by name, and cannot run."""
+    ids = {"check", *(rule.id for rule in rules if isinstance(rule, ChangeRule))}
+    reason = "it looks only at a change; use `reviewer diff`"
+    return [Skipped(None, reason, name) for name in select if family(name) in ids]
 
 
 @contextmanager

@@ -5,7 +5,6 @@ MEGABYTE = 1024 * 1024
 # Notebooks carry their outputs, so what is read may be far larger than what is parsed.
 FILE_BYTES = 32 * MEGABYTE
 PARSED_BYTES = 2 * MEGABYTE
-PYTHON_CHARACTERS = PARSED_BYTES
 PYTHON_RECURSION = 4000
 SECONDS_PER_FILE = 60
 WORKER_MEMORY_BYTES = 1536 * MEGABYTE

@@ -29,8 +29,8 @@ def take_host(repository: str) -> Host:
     """Read the runner's variables. The token leaves the environment, so that no child process inherits it."""
     if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
         raise ReviewerError(f"{repository!r} is not a repository; set GITHUB_REPOSITORY to OWNER/REPO")
-    tokens = [os.environ.pop(name, "").strip() for name in ("GITHUB_TOKEN", "GH_TOKEN")]
-    token = next(filter(None, tokens), "")
+    token = os.environ.pop("GITHUB_TOKEN", "").strip()
+    os.environ.pop("GH_TOKEN", None)
     if not re.fullmatch(r"[!-~]*", token):
         raise ReviewerError("the GitHub token holds a space or a line break; copy it again")
     # Either address implies the other, so that an Enterprise token is never sent to github.com.

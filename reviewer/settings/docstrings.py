@@ -16,7 +16,3 @@ class Docstrings(Table, frozen=True):
         Convention | None,
         Meta(description="Run pydocstyle with this convention. By default it runs only if the repository sets it up."),
     ] = None
-    ignore: Annotated[
-        tuple[Annotated[str, Meta(pattern=r"^D\d{0,3}$")], ...],
-        Meta(description="pydocstyle codes to leave out, or their beginnings, such as D1 for missing docstrings."),
-    ] = ()

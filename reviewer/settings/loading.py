@@ -49,7 +49,7 @@ def parse_toml(data: bytes) -> dict[str, Any]:
     """A TOML file, however its editor saved it. Raises UnreadableError."""
     try:
         return tomllib.loads(NEWLINE.sub("\n", Source(data).text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise UnreadableError(f"it is not valid TOML: {error}") from None
 
 

@@ -81,7 +81,7 @@ class PydocstyleSetups:
             _codes(config.get("select", "D")),
             _codes(config.get("ignore")),
             _codes(config.get("add-select")),
-            (*_codes(config.get("add-ignore")), *settings.ignore),
+            _codes(config.get("add-ignore")),
             str(config.get("ignore-decorators", "")),
             tuple(words(config.get("property-decorators", _PROPERTIES))),
             str(config.get("ignore-self-only-init")).lower() == "true",
@@ -167,8 +167,14 @@ def violations(source: Source, options: Options) -> list[Violation]:
             error.definition.name,
         )
         for error in errors
-        if error.code in codes and not error.code.startswith(options.add_ignore)
+        if error.code in codes and not error.code.startswith(options.add_ignore) and not _is_bare_overload(error)
     ]
+
+
+def _is_bare_overload(error: Any) -> bool:
+    """pydocstyle reads a trailing comment as part of the decorator's name, and knows no `typing.overload`."""
+    names = (decorator.name.partition("#")[0] for decorator in error.definition.decorators)
+    return bool(error.code.startswith("D10")) and any(name.rpartition(".")[2] == "overload" for name in names)
 
 
 def _ruff_checks_docstrings(tree: Tree, path: str) -> bool:

@@ -14,7 +14,6 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from reviewer import limits
 from reviewer.analysis.versions import code_version
 from reviewer.errors import UnreadableError
 from reviewer.repo.scratch import scratch_copy
@@ -118,7 +117,9 @@ def _started(tree: Tree) -> Callable[[], Outcome]:
 
     def finish() -> Outcome:
         outcome = check.outcome()
-        tree.analyser.cache.put(key, msgspec.json.encode(outcome))
+        # JSON cannot hold a file name that is not UTF-8.
+        with contextlib.suppress(UnicodeEncodeError):
+            tree.analyser.cache.put(key, msgspec.json.encode(outcome))
         return outcome
 
     return finish
@@ -179,8 +180,7 @@ class _Check:
 
 def _text(tree: Tree, path: str) -> str:
     """A module that we cannot read may define anything."""
-    code = code_of(tree, path)
-    return code if tree.source(path) and len(code) <= limits.PYTHON_CHARACTERS else _ANY_MODULE
+    return code_of(tree, path) if tree.source(path) else _ANY_MODULE
 
 
 class _Runs:

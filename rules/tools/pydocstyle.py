@@ -16,7 +16,9 @@ class Pydocstyle(RepositoryRule):
     ```toml
     [docstrings]
     convention = "google"  # or "numpy", "pep257"
-    ignore = ["D1"]        # do not ask for missing docstrings
+
+    [rules]
+    "pydocstyle:D1*" = "off"  # do not ask for missing docstrings
     ```
 
     The repository's ignores and `match` patterns hold. Where ruff's `D` rules are selected, ruff reports instead.

@@ -108,3 +108,10 @@ def test_the_outside_tools_take_an_awkward_name(project, name):
     code = "def step(size):\n    return nothing\n\n\nstep()\n"
     outcome = project.review({}, {name: code}, "--select", "ruff,call-signature")
     assert (outcome.places, outcome.report["skipped"]) == ([("call-signature", name, 5), ("ruff:F821", name, 2)], [])
+
+
+def test_a_name_that_is_not_utf_8_costs_only_its_own_file(project):
+    files = {"\udcff.py": "A = 1\n", "b.py": "def step(size): ...\n\n\nstep()\n"}
+    outcome = project.audit(files, "--select", "call-signature")
+    assert outcome.places == [("call-signature", "b.py", 4)]
+    assert [item["path"] for item in outcome.report["skipped"]] == ["\udcff.py"]

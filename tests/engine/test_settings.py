@@ -121,3 +121,15 @@ def test_settings_in_both_files_are_refused(project):
 
 def test_selecting_only_what_is_switched_off_is_refused(project):
     assert project.audit({"reviewer.toml": '[rules]\n"torch-*" = "off"\n'}, *ONLY_LOADS).status == 2
+
+
+def test_an_audit_says_that_it_did_not_run_what_needs_a_change(project):
+    outcome = project.audit({"a.py": "A = 1"}, "--select", "missed-copy,check:*,torch-load")
+    assert [item["rule"] for item in outcome.report["skipped"]] == ["missed-copy", "check:*"]
+    assert (outcome.status, outcome.report["gate"]["complete"]) == (0, False)
+
+
+def test_an_integer_too_long_for_python_is_refused_as_bad_toml(project):
+    outcome = project.audit({"reviewer.toml": f"size = {'1' * 5000}"})
+    assert outcome.status == 2
+    assert "reviewer.toml" in outcome.err and "not valid TOML" in outcome.err

@@ -141,7 +141,7 @@ def test_a_dry_run_from_a_laptop_prints_and_changes_nothing(pull, github, projec
     pull.push({"io.py": SAFE_LOAD, "gpu.py": DEVICE})
     github.requests.clear()
     monkeypatch.setenv("GITHUB_SERVER_URL", github.url)
-    monkeypatch.setenv("GH_TOKEN", TOKEN)
+    monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
     done = project.run("github", "--pr", f"{REPOSITORY}#{NUMBER}", "--dry-run", "--select", pull.select)
     assert (done.status, pull.writes) == (0, [])
     for expected in (

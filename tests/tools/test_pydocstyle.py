@@ -19,7 +19,7 @@ def codes(outcome):
     [
         ({}, []),
         (GOOGLE, ["D100", "D417"]),
-        ({"reviewer.toml": '[docstrings]\nconvention = "google"\nignore = ["D1"]'}, ["D417"]),
+        ({"reviewer.toml": '[docstrings]\nconvention = "google"\n[rules]\n"pydocstyle:D1*" = "off"'}, ["D417"]),
         ({"setup.cfg": "[pydocstyle]\nconvention = google\nadd_ignore = D100,\n  D104"}, ["D417"]),
         ({"pyproject.toml": '[tool.pydocstyle]\nselect = ["D100"]'}, ["D100"]),
         ({".pydocstyle": "[pydocstyle]\nconvention = google", "a/tox.ini": "[pydocstyle]\nadd-ignore = D4"}, ["D100"]),

@@ -60,8 +60,6 @@ def _parse_cells(cells: list[list[tuple[str, int]]], source: Source) -> PythonFi
 
 
 def _parse(code: str, file_lines: list[int]) -> cst.Module:
-    if len(code) > limits.PYTHON_CHARACTERS:
-        raise UnreadableError(f"its code is larger than the limit of {limits.PYTHON_CHARACTERS // limits.MEGABYTE} MB")
     try:
         return cst.parse_module(code if code.endswith("\n") else f"{code}\n")
     except cst.ParserSyntaxError as error:
