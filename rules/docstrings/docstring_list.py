@@ -8,7 +8,9 @@ from .sections import Line, docstrings
 _ITEM = re.compile(r"(?:(?P<number>\d{1,2})(?P<mark>[.)])|(?P<bullet>[-*])) +(?=\S)")
 _LABEL = r"[`*]*[A-Za-z_][\w ]{0,30}[`*]*(?: \([^()]*\))?: "
 _COUNTED = re.compile(
-    r"\b(step|stage|phase|item|case|rank|dim|dimension|axis|is|to|of|be|by|than|at|and|or|=|TODO:) +$", re.I
+    r"(\b(step|stage|phase|item|case|rank|dim|dimension|axis|is|to|of|be|by|than|at|and|or|TODO:|(eq|fig|sec|alg)\.)"
+    r"|[-+*/=<>]) +$",
+    re.IGNORECASE,
 )
 
 
@@ -77,10 +79,14 @@ def _collapsed(lines: Sequence[Line]) -> Iterator[tuple[Line, Line, int]]:
 
 def _buried_item(text: str, marker: re.Match[str], lines: Sequence[Line]) -> int | None:
     if marker["number"]:
-        following = f"{int(marker['number']) + 1}{marker['mark']} "
+        number, mark = int(marker["number"]), marker["mark"]
+        following = f"{number + 1}{mark} "
         if any(line.text.startswith(following) for line in lines):
             return None
-        pattern = rf"(?<=[^\s,(]) +(?={re.escape(following)} *[A-Z`*])"
+        # A sentence may end in a number, as in "Python 3.", so that counts only where the list is an item short.
+        is_short = number == 1 or any(line.text.startswith(f"{number + 2}{mark} ") for line in lines)
+        end = r"[^\s,(]" if is_short or mark == ")" else "[.:;)`]"
+        pattern = rf"(?<={end}) +(?={re.escape(following)} *[A-Z`*])"
     else:
         bullet = re.escape(marker["bullet"])
         pattern = rf"(?<=[a-z)`][.;]) +(?={bullet} [A-Za-z`*])"

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 import libcst as cst
 
-from reviewer import Finding, Location, PythonFile, PythonRule, Severity, Tree, is_test, statements
+from reviewer import Finding, Location, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, statements
 from reviewer.syntax.python.nodes import docstring_node
 from reviewer.syntax.python.outline import Parameter, parameters_of
 from reviewer.tools.programs import ToolError
@@ -17,8 +17,8 @@ _ASIDES = re.compile(
     r"(notes?|examples?|e|i|default|returns?|raises|yields|todo|warning|where|shape|none|https?|\w*args)"
 )
 _KEEPS_SIGNATURE = re.compile(
-    r"(static|class|abstract)method|override|property|cache|contextmanager|no_grad|inference_mode|jit|compile|fixture"
-    r"|final|torch\.|nvtx|rank_zero|deprecated|pytest|record|autocast"
+    r"(torch|nvtx|pytest)\..*|(.*\.)?((static|class)method|overrides?|(cached_)?property|setter|(lru_)?cache|n?jit|final"
+    r"|(async)?contextmanager|no_grad|inference_mode|compile|fixture|nvtx\w*|rank_zero_only|deprecated|record|autocast)"
 )
 _FEWEST_WITH_SECTIONS = 2
 _USUAL_SHARE = 0.6
@@ -33,7 +33,8 @@ class DocstringSignature(PythonRule):
       decides instead.
     - **Note, in the assertive profile:** it has no sections although most docstrings in the file do.
 
-    Google, NumPy and Sphinx styles are read. The parameters in a class's docstring are held against its `__init__`.
+    Google, NumPy and Sphinx styles are read. The parameters in a class's docstring are held against its `__init__`,
+    unless they are attributes that it sets or parameters of `forward` or `__call__`.
 
     Left alone: stubs, overloads, and parameters that `*args`, `**kwargs` or an unknown decorator may take. In tests,
     only the warning applies.
@@ -90,12 +91,14 @@ class DocstringSignature(PythonRule):
         entries, symbol = docstring.entries or [], file.symbol(function)
         names = {one.name.lstrip("_") for one in parameters_of(function, file)}
         unknown = [one for one in entries if one.name.lstrip("_") not in names and _is_a_claim(one, function, file)]
-        mentioned = {word.lstrip("_") for word in re.findall(r"\w+(?=`|[,:/]| ?\(|\n)", docstring.node.value)}
+        mentioned = {word.lstrip("_") for word in re.findall(r"\b\w+(?=`|[,:/]| ?\(|\n)", docstring.node.value)}
         mentioned |= {entry.name.lstrip("_") for entry in entries}
         left_out = [one.name for one in parameters if "*" not in one.kind and one.name.lstrip("_") not in mentioned]
         left_out = [name for name in left_out if not name.startswith("_")]
-        if any("*" in one.kind for one in parameters) or not _keeps_signature(function, file):
+        if any("*" in one.kind for one in parameters) or not _keeps_signature(function):
             unknown = []
+        elif not is_own:
+            unknown = [one for one in unknown if not _is_of_the_class(one.name, function, file)]
         signature = file.evidence(function, f"`{symbol}` takes {_listed([one.name for one in parameters])}.")
         for entry in unknown:
             renamed = get_close_matches(entry.name, left_out, 1, 0.55 if len(unknown) == len(left_out) == 1 else 0.7)
@@ -180,19 +183,28 @@ def _is_stub(function: cst.FunctionDef, file: PythonFile) -> bool:
     return len(body) <= 1 and all(re.match(r"pass$|\.\.\.|raise NotImplemented", file.code(one)) for one in body)
 
 
-def _keeps_signature(function: cst.FunctionDef, file: PythonFile) -> bool:
-    return all(_KEEPS_SIGNATURE.search(file.code(one.decorator)) for one in function.decorators)
+def _keeps_signature(function: cst.FunctionDef) -> bool:
+    decorators = (one.decorator for one in function.decorators)
+    names = (dotted_name(one.func if isinstance(one, cst.Call) else one) for one in decorators)
+    return all(_KEEPS_SIGNATURE.fullmatch(name or "") for name in names)
 
 
 def _is_a_claim(entry: Entry, function: cst.FunctionDef, file: PythonFile) -> bool:
     """Whether an entry names a parameter, rather than beginning a remark or describing a key or attribute of one."""
-    if _ASIDES.fullmatch(entry.name.lower()) or (
-        entry.name.istitle() and len(entry.name) > 1 and "_" not in entry.name
-    ):
+    names = [one.name for one in _passed(function, file)]
+    is_a_word = re.fullmatch("[A-Z][a-z]+", entry.name) or (entry.name.isupper() and all(map(str.islower, names)))
+    if entry.loose or is_a_word or _ASIDES.fullmatch(entry.name.lower()):
         return False
     body = "\n".join(map(file.code, _code_of(function)))
-    holders = "|".join(one.name for one in _passed(function, file)) or "self"
-    return not entry.extra and not re.search(rf"""\b({holders})(\.|\[["']|\.get\(["']){entry.name}\b""", body)
+    return not re.search(rf"""\b({"|".join(names) or "self"})(\.|\[["']|\.get\(["']){entry.name}\b""", body)
+
+
+def _is_of_the_class(name: str, constructor: cst.FunctionDef, file: PythonFile) -> bool:
+    """Whether a class's docstring may mean one of its weights, or a parameter of a call to an instance."""
+    members = file.scopes.bound_in(file.scopes.scope_of(constructor))
+    calls = [one.node for method in ("forward", "__call__") for one in members.get(method, [])]
+    taken = {one.name for call in calls if isinstance(call, cst.FunctionDef) for one in parameters_of(call, file)}
+    return name in taken or re.search(rf"\bself\.{name}\b", file.code(constructor)) is not None
 
 
 def _ruff_decides(path: str, tree: Tree) -> bool:

@@ -18,11 +18,14 @@ _RETURNS = re.compile(
 )
 _NAME = r"[`\\*]*[A-Za-z_]\w*[`*]*"
 _GOOGLE_ENTRY = re.compile(
-    rf"(?:[-*] )?(?P<names>{_NAME}(?:(?:, *| */ *| and ){_NAME})*)(?: *[(\[].*?[)\]] *:| *:(?!//)| +\(| +--? )"
+    rf"(?:[-*] )?(?P<names>{_NAME}(?:(?:, *| */ *| and ){_NAME})*)"
+    r"(?: *[(\[].*?[)\]] *(?::|--? )| *:(?!//)|(?P<loose> +\(| +--? ))"
 )
 _NUMPY_ENTRY = re.compile(rf"(?P<names>{_NAME}(?:, *{_NAME})*)(?: *:| *\(.*|$)")
-_SPHINX_ENTRY = re.compile(rf"[:@](?:param|parameter|arg|argument|key|keyword) +(?:[^:]*? )?(?P<names>{_NAME}) *:")
-_UNDERLINE = re.compile(r"-{3,}")
+_SPHINX_ENTRY = re.compile(rf"[:@](?:param|parameter|arg|argument|key|keyword) (?:[^:]*? )?(?P<names>{_NAME}) *:")
+_UNDERLINE = re.compile(r"[-=]{3,}")
+_BULLETS = ("- ", "* ")
+_NEXT_SECTION = re.compile(r"(Returns?|Yields?|Raises|Outputs?|Attributes|Shapes?|Examples?|Notes?) ?:{1,2}")
 _HEADING = re.compile(r"[A-Z][a-z]+( [A-Za-z]+)?:.*")
 
 
@@ -35,11 +38,11 @@ class Line(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A documented parameter. An `extra` one stands in a section for further keywords."""
+    """A documented parameter. A `loose` one may be something else: a further keyword, or prose with no colon."""
 
     name: str
     offset: int
-    extra: bool = False
+    loose: bool = False
 
 
 class Docstring(NamedTuple):
@@ -68,18 +71,21 @@ def _read(node: cst.SimpleString, file: PythonFile) -> Docstring:
         lines.append(Line(raw.strip(), indent, offset + margin))
         offset += len(raw) + 1
     written = [line for line in lines if line.text]
-    sections = [*_sections(written), *filter(None, [_entries(written, _SPHINX_ENTRY, extra=False)])]
+    sections = list(_sections(written))
     entries = [entry for section in sections for entry in section] if sections else None
     return Docstring(node, lines, entries, _RETURNS.search(node.raw_value) is not None)
 
 
 def _sections(lines: Sequence[Line]) -> Iterator[list[Entry]]:
     # A section that is indented further belongs to an example or to a callback's description.
-    margin = min((line.indent for line in lines[1:]), default=0)
+    margin = max(min((line.indent for line in lines[1:]), default=0), lines[0].indent if lines else 0)
+    if fields := _entries([line for line in lines if line.indent <= margin], _SPHINX_ENTRY, extra=False):
+        yield fields
     for index, line in enumerate(lines[:-1]):
-        if not (title := _PARAMETERS.fullmatch(line.text)) or (index and line.indent > max(margin, lines[0].indent)):
+        if line.indent > margin or not (title := _PARAMETERS.fullmatch(line.text)):
             continue
-        extra, rest = bool(title["extra"]), lines[index + 1 :]
+        extra = bool(title["extra"])
+        rest = [lines[index + 1], *takewhile(lambda one: not _NEXT_SECTION.fullmatch(one.text), lines[index + 2 :])]
         if _UNDERLINE.fullmatch(rest[0].text):
             end = next((n for n, one in enumerate(rest[2:], 1) if _UNDERLINE.fullmatch(one.text)), len(rest))
             yield _entries([one for one in rest[1:end] if one.indent == rest[0].indent], _NUMPY_ENTRY, extra)
@@ -94,12 +100,14 @@ def _google_items(title: Line, rest: Sequence[Line]) -> list[Line]:
         body = takewhile(lambda line: line.indent > title.indent, rest)
     else:
         body = takewhile(lambda line: line.indent > depth or not _HEADING.fullmatch(line.text), rest)
-    return [line for line in body if line.indent <= depth]
+    # Bullets among plain entries list the values of the entry above.
+    is_bulleted = rest[0].text.startswith(_BULLETS)
+    return [line for line in body if line.indent <= depth and (is_bulleted or not line.text.startswith(_BULLETS))]
 
 
 def _entries(lines: Sequence[Line], pattern: re.Pattern[str], extra: bool) -> list[Entry]:
     return [
-        Entry(name[0], line.offset + entry.start("names") + name.start(), extra)
+        Entry(name[0], line.offset + entry.start("names") + name.start(), extra or entry.lastgroup == "loose")
         for line in lines
         if (entry := pattern.match(line.text))
         for name in re.finditer(r"(?<![*\w])(?!and\b)\w+|(?<=\*\*)\w+(?=\*\*)", entry["names"])

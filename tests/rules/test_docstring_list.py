@@ -12,6 +12,7 @@ def documented(text):
     [
         ("1. Pad the batch.", "2. Split it."),
         ("3) pad the batch", "4) Split it"),
+        ("1. Pad the batch", "2. Split it"),
         ("- Pad the batch.", "- Split it."),
         ("* `ids`: the tokens", "* `mask` (bool): the padding"),
     ],
@@ -32,6 +33,9 @@ def test_an_item_buried_in_a_continuation_line(project):
     [
         "1. Divide by 2. Then pad.",
         "1. Use version 2. Then pad.\n    2. Split.",
+        "1. Pad.\n    2. Requires Python 3. Older ones fail.",
+        "1. Pad.\n    2. Apply Eq. 3. The result is scaled.",
+        "1. Add length + 2. The rest is padding.",
         "- size: length - offset",
         "- weights: scale * values",
         "- Run `a. - b` first.",

@@ -1,6 +1,11 @@
+import random
 import textwrap
 
 import pytest
+
+from reviewer.rules.docstrings.sections import docstrings
+from reviewer.syntax.python.parsing import parse_python
+from reviewer.syntax.source import Source
 
 SELECT = ("--select", "docstring-signature")
 
@@ -44,6 +49,18 @@ def test_a_renamed_parameter_is_one_warning_with_its_line(project, docstring):
         function("Args:\n    other: What.", body="raise NotImplementedError"),
         function("Args:\n    path: Where.", "self, path, _unused"),
         function("Args:\n    See `load_state`."),
+        function("Args:\n    path: Where to\n    look (on every rank).\n    strict: Is the\n    first - rarely."),
+        function("Args:\n    path: Where.\n    strict: One of\n    - keys: Names only.\n    - shapes: Sizes too."),
+        function("Args:\n    path: Where.\n    strict: How.\n\n    IMPORTANT: slow.\n    HF_TOKEN: read if set."),
+        function("Args:\n    path: Where.\n    strict: How.\n    Returns:\n    state: It."),
+        function("Parameters\n----------\npath, strict : str\n\nReturns\n=======\nstate : dict"),
+        function("Parameters\n----------\npath, strict : str\n\nReturns:\nstate : dict"),
+        function("Args:\n    path: Where.\n    file: Old.", "path", above='@deprecated_alias(file="path")'),
+        function("Args:\n    path: Where.\n    device: Injected.", "path", above="@inject(torch.device)"),
+        function(
+            ":param path: Where.\n\nExample::\n\n    def hook(state):\n        '''\n        :param state: It.'''",
+            "path",
+        ),
     ],
 )
 def test_what_is_left_alone(project, code):
@@ -54,6 +71,25 @@ def test_a_class_s_docstring_is_held_against_its_constructor(project):
     code = 'class Router:\n    """Route.\n\n    Args:\n        gate: It.\n    """\n'
     code += "    def __init__(self):\n        self.top_k = 1\n"
     assert project.audit({"a.py": code}, *SELECT).places == [("docstring-signature", "a.py", 5)]
+
+
+@pytest.mark.parametrize("rest", ["        self.gate = make()\n", "    def forward(self, gate):\n        return 1\n"])
+def test_a_module_s_docstring_may_describe_its_weights_or_its_call(project, rest):
+    code = 'class Router:\n    """Route.\n\n    Parameters:\n        gate: It.\n    """\n'
+    code += f"    def __init__(self, top_k):\n        self.top_k = top_k\n{rest}"
+    assert project.audit({"a.py": code}, *SELECT).findings == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        function("Args:\n    path, TILE: Where.\n    BLOCK: Size.", "path, TILE", above="@triton.jit"),
+        function("Args:\n    path (str) Where.\n    mode (str) - How.", "path", above="@torch.no_grad()"),
+        function("Args:\n    - path: Where.\n    - mode: How.", "path", above="@functools.lru_cache(maxsize=1)"),
+    ],
+)
+def test_a_removed_parameter_is_found_under_a_known_decorator(project, code):
+    assert project.audit({"a.py": code}, *SELECT).places == [("docstring-signature", "a.py", 7)]
 
 
 @pytest.mark.parametrize(
@@ -70,3 +106,22 @@ def test_missing_sections_show_only_when_assertive_and_unusual(project):
     files = {"usual.py": full * 2 + bare, "mixed.py": full * 2 + bare * 3}
     assert project.audit(files, *SELECT).findings == []
     assert [one["path"] for one in project.audit({}, *SELECT, "--profile", "assertive").findings] == ["usual.py"]
+
+
+PIECES = [
+    *"\n\n\t\r :,/-*`([])é",
+    *("\n    ", "\n        ", "\n    Args:\n", "\n    Parameters\n    ---\n", "\n    Returns:\n", "\n    :param "),
+    *("path", "mode: ", "strict (bool): ", "**", " and ", "- ", "1. A. ", "2. B. "),
+]
+
+
+def test_every_entry_of_any_docstring_stands_where_it_is_said_to():
+    chance, found = random.Random(0), 0
+    for _ in range(500):
+        noise = "".join(chance.choices(PIECES, k=chance.randint(0, 25)))
+        file = parse_python(Source(f'def load(path):\n    r"""{noise}"""\n    return 1\n'.encode()))
+        for docstring in docstrings(file).values():
+            assert all(file.text.startswith(line.text, line.offset) for line in docstring.lines), noise
+            assert all(file.text.startswith(entry.name, entry.offset) for entry in docstring.entries or ()), noise
+            found += len(docstring.entries or ())
+    assert found
