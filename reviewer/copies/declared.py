@@ -8,7 +8,7 @@ from reviewer.copies.maps import MAPS, MapEntry
 from reviewer.errors import ReviewerError
 from reviewer.findings import Location
 from reviewer.repo.paths import is_within
-from reviewer.repo.snapshot import Snapshot
+from reviewer.repo.snapshot import Snapshot, parents
 from reviewer.settings.loading import nearest
 from reviewer.tree import Tree
 
@@ -33,7 +33,8 @@ class DeclaredCopies:
         self.unread: list[tuple[str | None, str]] = []
         listed = [Pair(source, copy) for source, copies in tree.settings.copies.sources.items() for copy in copies]
         self.declarations = [pair for written in (*listed, *self._mapped()) for pair in self._resolved(written)]
-        self.pairs = [pair for declared in self.declarations for pair in _files(declared, tree.snapshot)]
+        files = (pair for declared in self.declarations for pair in _files(declared, tree.snapshot))
+        self.pairs = list({(pair.source, pair.copy): pair for pair in files}.values())
         self._sources = {pair.copy: pair.source for pair in self.pairs}
 
     def original(self, path: str) -> str:
@@ -63,13 +64,24 @@ class DeclaredCopies:
                 yield Pair(entry.source, entry.copy, Location(path, entry.line, entry.line))
 
     def _resolved(self, pair: Pair) -> Iterator[Pair]:
-        source, copy = map(self._tree.snapshot.resolve, (pair.source, pair.copy))
+        snapshot = self._tree.snapshot
+        source, copy = (_own_path(path, snapshot) for path in (pair.source, pair.copy))
+        # As with `cp`, a file that is copied to a folder keeps its name.
+        if source and source in snapshot and copy in snapshot.folders:
+            copy = _own_path(f"{copy}/{posixpath.basename(pair.source)}", snapshot)
         if not source or not copy:
             where = pair.declared_at.path if pair.declared_at else None
             self.unread.append((where, f"{pair.copy if source else pair.source} is not a path inside the repository"))
         # A link to the source cannot drift.
         elif source != copy:
             yield pair._replace(source=source, copy=copy)
+
+
+def _own_path(written: str, snapshot: Snapshot) -> str | None:
+    """The resolved path, unless it leaves the tree or leads into a submodule."""
+    path = snapshot.resolve(written)
+    around = (snapshot.entries.get(place) for place in (path, *parents(path))) if path else ()
+    return None if any(entry and entry.kind == "submodule" for entry in around) else path
 
 
 def _maps_at(path: str, snapshot: Snapshot, tree: Tree) -> dict[str, list[MapEntry]]:

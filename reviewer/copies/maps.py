@@ -26,15 +26,19 @@ class MapEntry(Struct, frozen=True):
 
 
 def _maps_in(file: PythonFile) -> dict[str, list[MapEntry]]:
-    return {
+    maps = {
         name: [entry for item in value.elements for entry in _entries(item, file)]
         for name, bindings in file.scopes.bound_in(file.module).items()
         if isinstance(value := bindings[-1].value, cst.Dict)
     }
+    for name, entries in maps.items():
+        grows = rf"(?<![\w.]){name}(\[[^\n]*\](\s*\+?=(?!=)|\.(append|extend|add)\()|\.(update|setdefault)\()"
+        entries += [MapEntry(None, None, file.line_at(edit.start())) for edit in re.finditer(grows, file.text)]
+    return maps
 
 
 MAPS: Fact[dict[str, list[MapEntry]]] = Fact(_maps_in, dict[str, list[MapEntry]])
-"""Each dict literal at the top of a module, by name."""
+"""Each dict literal at the top of a module, by name. Each later addition to one is an entry that cannot be read."""
 
 
 def likely_map(tree: Tree) -> str | None:
@@ -81,7 +85,7 @@ def _path(node: cst.CSTNode, file: PythonFile, depth: int = 0) -> str | None:
     joins_folders = False
     match node:
         case cst.FormattedStringText():
-            return node.value
+            return None if "\\" in node.value else node.value.replace("{{", "{").replace("}}", "}")
         case cst.FormattedStringExpression(format_spec=None, conversion=None):
             parts = [node.expression]
         case cst.FormattedString():

@@ -43,7 +43,7 @@ class CopyDrift(RepositoryRule):
         if tree.change is None or tree is tree.change.head:
             for path, reason in declared.unread:
                 tree.skip(path, reason)
-        for pair in dict.fromkeys(declared.pairs):
+        for pair in declared.pairs:
             try:
                 drift = drift_of(pair, tree)
             except UnreadableError as error:
