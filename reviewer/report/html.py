@@ -27,11 +27,9 @@ def render(report: Report, review: Review) -> str:
     style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
     environment = template_environment()
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    texts = {"title": _title(review), "subject": _subject(review), "gate": report.gate, "page": _page(report, review)}
     return environment.get_template("html/report.html.j2").render(
-        title=_title(review),
-        subject=_subject(review),
-        gate=report.gate,
-        page=_all_visible(msgspec.to_builtins(_page(report, review))),
+        **_all_visible(msgspec.to_builtins(texts)),
         style=style,
         script=script,
         policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; base-uri 'none'",

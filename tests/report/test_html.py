@@ -122,13 +122,13 @@ def test_source_text_stays_text(show_report):
         cause=Location("__proto__", 1, 1),
         fix=Fix(MARKUP, (Edit(path, 1, 1, f"{MARKUP}\n"),), safe=False),
     )
-    report = Report((found,), gate=Gate(False, reasons=(MARKUP,)))
+    report = Report((found,), gate=Gate(False, reasons=(f"{MARKUP}\u202e",)))
     page = show_report(report, {path: f"# {MARKUP} \u202e\n", "__proto__": f"{MARKUP}\n"})
     page.click(".finding summary")
     expect(page.locator(".message")).to_have_text(f"{MARKUP} {MARKUP}")
     expect(page.locator("tr.marked")).to_contain_text(f"# {MARKUP} \\u202e")
     expect(page.locator(".proof .code")).to_contain_text(MARKUP)
-    expect(page.locator(".verdict")).to_contain_text(MARKUP)
+    expect(page.locator(".verdict")).to_contain_text(f"{MARKUP}\\u202e")
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
 
 
