@@ -3,18 +3,20 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
-_TOKEN = re.compile(r"""&&|\|\||[;|]|(?:"[^"]*"|'[^']*'|[^\s;|&])+""")
+_TOKEN = re.compile(r"""&&|\|\||[;|]|(?<![<>])&(?!>)|(?:"[^"]*"|'[^']*'|\$\((?:[^()]|\([^()]*\))*+\)|[^\s;|&])+""")
 _PROMPT = re.compile(r"\s*(?:[$%>!]\s*(?=[a-z.])|- )?(?:(?:run|script|command|RUN|CMD):?\s+)?")
 _LAUNCHER = re.compile(
     r"python[\d.]*|torchrun|uv|accelerate|deepspeed|srun|mpirun|sbatch|bash|sh|zsh|source|pytest|coverage|poetry|pixi"
 )
 _INSTALLER = re.compile(r"pip3?|docker|podman|conda|mamba")
-_MODULE_LAUNCHERS = ("torch.distributed.run", "torch.distributed.launch", "pytest", "coverage", "pdb", "cProfile")
+_MODULE_LAUNCHERS = ("torch.distributed.run", "torch.distributed.launch", "pdb", "cProfile")
+_OTHER_PROGRAM = re.compile(r"(?!(run|launch)$)[a-z][\w-]*")
 _ASSIGNMENT = re.compile(r"[A-Z_][A-Z\d_]*=")
-_SCRIPT = re.compile(r"[^=\s]+\.(py|sh|sbatch|slurm|sub)(::\S*)?")
+_SCRIPT = re.compile(r"[^=\s]+\.(py|sh|sbatch|slurm|sub)")
 
 
 class Word(Struct, frozen=True, array_like=True):
@@ -25,8 +27,9 @@ class Word(Struct, frozen=True, array_like=True):
 
 
 class Command(Struct, frozen=True, omit_defaults=True):
-    """`program` is a script's path or, with `is_module`, what follows `-m`; an installer has none.
+    """`program` is a script's path or, with `is_module`, what follows `-m`.
 
+    There is none where a file is only handed to an installer, a linter or pytest, since the flags are then theirs.
     `folder` is where earlier `cd` commands led. `environment` holds the assignments in front.
     """
 
@@ -61,11 +64,15 @@ def _command(words: list[Word], folder: str) -> Command | None:
         return Command(None, tuple(rest), environment, folder=folder)
     if not (_LAUNCHER.fullmatch(first) or (first.startswith("./") and _SCRIPT.fullmatch(first))):
         return None
-    for index, word in enumerate(rest):
-        is_module = index > 1 and rest[index - 1].text == "-m" and first != "pytest"
-        if (is_module and word.text not in _MODULE_LAUNCHERS) or _SCRIPT.fullmatch(word.text):
-            program = Word(word.text.partition("::")[0], word.line)
-            return Command(program, tuple(rest[index + 1 :]), environment, is_module, folder)
+    launches = True
+    for index, (before, word) in enumerate(pairwise([Word("", 0), *rest])):
+        is_module = before.text == "-m"
+        if _LAUNCHER.fullmatch(word.text):
+            launches = word.text != "pytest"
+        elif launches and ((is_module and word.text not in _MODULE_LAUNCHERS) or _SCRIPT.fullmatch(word.text)):
+            return Command(word, tuple(rest[index + 1 :]), environment, is_module, folder)
+        elif _OTHER_PROGRAM.fullmatch(word.text) and not before.text.startswith("-"):
+            launches = False
     return Command(None, tuple(rest), environment, folder=folder)
 
 
@@ -81,7 +88,7 @@ def _simple_commands(text: str, first_line: int) -> Iterator[list[Word]]:
         for token in _TOKEN.findall(line.rstrip().removesuffix("\\")):
             if token.startswith("#"):
                 break
-            if token in ("&&", "||", ";", "|"):
+            if token in ("&&", "||", ";", "|", "&"):
                 yield from filter(None, [words])
                 words = []
             else:

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from itertools import pairwise
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from reviewer import Evidence, Tree
 from reviewer.repo.snapshot import parents
@@ -16,10 +16,13 @@ from .places import Places
 from .stale import Stale, is_placeholder
 
 _INPUT = re.compile(r"[\w./-]+\.(py|sh|ya?ml|toml)|[\w./-]*(requirements[\w.-]*\.txt|Dockerfile[\w.-]*)")
-_OUTPUT_FLAG = re.compile(r"-o|\d?>+|.*(out|save|dest|dump|write|export|log).*", re.IGNORECASE)
+_OUTPUT_FLAG = re.compile(r"-o|--to|\d?>+|.*(out|save|dest|dst|dump|write|export|report|result|log).*", re.IGNORECASE)
 _MAKES_FILE = r"(?:\w >+|\b(?:touch|tee|cp|mv|wget|curl|creat\w+|sav\w+|writ\w+|generat\w+|add|named|called))\s"
 _FORGE_LINK = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/(?:main|master)/(.+)")
 _SITE_CONFIGS = ("mkdocs.yml", "mkdocs.yaml", "conf.py", "docs.yml", "docs.json", "_config.yml", "docusaurus.config.js")
+_OWN_FOLDER = re.compile(
+    r"\..*|\$\(.*|\$\{?((BASE|CI|DIR|GIT(HUB)?|PATH|PROJECT|REPO|ROOT|SCRIPT|SRC|WORK(SPACE)?)_?)+\}?"
+)
 _COMMON_NAMES = ("__init__.py", "README.md", "index.md", "utils.py", "config.yaml", "config.py", "model.py")
 
 
@@ -31,17 +34,19 @@ def stale_files(tree: Tree, page: str, found: Mentions) -> Iterator[Stale]:
         elif reference.kind == "path":
             yield from _missing(tree, page, Word(reference.text, reference.line), None)
     for command in found.commands:
-        for word in _inputs(command):
-            yield from _missing(tree, page, word, command)
+        for word, is_read in _files_named(command):
+            for stale in _missing(tree, page, word, command):
+                yield stale._replace(sure=stale.sure and is_read)
 
 
-def _inputs(command: Command) -> Iterator[Word]:
+def _files_named(command: Command) -> Iterator[tuple[Word, bool]]:
+    """Each file that is no plain output, and whether it is surely read: one that follows another may be written."""
     if command.program and not command.is_module:
-        yield command.program
+        yield command.program, True
     for before, word in pairwise([Word("", 0), *command.environment, *command.arguments]):
-        flag, _, value = word.text.rpartition("=")
+        flag, _, value = word.text.partition("::")[0].rpartition("=")
         if _INPUT.fullmatch(value) and not _OUTPUT_FLAG.fullmatch(flag or before.text.partition("/")[0]):
-            yield Word(value, word.line)
+            yield Word(value, word.line), not (command.program and not flag and _INPUT.fullmatch(before.text))
 
 
 def _missing(tree: Tree, page: str, word: Word, command: Command | None) -> Iterator[Stale]:
@@ -85,6 +90,7 @@ def _dead_link(tree: Tree, page: str, link: Reference) -> Iterator[Stale]:
     sure = "." in written or "/" in written
     moved = _moved_to(tree, path)
     replacement = moved and (f"/{moved}" if written.startswith("/") else posixpath.relpath(moved, start or "."))
+    replacement = replacement and quote(replacement, errors="surrogateescape")
     message = f"This link is dead: `{path}` does not exist."
     yield Stale(written, link.line, message, _proof(tree, path, moved), sure, replacement)
 
@@ -114,10 +120,10 @@ def _is_made_by(tree: Tree, page: str, written: str) -> bool:
 
 
 def _stays_in_tree(tree: Tree, folder: str) -> bool:
-    """Whether `cd` led to a folder of ours, to a variable's value, or to the clone itself."""
+    """Whether `cd` led to a folder of ours, to a variable named for no other project, or to the clone itself."""
     name = posixpath.basename(folder)
     known = {posixpath.basename(path) for path in (*tree.snapshot.folders, *tree.shared(_own_repositories))}
-    return name in known or name.lower() in known or name.startswith(("$", "."))
+    return name in known or name.lower() in known or bool(_OWN_FOLDER.fullmatch(name))
 
 
 def _may_be_built(tree: Tree, page: str, target: str) -> bool:

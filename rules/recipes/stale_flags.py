@@ -37,7 +37,9 @@ def stale_flags(tree: Tree, page: str, found: Mentions) -> Iterator[Stale]:
         elif reference.kind == "flag" and _may_be_own_flag(tree, page, word.text):
             yield from _unknown_option(tree, page, word, "Users are told to pass a flag that is refused")
     for command in found.commands:
-        flags = [Word(flag[0], word.line) for word in command.arguments if (flag := FLAG.match(word.text))]
+        # argparse takes a word with a space in it for a value.
+        words = (word for word in command.arguments if " " not in word.text)
+        flags = [Word(flag[0], word.line) for word in words if (flag := FLAG.match(word.text))]
         script = tree.shared(Places).program_of(command, page) if flags else None
         passes_on = any(word.text == "--" for word in command.arguments)
         for flag_word in flags if script and not passes_on else ():

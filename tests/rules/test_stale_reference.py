@@ -1,4 +1,9 @@
+import random
+import shlex
+
 import pytest
+
+from reviewer.rules.recipes.commands import commands_in
 
 SELECT = ("--select", "stale-reference", "--profile", "assertive")
 
@@ -48,6 +53,10 @@ STALE = [
     "Run `python tools/export.py --out-folder x`.",
     "Pass `--training.compile`.",
     "See `lab.job.Gone`.",
+    "Run `uv run pytest -m slow tools/gone.py::test_all`.",
+    "Run `python tools/export.py & python tools/gone.py 2>&1`.",
+    "Run `srun nsys profile python tools/export.py --gone`.",
+    "Run `cd $REPO_ROOT && python tools/gone.py`.",
 ]
 FINE = [
     "[a](tools/export.py?plain=1) [b](tools/) [c](#top) [d](mailto:a@example.invalid) [e](docs/a%20b.md)",
@@ -59,6 +68,11 @@ FINE = [
     "Create `tools/extra.py`, then run `python tools/extra.py`.",
     "Run `python elsewhere/convert.py` and `python -m torch.utils.collect_env`.",
     "`tools/gone.py` was removed.",
+    "Run `python tools/export.py & tensorboard --logdir runs`.",
+    "Run `python tools/export.py --config $(git rev-parse --show-toplevel)/run.json`.",
+    'Run `python tools/export.py --config "--seed 1"`.',
+    "Run `uv run ruff check tools/export.py --fix` and `python -m pytest tools/export.py --doctest-modules`.",
+    "Run `python lab/job.py --src conf/run.yaml --dst conf/converted.yaml`.",
     "Pass `--training.max-steps` or `--other.key`.",
 ]
 
@@ -67,6 +81,19 @@ def test_each_kind_of_stale_reference_is_certain(project):
     outcome = project.audit({**TREE, "README.md": "\n\n".join(STALE)}, *SELECT)
     assert [line for _, _, line in outcome.places] == list(range(1, 2 * len(STALE), 2))
     assert {finding["confidence"] for finding in outcome.findings} == {"certain"}
+
+
+@pytest.mark.parametrize(
+    "command", ["cd $MEGATRON_DIR && python tools/gone.py", "python lab/job.py conf/run.yaml conf/converted.yaml"]
+)
+def test_a_file_that_may_be_elsewhere_or_an_output_is_suspected(project, command):
+    findings = project.audit({**TREE, "run.sh": command}, *SELECT).findings
+    assert [finding["confidence"] for finding in findings] == ["suspected"]
+
+
+def test_the_fix_of_a_link_is_still_a_link(project):
+    (finding,) = project.audit({**TREE, "README.md": "[a](a%20b.md#top)"}, *SELECT).findings
+    assert finding["fix"]["edits"][0]["text"] == "[a](docs/a%20b.md#top)\n"
 
 
 def test_what_exists_or_is_not_ours_is_left_alone(project):
@@ -150,3 +177,27 @@ def test_a_loose_import_is_a_note_until_the_page_says_where_to_run(project):
 def test_a_page_that_is_not_text_is_listed(project):
     report = project.audit({"README.md": b"caf\xe9 [a](gone.md)"}, *SELECT).report
     assert [item["path"] for item in report["skipped"]] == ["README.md"]
+
+
+def test_a_command_is_split_as_the_shell_splits_it():
+    chance = random.Random(0)
+    words = ["--lr", "--out=a/b", "0.1", "a#b", '"a b"', "'a; b'", '--name="a && b"', "é", '"#"', "other.py"]
+    for _ in range(300):
+        arguments = chance.choices(words, k=chance.randint(0, 6))
+        written = "".join(chance.choice([" ", "\t", " \\\n  ", " \\\r\n"]) + word for word in arguments)
+        ending = chance.choice(["", " # --note", " && ls --all", "; ls --all", " | tee --append", " & ls --all"])
+        (command,) = commands_in(f"python a.py{written}{ending}")
+        assert [word.text for word in command.arguments] == shlex.split(" ".join(arguments))
+
+
+def test_the_words_of_any_text_come_from_their_lines():
+    chance, found = random.Random(0), 0
+    pieces = [*"\n\r\t \\#&|;$()<>=\"'`é", "\npython ", "\nuv run ", "cd ", " -m ", " a.py", " --b", "X=1 ", "pytest "]
+    for _ in range(2000):
+        text = "".join(chance.choices(pieces, k=chance.randint(0, 20)))
+        lines = text.translate(dict.fromkeys(map(ord, "\"'`"))).split("\n")
+        for command in commands_in(text):
+            words = [*command.environment, *filter(None, [command.program]), *command.arguments]
+            assert all(word.text in lines[word.line - 1] for word in words), text
+            found += len(words)
+    assert found
