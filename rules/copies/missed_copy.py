@@ -11,19 +11,17 @@ from reviewer.copies.declared import DeclaredCopies
 from reviewer.repo.diff import FileDiff
 from reviewer.syntax.source import Source
 
-from .kinship import home_of, is_vendored
+from .kinship import is_vendored
 from .logical_lines import Scope, scopes_in
 from .porting import same_edit
 from .repairs import Repair, repairs
-from .siblings import LEAST_LIKENESS, Sibling, siblings
+from .siblings import Sibling, siblings
 
 _FROZEN_PATH = re.compile(r"(?i)(^|[/_])(legacy|deprecated|archived?|frozen|old)([/_]|\.py$)")
 _FORK = re.compile(r"(?i)\bfork(ed)? (of|from)\b|\bvendored\b|\b(deliberate|intentional)(ly)? (fork|diverge|differ)")
 _HEADER_LINES = 30
 _LINES_ABOVE = 4
 _WORDS_SEARCHED = 4
-# Recipes and models drift apart on purpose, so their functions must be closer still.
-_LIKENESS_BETWEEN_RECIPES = 0.9
 
 _LOADER = """
 def restore(loader, folder, rank):
@@ -50,8 +48,9 @@ class MissedCopy(ChangeRule):
     The rule looks for the lines that a small edit replaced, or the gap that it filled, in any near-identical function
     or block, in the same file or another. The stale lines are the location, and the fix makes the same edit there.
 
-    It is a warning when the edit corrects a few tokens or adds a guard, and the two functions were all but the same.
-    It is suspected for other edits, when only a part of the edit applies, and when only a block is alike.
+    It is a warning when the two functions were the same, and the edit adds a guard, corrects an operator or an
+    off-by-one, or turns a keyword on. It is suspected when they already differed, when only a part of the edit
+    applies, and when it adds, drops or swaps a name or value, since the reason for that often holds in one place only.
 
     It leaves alone edits to comments, layout, messages, logging, annotations and local names; functions that were
     reworked or given other parameters; edits that need something which the other file does not have; tests; vendored
@@ -97,15 +96,16 @@ class MissedCopy(ChangeRule):
         all_apply = len({repair.start for repair, _ in missed}) == len(edited.repairs)
         # An edit that uses something which the change itself introduces is more likely part of a feature.
         earlier = _at_base(source, change) or source
-        all_are_fixes = all(repair.looks_like_a_fix and _can_take(earlier, repair) for repair in edited.repairs)
-        is_next_door = home_of(source.path, change.head) == home_of(edited.source.path, change.head)
+        all_are_fixes = all(
+            repair.looks_like_a_fix and repair.keeps_its_operands and _can_take(earlier, repair)
+            for repair in edited.repairs
+        )
         for repair, sibling in missed:
             if repair.looks_like_a_fix or (all_apply and sibling.likeness):
-                is_close = sibling.likeness >= (LEAST_LIKENESS if is_next_door else _LIKENESS_BETWEEN_RECIPES)
                 edit = same_edit(repair, edited.source, sibling, source) if all_apply else None
                 yield replace(
                     self._missed(repair, edited.source, sibling, source),
-                    suspected=not (all_apply and all_are_fixes and is_close),
+                    suspected=not (all_apply and all_are_fixes and sibling.likeness == 1),
                     fix=self.fix("Make the same edit", edit),
                 )
 

@@ -12,6 +12,7 @@ _MOST_LINES_EDITED = 8
 _LEAST_KEPT = 0.6
 _LONGEST_SCOPE = 1500
 _OWN_STATE = re.compile(r"self|cls|args|\w*(config|cfg)")
+_NO_OPERAND = re.compile(r"\b(not|and|or|is)\b|[-+] 1(?![\w.])|[(,] \w+ = True\b")
 _ONLY_REPORTS = re.compile(r"(?i)(^|[._])(print\w*|log|logger|logging|warn|warnings|log_\w*rank\w*)($|\.)")
 
 
@@ -47,6 +48,11 @@ class Repair(NamedTuple):
             and not _adds_an_option(old, new)
             for old, new in zip(self.removed, self.added, strict=True)
         )
+
+    @property
+    def keeps_its_operands(self) -> bool:
+        """Whether the old lines keep their names and values, in order. Other choices may suit one place only."""
+        return not self.removed or list(map(_operands, self.removed)) == list(map(_operands, self.added))
 
 
 def repairs(before: Scope, after: Scope) -> Iterator[Repair]:
@@ -104,6 +110,10 @@ def _parameters(scope: Scope) -> list[str]:
 def _adds_an_option(old: Line, new: Line) -> bool:
     """A test that accepts one more string is new support for something, which the copy may not want."""
     return new.tokens[0] in ("if", "elif") and set(filter(is_string, old.tokens)) < set(filter(is_string, new.tokens))
+
+
+def _operands(line: Line) -> list[str]:
+    return re.findall(r"\w+", _NO_OPERAND.sub("", " ".join(_behaviour(line))))
 
 
 def _is_guard(lines: list[Line]) -> bool:

@@ -9,7 +9,7 @@ from reviewer.copies.drift import shared_start
 from .logical_lines import Line, Scope
 from .repairs import Repair
 
-LEAST_LIKENESS = 0.8
+_LEAST_LIKENESS = 0.8
 _SHORTEST_FUNCTION = 3
 _FEWEST_TOKENS = 30
 _SHORTEST_BLOCK = 6
@@ -66,4 +66,4 @@ def _alike(repair: Repair, texts: list[tuple[str, ...]], start: int) -> int:
         blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
         shared += [text for block in blocks for text in ours[block.a : block.a + block.size]]
     is_substantial = len(shared) >= _SHORTEST_FUNCTION and sum(map(len, shared)) >= _FEWEST_TOKENS
-    return len(shared) if is_substantial and 2 * len(shared) >= LEAST_LIKENESS * (len(old) + len(texts)) else 0
+    return len(shared) if is_substantial and 2 * len(shared) >= _LEAST_LIKENESS * (len(old) + len(texts)) else 0

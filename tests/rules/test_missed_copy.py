@@ -65,7 +65,6 @@ def test_the_stale_lines_are_the_location_and_the_edit_is_the_cause(review):
         lambda code: (
             "\ufeff" + code.replace('["seen"] * loader.batch_size', "[\n'seen'\n] * loader.batch_size  # so far")
         ),
-        lambda code: code.replace("    path =", "    barrier()\n    path ="),
     ],
 )
 def test_the_fix_makes_the_same_edit_in_a_sibling_of_another_style(review, edited, restyle):
@@ -73,6 +72,32 @@ def test_the_fix_makes_the_same_edit_in_a_sibling_of_another_style(review, edite
     (finding,) = review(before, {"a.py": edited})
     assert not finding.suspected
     assert fixed_files(snapshot(before), [whole_fix(finding)]) == {"b.py": restyle(edited).encode()}
+
+
+def test_a_sibling_that_already_differed_is_suspected_and_gets_the_same_edit(review):
+    old, new = (code.replace("    path =", "    barrier()\n    path =") for code in (OLD, NEW))
+    before = {"a.py": OLD, "b.py": old}
+    (finding,) = review(before, {"a.py": NEW})
+    assert finding.suspected
+    assert fixed_files(snapshot(before), [whole_fix(finding)]) == {"b.py": new.encode()}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "suspected"),
+    [
+        ("* loader", "// loader", False),
+        ('state["epoch"]', 'state["epoch"] + 1', False),
+        ("not path.exists()", "path.exists()", False),
+        ("load(path)", "load(path, map_location=rank)", True),
+        ('state["seen"] * loader.batch_size', 'state["seen"].sum() * loader.batch_size', True),
+        (", skip=seen", "", True),
+        ("skip=seen", "skip=rank", True),
+        ("skip=seen", "skip=seen, strict=False", True),
+    ],
+)
+def test_an_edit_that_changes_an_operand_is_only_suspected(review, old, new, suspected):
+    (finding,) = review({"a.py": OLD, "b.py": OLD}, {"a.py": OLD.replace(old, new)})
+    assert finding.suspected == suspected
 
 
 def test_a_sibling_in_the_same_file(review):
