@@ -32,11 +32,14 @@ def removed_names(tree: Tree, page: str) -> Iterator[Stale]:
             yield Stale(name, source.line_at(found.start()), message, (evidence,), sure=False)
 
 
-def was_defined(name: str, change: Change) -> bool:
-    """Whether a changed file used to define a function, class, field or key of this name."""
+def lost_its_definition(name: str, change: Change) -> bool:
+    """Whether a changed file used to define a function, class, field or key of this name, and no longer does."""
     defines = re.compile(rf"^\s*((async def|def|class) {re.escape(name)}\b|{re.escape(name)}(:| = ))", re.MULTILINE)
-    before = (change.base.source(diff.old_path) for diff in change.files if diff.old_path)
-    return any(source and source.path.endswith(_CODE) and defines.search(source.text) for source in before)
+
+    def is_in(tree: Tree, path: str | None) -> bool:
+        return bool(path and path.endswith(_CODE) and (source := tree.source(path)) and defines.search(source.text))
+
+    return any(is_in(change.base, diff.old_path) and not is_in(change.head, diff.path) for diff in change.files)
 
 
 def _is_in_code(tree: Tree, name: str) -> bool:

@@ -63,7 +63,8 @@ def _missing(tree: Tree, page: str, word: Word, command: Command | None) -> Iter
         return
     moved = _moved_to(tree, path) if path else None
     # In prose a path may be another project's, or an example, unless its folder is here or the file went elsewhere.
-    looks_ours = posixpath.dirname(path or "") in tree.snapshot.folders or places.named_like(word.text)
+    has_folder = posixpath.dirname(path or "") in tree.snapshot.folders and not _links_to_twin(tree, page, word.text)
+    looks_ours = has_folder or places.named_like(word.text)
     sure = path is not None and bool(moved or (command and looks_ours)) and _stays_in_tree(tree, folder)
     outcome = "This command fails" if command else "Readers are sent to a file that is not there"
     replacement = None
@@ -83,16 +84,26 @@ def _dead_link(tree: Tree, page: str, link: Reference) -> Iterator[Stale]:
         start = "" if written.startswith("/") else posixpath.dirname(page)
     snapshot, places = tree.snapshot, tree.shared(Places)
     path = snapshot.resolve(posixpath.join(start, unquote(written).lstrip("/")))
-    if path is None or path in snapshot.entries or path in snapshot.folders or places.is_untracked(path):
+    if path is None or _exists(tree, path) or places.is_untracked(path):
         return
     if not forge and _may_be_built(tree, page, written):
         return
     sure = "." in written or "/" in written
-    moved = _moved_to(tree, path)
+    message = f"This link is dead: `{path}` does not exist."
+    if (moved := snapshot.resolve(unquote(written))) and "/" in moved and _exists(tree, moved):
+        # Such links come by the dozen, and equal messages make them one comment.
+        message = f"This link is dead: it starts at the repository's root, but links in `{page}` start beside it."
+        proof = _proof(tree, path, None)
+    else:
+        moved = _moved_to(tree, path)
+        proof = _proof(tree, path, moved)
     replacement = moved and (f"/{moved}" if written.startswith("/") else posixpath.relpath(moved, start or "."))
     replacement = replacement and quote(replacement, errors="surrogateescape")
-    message = f"This link is dead: `{path}` does not exist."
-    yield Stale(written, link.line, message, _proof(tree, path, moved), sure, replacement)
+    yield Stale(written, link.line, message, proof, sure, replacement)
+
+
+def _exists(tree: Tree, path: str) -> bool:
+    return path in tree.snapshot.entries or path in tree.snapshot.folders
 
 
 def _moved_to(tree: Tree, path: str) -> str | None:
@@ -117,6 +128,13 @@ def _is_made_by(tree: Tree, page: str, written: str) -> bool:
     source, name = tree.source(page), re.escape(posixpath.basename(written))
     made = rf"{_MAKES_FILE}[^\n]{{0,120}}{name}|^\s*#\s*[\w./-]*{name}\s*$|title=\S*{name}"
     return bool(source and re.search(made, source.text, re.IGNORECASE | re.MULTILINE))
+
+
+def _links_to_twin(tree: Tree, page: str, written: str) -> bool:
+    """Whether the page links into another repository's folder of the name with which a path starts."""
+    source, top = tree.source(page), re.escape(written.removeprefix("./").partition("/")[0])
+    linked = re.findall(rf"github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/[\w.-]+/{top}/", source.text if source else "")
+    return any(name.lower() not in tree.shared(_own_repositories) for name in linked)
 
 
 def _stays_in_tree(tree: Tree, folder: str) -> bool:

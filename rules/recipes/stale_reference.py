@@ -12,7 +12,7 @@ from reviewer.syntax.source import Source
 
 from .causes import line_that_broke
 from .mentions import IN_PROGRAM, SCRIPTS, mentions
-from .removed_names import edited_names, removed_names, was_defined
+from .removed_names import edited_names, lost_its_definition, removed_names
 from .stale import Stale
 from .stale_files import stale_files
 from .stale_flags import stale_flags
@@ -92,7 +92,7 @@ class StaleReference(RepositoryRule):
         word = re.split(r"/|^--[\w-]+\.", finding.location.subject.rstrip("/"))[-1]
         cause = line_that_broke(finding, word, change)
         names = {posixpath.basename(diff.old_path or "") for diff in change.files if diff.old_path != diff.path}
-        was_ours = word in names or was_defined(word, change)
+        was_ours = word in names or lost_its_definition(word, change)
         return replace(finding, suspected=finding.suspected and not was_ours, cause=cause)
 
     def _stale(self, stale: Stale, source: Source) -> Finding:

@@ -91,6 +91,20 @@ def test_a_file_that_may_be_elsewhere_or_an_output_is_suspected(project, command
     assert [finding["confidence"] for finding in findings] == ["suspected"]
 
 
+@pytest.mark.parametrize(("owner", "confidence"), [("other", "suspected"), ("team", "certain")])
+def test_a_command_may_be_for_another_repository_that_the_page_links_to(project, owner, confidence):
+    page = f"See [this](https://github.com/{owner}/lab/blob/main/tools/export.py). Run `python tools/gone.py`."
+    assert [item["confidence"] for item in project.audit({**TREE, "README.md": page}, *SELECT).findings] == [confidence]
+
+
+def test_links_that_start_at_the_root_are_one_finding(project):
+    (finding,) = project.audit({**TREE, "docs/use.md": "[a](tools/export.py)\n[b](lab/__init__.py)"}, *SELECT).findings
+    assert [edit["text"] for edit in finding["fix"]["edits"]] == [
+        "[a](../tools/export.py)\n",
+        "[b](../lab/__init__.py)\n",
+    ]
+
+
 def test_the_fix_of_a_link_is_still_a_link(project):
     (finding,) = project.audit({**TREE, "README.md": "[a](a%20b.md#top)"}, *SELECT).findings
     assert finding["fix"]["edits"][0]["text"] == "[a](docs/a%20b.md#top)\n"
@@ -165,6 +179,12 @@ def test_inline_code_is_stale_once_the_change_removes_its_last_use(project):
     before = {"README.md": page, "io.py": "def load_shard(keep_last):\n    read(torch_dtype=1)"}
     findings = project.review(before, {"io.py": "def load(keep_last):\n    read()"}, *SELECT).findings
     assert [(item["line"], item["confidence"]) for item in findings] == [(1, "certain"), (3, "suspected")]
+
+
+def test_a_config_key_that_looks_like_a_module_s_name_stays_suspected_when_its_config_is_edited(project):
+    before = {"dataset.py": "size = 1", "run.yaml": "dataset:\n  options: {path: a}\n"}
+    after = {"run.yaml": "dataset:\n  options: {path: b}\n", "README.md": "Set `dataset.options.path`."}
+    assert [item["confidence"] for item in project.review(before, after, *SELECT).findings] == ["suspected"]
 
 
 def test_a_loose_import_is_a_note_until_the_page_says_where_to_run(project):
