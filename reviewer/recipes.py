@@ -16,7 +16,7 @@ class Units:
     """The folders that stand on their own. Get one with `tree.shared(Units)`.
 
     `declared` are named by `[recipes] units`. `guessed` have Python code and their own requirements,
-    project file or Dockerfile. The root is never a unit.
+    project file or Dockerfile. The root is never a unit, and its `src` is never guessed to be one.
     """
 
     def __init__(self, tree: Tree) -> None:
@@ -27,7 +27,7 @@ class Units:
         self.guessed = frozenset(
             folder
             for folder, name in map(posixpath.split, tree.paths())
-            if folder and folder in with_code and _OWN_ENVIRONMENT.fullmatch(name)
+            if folder not in ("", "src") and folder in with_code and _OWN_ENVIRONMENT.fullmatch(name)
             if name != "setup.py" or not _is_in_package(folder, tree)
         )
 

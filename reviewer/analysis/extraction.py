@@ -26,10 +26,10 @@ class Failure(msgspec.Struct, frozen=True):
         return FAILURE_MARK + msgspec.json.encode(self)
 
 
-def extract(data: bytes, suffix: str, facts: Sequence[Fact[Any]]) -> list[bytes]:
+def extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]]) -> list[bytes]:
     """Each fact's JSON, or its failure. The file is parsed once, and one fact's crash does not cost the others."""
     try:
-        source = Source(data, suffix)
+        source = Source(data, file_name)
         file = parse_python(source) if any(fact.python for fact in facts) else None
     except Exception as error:
         return [_failure(error, of_file=True)] * len(facts)

@@ -14,6 +14,7 @@ MARKDOWN = MARKDOWN_SUFFIXES
 
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
 _HTML_LINK = re.compile(r"""<(?:a|img|source|video)\s[^<>]*?\b(?:href|src)=["']([^"'<>]+)["']""")
+_MDX_COMMENT = re.compile(r"\{/\*(?:(?!\{/\*).)*?\*/\}", re.DOTALL)
 _FENCE = re.compile(r"^\s*(```|~~~)", re.MULTILINE)
 
 
@@ -37,6 +38,7 @@ def parse_markdown(source: Source) -> Page:
     """Read a page as GitHub does. What is commented out is left out."""
     page = Page([], [], [])
     text = _LINE_END.sub("\n", source.text)
+    text = _MDX_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     _collect(text, 1, page, html=True)
     return page if text.count("\n") == source.text.count("\n") else _on_gits_lines(page, source)
 

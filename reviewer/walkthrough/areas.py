@@ -45,8 +45,7 @@ def changed_areas(change: Change, files: Sequence[ChangedFile]) -> tuple[Area, .
 
 
 def _area(path: str, tree: Tree) -> str:
-    """A recipe, or else two folders down. `src` holds everything, so it is neither a recipe nor counted."""
-    unit = tree.shared(Units).likely_unit(path)
-    if unit and unit != "src":
+    """A recipe, or else two folders down. `src` holds everything, so it is not counted."""
+    if unit := tree.shared(Units).likely_unit(path):
         return unit
     return "/".join(path.split("/")[:-1][: 2 + path.startswith("src/")]) or "."

@@ -37,13 +37,7 @@ def _home_of(path: str, tree: Tree) -> str:
     if declared := units.declared_unit(path):
         return declared
     unit = units.likely_unit(path) or ""
-    # A Dockerfile in `src` does not make it a recipe.
-    is_in_a_recipe = unit not in ("", "src")
-    if (
-        _IS_SHIPPED_ALONE.search(path)
-        or _says_it_is_copied(path, tree)
-        or (not is_in_a_recipe and _STANDS_ALONE.search(path))
-    ):
+    if _IS_SHIPPED_ALONE.search(path) or _says_it_is_copied(path, tree) or (not unit and _STANDS_ALONE.search(path)):
         return path
     family_member = _ONE_OF_A_KIND.match(path)
     return max(unit, family_member[0] if family_member else "", key=len)

@@ -122,8 +122,9 @@ def _pages(tree: Tree) -> Iterator[str]:
         if tree.is_excluded(path) or _RECORD_OF_THE_PAST.search(path) or (is_code and is_test(path)):
             continue
         if (source := tree.source(path)) is None:
+            # Asking for a page's mentions lists it as skipped, with the reason.
             if tree.in_focus(path) and path.endswith(MARKDOWN):
-                tree.skip(path, "it could not be read as text")
+                yield path
             continue
         text = " ".join(tree.shared(_possible_references)(source.text)) if is_code else source.text
         if tree.in_focus(path):

@@ -221,3 +221,14 @@ def test_the_words_of_any_text_come_from_their_lines():
             assert all(word.text in lines[word.line - 1] for word in words), text
             found += len(words)
     assert found
+
+
+def test_a_link_in_an_mdx_comment_is_left_alone(project):
+    page = "{/*\n[old](src/old.py)\n*/}\n\n[the loop](src/train.py)\n"
+    outcome = project.audit({"guide.mdx": page, "src/loop/train.py": "", "src/loop/old.py": ""}, *SELECT)
+    assert outcome.places == [("stale-reference", "guide.mdx", 5)]
+
+
+def test_a_page_that_cannot_be_read_is_listed_with_the_reason(project):
+    (skipped,) = project.audit({"README.md": b"caf\xe9"}, *SELECT).report["skipped"]
+    assert (skipped["path"], skipped["reason"]) == ("README.md", "line 1 is not valid utf-8; save the file as UTF-8")
