@@ -3,17 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from reviewer import Change, Tree, is_test
+from reviewer import Change, Location, Tree, is_test
 from reviewer.modules import Modules, Symbol
 from reviewer.tools.stubs import KNOWN_CLASSES
 
 from .classes import PLAIN_BASES, subclasses
+from .wrappers import may_be_rewritten
 
 _SETS_ANY_ATTRIBUTE = re.compile(
     r"setattr(__)?\(\s*(self|cls)\s*,\s*(?![\"'\s])|self\.__dict__|vars\(self\)"
-    r"|def __getattr(ibute)?__|metaclass=(?!(abc\.)?ABC)"
-    r"|\.(register_(buffer|parameter|module)|add_module)\(\s*(?![\"'\s])"
+    r"|def __getattr(ibute)?__"
+    r"|\.(register_(buffer|parameter|module)|add_module)\(\s*(?!(name=)?[\"']|\s)"
 )
+_SETS_COMPUTED_NAMES = re.compile(r"""\bsetattr\(\s*(?!self\b|cls\b)\w+\s*,\s*(?![\"'\s])""")
+_HANDS_ITSELF_OVER = re.compile(r"\b(?!super\b|type\b|isinstance\b|(get|has|set)attr\b|__init__\b)\w+\(\s*self\s*[,)]")
+_ABSTRACT = re.compile(r"Base|Abstract")
 
 
 def removal_of(owner: Symbol, name: str, change: Change) -> tuple[str, int] | None:
@@ -35,23 +39,52 @@ def family_of(owner: Symbol, tree: Tree) -> tuple[list[Symbol], list[str]]:
     return list(family), [name for _, foreign in lineages for name in foreign if name not in known]
 
 
-def may_have(owner: Symbol, name: str, tree: Tree) -> bool:
+def may_define(owner: Symbol, name: str, tree: Tree) -> bool:
     """Whether a class itself defines an attribute, or sets some in ways that cannot be followed."""
-    outline, source = tree.outline(owner.path), tree.source(owner.path)
-    if not outline or not source or not owner.definition:
+    outline = tree.outline(owner.path)
+    if not outline or not owner.definition or outline.get(f"{owner.definition.name}.{name}"):
         return True
-    body = "\n".join(source.lines[owner.definition.line - 1 : owner.definition.end_line])
-    by_name = re.search(
-        rf"""(\(|self,|__slots__.*)\s*["']{name}["']|\b(as|for) self\.{name}\b|\.{name}\b[\w., ]*=[^=]""", body
-    )
-    return bool(outline.get(f"{owner.definition.name}.{name}") or by_name or _SETS_ANY_ATTRIBUTE.search(body))
+    body = _code_of(owner, tree)
+    by_string = rf"""(\b(self|cls),|(self|cls|super\(\))\.\w+\(|\bname=|__slots__[^)\]]*)\s*["']{name}["']"""
+    by_statement = rf"\b(as |for [\w., ]*)self\.{name}\b(?!\.)|{_assignment(name)}"
+    return bool(re.search(f"{by_string}|{by_statement}", body) or _SETS_ANY_ATTRIBUTE.search(body))
+
+
+def may_be_filled_in(family: Sequence[Symbol], read: Location, tree: Tree) -> bool:
+    """Whether a decorator, a helper or a user's subclass may add attributes, by names that no code spells out."""
+    modules, owner = tree.shared(Modules), family[0]
+    assert owner.definition
+    # Ray's decorator is the one whose effect ty is told.
+    if any(
+        one.definition and "ray.remote" not in one.definition.decorators and may_be_rewritten(one, tree)
+        for one in family
+    ):
+        return True
+    constructors = (modules.member(one, name) for one in family for name in ("__init__", "__post_init__"))
+    if any(one and _HANDS_ITSELF_OVER.search(_code_of(one, tree).partition("(")[2]) for one in constructors):
+        return True
+    is_abstract = _ABSTRACT.search(owner.definition.name) or "abc.ABC" in owner.definition.bases
+    if is_abstract and not subclasses(owner, tree):
+        return True
+    is_inside = read.path == owner.path and owner.definition.line <= read.line <= owner.definition.end_line
+    sources = filter(None, map(tree.source, {owner.path, read.path}))
+    return not is_inside and any(_SETS_COMPUTED_NAMES.search(source.text) for source in sources)
+
+
+def _code_of(symbol: Symbol, tree: Tree) -> str:
+    source, definition = tree.source(symbol.path), symbol.definition
+    return "\n".join(source.lines[definition.line - 1 : definition.end_line]) if source and definition else ""
+
+
+def _assignment(name: str) -> str:
+    """A pattern for an assignment to an attribute, alone or in a tuple, which `f(a.name, key=1)` is not."""
+    return rf"\.{name}(?: *:[^=\n]+|[)\]]*(?:,[\w.,*()\[\] ]* )?) *=(?!=)"
 
 
 def is_set_from_outside(name: str, paths: Sequence[str], tree: Tree) -> bool:
     """Whether code gives some object this attribute other than through `self`."""
-    setting = re.compile(
-        rf"""(?<!\bself)\.{name}\s*(:[^=\n]+)?=(?!=)|(setattr\([^()]*,|(register_\w+|add_module)\()\s*["']{name}["']"""
-    )
+    by_string = rf"""(setattr(__)?\([^()]*,|(register_\w+|add_module)\()\s*["']{name}["']"""
+    setting = re.compile(rf"(?<!\bself){_assignment(name)}|{by_string}")
     sources = filter(None, map(tree.source, tree.mentioning([name], paths)))
     return any(setting.search(source.text) for source in sources)
 
@@ -64,7 +97,11 @@ def may_be_a_stand_in(owner: Symbol, name: str, path: str, is_removed: bool, tre
     return not is_removed or not outline or any(one.name.endswith(f".{name}") for one in outline.definitions)
 
 
-def is_incomplete(owner: Symbol) -> bool:
-    """A mixin or a protocol stands for classes that we may not see."""
-    assert owner.definition
-    return "mixin" in owner.definition.name.lower() or any(base.endswith("Protocol") for base in owner.definition.bases)
+def is_incomplete(owner: Symbol, tree: Tree) -> bool:
+    """A mixin or a protocol stands for classes that we may not see, and an empty class is there to be filled."""
+    outline, definition = tree.outline(owner.path), owner.definition
+    assert outline
+    assert definition
+    if not definition.bases and not any(one.name.startswith(f"{definition.name}.") for one in outline.definitions):
+        return True
+    return "mixin" in definition.name.lower() or any(base.endswith("Protocol") for base in definition.bases)

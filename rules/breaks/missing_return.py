@@ -3,12 +3,13 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from reviewer import Change, ChangeRule, Finding, PythonFile, dotted_name, statements
+from reviewer import Change, ChangeRule, Finding, PythonFile, statements
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
+from .exits import is_endless, never_returns
 from .sites import ReadsSites, Site, innermost, new_diagnostics
 
-_NEVER_RETURNS = re.compile(r"exit|fail|error|abort|raise|throw|skip|die|never|unreachable|exec", re.IGNORECASE)
+_RESULT_IS_UNUSED = re.compile(r"__(init|post_init|del|a?exit|(set|del)(item|attr)|setstate)__")
 
 
 class MissingReturn(ReadsSites, ChangeRule):
@@ -16,9 +17,10 @@ class MissingReturn(ReadsSites, ChangeRule):
 
     The caller then fails somewhere else, far from the cause. Add the `return`, raise an error, or correct the type.
 
-    Where the function ends in a loop, a `match` or an `if`/`elif` chain, which may cover every case that occurs,
-    the finding is only suspected. Stubs and abstract methods are left alone, and so is a function that ends by
-    calling something like `exit` or `fail`. Only what a change brings is reported.
+    Where the function ends in a loop, a `match`, an assertion or several tests in a row, which may cover every case
+    that occurs, the finding is only suspected. Left alone: stubs, abstract methods, methods whose result Python does
+    not need, such as setters, and a function that ends by calling something like `exit` or `fail`. Only what a change
+    brings is reported.
     """
 
     id = "missing-return"
@@ -45,48 +47,62 @@ class MissingReturn(ReadsSites, ChangeRule):
 
     def site(self, diagnostic: Diagnostic, offset: int, file: PythonFile) -> Site | None:
         function = next(iter(innermost(cst.FunctionDef, offset, file)), None)
-        if function is None or function.returns is None:
+        if function is None or function.returns is None or _owes_no_result(function, file):
             return None
-        if any("abstract" in file.code(decorator) for decorator in function.decorators):
+        promised = " ".join(file.code(function.returns.annotation).split())
+        if promised.endswith(("NoReturn", "Never")) or not (ends := list(_open_ends(function.body, file))):
             return None
-        if not (ends := list(_open_ends(function.body))):
-            return None
+        sure = [end for end in ends if " always " in diagnostic.message or not _may_cover_every_case(end, file)]
         step = "The function can end after this with no `return`."
         return Site(
             file.locate(function, through=function.returns),
-            " ".join(file.code(function.returns.annotation).split()),
-            doubtful=" always " not in diagnostic.message and all(map(_may_cover_every_case, ends)),
-            evidence=(file.evidence(ends[0], step),),
+            promised,
+            doubtful=not sure,
+            evidence=(file.evidence((sure or ends)[0], step),),
         )
 
 
-def _open_ends(block: cst.BaseSuite) -> Iterator[cst.CSTNode]:
+def _owes_no_result(function: cst.FunctionDef, file: PythonFile) -> bool:
+    decorators = (file.code(one.decorator) for one in function.decorators)
+    return _RESULT_IS_UNUSED.fullmatch(function.name.value) is not None or any(
+        "abstract" in name or name.endswith((".setter", ".deleter")) for name in decorators
+    )
+
+
+def _open_ends(block: cst.BaseSuite, file: PythonFile) -> Iterator[cst.CSTNode]:
     """The last statements of a block after which it may go on."""
-    match last := statements(block)[-1]:
-        case cst.Return() | cst.Raise() | cst.Assert():
-            return
-        case cst.Expr(value=cst.Call(func=func)) if _never_returns(dotted_name(func) or ""):
-            return
-        case cst.With():
-            yield from _open_ends(last.body)
-        case cst.Try():
-            for part in (last.orelse or last, *last.handlers):
-                yield from _open_ends(part.body)
+    last = statements(block)[-1]
+    if isinstance(last, cst.Return | cst.Raise) or never_returns(last, file):
+        return
+    arms, may_be_passed = _arms(last, file)
+    for arm in arms:
+        yield from _open_ends(arm, file)
+    if may_be_passed:
+        yield last
+
+
+def _arms(statement: cst.CSTNode | None, file: PythonFile) -> tuple[list[cst.BaseSuite], bool]:
+    """The blocks in which a statement can end, and whether it can also end in none of them."""
+    match statement:
+        case cst.With() | cst.Else():
+            return [statement.body], False
+        case cst.Try() | cst.TryStar():
+            return [(statement.orelse or statement).body, *(handler.body for handler in statement.handlers)], False
         case cst.If():
-            branch: cst.If | cst.Else | None = last
-            while branch:
-                yield from _open_ends(branch.body)
-                if isinstance(branch, cst.Else):
-                    return
-                branch = branch.orelse
-            yield last
-        case _:
-            yield last
+            later, may_be_passed = _arms(statement.orelse, file)
+            return [statement.body, *later], may_be_passed
+        case cst.Match():
+            last = statement.cases[-1]
+            takes_the_rest = isinstance(last.pattern, cst.MatchAs) and not last.pattern.pattern and not last.guard
+            return [case.body for case in statement.cases], not takes_the_rest
+        case cst.For() if is_endless(statement.iter, file):
+            return [], bool(file.find(cst.Break, statement))
+    return [], True
 
 
-def _never_returns(name: str) -> bool:
-    return "log" not in name.lower() and _NEVER_RETURNS.search(name.rpartition(".")[2]) is not None
-
-
-def _may_cover_every_case(end: cst.CSTNode) -> bool:
-    return isinstance(end, cst.For | cst.While | cst.Match) or (isinstance(end, cst.If) and end.orelse is not None)
+def _may_cover_every_case(end: cst.CSTNode, file: PythonFile) -> bool:
+    if not isinstance(end, cst.If):
+        return isinstance(end, cst.For | cst.While | cst.Match | cst.Assert)
+    block = file.parent(end)
+    before = statements(block)[-2:-1] if isinstance(block, cst.IndentedBlock) else []
+    return end.orelse is not None or any(isinstance(one, cst.If) and file.find(cst.Return, one) for one in before)

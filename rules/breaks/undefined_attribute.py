@@ -20,7 +20,15 @@ from reviewer.modules import Modules, Symbol
 from reviewer.tools.stubs import KNOWN_CLASSES, MODULE_MEMBERS
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
-from .attributes import family_of, is_incomplete, is_set_from_outside, may_be_a_stand_in, may_have, removal_of
+from .attributes import (
+    family_of,
+    is_incomplete,
+    is_set_from_outside,
+    may_be_a_stand_in,
+    may_be_filled_in,
+    may_define,
+    removal_of,
+)
 from .classes import ClassIndex
 from .missing_modules import may_hold, search_folders
 from .sites import ReadsSites, Site, expects, innermost, line_replacing, new_diagnostics
@@ -28,8 +36,8 @@ from .sites import ReadsSites, Site, expects, innermost, line_replacing, new_dia
 _READ = re.compile(r"(Object of type|Class|Module|Type) `.*` has no (attribute|member) ")
 _CLASS_IN_TYPE = re.compile(r"(?:type\[|\()?(Self@|[\w.]+)")
 _ACTOR_CALL = re.compile(r"(?<![\w.])[\w.]+\.(\w+)\.remote\(")
-_THROUGH_SELF = re.compile(r"(?<![\w.])self\.(?!__\w+__)(\w+)")
-_INHERITED = {*MODULE_MEMBERS.split(), "_asdict", "_fields", "_replace", "count", "index"}
+_THROUGH_SELF = re.compile(r"(?<![\w.])self\.(?!_\w*\w__)(\w+)")
+_INHERITED = {*MODULE_MEMBERS.split(), "_asdict", "_field_defaults", "_fields", "_make", "_replace", "count", "index"}
 _ENUMS = ("enum.Enum", "enum.IntEnum", "enum.StrEnum", "enum.Flag", "enum.IntFlag", "str", "int")
 
 
@@ -43,8 +51,9 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
     `Dataset`, and Ray actors. Left alone: an attribute that a subclass has or that other code sets, classes that set
     attributes by computed names, mixins, a test's fakes, and reads under `hasattr` or a type-ignore comment.
 
-    Two findings are only suspected: a removed attribute that a third party's base class may also have, and a call
-    to an actor's method that no class defines. Only what a change brings is reported.
+    These are only suspected: a removed attribute that a third party's base class may also have; an attribute that a
+    decorator, a helper or a user's subclass may add; and a call to an actor's method that no class defines. Only what
+    a change brings is reported.
     """
 
     id = "undefined-attribute"
@@ -89,9 +98,7 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
     def site(self, diagnostic: Diagnostic, offset: int, file: PythonFile) -> Site | None:
         name = diagnostic.names[-1]
         read = next((node for node in innermost(cst.Attribute, offset, file) if node.attr.value == name), None)
-        if read is None or expects(read, ["AttributeError"], file):
-            return None
-        if _is_another_self(read, file):
+        if read is None or expects(read, ["AttributeError"], file) or _is_another_self(read, file):
             return None
         calls = file.find(cst.Call, file.enclosing(read, cst.FunctionDef))
         probes = (call for call in calls if file.name_of(call.func) in ("hasattr", "getattr") and len(call.args) > 1)
@@ -105,23 +112,24 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
         if may_be_a_stand_in(owner, name, location.path, bool(removal), head):
             return
         if owner.definition is None:
-            foreign: Sequence[str] = ()
             if may_hold(owner, name, head) or is_set_from_outside(name, head.paths(".py"), head):
                 return
+            is_doubtful = False
         else:
             family, foreign = family_of(owner, head)
             if name.isupper():
                 foreign = [base for base in foreign if base not in _ENUMS]
             setters = [location.path, owner.path] if removal else head.paths(".py")
-            if any(may_have(one, name, head) for one in family) or is_set_from_outside(name, setters, head):
+            if any(may_define(one, name, head) for one in family) or is_set_from_outside(name, setters, head):
                 return
-            if not removal and (foreign or is_incomplete(owner)):
+            if not removal and (foreign or is_incomplete(owner, head)):
                 return
+            is_doubtful = bool(foreign) or (not removal and may_be_filled_in(family, location, head))
         holder = owner.definition.name if owner.definition else owner.path
         yield self.finding(
             location,
             f"`{holder}` {'no longer has' if removal else 'has no'} `{name}`, so reading it raises `AttributeError`.",
-            suspected=bool(foreign),
+            suspected=is_doubtful,
             evidence=_evidence(owner, name, head),
             cause=line_replacing(change, *removal) if removal and not change.adds(location) else None,
             group=f"{owner.path}:{holder}:{name}",
@@ -154,10 +162,19 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
 
 
 def _is_another_self(read: cst.Attribute, file: PythonFile) -> bool:
-    """Whether `self` belongs to a function that is no method here, such as one made to patch another class."""
-    bindings = file.scopes.lookup("self", read) if dotted_name(read.value) == "self" else []
-    functions = (file.enclosing(one.node, (cst.FunctionDef, cst.Lambda)) for one in bindings)
-    return any(not one or not isinstance(file.scopes.scope_of(one), cst.ClassDef) for one in functions)
+    """Whether `self` is no instance of the class around it, as in a function made to patch another class."""
+    if dotted_name(read.value) != "self":
+        return False
+    for binding in file.scopes.lookup("self", read):
+        method = file.enclosing(binding.node, (cst.FunctionDef, cst.Lambda))
+        if not isinstance(method, cst.FunctionDef) or file.scopes.scope_of(method) is not file.enclosing(
+            read, cst.ClassDef
+        ):
+            return True
+        is_static = any(dotted_name(one.decorator) == "staticmethod" for one in method.decorators)
+        if is_static or (isinstance(binding.node, cst.Param) and binding.node.annotation):
+            return True
+    return False
 
 
 def _may_be_new(diagnostic: Diagnostic, change: Change, edited: Sequence[str]) -> bool:

@@ -18,6 +18,14 @@ def function(body):
             5,
             "`x` is assigned only if this loop runs.",
         ),
+        ("if a:\n    x = 1\nx += b", 4, "`x` is assigned only in a branch of this."),
+        ("x: int\nif a:\n    x = 1\nprint(x)", 5, "`x` is assigned only in a branch of this."),
+        (
+            "for i in a:\n    if i.ok:\n        x = i\n        break\nprint(x)",
+            6,
+            "`x` is assigned only if this loop runs.",
+        ),
+        ("match a:\n    case 1: x = 1\n    case _: b()\nprint(x)", 5, "`x` is assigned only in a branch of this."),
         ("try:\n    x = a()\nexcept OSError:\n    b()\nx.close()", 6, "`x` is assigned only if nothing fails first."),
     ],
 )
@@ -33,12 +41,23 @@ def test_a_path_with_no_assignment_is_suspected(project, body, line, proof):
         "if a:\n    x = 1\nif not a:\n    return\nprint(x)",
         "found = b()\nif a:\n    x, found = 1, True\nif found:\n    print(x)",
         "if a == 'sum':\n    x = 1\nelif a == 'mean':\n    x = 2\nprint(x)",
+        "if a == 'sum':\n    x = 1\nif a == 'mean':\n    x = 2\nprint(x)",
+        "is_main = a == 0\nif is_main:\n    x = 1\nif a == 0:\n    print(x)",
+        "if a:\n    x = 1\nelse:\n    b.error('unknown')\nprint(x)",
+        "try:\n    x = a()\nexcept OSError:\n    b.abort_job()\nprint(x)",
+        "while a.may_retry():\n    try:\n        x = b()\n    except OSError:\n        continue\n    break\nprint(x)",
+        "for _, x in enumerate(b.tqdm(reversed(range(a)))):\n    pass\nprint(x)",
         "for x in range(a):\n    pass\nprint(x)",
         "try:\n    import x\nexcept ImportError:\n    pass\nprint(x)",
     ],
 )
 def test_a_path_that_the_author_ruled_out_is_left_alone(project, body):
     assert project.review({}, function(body), *SELECT).findings == []
+
+
+def test_outside_a_function_the_error_is_a_name_error(project):
+    [finding] = project.review({}, {"a.py": "if input():\n    x = 1\nprint(x)\n"}, *SELECT).findings
+    assert finding["message"].endswith("raises `NameError`.")
 
 
 def test_an_old_one_is_not_reported_when_its_function_is_edited(project):

@@ -27,6 +27,8 @@ def test_a_function_removed_from_a_module(project):
     [
         "class A:\n    def __init__(self):\n        self.steps = 1\n    def f(self):\n        return self.step",
         "class A:\n    def f(self, x: int):\n        if not isinstance(x, int):\n            return self.step",
+        "class A:\n    def f(self):\n        print(self.step, end='')",
+        "class A:\n    def f(self, options):\n        return options.get('step') or self.step",
         "import enum\nclass Mode(enum.Enum):\n    TRAIN = 1\nMode.EVAL",
         "import ray\n@ray.remote(num_gpus=1)\nclass A:\n    def f(self): ...\nA.options().remote().step.remote()",
         "import torch\nclass A(torch.utils.data.Dataset):\n    def f(self):\n        return self.step",
@@ -62,11 +64,29 @@ READS = "    def f(self):\n        return self.x\n"
         {"a.py": "class A:\n    def f(self):\n        return self.x if hasattr(self, 'x') else 0\n"},
         {"a.py": "class A:\n    def f(self):\n        return self.x  # type: ignore[attr-defined]\n"},
         {"a.py": "class A:\n    def f(self):\n        def patched(self):\n            return self.x\n"},
+        {"a.py": "class A:\n    @staticmethod\n    def patched(self):\n        return self.x\n"},
+        {"a.py": "class A:\n  def f(self):\n    class B:\n      def g(inner):\n        return self.f\n"},
+        {"a.py": f"class A:\n    def g(self):\n        self.a, (self.x, self.b) = 1, (2, 3)\n{READS}"},
+        {"a.py": f"class A:\n{READS}", "b.py": "def attach(a):\n    a.x, a.y = 1, 2\n"},
+        {"a.py": "class Options: ...\ndef f(parser):\n    parser.parse_args(namespace=(a := Options()))\n    a.x\n"},
         {"a.py": "from torch import nn\ndef f(model: nn.Module):\n    return model.layers\n"},
     ],
 )
 def test_what_may_have_the_attribute_is_left_alone(project, files):
     assert project.review({}, files, *SELECT).findings == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"import lib\n@lib.configurable\nclass A:\n{READS}",
+        f"import lib\nclass A:\n    def __init__(self):\n        lib.store(self)\n{READS}",
+        f"class BaseTask:\n{READS}",
+        "class A:\n    y = 1\ndef f(a: A, key):\n    setattr(a, key, 1)\n    return a.x\n",
+    ],
+)
+def test_what_unseen_code_may_add_is_only_suspected(project, code):
+    assert [one["confidence"] for one in project.review({}, {"a.py": code}, *SELECT).findings] == ["suspected"]
 
 
 def test_only_a_review_reports_and_only_what_is_new(project):
