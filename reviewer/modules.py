@@ -4,18 +4,26 @@ import posixpath
 import re
 import sys
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from reviewer.repo.paths import is_test
+from reviewer.repo.paths import is_test, is_within
 from reviewer.repo.snapshot import parents
+from reviewer.requirements import Requirements
 from reviewer.syntax.python.outline import Definition
 from reviewer.tree import Tree
 
 _MOST_REEXPORTS = 12
-_MAKES_NAMES = re.compile(r"sys\.(modules\[|modules\.(update|setdefault)|meta_path)|__path__\s*[=.]|globals\(\)")
-_COMPILED = (".pyi", ".pyx", ".so", ".pyd", ".cpp", ".cu", ".proto")
-PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_MAKES_NAMES = re.compile(
+    r"(?<!\bin )globals\(\)(?!\[[^\]\n]*\](?! *=[^=])|\.(get|items|keys|values)\()"
+    r"|(locals|vars)\(\)(\[.*\] *=[^=]|\.update\()|\n\w.*\b(locals|vars)\(\)"
+    r"|(?<![\w.])exec\(|sys\.modules\[__(name|package)__\]|global_enum"
+)
+_MAKES_MODULES = re.compile(
+    r"sys\.(modules\s*(\[.*\]\s*=[^=]|\.update|\.setdefault)|meta_path)|__path__\s*(\+?=|\.)|declare_namespace"
+)
+_NOT_CODE = (".md", ".rst", ".txt", ".yaml", ".yml", ".json", ".toml", ".sh")
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 EMPTY_BASES = frozenset({"object", "abc.ABC", "typing.Generic", "typing.Protocol"})
 """Foreign bases that bring no members or parameters worth naming."""
@@ -36,6 +44,25 @@ class Gap(NamedTuple):
     name: str
 
 
+def makes_names(code: str) -> bool:
+    """Whether a module may give itself names that no statement spells out. Looking one up does not count."""
+    return _MAKES_NAMES.search(code) is not None
+
+
+def makes_modules(code: str) -> bool:
+    """Whether a module may make others importable that are not where their names say."""
+    return _MAKES_MODULES.search(code) is not None
+
+
+def is_around(root: str, importer: str) -> bool:
+    """Whether a root is a folder around the file, or such a folder's `src`."""
+    return is_within(importer, _project_of(root))
+
+
+def _project_of(root: str) -> str:
+    return posixpath.dirname(root) if posixpath.basename(root) == "src" else root
+
+
 class Modules:
     """Get one with `tree.shared(Modules)`."""
 
@@ -44,24 +71,29 @@ class Modules:
         self._folders = {folder for path in tree.paths(".py") for folder in parents(path)}
         self._places_around = cache(self._find_places_around)
         self._resolved = cache(self._resolve)
+        self._is_installable = cache(self._builds)
         self._packages_by_name = defaultdict(list)
         for folder in sorted(self._folders - {""}):
             root = posixpath.dirname(folder)
             if not self._is_package(root) and (self._is_package(folder) or posixpath.basename(root) == "src"):
                 self._packages_by_name[posixpath.basename(folder)].append(root)
 
-    def roots(self, top_level: str, importer: str) -> list[str]:
-        """The folders from which a file could import this top-level name, likeliest first. None: not ours.
-
-        Those are the folders around the file that are not packages, their `src`, and then any place
-        in the tree where a package of that name stands.
-        """
-        nearby = self._places_around(top_level, posixpath.dirname(importer))
-        return list(dict.fromkeys([*nearby, *self._packages_by_name.get(top_level, [])]))
-
     def import_roots(self, top_level: str, importer: str) -> list[str]:
-        """Those `roots` that are around the file or are installed, so that no third party's package is meant."""
-        return [root for root in self.roots(top_level, importer) if self._can_import_from(root, importer)]
+        """The folders from which a file surely imports our own module of this name, likeliest first.
+
+        They are around the file or belong to a project that builds the package. None: a third party's may be meant.
+        """
+        roots = self._roots(top_level, importer)
+        ours = [root for root in roots if is_around(root, importer) or self._is_installable(root, top_level)]
+        return [] if ours and self.is_foreign(top_level) else ours
+
+    def is_foreign(self, top_level: str) -> bool:
+        """Whether a name is the standard library's or a dependency's, whatever files are named like it."""
+        return top_level in sys.stdlib_module_names or top_level.lower() in self._tree.shared(Requirements).third_party
+
+    def has_source_at(self, stem: str) -> bool:
+        """Whether something that we do not read may be a module at a path: a link, a stub, a template or C++."""
+        return stem in self._stems
 
     def module_at(self, stem: str) -> str | None:
         """The file, or the bare folder, that is the module at a path without its suffix."""
@@ -79,7 +111,7 @@ class Modules:
     def gap(self, name: str, importer: str) -> Gap | None:
         """Where an absolute first-party name surely fails to resolve. None: it resolves, may do, or is not ours."""
         parts = name.split(".")
-        if parts[0] in sys.stdlib_module_names or not all(part.isidentifier() for part in parts):
+        if not all(part.isidentifier() for part in parts):
             return None
         walks = [self._walk(root, parts) for root in self.import_roots(parts[0], importer)]
         furthest = max((length for _, length in walks), default=len(parts))
@@ -113,6 +145,27 @@ class Modules:
                     classes.append(base)
         return classes, foreign
 
+    def may_have(self, owner: Symbol, name: str, depth: int = 0) -> bool:
+        """Whether code that we cannot follow, or a file that we do not read, may supply a name."""
+        if name.startswith("__") or depth > _MOST_REEXPORTS:
+            return True
+        if owner.definition:
+            foreign = set(self.lineage(owner)[1]) - EMPTY_BASES
+            return owner.definition.kind != "class" or bool(foreign or self.member(owner, "__getattr__"))
+        if self.has_source_at(posixpath.join(owner.path.removesuffix("__init__.py"), name)):
+            return True
+        if not owner.path.endswith(".py"):
+            return False
+        outline, source = self._tree.outline(owner.path), self._tree.source(owner.path)
+        if not outline or not source or {name, "__getattr__"} & set(outline.imports) or outline.get("__getattr__"):
+            return True
+        stars = (self.resolve(module, owner.path) for module in outline.star_imports)
+        return (
+            makes_names(source.text)
+            or makes_modules(source.text)
+            or any(star is None or self.may_have(star, name, depth + len(outline.star_imports)) for star in stars)
+        )
+
     def _resolve(self, name: str, importer: str, depth: int) -> Symbol | None:
         if depth > _MOST_REEXPORTS:
             return None
@@ -125,9 +178,18 @@ class Modules:
         elif (outline := self._tree.outline(importer) if importer.endswith(".py") else None) and outline.get(parts[0]):
             return self._descend(Symbol(importer), parts, depth)
         else:
-            starts = self.roots(parts[0], importer)
+            starts = self._roots(parts[0], importer)
         found = (self._below(start, parts, depth) for start in starts)
         return next(filter(None, found), None)
+
+    def _roots(self, top_level: str, importer: str) -> list[str]:
+        """The folders from which a file could import this top-level name, likeliest first. None: not ours.
+
+        Those are the folders around the file that are not packages, their `src`, and then any place
+        in the tree where a package of that name stands.
+        """
+        nearby = self._places_around(top_level, posixpath.dirname(importer))
+        return list(dict.fromkeys([*nearby, *self._packages_by_name.get(top_level, [])]))
 
     def _find_places_around(self, top_level: str, start: str) -> list[str]:
         around = [
@@ -138,10 +200,17 @@ class Modules:
         ]
         return [root for root in around if self.module_at(posixpath.join(root, top_level))]
 
-    def _can_import_from(self, root: str, importer: str) -> bool:
-        project = root.removesuffix("src").rstrip("/") if posixpath.basename(root) == "src" else root
-        installable = any(posixpath.join(project, name) in self._tree.snapshot for name in PROJECT_FILES)
-        return project in parents(importer) or (installable and not is_test(f"{root}/"))
+    def _builds(self, root: str, name: str) -> bool:
+        project = [
+            path for file in _PROJECT_FILES if (path := posixpath.join(_project_of(root), file)) in self._tree.snapshot
+        ]
+        is_named = root != _project_of(root) or self._tree.mentioning([name, name.replace("_", "-")], project)
+        return bool(project and is_named) and not is_test(f"{root}/")
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        files = (path.rpartition("/") for path in self._tree.snapshot.entries if not path.endswith(_NOT_CODE))
+        return {folder + slash + name.partition(".")[0] for folder, slash, name in files}
 
     def _walk(self, root: str, parts: list[str]) -> tuple[Symbol, int]:
         """The last thing that the parts lead to, and how many of them it took."""
@@ -152,26 +221,6 @@ class Modules:
                 return symbol, length
             symbol = inner
         return symbol, len(parts)
-
-    def may_have(self, owner: Symbol, name: str, depth: int = 0) -> bool:
-        """Whether something that we cannot see may supply a name."""
-        if name.startswith("__") or depth > _MOST_REEXPORTS:
-            return True
-        if owner.definition:
-            foreign = set(self.lineage(owner)[1]) - EMPTY_BASES
-            return owner.definition.kind != "class" or bool(foreign or self.member(owner, "__getattr__"))
-        stem = posixpath.join(owner.path.removesuffix("__init__.py"), name)
-        if stem in self._tree.snapshot.entries or any(stem + suffix in self._tree.snapshot for suffix in _COMPILED):
-            return True
-        if not owner.path.endswith(".py"):
-            return False
-        outline, source = self._tree.outline(owner.path), self._tree.source(owner.path)
-        if not outline or not source or {name, "__getattr__"} & set(outline.imports) or outline.get("__getattr__"):
-            return True
-        stars = (self.resolve(module, owner.path) for module in outline.star_imports)
-        return bool(_MAKES_NAMES.search(source.text)) or any(
-            star is None or self.may_have(star, name, depth + len(outline.star_imports)) for star in stars
-        )
 
     def _below(self, folder: str, parts: list[str], depth: int) -> Symbol | None:
         """The longest run of parts that is a module wins, and the rest are names in it."""

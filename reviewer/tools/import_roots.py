@@ -2,27 +2,20 @@
 
 import posixpath
 import re
-import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import NamedTuple
 
 from reviewer.errors import UnreadableError
-from reviewer.modules import PROJECT_FILES, Modules
+from reviewer.modules import Modules, is_around
 from reviewer.recipes import Units
 from reviewer.repo.paths import is_within
 from reviewer.repo.snapshot import parents
-from reviewer.settings.loading import PYPROJECT, parse_toml
 from reviewer.syntax.notebook import code_cells
-from reviewer.tools.policy import subtable
 from reviewer.tree import PYTHON, Tree
 
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*|(?:\\\r?\n|[^\n#;])*)", re.MULTILINE)
-_INSTALL_REQUIRES = re.compile(
-    r"""install_requires[ \t]*=[ \t]*(?:\[((?:"[^"]*"|'[^']*'|[^]"'])*)|(.*(?:\n[ \t]+.*)*))"""
-)
-_REQUIREMENTS_FILE = re.compile(r"(^|/)(requirements/[^/]*|[^/]*requirements[^/]*)\.(txt|in)$")
 
 Roots = tuple[str, ...]
 
@@ -52,6 +45,11 @@ def code_of(tree: Tree, path: str) -> str:
         return ""
 
 
+def module_name(path: str) -> str:
+    """The last part of the name under which a file is imported."""
+    return posixpath.basename(posixpath.splitext(path)[0].removesuffix("/__init__"))
+
+
 class ImportRoots:
     """Get one with `tree.shared(ImportRoots)`."""
 
@@ -63,18 +61,30 @@ class ImportRoots:
         self._module_names = {part for path in tree.paths(".py") for part in path.removesuffix(".py").split("/")}
 
     def of(self, name: str, importer: str) -> Roots:
-        """The folder from which a file imports a top-level name: none if it is not ours, several for a namespace."""
-        if name not in self._module_names or self.is_foreign(name):
+        """That of `Modules.import_roots` which a Python file uses: none if in doubt, several for a namespace."""
+        if name not in self._module_names:
             return ()
-        roots = [root for root in self._modules.roots(name, importer) if self._can_supply(root, name, importer)]
+        roots = [root for root in self._modules.import_roots(name, importer) if self._can_supply(root, name, importer)]
         regular = [root for root in roots if self._module(root, name).endswith(".py")]
-        if nearby := [root for root in regular if _is_around(root, importer)]:
+        if nearby := [root for root in regular if is_around(root, importer)]:
             return (nearby[0],)
         return tuple(roots if not regular else regular if len(regular) == 1 else ())
 
-    def is_foreign(self, name: str) -> bool:
-        """Whether a top-level name is the standard library's or a dependency's, whatever files are named like it."""
-        return name in sys.stdlib_module_names or name.lower() in self._dependencies
+    def may_import(self, importer: str, path: str) -> bool:
+        """Whether a file may import a module directly. This errs towards yes."""
+        stem = posixpath.splitext(path)[0]
+        module, imports = stem.removesuffix("/__init__"), self._imports(importer)
+        *folders, name = module.split("/")
+        if name not in imports.words:
+            return False
+        if not imports.top_level.isdisjoint(folders) or any(is_within(module, one) for one in imports.folders):
+            return True
+        return name in imports.top_level and (module != stem or is_around("/".join(folders), importer))
+
+    def direct_importers(self, path: str) -> list[str]:
+        """The other modules that may import one directly."""
+        naming = self._tree.mentioning([module_name(path)], self._tree.paths(".py"))
+        return [other for other in naming if other != path and self.may_import(other, path)]
 
     def importers_of(self, modules: Iterable[str]) -> set[str]:
         """Some files, which need not exist, and all that may import them, however indirectly.
@@ -89,10 +99,9 @@ class ImportRoots:
         reached = set(modules)
         pending = list(reached)
         while pending:
-            stem = posixpath.splitext(pending.pop())[0]
-            module = stem.removesuffix("/__init__")
-            naming = (path for path in importers[posixpath.basename(module)] if path not in reached)
-            found = {path for path in naming if self._may_import(path, module, is_package=module != stem)}
+            module = pending.pop()
+            naming = (path for path in importers[module_name(module)] if path not in reached)
+            found = {path for path in naming if self.may_import(path, module)}
             reached |= found
             pending += found
         return reached
@@ -129,7 +138,7 @@ class ImportRoots:
         for path in self._tree.paths(".py"):
             if (unit := self._units.likely_unit(path)) in needs:
                 for name, roots in self._needs(path).items():
-                    if _is_around(roots[0], f"{unit}/." if unit else ".") or not _is_around(roots[0], path):
+                    if is_around(roots[0], f"{unit}/." if unit else ".") or not is_around(roots[0], path):
                         needs[unit].setdefault(name, roots)
         return needs
 
@@ -146,25 +155,11 @@ class ImportRoots:
     def _can_supply(self, root: str, name: str, importer: str) -> bool:
         if self._module(root, name) == importer and not importer.endswith("__init__.py"):
             return False
-        if not _is_around(root, importer):
-            return self._is_installable(root, name) and self._units.declared_unit(root) in (
-                None,
-                self._units.declared_unit(importer),
-            )
+        if not is_around(root, importer):
+            return self._units.declared_unit(root) in (None, self._units.declared_unit(importer))
         # A folder inside a package is on the path only while one of its scripts runs.
         in_package = any(f"{folder}/__init__.py" in self._tree.snapshot for folder in parents(root))
         return not in_package or (root == posixpath.dirname(importer) and "__main__" in code_of(self._tree, importer))
-
-    def _is_installable(self, root: str, name: str) -> bool:
-        project = [posixpath.join(root, file) for file in PROJECT_FILES]
-        return posixpath.basename(root) == "src" or bool(self._tree.mentioning([name, name.replace("_", "-")], project))
-
-    def _may_import(self, importer: str, module: str, is_package: bool) -> bool:
-        imports = self._imports(importer)
-        *folders, name = module.split("/")
-        if not imports.top_level.isdisjoint(folders) or any(is_within(module, one) for one in imports.folders):
-            return True
-        return name in imports.top_level and (is_package or _is_around("/".join(folders), importer))
 
     def _scan(self, path: str) -> _Imports:
         top_level, folders, words = set(), set(), set()
@@ -176,49 +171,6 @@ class ImportRoots:
         return _Imports(
             frozenset(top_level), frozenset(folders), frozenset(words | set(map(posixpath.basename, folders)))
         )
-
-    @cached_property
-    def _dependencies(self) -> set[str]:
-        """The distributions that the tree requires and does not itself make, spelled as imports."""
-        required, made = [], []
-        for path in self._tree.paths(*PROJECT_FILES, ".txt", ".in"):
-            if _REQUIREMENTS_FILE.search(path) and (source := self._tree.source(path)):
-                required += source.lines
-            elif posixpath.basename(path) in ("setup.py", "setup.cfg") and (source := self._tree.source(path)):
-                required += _setuptools_requirements(source.text)
-                made += re.findall(r"""\bname\s*=\s*["']?([\w.-]+)""", source.text)
-            elif posixpath.basename(path) == PYPROJECT:
-                try:
-                    table = parse_toml(self._tree.snapshot.read(path))
-                except UnreadableError:
-                    continue
-                required += _requirements_in(table)
-                made.append(str(subtable(table, "project").get("name", "")))
-        return _import_names(required) - _import_names(made)
-
-
-def _requirements_in(table: Mapping[str, Any]) -> Iterator[str]:
-    project = subtable(table, "project")
-    groups = subtable(project, "optional-dependencies") | subtable(table, "dependency-groups")
-    poetry = subtable(subtable(subtable(table, "tool"), "poetry"), "dependencies")
-    for group in (project.get("dependencies"), *groups.values(), list(poetry)):
-        yield from map(str, group if isinstance(group, list) else ())
-
-
-def _setuptools_requirements(text: str) -> Iterator[str]:
-    """The entries of `install_requires`, as a list in setup.py or as indented lines in setup.cfg."""
-    for listed, indented in _INSTALL_REQUIRES.findall(text):
-        yield from re.findall(r"""["']([^"']+)["']""", listed) or indented.splitlines()
-
-
-def _import_names(requirements: Iterable[str]) -> set[str]:
-    names = (re.match(r"\s*(\w[\w.-]*)(?![\w./-])", requirement) for requirement in requirements)
-    return {re.sub(r"[-.]", "_", name[1].lower()) for name in names if name}
-
-
-def _is_around(root: str, importer: str) -> bool:
-    """Whether a root is a folder around the file, or such a folder's `src`."""
-    return is_within(importer, posixpath.dirname(root) if posixpath.basename(root) == "src" else root)
 
 
 def _search_order(needs: Mapping[str, Roots]) -> Roots:

@@ -50,17 +50,18 @@ def may_define(owner: Symbol, name: str, tree: Tree) -> bool:
     return bool(re.search(f"{by_string}|{by_statement}", body) or _SETS_ANY_ATTRIBUTE.search(body))
 
 
-def may_be_filled_in(family: Sequence[Symbol], read: Location, tree: Tree) -> bool:
+def may_be_filled_in(owner: Symbol, read: Location, tree: Tree) -> bool:
     """Whether a decorator, a helper or a user's subclass may add attributes, by names that no code spells out."""
-    modules, owner = tree.shared(Modules), family[0]
     assert owner.definition
+    modules = tree.shared(Modules)
+    lineage = modules.lineage(owner)[0]
     # Ray's decorator is the one whose effect ty is told.
     if any(
         one.definition and "ray.remote" not in one.definition.decorators and may_be_rewritten(one, tree)
-        for one in family
+        for one in lineage
     ):
         return True
-    constructors = (modules.member(one, name) for one in family for name in ("__init__", "__post_init__"))
+    constructors = (modules.member(one, name) for one in lineage for name in ("__init__", "__post_init__"))
     if any(one and _HANDS_ITSELF_OVER.search(_code_of(one, tree).partition("(")[2]) for one in constructors):
         return True
     is_abstract = _ABSTRACT.search(owner.definition.name) or "abc.ABC" in owner.definition.bases

@@ -23,6 +23,7 @@ from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
 from .classes import PLAIN_BASES, subclasses
 from .missing_modules import search_folders
+from .search_path import may_use_a_namesake
 from .sites import ReadsSites, Site, expects, innermost, line_replacing, listed
 from .wrappers import is_reassigned, is_wrapped, may_be_rewritten
 
@@ -37,10 +38,11 @@ class CallSignature(ReadsSites, RepositoryRule):
     and lists every call that it broke.
 
     Only definitions in this repository are checked. Left alone: calls that expect `TypeError` or have a type-ignore
-    comment, a test's stand-ins and what it patches, and constructors that a third party's base class or decorator
-    may supply.
+    comment, a test's stand-ins and what it patches, constructors that a third party's base class or decorator
+    may supply, and files that never run (see `unresolved-import`).
 
-    The finding is only suspected where the callee is one of several, or a subclass overrides it with other parameters.
+    The finding is only suspected where the callee is one of several, a subclass overrides it with other parameters,
+    or an edit to `sys.path` may lead to another module of the same name.
     It is a warning where a decorator, metaclass or assignment may put something else in the callee's place.
     """
 
@@ -77,7 +79,9 @@ class CallSignature(ReadsSites, RepositoryRule):
                     replace(site.location, subject=f"{name}:{problems}"),
                     f"Calling `{name}` {problems} raises `TypeError`.",
                     severity=Severity.WARNING if _may_be_replaced(callee, site, tree) else Severity.ERROR,
-                    suspected=any(one.of_one_variant for one in found) or _is_overridden(callee, site, tree),
+                    suspected=any(one.of_one_variant for one in found)
+                    or _is_overridden(callee, site, tree)
+                    or may_use_a_namesake(callee.path, name.partition(".")[0], site.location.path, tree),
                     evidence=[Evidence(_signature(definition), callee.path, definition.line)],
                     group=f"{callee.path}:{name}",
                 )

@@ -5,16 +5,15 @@ import re
 from typing import NamedTuple
 
 from reviewer import Tree
-from reviewer.modules import Modules, Symbol
+from reviewer.modules import Modules, Symbol, makes_modules
 from reviewer.repo.snapshot import parents
 from reviewer.tools.import_roots import ImportRoots
 
 from ..recipes.places import Places
 
 _GENERATED = re.compile(r"_?_?version_?_?|_[A-Z]\w*|\w+_(pb2\w*|cuda|cpp|ext)|_\w*(ext|lib|native|core)\w*")
-_MAKES_MODULES = re.compile(r"__path__\s*(=|\.)|declare_namespace|sys\.(modules\s*(\[.*\]\s*=|\.setdefault)|meta_path)")
-_SETS_NAMES = re.compile(r"\b(locals|vars)\(\)|\bexec\(|global_enum")
-_BUILD_FILES = ("setup.py", "pyproject.toml", "CMakeLists.txt", "Cargo.toml", "meson.build")
+_PROJECT_BUILDS = ("setup.py", "pyproject.toml")
+_NATIVE_BUILDS = ("CMakeLists.txt", "Cargo.toml", "meson.build")
 
 
 class Place(NamedTuple):
@@ -33,8 +32,8 @@ def search_folders(module: str, importer: str, tree: Tree) -> list[str]:
     """The folders below which the parts of an imported module's name are looked for; none if it is not ours."""
     if dots := len(module) - len(module.lstrip(".")):
         return parents(importer)[dots - 1 : dots]
-    roots, top_level = tree.shared(ImportRoots), module.partition(".")[0]
-    if (found := roots.of(top_level, importer)) or roots.is_foreign(top_level):
+    top_level = module.partition(".")[0]
+    if (found := tree.shared(ImportRoots).of(top_level, importer)) or tree.shared(Modules).is_foreign(top_level):
         return list(found)
     # Only a review can tell a deleted module from a third party's.
     around = (root for folder in parents(importer) for root in (folder, posixpath.join(folder, "src")))
@@ -61,46 +60,60 @@ def missing_module(module: str, importer: str, tree: Tree) -> Place | None:
         is_closed = module.startswith(".") or any(
             (modules.module_at(stem) or "").endswith(".py") for stem in stems[1 : depth + 1]
         )
-        if deleted_module(stems[depth + 1], tree) or deleted_module(stems[-1], tree) or is_closed:
+        is_deleted = deleted_module(stems[depth + 1], tree) or deleted_module(stems[-1], tree)
+        if is_deleted or (is_closed and not _GENERATED.fullmatch(parts[-1])):
             places.append(Place(stems[depth], parts[depth]))
-    return next((place for place in places if not may_be_made(place, tree)), None)
+    return next((place for place in places if not _may_be_made(place, tree)), None)
 
 
-def may_be_made(place: Place, tree: Tree) -> bool:
+def _may_be_made(place: Place, tree: Tree) -> bool:
     """Whether a build, a link or code that runs at import may supply a module."""
-    entries, stem = tree.snapshot.entries, place.stem
-    around = parents(stem)
-    if stem in tree.snapshot.folders and not deleted_module(stem, tree):
+    stem, around = place.stem, parents(place.stem)
+    is_deleted = deleted_module(stem, tree) is not None
+    if stem in tree.snapshot.folders and not is_deleted:
         return True
-    if any(path in entries and path not in tree.snapshot for path in (stem, *around)):
-        return True
-    if any(path.startswith(f"{stem}.") and not path.endswith((".md", ".rst", ".txt", ".yaml")) for path in entries):
+    if tree.shared(Modules).has_source_at(stem) or _is_untracked(place, tree):
         return True
     owners = [path for folder in around for path in (posixpath.join(folder, "__init__.py"), f"{folder}.py")]
     for source in filter(None, map(tree.source, owners)):
-        is_parent = source.path in owners[:2]
-        if _MAKES_MODULES.search(source.text) and (is_parent or place.name in source.text):
+        if (source.path in owners[:2] or place.name in source.text) and makes_modules(source.text):
             return True
-    if tree.shared(Places).is_untracked(f"{stem}.py"):
+    return not is_deleted and (_GENERATED.fullmatch(place.name) is not None or _is_named_by_a_build(place, tree))
+
+
+def _is_untracked(place: Place, tree: Tree) -> bool:
+    """Whether git would not list the module. An extension must be named, since nearly everyone ignores `*.so`."""
+    if tree.shared(Places).is_untracked(f"{place.stem}.py"):
         return True
-    if deleted_module(stem, tree):
-        return False
-    package = posixpath.basename(place.folder)
-    build_files = [posixpath.join(folder, name) for folder in around for name in _BUILD_FILES]
-    mentions = [f"{package}{mark}{place.name}{end}" for mark in "./" for end in ('"', "'", ".py")]
-    return bool(_GENERATED.fullmatch(place.name) or tree.mentioning([*mentions, f'"{place.name}"'], build_files))
+    rules = [posixpath.join(folder, ".gitignore") for folder in parents(place.stem)]
+    named = re.compile(rf"(^|/){re.escape(place.name)}[.*][^/\s]*(so|pyd|c|cpp|\*)\s*$", re.MULTILINE)
+    return any(one and named.search(one.text) for one in map(tree.source, rules))
+
+
+def _is_named_by_a_build(place: Place, tree: Tree) -> bool:
+    package, name = re.escape(posixpath.basename(place.folder)), re.escape(place.name)
+    mention = re.compile(rf"""({package}[./]|["']){name}(["']|\.py)|module\(\s*{name}\b""")
+    around = [posixpath.join(folder, file) for folder in parents(place.stem) for file in _PROJECT_BUILDS]
+    return any(one and mention.search(one.text) for one in map(tree.source, [*around, *tree.paths(*_NATIVE_BUILDS)]))
+
+
+def may_be_an_ignored_package(stem: str, tree: Tree) -> bool:
+    """Either a build writes it, or a pattern such as `data/` kept it out of the commit by mistake."""
+    is_in_a_module = posixpath.dirname(stem).endswith(".py")
+    return not (is_in_a_module or deleted_module(stem, tree)) and tree.shared(Places).is_untracked(
+        f"{stem}/__init__.py"
+    )
 
 
 def may_hold(module: Symbol, name: str, tree: Tree) -> bool:
-    """Whether a module has a name, or may have it by means that cannot be followed."""
+    """Whether a module may have a name: by its own code, from a build, or from another distribution."""
     modules = tree.shared(Modules)
     if modules.member(module, name) or modules.may_have(module, name):
         return True
     is_package = not module.path.endswith(".py") or module.path.endswith("__init__.py")
-    if is_package and may_be_made(Place(module.path.removesuffix("/__init__.py"), name), tree):
+    if is_package and _may_be_made(Place(module.path.removesuffix("/__init__.py"), name), tree):
         return True
-    if not module.path.endswith(".py"):
-        in_package = any(f"{folder}/__init__.py" in tree.snapshot for folder in parents(module.path))
-        return not in_package and not deleted_module(f"{module.path}/{name}", tree)
-    source = tree.source(module.path)
-    return not source or _SETS_NAMES.search(source.text) is not None
+    is_namespace = not module.path.endswith(".py") and not any(
+        f"{folder}/__init__.py" in tree.snapshot for folder in parents(module.path)
+    )
+    return is_namespace and not deleted_module(f"{module.path}/{name}", tree)

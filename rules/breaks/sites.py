@@ -14,6 +14,8 @@ from reviewer.syntax.source import line_starts
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
 from reviewer.wording import joined
 
+from .never_run import is_never_run
+
 Node = TypeVar("Node", bound=cst.CSTNode)
 
 IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError", "Exception", "BaseException")
@@ -45,14 +47,14 @@ class ReadsSites:
         raise NotImplementedError
 
     def sites(self, tree: Tree, found: Iterable[Diagnostic]) -> Iterator[tuple[Diagnostic, Site]]:
-        """The diagnostics that survive a look at their code."""
+        """The diagnostics that survive a look at their code, in files that run."""
         by_path = defaultdict(list)
         for diagnostic in found:
             by_path[diagnostic.path].append(diagnostic)
         for path, of_file in by_path.items():
             fact: Fact[list[Site | None]] = Fact(self._sites_in, list[Site | None], options=of_file)
             for diagnostic, site in zip(of_file, tree.facts(fact, [path]).get(path, ()), strict=False):
-                if site:
+                if site and not is_never_run(path, tree):
                     evidence = tuple(replace(step, path=path) for step in site.evidence)
                     yield diagnostic, replace(site, location=replace(site.location, path=path), evidence=evidence)
 

@@ -30,7 +30,9 @@ from .attributes import (
     removal_of,
 )
 from .classes import ClassIndex
+from .injected_names import is_injected
 from .missing_modules import may_hold, search_folders
+from .search_path import may_use_a_namesake
 from .sites import ReadsSites, Site, expects, innermost, line_replacing, new_diagnostics
 
 _READ = re.compile(r"(Object of type|Class|Module|Type) `.*` has no (attribute|member) ")
@@ -114,7 +116,7 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
         if owner.definition is None:
             if may_hold(owner, name, head) or is_set_from_outside(name, head.paths(".py"), head):
                 return
-            is_doubtful = False
+            is_doubtful = is_injected(name, owner.path, location.path, head)
         else:
             family, foreign = family_of(owner, head)
             if name.isupper():
@@ -124,12 +126,13 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
                 return
             if not removal and (foreign or is_incomplete(owner, head)):
                 return
-            is_doubtful = bool(foreign) or (not removal and may_be_filled_in(family, location, head))
+            is_doubtful = bool(foreign) or (not removal and may_be_filled_in(owner, location, head))
         holder = owner.definition.name if owner.definition else owner.path
+        top_level = holder.partition(".")[0] if owner.definition else name
         yield self.finding(
             location,
             f"`{holder}` {'no longer has' if removal else 'has no'} `{name}`, so reading it raises `AttributeError`.",
-            suspected=is_doubtful,
+            suspected=is_doubtful or may_use_a_namesake(owner.path, top_level, location.path, head),
             evidence=_evidence(owner, name, head),
             cause=line_replacing(change, *removal) if removal and not change.adds(location) else None,
             group=f"{owner.path}:{holder}:{name}",

@@ -1,5 +1,6 @@
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
@@ -23,10 +24,14 @@ from reviewer.modules import Modules, Symbol
 from reviewer.syntax.python.scopes import imported_module
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
-from .missing_modules import Place, deleted_module, may_hold, missing_module, search_folders
+from .injected_names import is_injected
+from .missing_modules import Place, deleted_module, may_be_an_ignored_package, may_hold, missing_module, search_folders
+from .optional_imports import is_caught_by_a_caller
+from .search_path import may_import_elsewhere
 from .sites import IMPORT_ERRORS, ReadsSites, Site, expects, innermost, line_replacing
 
 _LOOKS_FOR_A_MODULE = re.compile(r"\b(find_spec|isfile|is_file|exists)\(")
+_TOP_LEVEL = re.compile(r"\n(?:(?:(?:async +)?def|class) +(\w+)|(\w+) *[:=])")
 
 
 class UnresolvedImport(ReadsSites, RepositoryRule):
@@ -38,10 +43,13 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
     Imports are resolved from the file's own folder, the folders around it, their `src`, and the packages that the
     repository builds, so each self-contained recipe has its own `utils`.
 
-    Left alone: third-party packages, imports under `except ImportError`, a test that the module exists or a
-    type-ignore comment,
-    modules that a build generates or compiles, and modules that make their names at run time. An import under
-    `TYPE_CHECKING` is a warning. So is one in a file that edits `sys.path`, where another module has the same name.
+    Left alone: third-party packages; imports under `except ImportError`, a test that the module exists or a
+    type-ignore comment; modules that a build generates or compiles, or that make their names at run time; and files
+    that never run, which are a test's data and those that another file's header says it was generated from.
+    An import under `TYPE_CHECKING` is a warning.
+
+    The finding is only suspected where an edit to `sys.path` may lead to another module of the same name, another
+    module sets the name, git ignores a folder of that name, or a caller of the function catches `ImportError`.
     """
 
     id = "unresolved-import"
@@ -85,13 +93,14 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
 
     def _missing_module(self, module: str, names: Sequence[str], place: Place, site: Site, tree: Tree) -> Finding:
         evidence = [Evidence(f"There is no `{place.stem}.py` or `{place.stem}/`.")]
-        homes = [_definitions_of(name, tree) for name in names]
+        homes = [tree.shared(_definitions)[name] for name in names]
         moved = {home[0][0] for home in homes} if all(len(home) == 1 for home in homes) else set()
         fix = None
         if len(moved) == 1:
             evidence.append(Evidence(f"`{names[0]}` is defined here.", *homes[0][0]))
             fix = self._import_from(moved.pop(), module, site.location, tree)
-        return self._finding(f"There is no module `{module}`", module, place.stem, evidence, site, tree, fix)
+        finding = self._finding(f"There is no module `{module}`", module, place.stem, evidence, site, fix)
+        return replace(finding, suspected=_may_work(module, "", place.stem, site.location, tree))
 
     def _missing_name(self, module: str, name: str, site: Site, tree: Tree) -> Iterator[Finding]:
         owners = _owners(module, site.location.path, tree)
@@ -101,11 +110,14 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
         evidence = [Evidence(f"`{path}` neither defines nor imports `{name}`.")]
         outline = tree.outline(path)
         defined = {one.name: one.line for one in outline.definitions} if outline else {}
-        if len(homes := _definitions_of(name, tree)) == 1:
+        if len(homes := tree.shared(_definitions)[name]) == 1:
             evidence.append(Evidence(f"`{name}` is defined here.", *homes[0]))
         elif close := get_close_matches(name, defined, 1):
             evidence.append(Evidence(f"It defines `{close[0]}`.", path, defined[close[0]]))
-        yield self._finding(f"`{module}` has no `{name}`", f"{module}:{name}", f"{path}:{name}", evidence, site, tree)
+        finding = self._finding(f"`{module}` has no `{name}`", f"{module}:{name}", f"{path}:{name}", evidence, site)
+        stem = posixpath.join(path.removesuffix("/__init__.py"), name)
+        is_set = is_injected(name, path, site.location.path, tree)
+        yield replace(finding, suspected=is_set or _may_work(module, name, stem, site.location, tree))
 
     def _finding(
         self,
@@ -114,15 +126,13 @@ class UnresolvedImport(ReadsSites, RepositoryRule):
         group: str,
         evidence: list[Evidence],
         site: Site,
-        tree: Tree,
         fix: Fix | None = None,
     ) -> Finding:
-        elsewhere = _may_import_a_namesake(subject, site.location.path, tree)
         consequence = "annotations that use it go unchecked" if site.doubtful else "importing it fails"
         return self.finding(
             replace(site.location, subject=subject),
             f"{problem}, so {consequence}.",
-            severity=Severity.WARNING if site.doubtful or elsewhere else Severity.ERROR,
+            severity=Severity.WARNING if site.doubtful else Severity.ERROR,
             evidence=evidence,
             fix=fix,
             group=group,
@@ -175,17 +185,21 @@ def _owners(module: str, importer: str, tree: Tree) -> list[Symbol]:
     return [Symbol(path) for stem in stems if (path := tree.shared(Modules).module_at(stem))]
 
 
-def _definitions_of(name: str, tree: Tree) -> list[tuple[str, int]]:
-    """The top-level functions, classes and constants with a name."""
-    pattern = re.compile(rf"^((async +)?def +{name}\b|class +{name}\b|{name} *[:=])", re.MULTILINE)
-    sources = filter(None, map(tree.source, tree.mentioning([name], tree.paths(".py"))))
-    return [(one.path, one.line_at(match.start())) for one in sources if (match := pattern.search(one.text))]
+def _may_work(module: str, name: str, stem: str, statement: Location, tree: Tree) -> bool:
+    """Whether an import may succeed after all, or is allowed to fail. `stem` is where a package would supply it."""
+    return (
+        may_be_an_ignored_package(stem, tree)
+        or may_import_elsewhere(module, name, statement.path, tree)
+        or is_caught_by_a_caller(statement, tree)
+    )
 
 
-def _may_import_a_namesake(subject: str, importer: str, tree: Tree) -> bool:
-    module, _, name = subject.partition(":")
-    if module.startswith(".") or not tree.mentioning(["sys.path"], [importer]):
-        return False
-    stem = module.replace(".", "/")
-    namesakes = [path for path in tree.paths(".py") if f"/{path}".endswith((f"/{stem}.py", f"/{stem}/__init__.py"))]
-    return any(not name or may_hold(Symbol(path), name, tree) for path in namesakes)
+def _definitions(tree: Tree) -> defaultdict[str, list[tuple[str, int]]]:
+    """By name, the first line in each file that defines it as a top-level function, class or constant."""
+    found = defaultdict(list)
+    for source in filter(None, map(tree.source, tree.paths(".py"))):
+        # The leading newline lets the search skip from line to line, which `^` does not.
+        starts = {match[1] or match[2]: match.start() for match in reversed([*_TOP_LEVEL.finditer(f"\n{source.text}")])}
+        for name, start in starts.items():
+            found[name].append((source.path, source.text.count("\n", 0, start) + 1))
+    return found

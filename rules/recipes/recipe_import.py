@@ -22,8 +22,10 @@ from reviewer import (
 from reviewer.modules import Modules
 from reviewer.recipes import Units
 from reviewer.repo.snapshot import parents
+from reviewer.requirements import Requirements
 from reviewer.syntax.python.scopes import imported_module
 
+from ..breaks.optional_imports import is_caught_by_a_caller
 from ..breaks.sites import IMPORT_ERRORS, expects
 
 
@@ -109,10 +111,11 @@ class RecipeImport(RepositoryRule):
                 module = _module(tree, name, path, reach, units)
                 other = units.declared_unit(module) if module else None
                 if module and other and other != own and not _requires(tree, own, other):
-                    still_runs = is_optional or is_test(path)
+                    location = replace(place, path=path)
+                    still_runs = is_optional or is_test(path) or is_caught_by_a_caller(location, tree)
                     outcome = "cannot run this part on its own" if still_runs else "no longer runs on its own"
                     yield self.finding(
-                        replace(place, path=path),
+                        location,
                         f"`{own}` {outcome}: it imports from `{other}`.",
                         severity=Severity.NOTE if still_runs else Severity.ERROR,
                         evidence=[Evidence(f"`{name}` is in `{module}`")],
@@ -158,5 +161,6 @@ def _module(tree: Tree, name: str, importer: str, reach: Reach, units: Units) ->
 def _requires(tree: Tree, unit: str, other: str) -> bool:
     name = re.sub(r"\\?[-_.]", "[-_.]", re.escape(posixpath.basename(other)))
     listed = re.compile(rf"(^|[\"'/]){name}(?![\w.-])", re.IGNORECASE | re.MULTILINE)
-    files = (tree.source(f"{unit}/{file}") for file in ("requirements.txt", "pyproject.toml", "setup.py"))
+    # The text, since a folder may be required by its path.
+    files = map(tree.source, tree.shared(Requirements).manifests(unit))
     return any(source and listed.search(source.text) for source in files)

@@ -1,11 +1,16 @@
 """Whether a name that ruff finds no definition for surely raises `NameError`."""
 
 import re
+from collections.abc import Iterator
 
 import libcst as cst
 
 from reviewer import Fact, PythonFile, Tree
+from reviewer.modules import makes_names
 from reviewer.tools.ruff import Diagnostic
+
+from ..breaks.injected_names import is_injected, is_made_a_builtin
+from ..breaks.never_run import is_never_run
 
 # IPython, Databricks, Snakemake, line profilers and gettext put these in a script's scope.
 _FROM_THE_HOST = ("get_ipython", "display", "dbutils", "spark", "snakemake", "profile", "_")
@@ -13,7 +18,6 @@ _FROM_THE_HOST_OF_A_CONFIG = ("tags", "get_config", "c")
 _HOSTED_CONFIG = re.compile(r"(^|/)(conf|(jupyter|ipython)\w*_config)\.py$")
 _OF_PYTHON_2 = ("unicode", "basestring", "long", "xrange", "unichr", "raw_input", "reload", "execfile")
 _TESTS_VERSION = re.compile(r"version_info|\bPY[23]\b")
-_MAKES_GLOBALS = re.compile(r"globals\(\)(\.update\(|\[.*\] *=[^=])|^exec\(", re.MULTILINE)
 _EXCUSED = re.compile(r"#.*\b(undefined-variable|name-defined|reportUndefinedVariable|unresolved-reference)\b")
 _IN_QUOTES = re.compile(r"""[:>\[,|(=]\s*["'][\w.\[\], |]*$""")
 
@@ -21,10 +25,11 @@ _IN_QUOTES = re.compile(r"""[:>\[,|(=]\s*["'][\w.\[\], |]*$""")
 def raises_name_error(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
     """False where the name is never evaluated, or something that ruff cannot see may supply it."""
     source, name = tree.source(path), diagnostic.flagged
-    is_template = "{{" in path
-    if not source or not path.endswith(".py") or is_template or _IN_QUOTES.search(diagnostic.before):
+    if not source or not path.endswith(".py") or is_never_run(path, tree) or _IN_QUOTES.search(diagnostic.before):
         return False
     if _may_be_supplied(name, path, source.text) or _EXCUSED.search(source.lines[diagnostic.line - 1]):
+        return False
+    if is_injected(name, path, path, tree) or is_made_a_builtin(name, path, tree):
         return False
     return (diagnostic.line, name) not in tree.facts(_UNEVALUATED, [path]).get(path, ())
 
@@ -34,13 +39,12 @@ def _may_be_supplied(name: str, path: str, text: str) -> bool:
         name in _FROM_THE_HOST
         or (name in _FROM_THE_HOST_OF_A_CONFIG and _HOSTED_CONFIG.search(path))
         or (name in _OF_PYTHON_2 and _TESTS_VERSION.search(text))
-        or f"builtins.{name} =" in text
-        or _MAKES_GLOBALS.search(text)
+        or makes_names(text)
     )
 
 
 def _unevaluated(file: PythonFile) -> list[tuple[int, str]]:
-    """The line and text of each name that only type checkers read."""
+    """The line and text of each name that only type checkers read, or that may be read before it is deleted."""
     postponed = "__future__.annotations" in (
         binding.imported for binding in file.scopes.lookup("annotations", file.module)
     )
@@ -49,6 +53,7 @@ def _unevaluated(file: PythonFile) -> list[tuple[int, str]]:
         is_of_variable = isinstance(file.parent(annotation), cst.AnnAssign)
         if postponed or (is_of_variable and isinstance(file.scopes.scope_of(annotation), cst.FunctionDef)):
             parts.append(annotation)
+    parts += (name for name, _ in _read_before_deletion(file))
     return [(file.line(name), name.value) for part in parts for name in file.find(cst.Name, part)]
 
 
@@ -57,8 +62,38 @@ def _is_for_type_checkers(node: cst.If, file: PythonFile) -> bool:
 
 
 def is_bound_by_now(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
-    """Whether ruff, which reads from top to bottom, has missed that an earlier turn of a loop binds the name."""
-    return (diagnostic.line, diagnostic.flagged) in tree.facts(_CARRIED, [path]).get(path, ())
+    """Whether ruff, which reads from top to bottom, has missed that a loop or a closure finds the name bound."""
+    return (diagnostic.line, diagnostic.flagged) in tree.facts(_BOUND_BY_NOW, [path]).get(path, ())
+
+
+def _bound_by_now(file: PythonFile) -> list[tuple[int, str]]:
+    # A module's functions are usually called after it has run to its end, so those remain warnings.
+    closed_over = [(name, end) for name, end in _read_before_deletion(file) if file.symbol(end)]
+    return [*_carried(file), *((file.line(node), name.value) for name, end in closed_over for node in (name, end))]
+
+
+def _read_before_deletion(file: PythonFile) -> Iterator[tuple[cst.Name, cst.CSTNode]]:
+    """Each name that a function or lambda takes from outside, with the `del` or handler that then unbinds it."""
+    for statement in file.find(cst.Del):
+        scope = file.scopes.scope_of(statement)
+        for deleted in file.find(cst.Name, statement):
+            reads = (name for name in _closures_over(deleted, scope, file) if file.order(name) < file.order(statement))
+            yield from ((name, statement) for name in reads)
+    for handler in file.find(cst.ExceptHandler):
+        for deleted in file.find(cst.Name, handler.name) if handler.name else ():
+            yield from ((name, handler) for name in _closures_over(deleted, handler, file))
+
+
+def _closures_over(variable: cst.Name, within: cst.CSTNode, file: PythonFile) -> Iterator[cst.Name]:
+    scope = file.scopes.scope_of(variable)
+    if bindings := file.scopes.bound_in(scope).get(variable.value):
+        for name in file.find(cst.Name, within):
+            if (
+                name.value == variable.value
+                and file.scopes.scope_of(name) is not scope
+                and file.scopes.lookup(name.value, name) is bindings
+            ):
+                yield name
 
 
 def _carried(file: PythonFile) -> list[tuple[int, str]]:
@@ -79,5 +114,5 @@ def _carried(file: PythonFile) -> list[tuple[int, str]]:
     return found
 
 
-_CARRIED: Fact[list[tuple[int, str]]] = Fact(_carried, list[tuple[int, str]])
+_BOUND_BY_NOW: Fact[list[tuple[int, str]]] = Fact(_bound_by_now, list[tuple[int, str]])
 _UNEVALUATED: Fact[list[tuple[int, str]]] = Fact(_unevaluated, list[tuple[int, str]])

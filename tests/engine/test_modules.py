@@ -3,6 +3,7 @@ import pytest
 from reviewer.modules import Modules
 from reviewer.recipes import Units
 from reviewer.repo.snapshot import Snapshot
+from reviewer.requirements import Requirements
 from reviewer.settings.loading import settings_in
 from reviewer.tree import Tree
 
@@ -15,6 +16,8 @@ LAB = {
     "lab/lazy.py": "def __getattr__(name): ...",
     "lab/aliases/__init__.py": "import sys\nsys.modules['lab.aliases.old'] = None",
     "lab/kernels.pyi": "",
+    "evaluate/__init__.py": "",
+    "requirements.txt": "evaluate",
     "tests/unit/datasets/__init__.py": "",
     "packages/core/pyproject.toml": "",
     "packages/core/src/space/core/__init__.py": "def run(): ...",
@@ -71,6 +74,7 @@ def test_a_gap_is_reported_only_where_nothing_unseen_can_fill_it(tree_of):
         "lab.kernels.fuse": None,
         "space.other_distribution": None,
         "datasets.load_dataset": None,
+        "evaluate.load": None,
         "torch.optim.AdamW": None,
         "lab.${name}": None,
         "": None,
@@ -88,6 +92,25 @@ def test_cyclic_imports_and_bases_end(tree_of):
     assert modules.resolve("a.gone", "run.py") is None
     assert modules.resolve("a.A.gone", "run.py") is None
     assert modules.gap("a.gone", "run.py") is None
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("requirements/dev.in", "-e ../own\nFlash-Attn[cuda]>=2  # fast"),
+        (
+            "pyproject.toml",
+            '[project]\nname = "own"\n[project.optional-dependencies]\nall = ["flash-attn", "own[gpu]"]',
+        ),
+        ("pyproject.toml", '[tool.poetry.group.gpu.dependencies]\nflash-attn = {git = "../flash"}'),
+        ("Pipfile", '[packages]\nflash-attn = "*"'),
+        ("setup.py", 'setup(\n  packages=["data"],\n  install_requires=[\n    "flash-attn",\n  ],\n)'),
+        ("setup.cfg", "[metadata]\nversion = 1.0\n[options]\ninstall_requires =\n  flash-attn\npackages =\n  data"),
+        ("environment.yml", "name: own\ndependencies:\n  - pip:\n    - flash-attn==2.0"),
+    ],
+)
+def test_dependencies_are_read_in_every_spelling(tree_of, path, text):
+    assert Requirements(tree_of({path: text})).third_party == {"flash_attn"}
 
 
 def test_units_are_declared_or_guessed(tree_of):

@@ -9,7 +9,7 @@ SETTINGS = """
 LLAMA = {
     "recipes/llama/data.py": "def load(): ...",
     "recipes/llama/llama_ops/__init__.py": "",
-    "recipes/llama/setup.py": "",
+    "recipes/llama/setup.py": "setup(packages=['llama_ops'])",
 }
 
 
@@ -38,6 +38,11 @@ def test_a_declared_dependency_may_be_imported(project):
     assert project.audit({**files, "reviewer.toml": SETTINGS}, "--select", "recipe-import").findings == []
 
 
+def test_a_dependency_is_not_mistaken_for_another_recipe_s_package(project):
+    files = {"recipes/bert/train.py": "import llama_ops", "recipes/bert/requirements.txt": "llama-ops>=1", **LLAMA}
+    assert project.audit({**files, "reviewer.toml": SETTINGS}, "--select", "recipe-import").findings == []
+
+
 def test_layout_reports_only_what_the_change_broke(project):
     before = {
         "reviewer.toml": SETTINGS,
@@ -58,6 +63,7 @@ def test_layout_reports_only_what_the_change_broke(project):
     ("path", "code", "severity"),
     [
         ("train.py", "import recipes.llama.data", "error"),
+        ("train.py", "def f():\n    import recipes.llama.data\ntry:\n    f()\nexcept ImportError:\n    pass", "note"),
         ("tests/test_data.py", "import recipes.llama.data", "note"),
         ("train.py", "try:\n    import recipes.llama.data\nexcept ImportError:\n    pass", "note"),
     ],

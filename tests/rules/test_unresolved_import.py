@@ -51,6 +51,7 @@ def test_each_recipe_has_its_own_modules(project):
         "utils.py": "def shared(): ...\n",
         **{f"recipes/{name}/utils.py": f"def {name}(): ...\n" for name in ("esm", "llama")},
         **{f"recipes/{name}/tests/test_it.py": "from utils import esm\n" for name in ("esm", "llama")},
+        "libs/core/pyproject.toml": "",
         "libs/core/src/core/__init__.py": "",
         "recipes/esm/train.py": "from core import gone\n",
     }
@@ -71,6 +72,11 @@ def test_each_recipe_has_its_own_modules(project):
         ("from pkg._version import version\nfrom pkg import _C\nimport pkg.service_pb2", {}),
         ("import pkg.fused\nfrom pkg import fused", {"pkg/fused.pyx": ""}),
         ("import pkg.fused", {"setup.py": 'CUDAExtension("pkg.fused")'}),
+        ("import pkg.fused", {"csrc/CMakeLists.txt": "pybind11_add_module(fused fused.cpp)"}),
+        ("import pkg.fused", {".gitignore": "*.so\npkg/fused.*.so"}),
+        ("import pkg.commit", {"setup.py": "Path('pkg', 'commit.py').write_text(sha)"}),
+        ("from pkg.protos.service_pb2 import Request", {}),
+        ("from pkg import made", {"pkg/__init__.py": "import lib\nlib.register(locals())"}),
         ("import pkg.local", {".gitignore": "/pkg/local.py"}),
         ("import pkg.plugin", {"pkg/__init__.py": "__path__ = extend_path(__path__, __name__)"}),
         ("from pkg import lazy", {"pkg/__init__.py": "def __getattr__(name): ..."}),
@@ -87,6 +93,68 @@ def test_each_recipe_has_its_own_modules(project):
 )
 def test_what_may_exist_at_run_time_is_left_alone(project, code, files):
     assert project.audit(PACKAGE | {"run.py": f"{code}\n"} | files, *SELECT).findings == []
+
+
+LIBRARY = {"utils.py": "", "lib/utils.py": "def load(): ...\n"}
+ADD_LIBRARY = "import sys\nsys.path.insert(0, f'{__file__}/../lib')\n"
+OPTIONAL = "def kernel():\n    import pkg.fused\n"
+CALLER = "from pkg.ops import kernel\ntry:\n    kernel()\nexcept {}:\n    pass\n"
+READER = {"run.py": "from pkg.data import RANK\n"}
+
+
+def confidence_of(project, files):
+    [finding] = project.audit(PACKAGE | files, *SELECT, "--profile", "assertive").findings
+    return finding["confidence"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        LIBRARY | {"run.py": f"{ADD_LIBRARY}from utils import load\n"},
+        LIBRARY | {"paths.py": ADD_LIBRARY, "run.py": "import paths\nfrom utils import load\n"},
+        LIBRARY | {"main.py": f"{ADD_LIBRARY}import run\n", "run.py": "from utils import load\n"},
+        LIBRARY | {"conftest.py": ADD_LIBRARY, "tests/test_a.py": "from utils import load\n"},
+        LIBRARY | {"pytest.ini": "[pytest]\npythonpath = lib", "tests/test_a.py": "from utils import load\n"},
+        READER | {"pkg/boot.py": "from . import data as state\nstate.RANK = 0\n"},
+        READER | {"boot.py": "def boot(key):\n    import pkg.data\n    setattr(pkg.data, key, 0)\n"},
+        READER | {"boot.py": "from pkg import data\nvars(data).update(RANK=0)\n"},
+        {".gitignore": "generated/", "run.py": "from pkg.generated.api import Client\n"},
+        {".gitignore": "generated/", "run.py": "from pkg import generated\n"},
+        {"pkg/ops.py": OPTIONAL, "run.py": CALLER.format("ImportError")},
+    ],
+)
+def test_what_other_files_may_make_work_is_only_suspected(project, files):
+    assert confidence_of(project, files) == "suspected"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        LIBRARY | {"run.py": ADD_LIBRARY.replace("lib", "src") + "from utils import load\n"},
+        LIBRARY | {"other.py": ADD_LIBRARY, "run.py": "from utils import load\n"},
+        READER | {"boot.py": "import pkg.data\ndef boot(data):\n    data.RANK = 0\n"},
+        READER | {"tests/test_a.py": "from pkg import data\ndata.RANK = 0\n"},
+        READER | {"pkg/data.py": "def build(name):\n    return globals()[name](**locals())\n"},
+        {".gitignore": "*.so", "run.py": "import pkg.fused\n"},
+        {"pkg/ops.py": OPTIONAL, "run.py": CALLER.format("Exception")},
+        {"tests/data/test_loading.py": "import pkg.gone\n"},
+        {"tests/data/samples.py": "import pkg.gone\n", "tests/test_a.py": "import tests.data.samples\n"},
+    ],
+)
+def test_what_only_looks_like_an_excuse_is_none(project, files):
+    assert confidence_of(project, files) == "certain"
+
+
+def test_a_test_s_data_is_left_alone(project):
+    assert project.audit(PACKAGE | {"tests/data/sample.py": "import pkg.gone\n"}, *SELECT).findings == []
+
+
+def test_a_submodule_on_the_search_path_may_have_a_namesake(project):
+    commit = project.commit({"utils.py": "", "run.py": f"{ADD_LIBRARY}from utils import load\n"})
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{commit},lib")
+    project.git("commit", "-qm", "Add a submodule")
+    [finding] = project.audit({}, *SELECT, "--rev", "HEAD", "--profile", "assertive").findings
+    assert finding["confidence"] == "suspected"
 
 
 def test_a_module_behind_a_link_is_left_alone(project):

@@ -1,0 +1,43 @@
+"""Python files that are only read: a generator's input, a project template, or a test's data."""
+
+import posixpath
+import re
+
+from reviewer import Tree, is_test
+from reviewer.tools.import_roots import ImportRoots
+
+_HEADER_LENGTH = 2000
+_GENERATED_FROM = re.compile(r"\bgenerated(?: \w+)?[\s#]+from:?[\s#`'\"]+([\w./-]+\.py)\b", re.IGNORECASE)
+_TEST_DATA = re.compile(
+    r"(^|/)(test_?data|(tests?|testing)/(.*/)?(\w+_)?(data|fixtures?|resources|samples|snapshots|inputs|assets))/"
+)
+
+
+def is_never_run(path: str, tree: Tree) -> bool:
+    """Whether a file is kept for its text. What is made from it runs, and is checked in its place."""
+    if "{{" in path:
+        return True
+    if not _looks_unrun(path, tree):
+        return False
+    return all(_looks_unrun(other, tree) for other in tree.shared(ImportRoots).direct_importers(path))
+
+
+def _looks_unrun(path: str, tree: Tree) -> bool:
+    is_test_data = _TEST_DATA.search(path) is not None and not is_test(posixpath.basename(path))
+    return (is_test_data or path in tree.shared(_templates)) and not tree.mentioning(["__main__", "pytest"], [path])
+
+
+def _templates(tree: Tree) -> set[str]:
+    """The files from which another's header says that it was generated."""
+    found = set()
+    for source in filter(None, map(tree.source, tree.paths(".py"))):
+        header = source.text[:_HEADER_LENGTH]
+        if "enerated" in header and (named := _GENERATED_FROM.search(header)):
+            # The header's path may start above the tree, as it does in a wheel.
+            parts = named[1].split("/")
+            paths = [
+                posixpath.join(posixpath.dirname(source.path), named[1]),
+                *("/".join(parts[start:]) for start in range(len(parts))),
+            ]
+            found.update([path for path in map(posixpath.normpath, paths) if path in tree.snapshot][:1])
+    return found
