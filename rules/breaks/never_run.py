@@ -23,8 +23,13 @@ def is_never_run(path: str, tree: Tree) -> bool:
 
 
 def _looks_unrun(path: str, tree: Tree) -> bool:
-    is_test_data = _TEST_DATA.search(path) is not None and not is_test(posixpath.basename(path))
+    is_test_data = _TEST_DATA.search(path) is not None and posixpath.dirname(path) not in tree.shared(_test_folders)
     return (is_test_data or path in tree.shared(_templates)) and not tree.mentioning(["__main__", "pytest"], [path])
+
+
+def _test_folders(tree: Tree) -> set[str]:
+    """A folder called `data` that holds tests is about a package of that name."""
+    return {folder for folder, name in map(posixpath.split, tree.paths(".py")) if is_test(name)}
 
 
 def _templates(tree: Tree) -> set[str]:

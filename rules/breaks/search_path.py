@@ -30,8 +30,7 @@ def may_import_elsewhere(module: str, name: str, importer: str, tree: Tree, unle
     """Whether an edit to the search path may lead to a module of this name that holds `name`, if one is given."""
     if module.startswith(".") or not (editors := _editors_for(importer, tree)):
         return False
-    roots = [path for path, entry in tree.snapshot.entries.items() if entry.kind == "submodule"]
-    if any(_names(editor, root) for editor in editors for root in roots):
+    if any(editor.path == importer and _puts_a_submodule_first(editor, tree) for editor in editors):
         return True
     endings = [f"/{module.replace('.', '/')}{suffix}" for suffix in (".py", "/__init__.py")]
     return any(
@@ -62,6 +61,12 @@ def _editors_for(importer: str, tree: Tree) -> list[Source]:
 def _editors(tree: Tree) -> list[str]:
     paths = tree.mentioning(["sys.path", "addsitedir", "syspath_prepend"], tree.paths(".py", ".ipynb"))
     return [source.path for source in map(tree.source, paths) if source and _EDIT.search(source.text)]
+
+
+def _puts_a_submodule_first(editor: Source, tree: Tree) -> bool:
+    """A submodule may hold a module of any name."""
+    submodules = (path for path, entry in tree.snapshot.entries.items() if entry.kind == "submodule")
+    return "sys.path.insert(" in editor.text and any(_names(editor, path) for path in submodules)
 
 
 def _may_add(editor: Source, folder: str) -> bool:

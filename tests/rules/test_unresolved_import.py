@@ -138,6 +138,7 @@ def test_what_other_files_may_make_work_is_only_suspected(project, files):
         {".gitignore": "*.so", "run.py": "import pkg.fused\n"},
         {"pkg/ops.py": OPTIONAL, "run.py": CALLER.format("Exception")},
         {"tests/data/test_loading.py": "import pkg.gone\n"},
+        {"tests/data/shards.py": "import pkg.gone\n", "tests/data/test_loading.py": ""},
         {"tests/data/samples.py": "import pkg.gone\n", "tests/test_a.py": "import tests.data.samples\n"},
     ],
 )
@@ -149,12 +150,20 @@ def test_a_test_s_data_is_left_alone(project):
     assert project.audit(PACKAGE | {"tests/data/sample.py": "import pkg.gone\n"}, *SELECT).findings == []
 
 
-def test_a_submodule_on_the_search_path_may_have_a_namesake(project):
-    commit = project.commit({"utils.py": "", "run.py": f"{ADD_LIBRARY}from utils import load\n"})
+@pytest.mark.parametrize(
+    ("files", "confidence"),
+    [
+        ({"run.py": f"{ADD_LIBRARY}from utils import load\n"}, "suspected"),
+        ({"run.py": "import sys\nsys.path.append('lib')\nfrom utils import load\n"}, "certain"),
+        ({"pkg/__init__.py": ADD_LIBRARY, "run.py": "from pkg import load\n"}, "certain"),
+    ],
+)
+def test_a_submodule_that_a_script_puts_first_may_have_a_namesake(project, files, confidence):
+    commit = project.commit({"utils.py": ""} | files)
     project.git("update-index", "--add", "--cacheinfo", f"160000,{commit},lib")
     project.git("commit", "-qm", "Add a submodule")
     [finding] = project.audit({}, *SELECT, "--rev", "HEAD", "--profile", "assertive").findings
-    assert finding["confidence"] == "suspected"
+    assert finding["confidence"] == confidence
 
 
 def test_a_module_behind_a_link_is_left_alone(project):
