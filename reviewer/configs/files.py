@@ -1,5 +1,6 @@
 """A tree's YAML files, and what each says about its parents."""
 
+import re
 from functools import cached_property
 
 from reviewer.analysis.extraction import Failure
@@ -11,6 +12,8 @@ from reviewer.tree import Tree
 
 DEFAULTS = "defaults"
 
+_RELATIVE_STEM = re.compile(r"\.\.?/(.*/)?[\w-]+")
+
 
 class ConfigFile:
     """One YAML file. `unusable` says why it cannot be merged with others, if it cannot."""
@@ -20,12 +23,15 @@ class ConfigFile:
         self.yaml = YamlFile() if isinstance(read, Failure) else read
         self.unreadable = read.reason if isinstance(read, Failure) else None
         self._top = self.yaml.documents[0] if self.yaml.documents else EMPTY
-        self.unusable = self.unreadable or ("it holds several documents" if len(self.yaml.documents) > 1 else None)
         entries = self._top.entries
         named = (key for key in parent_keys if key in entries and _names_paths(key, entries[key]))
         self.path_key = next(named, None)
         self.has_defaults_list = DEFAULTS in entries and _is_defaults_list(entries[DEFAULTS])
         self.parent_key = self.path_key or (DEFAULTS if self.has_defaults_list else None)
+        self.unusable = self.unreadable or ("it holds several documents" if len(self.yaml.documents) > 1 else None)
+        # Which of two such keys its loader follows, and in which order, cannot be told.
+        if other := next(named, DEFAULTS if self.has_defaults_list and self.parent_key != DEFAULTS else None):
+            self.unusable = f"it names parents under both `{self.parent_key}` and `{other}`"
 
     @property
     def parents(self) -> tuple[Node, ...]:
@@ -59,8 +65,10 @@ def config_files(tree: Tree) -> dict[str, ConfigFile]:
 
 def _names_paths(key: str, node: Node) -> bool:
     """Under `defaults`, a list that holds anything but YAML files is Hydra's."""
-    are_yaml = [item.kind == "string" and item.text.endswith(YAML_SUFFIXES) for item in node.items or (node,)]
-    return all(are_yaml) if key == DEFAULTS else any(are_yaml)
+    texts = [item.text if item.kind == "string" else "" for item in node.items or (node,)]
+    if key == DEFAULTS and node.items:
+        return all(text.endswith(YAML_SUFFIXES) for text in texts)
+    return any(text.endswith(YAML_SUFFIXES) or _RELATIVE_STEM.fullmatch(text) for text in texts)
 
 
 def _is_defaults_list(node: Node) -> bool:

@@ -11,10 +11,10 @@ from reviewer.analysis.facts import Fact
 from reviewer.repo.paths import is_within
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value
-from reviewer.tree import Tree
+from reviewer.tree import Change, Tree
 
 ANY = "*"
-_WORDS = ("hydra.main", "from hydra", "import hydra", "hydra_runner", "ConfigStore")
+_WORDS = ("hydra.main", "from hydra", "import hydra", "hydra_runner", "ConfigStore", "cs.store(")
 
 
 class HydraUse(Struct, frozen=True):
@@ -38,8 +38,7 @@ class HydraCode:
     """All that a tree's Python says to Hydra. Get it with `tree.shared(HydraCode)`."""
 
     def __init__(self, tree: Tree) -> None:
-        read = tree.analyser.facts([HYDRA_USE], tree.snapshot, tree.mentioning(_WORDS, tree.paths(".py")))
-        uses = {path: use for path, (use,) in sorted(read.items()) if isinstance(use, HydraUse)}
+        uses = _uses(tree, tree.paths(".py"))
         self.entry_points = [
             EntryPoint(path, line, root, name)
             for path, use in uses.items()
@@ -63,6 +62,25 @@ class HydraCode:
             for (in_group, name), paths in self._stored.items()
             if in_group == group and name != ANY and any(is_within(path, folder) for path in paths)
         ]
+
+
+def moves_hydra(change: Change) -> bool:
+    """Whether a change alters where code has Hydra look, or what it registers."""
+    edited = [path for path in change.head.focus or () if path.endswith(".py")]
+    before, after = (
+        {
+            path: ([start[1:] for start in use.starts], use.stored, use.extends_search_path)
+            for path, use in _uses(tree, edited).items()
+            if use.starts or use.stored or use.extends_search_path
+        }
+        for tree in (change.base, change.head)
+    )
+    return before != after
+
+
+def _uses(tree: Tree, paths: list[str]) -> dict[str, HydraUse]:
+    read = tree.analyser.facts([HYDRA_USE], tree.snapshot, tree.mentioning(_WORDS, paths))
+    return {path: use for path, (use,) in sorted(read.items()) if isinstance(use, HydraUse)}
 
 
 def hydra_use(file: PythonFile) -> HydraUse:

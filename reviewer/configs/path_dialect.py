@@ -18,7 +18,9 @@ def path_run(path: str, files: Mapping[str, ConfigFile], snapshot: Snapshot) -> 
         file = files[chain[-1]]
         steps: list[Layer | Plan] = []
         for entry in file.parents:
-            parent = snapshot.resolve(posixpath.join(posixpath.dirname(file.path), entry.text))
+            written = posixpath.join(posixpath.dirname(file.path), entry.text)
+            candidates = [snapshot.resolve(written + suffix) for suffix in ("", *YAML_SUFFIXES)]
+            parent = next((candidate for candidate in candidates if candidate in files), candidates[0])
             problem = Problem("unknown", file.path, entry.line, entry.text, "", parent or "")
             if parent is None or parent not in files:
                 problems.append(_absent(problem, entry, snapshot))
@@ -46,7 +48,7 @@ def _other_dialect(file: ConfigFile) -> str | None:
 def _absent(problem: Problem, entry: Node, snapshot: Snapshot) -> Problem:
     if not entry.text.endswith(YAML_SUFFIXES):
         return problem._replace(reason="it is not a YAML file")
-    if not problem.wanted or entry.text.startswith("~") or any(sign in entry.text for sign in "$:{*"):
+    if not problem.wanted or entry.text.startswith(("~", "@")) or any(sign in entry.text for sign in "$:{*"):
         return problem._replace(reason="it is not a path in this repository")
     if is_in_submodule(problem.wanted, snapshot):
         return problem._replace(reason="it is in a submodule")

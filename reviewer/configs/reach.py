@@ -1,6 +1,11 @@
 """Which configs a change reaches, and which of its lines did."""
 
+import posixpath
+import re
+from collections.abc import Iterator
+
 from reviewer.configs.composer import Composer
+from reviewer.configs.hydra_code import moves_hydra
 from reviewer.findings import Finding, Location
 from reviewer.repo.paths import is_within
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
@@ -8,19 +13,38 @@ from reviewer.tree import Change, Tree
 
 
 def reached_configs(tree: Tree) -> list[str]:
-    """The changed YAML files, all that inherit from them, and all in a Hydra root that holds one; in an audit, all."""
+    """The YAML files whose findings a change can alter; in an audit, all. Use `tree.shared(reached_configs)`."""
     changed = {path for path in (tree.paths() if tree.focus is None else tree.focus) if path.endswith(YAML_SUFFIXES)}
+    if tree.change and moves_hydra(tree.change):
+        runs = (run for side in (tree.change.base, tree.change.head) for run in side.shared(Composer).inheriting)
+        changed |= {run.path for run in runs if run.dialect == "hydra"}
     if not changed:
         return []
     composer = tree.shared(Composer)
     reached = changed & composer.files.keys()
     if tree.focus is not None:
-        for run in composer.inheriting:
-            if changed & (run.files | {problem.wanted for problem in run.problems}):
-                reached.add(run.path)
-        roots = [root for root in composer.roots if any(is_within(path, root) for path in changed)]
-        reached.update(path for path in composer.files if any(is_within(path, root) for root in roots))
+        reached.update(_composed_with(composer, changed))
     return sorted(path for path in reached if not tree.is_excluded(path))
+
+
+def _composed_with(composer: Composer, changed: set[str]) -> Iterator[str]:
+    """The configs that inherit from changed ones, and the parents whose keys those can make redundant.
+
+    With paths, a parent is composed by itself first, so its children bear only on its variants.
+    """
+    folders: set[str] = set()
+    inherited: set[str] = set()
+    for run in composer.inheriting:
+        if changed & (run.files | {problem.wanted for problem in run.problems}):
+            yield run.path
+            inherited |= run.files
+        if any(is_within(path, folder) for folder in run.search_path for path in changed):
+            folders.update(run.search_path)
+    words = composer.tree.edited_words(*YAML_SUFFIXES)
+    for path, file in composer.files.items():
+        is_parent = path in inherited or set(re.findall(r"\w+", posixpath.basename(path))) <= words
+        if any(is_within(path, folder) for folder in folders) or (is_parent and composer.variants(file.body)):
+            yield path
 
 
 def changed_cause(finding: Finding, change: Change) -> Location | None:

@@ -59,7 +59,7 @@ def _written(node: Node, keys: Keys = ()) -> Iterator[tuple[Keys, Node]]:
 
 def _deletable(mapping: Node, keys: Keys = ()) -> Iterator[tuple[Keys, Node]]:
     """The leaves that stand in one place only and hide nothing."""
-    for key, node in mapping.entries.items():
+    for key, node in () if mapping.has_unseen_keys else mapping.entries.items():
         if node.borrowed or node.anchor or node.kind == "opaque" or key in MARKERS:
             continue
         if node.entries and not node.alias:

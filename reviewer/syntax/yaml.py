@@ -10,7 +10,7 @@ from reviewer.analysis.facts import Fact
 from reviewer.errors import UnreadableError
 from reviewer.limits import MEGABYTE
 from reviewer.syntax.source import Source
-from reviewer.syntax.yaml_nodes import Duplicate, Keys, Node, YamlFile
+from reviewer.syntax.yaml_nodes import MERGE_KEY, Duplicate, Keys, Node, YamlFile
 from reviewer.syntax.yaml_scalars import STANDARD_TAG, scalar
 
 MOST_CHARACTERS = 2 * MEGABYTE
@@ -155,6 +155,7 @@ class _Reader:
     def _mapping(self, keys: Keys, line: int) -> Node:
         own: dict[str, Node] = {}
         merged: dict[str, Node] = {}
+        kinds: dict[str, str] = {}
         has_odd_key = False
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             key = self._node(event, (*keys, "?"))
@@ -163,13 +164,14 @@ class _Reader:
             self._reached = value.end_line
             if key.kind in ("mapping", "list") or key.entries:
                 has_odd_key = True
-            elif name == "<<" and not getattr(event, "style", None):
+            elif name == MERGE_KEY and not getattr(event, "style", None):
                 for lender in reversed(value.items or (value,)):
-                    merged |= lender.entries
+                    merged |= {MERGE_KEY: lender} if lender.kind == "opaque" else lender.entries
             else:
-                if name in own:
+                # `1.5` and `"1.5"` are two keys, as are `null` and `"null"`.
+                if kinds.get(name) == key.kind:
                     self.duplicates.append(Duplicate((*keys, name), own[name], value))
-                own[name] = value
+                own[name], kinds[name] = value, key.kind
         entries = {name: replace(value, borrowed=True, beneath=None) for name, value in merged.items()}
         for name, value in own.items():
             entries[name] = replace(value, beneath=entries[name]) if name in merged else value

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 YAML_SUFFIXES = (".yaml", ".yml")
+MERGE_KEY = "<<"
 
 Keys = tuple[str, ...]
 # What an "opaque" value means is up to the program that loads it: it has a custom tag, or is a template's hole.
@@ -43,6 +44,11 @@ class Node(Struct, frozen=True, omit_defaults=True, gc=False):
     def is_interpolation(self) -> bool:
         """Whether this is a string with `${...}` in it."""
         return self.kind == "string" and "${" in self.text
+
+    @property
+    def has_unseen_keys(self) -> bool:
+        """Whether `<<` merges in something opaque, such as `!include base.yaml`."""
+        return MERGE_KEY in self.entries
 
     @property
     def is_true(self) -> bool:

@@ -12,6 +12,8 @@ from reviewer.configs.runs import Problem, Run
 from reviewer.repo.paths import is_within
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Keys, Node
 
+from ..recipes.places import Places
+
 
 class BrokenDefaults(RepositoryRule):
     """A config names a parent that is missing or that inherits from it, or has an `_override_` that is ignored.
@@ -19,9 +21,9 @@ class BrokenDefaults(RepositoryRule):
     Such a config cannot be loaded. Nor can one that selects a Hydra group a second time without `override`.
     `_override_: true` works only directly under a top-level key; deeper down the section is merged after all.
 
-    A parent that may come from the ConfigStore, a plugin, a submodule or a search path outside the repository is
-    not reported, and its file is listed as skipped. A `defaults` list with no other sign of Hydra is only suspected.
-    In tests, which often hold broken configs on purpose, it is a note.
+    A parent that git ignores, or that may come from the ConfigStore, a plugin, a submodule or a search path outside
+    the repository, is not reported, and its file is listed as skipped. A `defaults` list with no other sign of Hydra
+    is only suspected. In tests, which often hold broken configs on purpose, it is a note.
     """
 
     id = "broken-defaults"
@@ -45,11 +47,11 @@ class BrokenDefaults(RepositoryRule):
         composer = tree.shared(Composer)
         for run in composer.inheriting:
             for problem in _problems_in(composer, run):
-                if problem.kind == "unknown":
-                    if tree.in_focus(run.path):
-                        tree.skip(run.path, str(problem))
-                else:
+                is_local = problem.kind == "missing" and tree.shared(Places).is_untracked(problem.wanted)
+                if problem.kind != "unknown" and not is_local:
                     yield self._broken_entry(composer, run, problem)
+                elif tree.in_focus(run.path):
+                    tree.skip(run.path, str(problem._replace(reason="git ignores it") if is_local else problem))
             if run.dialect == "paths" and (tree.focus is None or run.files & tree.focus):
                 yield from self._ignored_markers(composer, run)
 

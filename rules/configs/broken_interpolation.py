@@ -54,7 +54,7 @@ class BrokenInterpolation(RepositoryRule):
     ]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        reached = set(reached_configs(tree))
+        reached = set(tree.shared(reached_configs))
         if not reached:
             return
         composer = tree.shared(Composer)
@@ -168,7 +168,7 @@ def _lookups(composer: Composer, run: Run, keys: Keys, node: Node, reference: Re
 
 def _leads_nowhere(found: Lookup) -> bool:
     is_filled_in_later = found.node.is_missing or found.node.is_interpolation or found.node.kind in ("null", "opaque")
-    return bool(found.rest) and not is_filled_in_later and not found.rest[0].startswith("-")
+    return bool(found.rest) and not (is_filled_in_later or found.node.has_unseen_keys or found.rest[0].startswith("-"))
 
 
 def _miss(composer: Composer, run: Run, keys: Keys, node: Node, reference: Reference) -> _Miss | None:

@@ -60,7 +60,7 @@ class RedundantOverride(RepositoryRule):
     ]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        found = {path: keys for path in reached_configs(tree) if (keys := _redundant_in(tree, path))}
+        found = {path: keys for path in tree.shared(reached_configs) if (keys := _redundant_in(tree, path))}
         if not found:
             return
         excuses = {(path, item.keys): _excuse(tree, item) for path, items in found.items() for item in items}

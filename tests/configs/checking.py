@@ -1,4 +1,4 @@
-"""Running one rule on files held in memory, which is quicker than a repository on disk."""
+"""Running rules on files held in memory, which is quicker than a repository on disk."""
 
 import textwrap
 
@@ -22,10 +22,10 @@ def _encoded(files):
 class Checked:
     """An audit of `files` or, with `edits`, a review of the change that writes them."""
 
-    def __init__(self, rule_id, analyser, files, edits=None):
+    def __init__(self, rule_ids, analyser, files, edits=None):
         before = Snapshot.of(_encoded(files))
         self.head = before.overlay(_encoded(edits or {}))
-        rules = [rule for rule in built_in_rules() if rule.id == rule_id]
+        rules = [rule for rule in built_in_rules() if rule.id in rule_ids.split(",")]
         settings = replace(settings_in(before), profile="assertive")
         report = run(Review(Job(self.head, before if edits else None, before, settings, rules), analyser))
         self.findings = [finding for finding in report.findings if finding.status == "new"]

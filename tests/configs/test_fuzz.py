@@ -4,6 +4,8 @@ from random import Random
 
 import pytest
 import yaml
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
 from reviewer.configs.effects import config_effects
 from reviewer.configs.references import references_in
@@ -13,6 +15,7 @@ from reviewer.syntax.source import Source
 from reviewer.syntax.yaml import read_yaml
 from reviewer.walkthrough.codeowners import owners_of, read_codeowners
 from tests.configs.checking import Checked
+from tests.configs.composing import typed
 from tests.configs.random_trees import hydra_tree, path_tree
 from tests.configs.test_effects import change_of
 
@@ -48,6 +51,21 @@ def test_yaml_that_is_read_has_lines_inside_its_file(seed):
         for _, node in (found for document in documents for found in document.walk()):
             assert 1 <= node.line <= node.end_line <= len(source.lines), source.text
             assert isinstance(node.shown(), str)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_damaged_yaml_that_both_read_means_what_it_means_to_omegaconf(seed):
+    random, compared = Random(seed), 0
+    for text in (damaged(random, text) for text in [*path_tree(random).values()] * 25):
+        try:
+            documents, real = read_yaml(Source(text.encode())).documents, OmegaConf.create(text)
+        except (UnreadableError, yaml.YAMLError, OmegaConfBaseException, TypeError, ValueError):
+            continue
+        # What a tag means is up to the loader.
+        if documents and documents[0].kind == "mapping" and "!" not in text:
+            compared += 1
+            assert typed(documents[0].plain()) == typed(OmegaConf.to_container(real)), text
+    assert compared
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -45,7 +45,7 @@ def test_the_keys_found_are_those_that_trying_every_run_finds(make, seed, analys
 @pytest.mark.parametrize("seed", range(8))
 def test_a_review_is_the_difference_of_two_audits(rule, seed, analyser):
     random = Random(seed)
-    files = path_tree(random)
+    files = (path_tree if seed % 4 else hydra_tree)(random)
     path = random.choice(list(files))
     edit = {path: files[path].replace("a: 1\n", "a: true\n").replace("1.0", "1").replace("shared:", "renamed:")}
 

@@ -93,3 +93,7 @@ def test_an_unknown_parent_means_skipped(check):
 
 def test_missing_braces_are_added(check):
     assert check(child("x: run-$optim.lr\n")).fixed() == {"run.yaml": "defaults: base.yaml\nx: run-${optim.lr}\n"}
+
+
+def test_a_key_may_come_from_a_file_that_a_tag_includes(check):
+    assert check({"run.yaml": "optim:\n  <<: !include adam.yaml\n  lr: 1\nlow: ${optim.decay}"}).findings == []

@@ -31,6 +31,7 @@ def test_an_exact_repeat_is_deleted(check):
     [
         "a: &a {k: 1}\nb: &b {m: 1}\nc:\n  <<: *a\n  <<: *b\n  k: 2",
         "k: 1\n---\nk: 2",
+        "1.5: a\n'1.5': b\nnull: c\n'null': d",
         "1: a\n'1': b\non: c\nyes: d",
         "# {% if fast %}\nk: 1\n# {% else %}\nk: 2\n# {% endif %}",
         "a: {{ x }}\nb: {{ x }}",

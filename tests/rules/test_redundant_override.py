@@ -215,3 +215,52 @@ def test_deleting_an_option_can_make_a_key_redundant(check):
 
 def test_a_new_child_does_not_make_its_parents_debt_new(check):
     assert not check(child("steps: 1"), {"new.yaml": "defaults: run.yaml\nsteps: 5"}).findings
+
+
+@pytest.mark.parametrize("line", ["extends: ./base", "defaults: ./base", "_base_: [./base]"])
+def test_a_relative_parent_needs_no_suffix(check, line):
+    assert check(BASE | {"run.yaml": f"{line}\nsteps: 1"}).places == ["run.yaml:2"]
+
+
+@pytest.mark.parametrize("first", ["_base_: base.yaml", "defaults: [base, _self_]"])
+def test_parents_under_two_keys_mean_skipped(check, first):
+    checked = check(BASE | {"long.yaml": "steps: 9", "run.yaml": f"{first}\nextends: long.yaml\nsteps: 1"})
+    assert (checked.places, "under both" in checked.skipped["run.yaml"]) == ([], True)
+
+
+def test_a_key_beside_an_included_file_may_hide_one_of_its_keys(check):
+    assert check(child("<<: !include long.yaml\nsteps: 1")).places == []
+
+
+STORES = (
+    "from hydra.core.config_store import ConfigStore\nConfigStore.instance().store(group='model', name='x', node=X)"
+)
+VARIANTS = {"jobs.yaml": "n: 1\nproducts:\n  - name: a\n    n: 1", "big.yaml": "defaults: jobs.yaml\nn: 2"}
+SEARCHING = {
+    "shared/base.yaml": "n: 1",
+    "shared/small.yaml": "defaults: [base, optional extra: big, _self_]\nn: 1",
+    "app/extra/big.yaml": "# @package _global_\nn: 2",
+    "app/run.yaml": "defaults: [small, _self_]\nhydra: {searchpath: ['file://shared']}",
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "edits", "place"),
+    [
+        (VARIANTS, {"big.yaml": "defaults: jobs.yaml\nm: 2"}, "jobs.yaml:4"),
+        (VARIANTS, {"big.yaml": "n: 2"}, "jobs.yaml:4"),
+        (VARIANTS, {"big.yaml": None}, "jobs.yaml:4"),
+        (
+            SEARCHING,
+            {"app/extra/big.yaml": "# @package _global_\nm: 2"},
+            "shared/small.yaml:2",
+        ),
+        (
+            MODELS | {"conf/run.yaml": "defaults: [model: s, _self_]\nmodel: {act: relu}", "app.py": STORES},
+            {"app.py": ""},
+            "conf/run.yaml:2",
+        ),
+    ],
+)
+def test_a_review_finds_what_it_makes_redundant_in_an_untouched_file(check, files, edits, place):
+    assert (check(files).places, check(files, edits).places) == ([], [place])
