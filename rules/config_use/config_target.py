@@ -1,3 +1,4 @@
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -7,6 +8,7 @@ from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree, 
 from reviewer.configs.composer import Composer
 from reviewer.modules import Gap, Modules, Symbol
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node
+from reviewer.tools.import_roots import ImportRoots
 
 from ..breaks.missing_modules import may_hold
 from ..breaks.wrappers import may_be_rewritten
@@ -14,6 +16,7 @@ from ..recipes.causes import line_that_broke
 from ..recipes.places import Places
 from ..recipes.stale import is_placeholder
 from ..recipes.stale_names import explain
+from .code_words import CodeWords
 from .targets import TARGET_KEYS, may_have_changed
 
 _NAMES_CODE = re.compile(r"(\w+_)?(target|fn|func|function|cls|class|fqn|factory)")
@@ -26,9 +29,9 @@ class ConfigTarget(RepositoryRule):
     `_target_`, `_component_` and `class_path` through packages, re-exports, base classes and the
     `file.py:name` form, and imports nothing. It is a warning in tests, and for keys that only look as if
     they name code, such as `collate_fn` and `model_cls`. So it is where a build, another
-    distribution, a decorator or a metaclass may supply the name.
+    distribution, a package of the same name, a decorator or a metaclass may supply the name.
 
-    Left alone: other projects' names, interpolated names, and modules that make names at run time.
+    Left alone: other projects' names, interpolated names, and names that code makes or assigns at run time.
     """
 
     id = "config-target"
@@ -64,8 +67,10 @@ class ConfigTarget(RepositoryRule):
         if not (tree.in_focus(target.path) or may_have_changed(target, tree)):
             return
         gap = _gap(target, tree)
-        if gap and not is_placeholder(gap.name) and (keys[-1] in TARGET_KEYS or target.text.count(".") > 1):
-            blocks = keys[-1] in TARGET_KEYS and not is_test(target.path) and not _may_be_supplied(gap, tree)
+        if not gap or is_placeholder(gap.name) or _is_assigned(gap, tree):
+            return
+        if keys[-1] in TARGET_KEYS or target.text.count(".") > 1:
+            blocks = keys[-1] in TARGET_KEYS and not is_test(target.path) and not _may_be_supplied(target, gap, tree)
             yield self.finding(
                 Location(target.path, target.line, target.line, ".".join(keys), gap.name),
                 f"A run with this config fails on `{target.text}`: `{gap.prefix}` has no `{gap.name}`.",
@@ -74,17 +79,43 @@ class ConfigTarget(RepositoryRule):
             )
 
 
-def _may_be_supplied(gap: Gap, tree: Tree) -> bool:
+def _may_be_supplied(target: Node, gap: Gap, tree: Tree) -> bool:
+    # Which package of that name is meant depends on the script that loads the config.
+    if tree.shared(Modules).resolve(target.text, target.path):
+        return True
     if gap.owner.definition:
         return any(may_be_rewritten(owner, tree) for owner in tree.shared(Modules).lineage(gap.owner)[0])
     return gap.name.isidentifier() and may_hold(gap.owner, gap.name, tree)
+
+
+def _is_assigned(gap: Gap, tree: Tree) -> bool:
+    """Whether code outside the module's or the class's own body may give it the name."""
+    words = tree.shared(CodeWords)
+    owner = gap.prefix.rpartition(".")[2]
+    return words.says(gap.name, r"(?<!self)\.WORD\s*=[^=]") or words.says(owner, r"setattr\(\s*[\w.]*\bWORD\s*,")
+
+
+def _is_namesake(gap: Gap, tree: Tree) -> bool:
+    """Whether the name means a library that our module is named like, or the class that its module is named for."""
+    modules, (top_level, *inner) = tree.shared(Modules), gap.prefix.split(".")
+    if tree.shared(ImportRoots).is_foreign(top_level):
+        return True
+    if not inner:
+        # With `src/__init__.py`, the folder `src/datasets` is imported as `src.datasets`.
+        root = posixpath.dirname(gap.owner.path.removesuffix("/__init__.py"))
+        return f"{root}/__init__.py" in tree.snapshot
+    own_class = modules.member(gap.owner, inner[-1])
+    if gap.owner.definition or not (own_class and own_class.definition and own_class.definition.kind == "class"):
+        return False
+    return bool(modules.member(own_class, gap.name)) or modules.may_have(own_class, gap.name)
 
 
 def _gap(target: Node, tree: Tree) -> Gap | None:
     modules, places = tree.shared(Modules), tree.shared(Places)
     written, colon, name = target.text.partition(".py:")
     if not colon:
-        return modules.gap(target.text, target.path)
+        gap = modules.gap(target.text, target.path)
+        return gap if gap and not _is_namesake(gap, tree) else None
     written += ".py"
     if found := places.find(written, target.path):
         is_absent = (

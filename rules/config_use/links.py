@@ -14,6 +14,7 @@ from reviewer.configs.hydra_sources import SearchPath
 from reviewer.recipes import Units
 from reviewer.repo.paths import matches
 from reviewer.syntax.markdown import MARKDOWN
+from reviewer.syntax.python.outline import Definition
 
 from ..recipes.commands import Command, Word
 from ..recipes.mentions import SCRIPTS, mentions
@@ -50,13 +51,16 @@ class Link(NamedTuple):
 
 
 class Links:
-    """Get one with `tree.shared(Links)`. `overridden` holds the keys that commands give each script."""
+    """Get one with `tree.shared(Links)`.
+
+    `roots` holds each Hydra script's config folder, and `overridden` the keys that commands give each script.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._composer = tree.shared(Composer)
         self._scripts = {path: Script(path) for path in _loading_scripts(tree)} if self._composer.files else {}
-        self._roots: dict[str, str] = {}
+        self.roots: dict[str, str] = {}
         self._named: defaultdict[str, dict[Script, Link]] = defaultdict(dict)
         self.overridden: defaultdict[tuple[Script, str], set[KeyPath]] = defaultdict(set)
         self._defaults: dict[Script, str] = {}
@@ -83,7 +87,7 @@ class Links:
         return list(inherited.values()) or self._by_hydra_folder(config) or self._by_likeness(config)
 
     def _by_hydra_folder(self, config: str) -> list[Link]:
-        scripts = [self._scripts[path] for path, root in self._roots.items() if root == posixpath.dirname(config)]
+        scripts = [self._scripts[path] for path, root in self.roots.items() if root == posixpath.dirname(config)]
         defaults = [self._defaults[script] for script in scripts if script in self._defaults]
         is_whole = any(self._likeness(config, default) >= _LEAST_LIKENESS for default in defaults)
         kind: Kind = "implied" if is_whole else "guessed"
@@ -121,9 +125,9 @@ class Links:
         for start in self._tree.shared(HydraCode).entry_points if self._composer.files else ():
             outline = self._tree.outline(start.path)
             function = next((item for item in outline.definitions if item.line > start.line), None) if outline else None
-            if function and any("hydra" in name for name in function.decorators) and not is_test(start.path):
+            if function and _takes_config_first(function) and not is_test(start.path):
                 script = self._scripts[start.path] = Script(start.path, function.name)
-                self._roots[start.path] = start.root
+                self.roots[start.path] = start.root
                 if config := self._hydra_config(start.root, start.config_name):
                     self._defaults[script] = config
                     self._name(config, script, Evidence("it is this entry point's default", start.path, start.line))
@@ -178,7 +182,7 @@ class Links:
         options = dict(_options(command))
         if script.function:
             folder = options.get("--config-path") or options.get("-cp")
-            root = posixpath.join(posixpath.dirname(script.path), folder) if folder else self._roots[script.path]
+            root = posixpath.join(posixpath.dirname(script.path), folder) if folder else self.roots[script.path]
             name = options.get("--config-name") or options.get("-cn")
             return self._hydra_config(posixpath.normpath(root), name) if name else self._defaults.get(script)
         written = next((value for flag, value in options.items() if _CONFIG_FLAG.fullmatch(flag)), options.get(""))
@@ -194,6 +198,12 @@ class Links:
     def _file(self, written: str, page: str, folder: str = "") -> str | None:
         found = self._tree.shared(Places).find(written, page, folder)
         return found[0] if len(found) == 1 else None
+
+
+def _takes_config_first(function: Definition) -> bool:
+    """Whether Hydra calls a function, and no other decorator may put arguments before the config."""
+    is_direct = len(function.decorators) == 1 or len(function.parameters) == 1
+    return is_direct and any("hydra" in name for name in function.decorators)
 
 
 def _loading_scripts(tree: Tree) -> Iterator[str]:

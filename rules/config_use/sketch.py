@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
 import libcst as cst
 from msgspec import Struct
@@ -65,7 +66,12 @@ class _Sketcher:
                 return Node("if", "", (self.expression(node.test), Node("block"), Node("raise")))
             case cst.FunctionDef():
                 return self.function(node)
-            case cst.Expr() | cst.AugAssign():
+            case cst.AugAssign():
+                target = self.expression(node.target)
+                return Node(
+                    "assign", "", (Node("other", "", (target, self.expression(node.value))), Node("type"), target)
+                )
+            case cst.Expr():
                 return self.expression(node.value)
         return Node("block", "", self._compound(node))
 
@@ -73,9 +79,10 @@ class _Sketcher:
         match node:
             case cst.For():
                 items = Node("unpack", "", (self.expression(node.iter),))
-                return Node("assign", "", (items, Node("type"), self.expression(node.target))), self._loop(node.body)
+                first = Node("assign", "", (items, Node("type"), self.expression(node.target)))
+                return first, Node("loop", "", (self.expression(_extent(node.iter)), self._block(node.body)))
             case cst.While():
-                return self.expression(node.test), self._loop(node.body)
+                return (Node("loop", "", (self.expression(node.test), self._block(node.body))),)
             case cst.With():
                 suppresses = any("suppress" in self._file.code(item) for item in node.items)
                 body = Node("forgiving" if suppresses else "block", "", (self._block(node.body),))
@@ -86,8 +93,7 @@ class _Sketcher:
                 after = (self._block(part.body) for part in (node.orelse, node.finalbody) if part)
                 return Node("forgiving" if forgives else "block", "", (self._block(node.body),)), *handlers, *after
             case cst.Match():
-                cases = (Node("maybe", "", (self._block(case.body),)) for case in node.cases)
-                return self.expression(node.subject), *cases
+                return self.expression(node.subject), self._cases(self.expression(node.subject), node.cases)
             case cst.Else():
                 return self._block(node.body).parts
         return ()
@@ -154,8 +160,24 @@ class _Sketcher:
     def _block(self, body: cst.BaseSuite) -> Node:
         return Node("block", "", tuple(map(self.statement, statements(body))))
 
-    def _loop(self, body: cst.BaseSuite) -> Node:
-        return Node("loop", "", (self._block(body),))
+    def _cases(self, subject: Node, cases: Sequence[cst.MatchCase]) -> Node:
+        """A `match` as a chain of tests."""
+        chain = Node("block")
+        for case in reversed(cases):
+            test = Node("other") if case.guard else self._matches(subject, case.pattern)
+            chain = Node("if", "", (test, self._block(case.body), chain))
+        return chain
+
+    def _matches(self, subject: Node, pattern: cst.MatchPattern) -> Node:
+        match pattern:
+            case cst.MatchValue() | cst.MatchSingleton():
+                return Node("operation", "==", (subject, self.expression(pattern.value)))
+            case cst.MatchOr():
+                tests = (self._matches(subject, item.pattern) for item in pattern.patterns)
+                return reduce(lambda left, right: Node("or", "", (left, right)), tests)
+            case cst.MatchAs(pattern=None):
+                return Node("constant", "true")
+        return Node("other")
 
     def _type(self, annotation: cst.Annotation | None) -> Node:
         return Node("type", (annotation and self._file.name_of(annotation.annotation)) or "")
@@ -164,6 +186,16 @@ class _Sketcher:
         catches = not handler.type or any(name in self._file.code(handler.type) for name in _LOOKUP_ERRORS)
         body: Sequence[cst.CSTNode] = statements(handler.body)
         return catches and not (body and isinstance(body[-1], cst.Raise))
+
+
+def _extent(items: cst.BaseExpression) -> cst.BaseExpression | None:
+    """What is false if a loop over the items does not run."""
+    match items:
+        case cst.Call(func=cst.Name(value="range" | "enumerate"), args=[only]):
+            return _extent(only.value)
+        case cst.Call(func=cst.Attribute(value=mapping, attr=cst.Name(value="items" | "values")), args=[]):
+            return _extent(mapping)
+    return items if isinstance(items, cst.Name | cst.Attribute | cst.Subscript) else None
 
 
 def _literal(node: cst.CSTNode | None) -> str | None:

@@ -6,14 +6,16 @@ from typing import NamedTuple
 from reviewer import Tree
 from reviewer.modules import Modules, Symbol
 
+from .schemas import is_wrapper
 from .sketch import SKETCH, Node
 from .terms import UNKNOWN, Constant, Instance, Key, Term
 from .usage import Usage
 from .walk import Arguments, Walk, outcomes
 
 LOADER = re.compile(r"(\w*_)?(load|read|parse)_(\w*_)?(config|cfg|conf|yaml)\b|OmegaConf\.load|yaml\.(\w+_)?load\b")
+_READS_ONLY = re.compile(r".*(yaml|OmegaConf\.load|yaml\.\w*load)")
 _FILLS_IN = re.compile(r"DEFAULT|\b(default|base)s?_?(config|cfg)\b|structured\(|setdefault")
-_VALIDATORS = ("model_validate", "parse_obj", "from_dict")
+_VALIDATORS = ("model_validate", "parse_obj", "from_dict", "structure", "convert", "decode")
 _DEEPEST_CALL = 12
 
 
@@ -36,7 +38,11 @@ class Tracer:
 
     def usage(self, script: str, function: str) -> Usage:
         """What a script does with the config that Hydra gives `function` or, with no function, that it loads."""
-        return self.outcome(script, function, [("", Key(()))] if function else [], script).usage
+        if function:
+            return self.outcome(script, function, [("", Key(()))]).usage
+        usage = self.outcome(script, "", [], script).usage
+        # Of several files that it loads, we cannot tell which is which.
+        return usage if usage.loads == 1 else Usage()
 
     def outcome(self, path: str, name: str, arguments: Arguments, script: str = "") -> Outcome:
         """Walk a function. In the file `script`, loading a config gives the config that is traced."""
@@ -59,7 +65,6 @@ class _Following(Walk):
         self._tracer = tracer
         self._modules = tracer.modules
         self._is_script = is_script
-        self._has_loaded = False
 
     def enter(self, function: Node, arguments: Arguments) -> Outcome:
         positional = [value for keyword, value in arguments if not keyword]
@@ -75,7 +80,7 @@ class _Following(Walk):
 
     def annotate(self, value: Term, type_name: str) -> None:
         schema = self._modules.resolve(type_name, self.path) if type_name and isinstance(value, Key) else None
-        if isinstance(value, Key) and schema and schema.definition and schema.definition.kind == "class":
+        if isinstance(value, Key) and schema and _is_class(schema):
             self.usage.schemas.add((value.path, schema))
 
     def call(self, node: Node, receiver: Term, arguments: Arguments) -> Term | None:
@@ -88,28 +93,38 @@ class _Following(Walk):
                 with self._under(*conditions):
                     return self._enter(method, arguments, owner).value
         if self._is_script and not is_given_config and LOADER.search(node.text):
-            return self._load(node.text)
-        is_local = self._is_script and "." not in node.text
-        if not node.text or not (is_given_config or is_local):
+            return self._load(node.text, arguments)
+        name = self.symbol.rpartition(".")[0] if callee == Node("name", "cls") else node.text
+        if not name or not (is_given_config or (self._is_script and "." not in name)):
             return None
-        name, _, last = node.text.rpartition(".")
-        sections = [
-            value for stars, value in arguments if isinstance(value, Key) and (stars == "**" or last in _VALIDATORS)
-        ]
-        return self._named(name if sections and last in _VALIDATORS else node.text, arguments, sections)
-
-    def _named(self, name: str, arguments: Arguments, sections: list[Key]) -> Term | None:
         target = self._modules.resolve(name, self.path)
         if target is None or target.definition is None:
-            return None
+            return self._validated(node, arguments) if callee.text in _VALIDATORS else None
         if target.definition.kind == "function":
             return self._enter(target, arguments).value
-        if constructor := self._modules.member(target, "__init__"):
-            return Instance(target, self._enter(constructor, arguments, Instance(target)).attributes)
-        if len(sections) == len(arguments) == 1:
-            self.annotate(sections[0], name)
+        return self._constructed(target, arguments) if target.definition.kind == "class" else None
+
+    def _validated(self, node: Node, arguments: Arguments) -> Term | None:
+        """A section that a library fits to a class of ours, as in `Job.model_validate(raw)` or `decode(Job, raw)`."""
+        sections = [value for _, value in arguments if isinstance(value, Key)]
+        names = [item.parts[0].text for item in node.parts[1:] if item.parts[0].kind == "name"]
+        candidates = [self._modules.resolve(node.text.rpartition(".")[0], self.path)]
+        candidates += [self._modules.resolve_written(name, self.path) for name in names]
+        if len(sections) == 1 and (owner := next(filter(_is_class, candidates), None)):
+            self.usage.schemas.add((sections[0].path, owner))
             return sections[0]
         return None
+
+    def _constructed(self, owner: Symbol, arguments: Arguments) -> Term:
+        if constructor := self._modules.member(owner, "__init__"):
+            return Instance(owner, self._enter(constructor, arguments, Instance(owner)).attributes)
+        match arguments:
+            case [("**", section)] if section.holds_config:
+                self.usage.schemas.update((one.path, owner) for _, one in outcomes(section) if isinstance(one, Key))
+                return section
+        for _, value in arguments:
+            self._hand_on(value)
+        return Instance(owner)
 
     def _own_method(self, callee: Node, arguments: Arguments) -> Term | None:
         if not isinstance(this := self.variables.get("self"), Instance):
@@ -126,23 +141,39 @@ class _Following(Walk):
         self._adopt(outcome.attributes)
         return outcome.value
 
-    def _enter(self, function: Symbol, arguments: Arguments, this: Term = UNKNOWN) -> Outcome:
+    def _enter(self, function: Symbol, arguments: Arguments, this: Term = UNKNOWN, script: str = "") -> Outcome:
         assert function.definition
         if function.definition.parameters and function.definition.parameters[0].name in ("self", "cls"):
             arguments = [("", this), *arguments]
-        script = self.path if self._is_script else ""
+        script = script or (self.path if self._is_script else "")
         outcome = self._tracer.outcome(function.path, function.definition.name, arguments, script)
         self.usage.include(outcome.usage, self.conditions)
         return outcome
 
-    def _load(self, loader: str) -> Term:
-        """The first config that a script loads is the one it is run with, unless the loader adds to it."""
-        symbol = self._modules.resolve(loader, self.path)
-        source, body = (self._tracer.tree.source(symbol.path), symbol.definition) if symbol else (None, None)
-        if source and body and _FILLS_IN.search("\n".join(source.lines[body.line : body.end_line])):
-            return UNKNOWN
-        is_first, self._has_loaded = not self._has_loaded, True
-        return Key(()) if is_first else UNKNOWN
+    def _load(self, name: str, arguments: Arguments) -> Term:
+        """What a loader gives. One of ours is followed, since it may add keys or build objects from them."""
+        loader = self._modules.resolve(name, self.path)
+        if not loader or not loader.definition or loader.definition.kind != "function":
+            self.usage.loads += 1
+            return Key(()) if _READS_ONLY.fullmatch(name) else UNKNOWN
+        loads = self.usage.loads
+        value = self._enter(loader, arguments, script=loader.path).value
+        if isinstance(value, Key) or not self._keeps_keys(loader, value):
+            return value
+        self.usage.loads = loads + 1
+        return Key(())
+
+    def _keeps_keys(self, loader: Symbol, value: Term) -> bool:
+        """Whether a loader that cannot be followed only wraps the config, or merges the parents that we compose."""
+        tree = self._tracer.tree
+        source, body = tree.source(loader.path), loader.definition
+        if not source or not body or _FILLS_IN.search("\n".join(source.lines[body.line : body.end_line])):
+            return False
+        if isinstance(value, Instance):
+            return is_wrapper(value.of, tree)
+        return any(
+            f"{quote}{key}{quote}" in source.text for key in tree.settings.configs.parent_keys for quote in "\"'"
+        )
 
     def _attributes(self) -> tuple[tuple[str, Term], ...]:
         """What `self` holds of the config. A constant is left out, since another method may change it."""
@@ -154,3 +185,7 @@ class _Following(Walk):
 
     def _adopt(self, attributes: tuple[tuple[str, Term], ...]) -> None:
         self.variables.update((f"self.{name}", value) for name, value in attributes)
+
+
+def _is_class(symbol: Symbol | None) -> bool:
+    return bool(symbol and symbol.definition and symbol.definition.kind == "class")

@@ -10,7 +10,7 @@ from reviewer.configs.composer import Composer
 from reviewer.configs.references import references_in
 from reviewer.configs.runs import Run
 from reviewer.syntax.source import Source
-from reviewer.syntax.yaml_nodes import Node
+from reviewer.syntax.yaml_nodes import MERGE_KEY, Node
 
 from ..recipes.sections import Sections
 from .code_words import CodeWords, near_spelling
@@ -65,16 +65,32 @@ def _refused_in(tree: Tree, run: Run) -> Iterator[Unknown]:
 
 def _not_parameters(tree: Tree, accepted: Schema, config: Node, keys: KeyPath, given: Node) -> Iterator[Unknown]:
     words = tree.shared(CodeWords)
-    extra = [name for name in given.entries if name not in accepted.fields and not name.startswith("_")]
+    extra = [name for name in given.entries if name not in accepted.fields and _is_for_code((*keys, name))]
     looked_at = [name for name in extra if words.says(name, _LOOKED_AT)]
     # Code that reads this many of the keys itself takes the section apart, and never calls the target with it.
     if len(looked_at) > _MOST_LOOKED_AT:
         return
     for name in extra:
-        if not _is_referred_to(config, (*keys, name)) and not words.says(name, _TAKEN_OUT):
-            message = f"A run with this config fails: `{accepted.name}` takes no argument `{name}`."
-            unknown = _not_in(accepted, _place(given.entries[name], (*keys, name)), message, set(given.entries))
-            yield unknown._replace(sure=name not in looked_at or unknown.near is not None)
+        key = (*keys, name)
+        if _is_referred_to(config, key) or words.says(name, _TAKEN_OUT) or _reads_itself(tree, accepted, name):
+            continue
+        message = f"A run with this config fails: `{accepted.name}` takes no argument `{name}`."
+        if "BaseModel" in accepted.kinds:
+            message = _no_such_field(key, accepted)
+        unknown = _not_in(accepted, _place(given.entries[name], key), message, set(given.entries))
+        yield unknown._replace(sure=name not in looked_at or unknown.near is not None)
+
+
+def _reads_itself(tree: Tree, accepted: Schema, name: str) -> bool:
+    """Whether a target looks a key up in its only parameter, and so is handed its section whole."""
+    parameters = accepted.fields.keys() - {"self", "cls"}
+    lookups = [f"{one}{way}" for one in parameters for way in (f".{name}", f'["{name}"]', f"['{name}']")]
+    return len(parameters) == 1 and bool(tree.mentioning(lookups, [accepted.path]))
+
+
+def _is_for_code(key: KeyPath) -> bool:
+    """Whether a key reaches the program, and is not one for the loader."""
+    return key[0] != "hydra" and not key[-1].startswith("_") and key[-1] != MERGE_KEY
 
 
 def unread_by_entry_points(tree: Tree) -> Iterator[Unknown]:
@@ -83,7 +99,7 @@ def unread_by_entry_points(tree: Tree) -> Iterator[Unknown]:
         for keys, section in group[0].config.walk():
             for name, node in section.entries.items() if not target_of(section) else ():
                 key = (*keys, name)
-                if name.isidentifier() and not name.startswith("_") and not any(_accepts(item, key) for item in group):
+                if name.isidentifier() and _is_for_code(key) and not any(_accepts(item, key) for item in group):
                     yield from _unread(tree, group[0], key, node, set(section.entries))
 
 
@@ -94,16 +110,17 @@ def _accepts(launch: Launch, key: KeyPath) -> bool:
 def _unread(tree: Tree, launch: Launch, key: KeyPath, node: Node, siblings: set[str]) -> Iterator[Unknown]:
     name, dotted, schemas = key[-1], ".".join(key), launch.schemas.get(key[:-1], [])
     reads = launch.usage.children.get(key[:-1], {})
-    if not (schemas or reads) or node.anchor or (key[0] == "hydra" and launch.link.script.function):
+    if not (schemas or reads) or node.anchor:
         return
     if schemas and all(item.is_strict for item in schemas):
         if not _is_referred_to(launch.config, key):
-            message = f"`{dotted}` is refused or ignored: `{schemas[0].name}` has no such field."
+            message = _no_such_field(key, schemas[0])
             yield _not_in(schemas[0], _place(node, key), message, siblings)._replace(sure=launch.link.kind != "guessed")
         return
     known = {field: (item.path, item.line) for one in schemas for field, item in one.fields.items()} | reads
-    near = near_spelling(name, known.keys() - siblings) or near_spelling(name, known)
     is_handed_on = any(key[:length] in launch.usage.handed_on for length in range(1, len(key)))
+    # A library that is handed the section may well know a key that is spelt like one of its neighbours.
+    near = near_spelling(name, known.keys() - siblings) or (None if is_handed_on else near_spelling(name, known))
     if not (near or (schemas and not is_handed_on)) or tree.shared(CodeWords).says(name):
         return
     if _is_referred_to(launch.config, key):
@@ -136,7 +153,7 @@ def refused_in_toml(tree: Tree) -> Iterator[Unknown]:
             owner = sections.refusing(table, key.replace("-", "_"), path)
             if owner and (accepted := schema(owner, tree)):
                 line = _toml_line(source, table, key)
-                message = f"`{table}.{key}` is refused or ignored: `{accepted.name}` has no such field."
+                message = _no_such_field((table, key), accepted)
                 yield _not_in(accepted, Location(path, line, line, table, key), message, set(tables[table]))
 
 
@@ -152,6 +169,10 @@ def _toml_line(source: Source, table: str, key: str) -> int:
     written = re.compile(rf"^[ \t]*(\[?{re.escape(table)}\.)?[\"']?{re.escape(key)}\b", re.MULTILINE)
     match = written.search(source.text, header.end() if header else 0)
     return source.line_at(match.start()) if match else 1
+
+
+def _no_such_field(key: KeyPath, accepted: Schema) -> str:
+    return f"`{'.'.join(key)}` is refused or ignored: `{accepted.name}` has no such field."
 
 
 def _not_in(accepted: Schema, location: Location, message: str, siblings: set[str]) -> Unknown:

@@ -26,13 +26,15 @@ class Read(NamedTuple):
 @dataclass
 class Usage:
     """`written` are the keys that code sets or whose contents it adds to, and `handed_on` the sections that go
-    whole to code we cannot see. `schemas` are the classes that describe a section.
+    whole to code we cannot see. `schemas` are the classes that describe a section, and `loads` counts the
+    files that are read as configs.
     """
 
     reads: dict[KeyPath, list[Read]] = field(default_factory=dict)
     written: set[KeyPath] = field(default_factory=set)
     handed_on: set[KeyPath] = field(default_factory=set)
     schemas: set[tuple[KeyPath, Symbol]] = field(default_factory=set)
+    loads: int = 0
 
     def add(self, read: Read) -> None:
         """Keep a read, unless one that is reached whenever it is says as much."""
@@ -50,6 +52,7 @@ class Usage:
         self.written |= other.written
         self.handed_on |= other.handed_on
         self.schemas |= other.schemas
+        self.loads += other.loads
 
     def may_set(self, key: KeyPath) -> bool:
         """Whether code may give this key a value, or any key around it."""

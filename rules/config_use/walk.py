@@ -11,12 +11,15 @@ from .usage import Read, Usage
 Arguments = Sequence[tuple[str, Term]]
 """Each value with its keyword, its stars, or nothing."""
 
-_COPIES = ("to_container", "to_object", "to_dict", "dict", "copy", "deepcopy", "cast", "create", "model_dump")
+_CONVERSIONS = ("to_container", "to_object", "to_dict", "deepcopy", "cast", "model_dump")
+# With a second argument, these give more than the config.
+_COPIES = ("dict", "copy", "OmegaConf.create", "DictConfig", "EasyDict", "edict", "Box", "Munch", "munchify")
+_EXITS = ("sys.exit", "exit", "quit")
 _ONLY_LOOKS = ("print", "pprint", "len", "isinstance", "str", "repr", "to_yaml", "info", "debug", "open_dict", "bool")
 
 
 class Walk:
-    """Loops are taken to run, and each read carries the tests around it. Subclasses say what calls do."""
+    """Each read carries the tests around it. Subclasses say what calls do."""
 
     def __init__(self, path: str, symbol: str, variables: dict[str, Term]) -> None:
         self.path = path
@@ -70,6 +73,10 @@ class Walk:
             return
         one, other = ends[0][0], ends[1][0]
         self.conditions = around if onward else around | {NEVER}
+        # A branch that goes on may do so only past tests of its own.
+        for _, reached, condition, _ in onward:
+            for passed in reached - around - {condition}:
+                self.conditions |= {operation("or", operation("not", condition), passed)}
         self.variables = one | {
             name: operation("if", test, one.get(name, UNKNOWN), other.get(name, UNKNOWN))
             for name in one.keys() | other.keys()
@@ -77,8 +84,10 @@ class Walk:
         }
 
     def _loop(self, node: Node) -> None:
-        with self._under():
-            self._block(node)
+        """A loop is taken to run, unless the config rules that out."""
+        test, body = node.parts
+        with self._under(*{operation("unless-refuted", self.visit(test))} - {UNKNOWN}):
+            self.visit(body)
 
     def _maybe(self, node: Node) -> None:
         before = dict(self.variables)
@@ -115,7 +124,7 @@ class Walk:
         value = self.visit(source)
         for target in targets:
             # `config = with_overrides(config, ...)` is still that config.
-            if value == UNKNOWN and source.kind == "call" and "merge" not in source.text:
+            if value == UNKNOWN and source.kind == "call" and "overrid" in source.parts[0].text:
                 value = next((self.visit(target) for item in source.parts[1:] if _same(item.parts[0], target)), value)
             self._store(target, value)
         self.annotate(value, declared.text)
@@ -214,9 +223,9 @@ class Walk:
             self._inner_functions[callee.text] = inner
         values = [value for _, value in arguments]
         is_mapping = any(isinstance(value, Key) for _, value in outcomes(receiver))
-        if (
-            result := self._access(callee.text, [receiver, *values] if is_mapping else values, node, is_mapping)
-        ) is None:
+        is_omegaconf = callee.kind == "attribute" and callee.parts[0].text == "OmegaConf"
+        name = f"OmegaConf.{callee.text}" if is_omegaconf else callee.text
+        if (result := self._access(name, [receiver, *values] if is_mapping else values, node, is_mapping)) is None:
             result = self.call(node, receiver, arguments)
         for stars, value in arguments:
             if stars == "**" or (result is None and callee.text not in _ONLY_LOOKS):
@@ -225,18 +234,22 @@ class Walk:
 
     def _access(self, name: str, values: list[Term], node: Node, is_method: bool) -> Term | None:
         """The calls that read, test, copy or change a mapping, as its methods or as functions that take it first."""
-        if name in _COPIES and len(copied := [value for value in values if value.holds_config]) == 1:
+        is_copy = name.removeprefix("OmegaConf.") in _CONVERSIONS or (name in _COPIES and len(values) == 1)
+        if is_copy and len(copied := [value for value in values if value.holds_config]) == 1:
             return copied[0]
         if not values or not values[0].holds_config:
             return None
         section, key, default = [*values, Constant(None), Constant(None)][:3]
-        if (is_method and name in ("get", "pop")) or (not is_method and name in ("getattr", "select")):
+        if (is_method and name in ("get", "pop")) or name in ("getattr", "OmegaConf.select"):
             return self._read(section, _steps(key), default, node)
         if name == "hasattr" and isinstance(found := self._read(section, _steps(key), UNKNOWN, node), Key):
             return operation("has", found)
-        if name in ("setdefault", "setattr", "update", "merge_with", "set_by_dotted"):
+        merges = is_method and name.startswith(("update", "merge"))
+        # A wrapper's own setter with a computed key applies the command line, which is no part of a config.
+        sets = is_method and name.startswith("set") and _steps(key)
+        if merges or sets or name in ("setdefault", "setattr", "OmegaConf.update"):
             for _, one in outcomes(section):
-                self._write(one, key)
+                self._write(one, UNKNOWN if merges else key)
             return UNKNOWN
         return self._hand_on(section) if is_method and not isinstance(section, Instance) else None
 
@@ -272,7 +285,11 @@ def _exit_of(node: Node) -> str:
         return _exit_of(node.parts[-1]) if node.parts else ""
     if node.kind == "if":
         return min(_exit_of(node.parts[1]), _exit_of(node.parts[2]))
-    return node.kind if node.kind in ("return", "raise", "skip") else "return" * (node.text == "sys.exit")
+    return (
+        node.kind
+        if node.kind in ("return", "raise", "skip")
+        else "return" * (node.kind == "call" and node.text.removeprefix("builtins.") in _EXITS)
+    )
 
 
 def _same(one: Node, other: Node) -> bool:

@@ -185,6 +185,7 @@ REACHED = [
     "if cfg.log.mode in ('a', 'b') and not cfg.log.remote:\n    print(cfg.log.KEY)",
     "if cfg.log.mode == 'z':\n    return\nprint(cfg.log.KEY)",
     "if cfg.log.mirrors_remote:\n    pass\nelse:\n    print(cfg.log.KEY)",
+    "if is_slurm():\n    assert cfg.log.mode\nprint(cfg.log.KEY)",
     "def inner():\n    return cfg.log.KEY\ninner()",
     "try:\n    print(cfg.log.KEY)\nfinally:\n    print()",
 ]
@@ -290,13 +291,16 @@ def test_a_target_that_something_unseen_may_supply_does_not_block(project):
         "lab/__init__.py": "",
         "lab/actors.py": "import ray\n@ray.remote\nclass Worker: ...",
         "shared/parts/audio/__init__.py": "",
+        "models/__init__.py": "",
+        "vision/models/__init__.py": "class ViT: ...",
         "run.yaml": """
             a: {_target_: lab.built.Net}
             b: {_target_: lab._C.Norm}
             c: {_target_: lab.actors.Worker.remote}
             d: {_target_: shared.parts.text.Net}
+            e: {_target_: models.ViT}
         """,
     }
     outcome = project.audit(files, *SELECT)
-    assert [(item["line"], item["severity"]) for item in outcome.findings] == [(n, "warning") for n in (1, 2, 3, 4)]
+    assert [(item["line"], item["severity"]) for item in outcome.findings] == [(n, "warning") for n in range(1, 6)]
     assert outcome.status == 0
