@@ -43,6 +43,11 @@ class Requirement(NamedTuple):
     is_optional: bool = False
 
 
+def is_root_manifest(path: str) -> bool:
+    """Whether a file is one in which the root project names its requirements."""
+    return _MANIFEST.match(path) is not None
+
+
 def may_declare_requirements(path: str) -> bool:
     """Whether a file is a list of requirements, or could be included by one."""
     return path.endswith((".txt", ".in")) or _MANIFEST.search(path) is not None

@@ -12,13 +12,13 @@ import msgspec
 import yaml
 
 from reviewer.errors import UnreadableError
+from reviewer.requirements import is_root_manifest
 from reviewer.settings.loading import PYPROJECT, parse_toml
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 
-_DEPENDENCY_FILE = re.compile(r"pyproject\.toml|setup\.(py|cfg)|(requirements/[^/]*|[^/]*requirements[^/]*)\.(txt|in)")
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
 _TASK_FILE = re.compile(r"\.github/workflows/.*|\.gitlab-ci\.yml|Makefile|[Jj]ustfile|tox\.ini|noxfile\.py")
 
@@ -137,7 +137,7 @@ class Policy:
     @cached_property
     def requirements(self) -> str:
         """The text of the files in which the root project names its dependencies."""
-        return "\n".join(map(self.text, filter(_DEPENDENCY_FILE.fullmatch, self._tree.policy.files)))
+        return "\n".join(map(self.text, filter(is_root_manifest, self._tree.policy.files)))
 
     @cached_property
     def flake8(self) -> dict[str, list[str]]:

@@ -28,8 +28,9 @@ class Ruff(RepositoryRule):
     """Ruff reports a problem, or would format a file differently.
 
     Findings are named for ruff's codes, such as `ruff:F401`, and carry ruff's fixes. An undefined name (`ruff:F821`)
-    is an error where it surely raises: not in a notebook, a stub or an annotation that is never evaluated, and not if
-    `exec`, `globals()` or a host such as IPython may supply it. The rest are warnings.
+    is an error where it surely raises: not in a notebook, a stub, a file that never runs or an annotation that is never
+    evaluated, and not if `exec`, `globals()`, another module or a host such as IPython may supply it. The rest are
+    warnings.
 
     **The repository's setup decides what runs**: the nearest `ruff.toml`, `.ruff.toml` or `pyproject.toml` with all
     that it extends, and the arguments, `files` and `exclude` of its pre-commit hooks. A config cannot name a path

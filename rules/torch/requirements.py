@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from reviewer import Tree
 from reviewer.repo.snapshot import parents
-from reviewer.requirements import Requirements, may_declare_requirements
-
-__all__ = ["Requirement", "TorchRequirements", "may_declare_requirements"]
+from reviewer.requirements import Requirements
 
 _FLOOR = re.compile(r"[\s(]*(?:={1,3}|>=?|~=?|\^)?\s*v?(\d{1,4})(?:\.(\d{1,4}))?")
 

@@ -19,10 +19,11 @@ from reviewer import (
     keyword_argument,
     string_value,
 )
+from reviewer.requirements import may_declare_requirements
 from reviewer.tree import PYTHON
 
 from ..calls.keywords import add_keyword
-from .requirements import Requirement, TorchRequirements, may_declare_requirements
+from .requirements import Requirement, TorchRequirements
 
 _LOADS = ("torch.load", "torch.serialization.load")
 _SAFE_BY_DEFAULT = (2, 6)
