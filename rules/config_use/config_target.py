@@ -8,7 +8,6 @@ from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree, 
 from reviewer.configs.composer import Composer
 from reviewer.modules import Gap, Modules, Symbol
 from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node
-from reviewer.tools.import_roots import ImportRoots
 
 from ..breaks.missing_modules import may_hold
 from ..breaks.wrappers import may_be_rewritten
@@ -96,10 +95,8 @@ def _is_assigned(gap: Gap, tree: Tree) -> bool:
 
 
 def _is_namesake(gap: Gap, tree: Tree) -> bool:
-    """Whether the name means a library that our module is named like, or the class that its module is named for."""
-    modules, (top_level, *inner) = tree.shared(Modules), gap.prefix.split(".")
-    if tree.shared(ImportRoots).is_foreign(top_level):
-        return True
+    """Whether the name means a library that a subpackage is named like, or the class that its module is named for."""
+    modules, inner = tree.shared(Modules), gap.prefix.split(".")[1:]
     if not inner:
         # With `src/__init__.py`, the folder `src/datasets` is imported as `src.datasets`.
         root = posixpath.dirname(gap.owner.path.removesuffix("/__init__.py"))
