@@ -5,6 +5,7 @@ Every figure is one run, with default rules and no model, on an otherwise idle m
 """
 
 import argparse
+import compileall
 import os
 import re
 import statistics
@@ -18,6 +19,7 @@ from typing import NamedTuple
 
 from score import find_repository
 
+import reviewer.rules
 from reviewer.repo.repository import Repository
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot
@@ -61,7 +63,7 @@ def megabytes_of(pid: int) -> float:
 
 
 def show(name: str, cost: Cost, against: Cost | None = None, of: str = "bandit") -> None:
-    ratio = f"{cost.wall / against.wall:.2f} of {of}" if against else ""
+    ratio = f"{cost.wall / against.wall:.3f} of {of}" if against else ""
     print(f"{name:<34}{cost.wall:8.2f} s wall{cost.cpu:8.2f} s CPU{cost.megabytes:7.0f} MB  {ratio}", flush=True)
 
 
@@ -122,6 +124,9 @@ def main() -> None:
     parser.add_argument("--work", choices=WORKS, action="append", help="only this, after the audit")
     args = parser.parse_args()
     works = args.work or WORKS
+    # pip compiled the peers' bytecode, but does not compile an editable install's.
+    for package in (reviewer, reviewer.rules):
+        compileall.compile_dir(package.__path__[0], quiet=1)
     repository = Repository.find(find_repository(args.repos, REPOSITORY))
     assert repository
     snapshot = repository.at(COMMIT)

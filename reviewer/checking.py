@@ -4,13 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from reviewer import limits
+from reviewer.analysis.analyser import Request
 from reviewer.analysis.extraction import crash_reason
-from reviewer.analysis.facts import OUTLINE
+from reviewer.analysis.facts import OUTLINE, Fact
 from reviewer.errors import ReviewerError, UnreadableError
 from reviewer.findings import Finding, Severity, Skipped
 from reviewer.repo.paths import is_test
@@ -20,9 +21,19 @@ from reviewer.tree import PYTHON, Change, Tree
 Item = TypeVar("Item")
 
 
+def read_python(trees: Sequence[Tree], rules: Sequence[Rule]) -> None:
+    """Parse each Python file in focus once, for all the rules together."""
+    analyser, of_tests = trees[0].analyser, [rule for rule in rules if rule.checks_tests]
+    analyser.companions = [fact for rule in rules for fact in rule.facts]
+    analyser.companions_in_tests = [fact for rule in of_tests for fact in rule.facts]
+    in_code, in_tests = _file_facts(rules), _file_facts(of_tests)
+    paths = [(tree.snapshot, path) for tree in trees if _reads_python(tree, rules) for path in tree.focused(*PYTHON)]
+    analyser.answer([Request(snapshot, path, in_tests if is_test(path) else in_code) for snapshot, path in paths])
+
+
 def check_tree(tree: Tree, rules: Sequence[Rule]) -> list[Finding]:
     """The occurrences that file rules and repository rules find in one tree."""
-    _read_python(tree, rules)
+    _list_unread(tree, rules)
     found: dict[Rule, list[Finding]] = {}
     for done, rule in enumerate(sorted(rules, key=partial(_has_begun, tree))):
         tree.analyser.progress(f"Checking {rule.id}", done, len(rules))
@@ -47,13 +58,17 @@ def _has_begun(tree: Tree, rule: Rule) -> bool:
     return isinstance(rule, RepositoryRule) and any(guarded(rule.id, [tree], lambda: [rule.begin(tree)]))
 
 
-def _read_python(tree: Tree, rules: Sequence[Rule]) -> None:
-    """Parse each Python file in focus once, for all the rules together."""
-    file_rules = [rule.as_fact for rule in rules if isinstance(rule, PythonRule)]
-    if file_rules or tree.focus is not None:
-        paths = tree.focused(*PYTHON)
-        tree.analyser.facts([OUTLINE, *file_rules], tree.snapshot, paths)
-        outlines = tree.facts(OUTLINE, paths)
+def _file_facts(rules: Sequence[Rule]) -> list[Fact[Any]]:
+    return [OUTLINE, *(rule.as_fact for rule in rules if isinstance(rule, PythonRule))]
+
+
+def _reads_python(tree: Tree, rules: Sequence[Rule]) -> bool:
+    return tree.focus is not None or any(isinstance(rule, PythonRule) for rule in rules)
+
+
+def _list_unread(tree: Tree, rules: Sequence[Rule]) -> None:
+    if _reads_python(tree, rules):
+        outlines = tree.facts(OUTLINE, tree.focused(*PYTHON))
         tree.skipped += [Skipped(path, outline.unread) for path, outline in outlines.items() if outline.unread]
     tree.skipped += [
         Skipped(path, "this folder cannot be opened")
@@ -82,9 +97,9 @@ def _stray_links(change: Change) -> Iterator[str]:
 
 def _check_files(rule: PythonRule, tree: Tree) -> Iterator[Finding]:
     paths = {*tree.focused(*PYTHON), *(() if tree.focus is None else rule.also_affected(tree))}
-    for path, findings in tree.facts(rule.as_fact, sorted(paths)).items():
-        if findings and (rule.checks_tests or not is_test(path)):
-            yield from filter(None, (rule.in_context(_at_path(finding, path), tree) for finding in findings))
+    checked = sorted(path for path in paths if rule.checks_tests or not is_test(path))
+    for path, findings in tree.facts(rule.as_fact, checked).items():
+        yield from filter(None, (rule.in_context(_at_path(finding, path), tree) for finding in findings))
 
 
 def _at_path(finding: Finding, path: str) -> Finding:

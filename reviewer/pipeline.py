@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
-from reviewer.checking import check_change, check_tree, guarded
+from reviewer.checking import check_change, check_tree, guarded, read_python
 from reviewer.configs.effects import config_effects
 from reviewer.findings import Report
 from reviewer.review import Review
@@ -18,7 +18,7 @@ from reviewer.triage.notices import policy_notices
 def run(review: Review) -> Report:
     """Carry out a review or an audit."""
     rules, change = review.job.rules, review.change
-    review.analyser.companions = [fact for rule in rules for fact in rule.facts]
+    read_python([review.head, change.base] if change else [review.head], rules)
     at_head = check_tree(review.head, rules)
     # What a rule finds at base matters only if it found something at head.
     heard = {family(finding.rule) for finding in at_head}

@@ -22,7 +22,8 @@ class Rule:
     """What all rules share. A rule's docstring is its manual page, and its examples run as tests.
 
     `question` is what the model must settle to verify a finding. `facts` names the Python facts that the
-    rule reads for many files, so that one parse serves every rule.
+    rule reads for many files, so that one parse serves every rule. Without `checks_tests` they are not taken
+    from tests, and a file rule does not run on tests.
     """
 
     id: ClassVar[str]
@@ -31,6 +32,7 @@ class Rule:
     flags: ClassVar[Sequence[Example]] = ()
     allows: ClassVar[Sequence[Example]] = ()
     facts: ClassVar[Sequence[Fact[Any]]] = ()
+    checks_tests: ClassVar[bool] = True
 
     @property
     def manual(self) -> str:
@@ -85,8 +87,6 @@ class PythonRule(Rule):
 
     Write `on_call`, `on_function_def` or the like for any libcst node type, or override `check`.
     """
-
-    checks_tests: ClassVar[bool] = True
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
         """The findings in a file."""

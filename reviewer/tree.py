@@ -111,6 +111,11 @@ class Tree:
                 self.skipped.append(Skipped(path, value.reason, None if value.of_file else self.running_rule))
         return found
 
+    def readable_facts(self, fact: Fact[Value], paths: Iterable[str]) -> dict[str, Value]:
+        """As `facts`, for a rule that only passes over the files: one that cannot be read is others' to list."""
+        read = self.analyser.facts([fact], self.snapshot, paths)
+        return {path: value for path, (value,) in read.items() if not isinstance(value, Failure)}
+
     def outline(self, path: str) -> Outline | None:
         """What a Python file defines and imports."""
         if path not in self._outlines:

@@ -4,7 +4,7 @@ import posixpath
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,6 +13,7 @@ from reviewer.analysis.extraction import FAILURE_MARK, Failure, extract
 from reviewer.analysis.facts import OUTLINE, Fact
 from reviewer.analysis.workers import Lost, Workers
 from reviewer.errors import UnreadableError
+from reviewer.repo.paths import is_test
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
 
@@ -26,6 +27,14 @@ def no_progress(activity: str, done: int, total: int) -> None:
     """Show nothing."""
 
 
+class Request(NamedTuple):
+    """Some facts about one file."""
+
+    snapshot: Snapshot
+    path: str
+    facts: Sequence[Fact[Any]]
+
+
 class Analyser:
     """One for a whole run, so that base and head share what they have in common."""
 
@@ -34,6 +43,7 @@ class Analyser:
         self.progress = progress
         # Parsing is the cost, so whenever a Python file is parsed these facts are taken as well.
         self.companions: list[Fact[Any]] = []
+        self.companions_in_tests: list[Fact[Any]] = []
         # For work that goes on in the background, which must end with the run however the run ends.
         self.resources = ExitStack()
         self._sources: dict[tuple[str, str], Source] = {}
@@ -57,38 +67,46 @@ class Analyser:
 
     def facts(self, facts: Sequence[Fact[Any]], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, list[Any]]:
         """For each path, the value or Failure of each fact."""
-        contents: dict[str, str] = {}
-        results: dict[str, list[Any]] = {}
-        for path in paths:
-            try:
-                # The suffix picks the parser and the encoding rules.
-                contents[path] = snapshot.blob(path) + posixpath.splitext(path)[1]
-            except UnreadableError as error:
-                results[path] = [Failure(error.reason)] * len(facts)
+        requests = [Request(snapshot, path, facts) for path in paths]
+        return {request.path: values for request, values in zip(requests, self.answer(requests), strict=True)}
+
+    def answer(self, requests: Sequence[Request]) -> list[list[Any]]:
+        """The value or Failure of each fact of each request. Whatever is not known is computed in one batch."""
+        contents = list(map(_content, requests))
+        readable = [pair for pair in zip(contents, requests, strict=True) if isinstance(pair[0], str)]
         with self._lock:
-            self._load(facts, contents.values())
-            missing = {content: path for path, content in contents.items() if self._lacks(facts, content)}
-            if missing:
-                self._compute(facts, snapshot, missing)
-        return results | {
-            path: [self._known[content + fact.key] for fact in facts] for path, content in contents.items()
-        }
+            if missing := self._missing(readable):
+                self._compute(self._missing([(content, self._with_companions(one)) for content, one in missing]))
+        return [
+            [self._known[content + fact.key] if isinstance(content, str) else content for fact in request.facts]
+            for content, request in zip(contents, requests, strict=True)
+        ]
+
+    def _with_companions(self, request: Request) -> Request:
+        if not any(fact.python for fact in request.facts):
+            return request
+        companions = self.companions_in_tests if is_test(request.path) else self.companions
+        return request._replace(facts=list(dict.fromkeys([*request.facts, OUTLINE, *companions])))
 
     def _lacks(self, facts: Sequence[Fact[Any]], content: str) -> list[Fact[Any]]:
         return [fact for fact in facts if content + fact.key not in self._known]
 
-    def _load(self, facts: Sequence[Fact[Any]], contents: Iterable[str]) -> None:
-        wanted = {content + fact.key: fact for content in contents for fact in self._lacks(facts, content)}
-        for key, encoded in self.cache.get_many(wanted).items():
+    def _missing(self, requests: Sequence[tuple[Any, Request]]) -> list[tuple[str, Request]]:
+        """Load what the cache has, and give the requests that are still open: one for each content."""
+        wanted = {content + fact.key: fact for content, one in requests for fact in self._lacks(one.facts, content)}
+        for key, encoded in self.cache.get_many(wanted).items() if wanted else ():
             self._known[key] = _decode(wanted[key], encoded)
+        missing: dict[str, Request] = {}
+        for content, request in requests if wanted else ():
+            if lacking := self._lacks(request.facts, content):
+                earlier = missing[content].facts if content in missing else ()
+                missing[content] = request._replace(facts=list(dict.fromkeys([*earlier, *lacking])))
+        return list(missing.items())
 
-    def _compute(self, facts: Sequence[Fact[Any]], snapshot: Snapshot, missing: dict[str, str]) -> None:
-        if any(fact.python for fact in facts):
-            facts = list(dict.fromkeys([*facts, OUTLINE, *self.companions]))
-            self._load(facts, missing)
+    def _compute(self, missing: Sequence[tuple[str, Request]]) -> None:
         fresh: dict[str, bytes] = {}
         try:
-            results = self._workers.run(self._tasks(facts, snapshot, missing))
+            results = self._workers.run(self._tasks(missing))
             for done, ((content, lacking), result) in enumerate(results, 1):
                 encodings = (
                     [Failure(result.reason, passing=True).encode()] * len(lacking)
@@ -107,14 +125,21 @@ class Analyser:
             self.cache.put_many(fresh)
 
     def _tasks(
-        self, facts: Sequence[Fact[Any]], snapshot: Snapshot, missing: dict[str, str]
-    ) -> Iterator[tuple[tuple[str, list[Fact[Any]]], tuple[Any, ...]]]:
-        for content, path in missing.items():
-            lacking = self._lacks(facts, content)
+        self, missing: Sequence[tuple[str, Request]]
+    ) -> Iterator[tuple[tuple[str, Sequence[Fact[Any]]], tuple[Any, ...]]]:
+        for content, (snapshot, path, facts) in missing:
             try:
-                yield (content, lacking), (snapshot.read(path), f"file{posixpath.splitext(path)[1]}", lacking)
+                yield (content, facts), (snapshot.read(path), f"file{posixpath.splitext(path)[1]}", facts)
             except UnreadableError as error:
-                self._known.update({content + fact.key: Failure(error.reason) for fact in lacking})
+                self._known.update({content + fact.key: Failure(error.reason) for fact in facts})
+
+
+def _content(request: Request) -> str | Failure:
+    try:
+        # The suffix picks the parser and the encoding rules.
+        return request.snapshot.blob(request.path) + posixpath.splitext(request.path)[1]
+    except UnreadableError as error:
+        return Failure(error.reason)
 
 
 def _decode(fact: Fact[Any], encoded: bytes) -> Any:

@@ -13,6 +13,7 @@ _TEST_PATH = re.compile(
 _GUIDELINE = re.compile(r"(^|/)(CLAUDE\.md|AGENTS\.md|CONTRIBUTING(\.(md|rst|txt))?)$", re.IGNORECASE)
 
 
+@cache
 def is_test(path: str) -> bool:
     """Whether a file is a test or supports tests."""
     return _TEST_PATH.search(path) is not None

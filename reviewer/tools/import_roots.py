@@ -1,21 +1,16 @@
-"""Where each file's imports come from, and which files a change can reach, from a quick scan of the text."""
+"""Where each file's imports come from, and which files a change can reach."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache
 from typing import NamedTuple
 
-from reviewer.errors import UnreadableError
 from reviewer.modules import Modules, is_around
 from reviewer.recipes import Units
 from reviewer.repo.paths import is_within
 from reviewer.repo.snapshot import parents
-from reviewer.syntax.notebook import code_cells
+from reviewer.tools.import_scan import Imports, code_of, imports_by_path
 from reviewer.tree import PYTHON, Tree
-
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*|(?:\\\r?\n|[^\n#;])*)", re.MULTILINE)
 
 Roots = tuple[str, ...]
 
@@ -25,24 +20,6 @@ class Batch(NamedTuple):
 
     roots: Roots
     paths: tuple[str, ...]
-
-
-class _Imports(NamedTuple):
-    """`folders` are where a file's relative imports start, and `words` all the names in its import statements."""
-
-    top_level: frozenset[str]
-    folders: frozenset[str]
-    words: frozenset[str]
-
-
-def code_of(tree: Tree, path: str) -> str:
-    """A module's text or a notebook's code; empty if it cannot be read."""
-    if (source := tree.source(path)) is None or not path.endswith(".ipynb"):
-        return source.text if source else ""
-    try:
-        return "".join(f"{code}\n" for cell in code_cells(source) for code, _ in cell)
-    except UnreadableError:
-        return ""
 
 
 def module_name(path: str) -> str:
@@ -57,7 +34,6 @@ class ImportRoots:
         self._tree = tree
         self._modules = tree.shared(Modules)
         self._units = tree.shared(Units)
-        self._imports = cache(self._scan)
         self._module_names = {part for path in tree.paths(".py") for part in path.removesuffix(".py").split("/")}
 
     def of(self, name: str, importer: str) -> Roots:
@@ -161,16 +137,8 @@ class ImportRoots:
         in_package = any(f"{folder}/__init__.py" in self._tree.snapshot for folder in parents(root))
         return not in_package or (root == posixpath.dirname(importer) and "__main__" in code_of(self._tree, importer))
 
-    def _scan(self, path: str) -> _Imports:
-        top_level, folders, words = set(), set(), set()
-        for module, names in _IMPORT.findall(code_of(self._tree, path)):
-            words.update(re.findall(r"\w+", f"{module} {names}"))
-            top_level.update(re.findall(r"(?:^|,)\s*(\w+)", module or names))
-            if dots := len(module) - len(module.lstrip(".")):
-                folders.update(parents(path)[dots - 1 : dots])
-        return _Imports(
-            frozenset(top_level), frozenset(folders), frozenset(words | set(map(posixpath.basename, folders)))
-        )
+    def _imports(self, path: str) -> Imports:
+        return self._tree.shared(imports_by_path)(path)
 
 
 def _search_order(needs: Mapping[str, Roots]) -> Roots:

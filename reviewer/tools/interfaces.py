@@ -47,8 +47,8 @@ def _is_already_imported(names: set[str], path: str, head: Tree) -> bool:
         return False
     module = posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
     asking = re.compile(rf"{re.escape(module)}(\.| import (\([^)]*|.*)\b)({'|'.join(names)})\b")
-    untouched = (head.source(other) for other in head.paths(".py") if not head.in_focus(other))
-    return any(source and asking.search(source.text) for source in untouched)
+    untouched = head.mentioning([module], (other for other in head.paths(".py") if not head.in_focus(other)))
+    return any(source and asking.search(source.text) for source in map(head.source, untouched))
 
 
 def _in_function(outline: Outline, line: int) -> bool:

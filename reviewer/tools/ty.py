@@ -18,7 +18,8 @@ from reviewer.analysis.versions import code_version
 from reviewer.errors import UnreadableError
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot
-from reviewer.tools.import_roots import Batch, ImportRoots, code_of
+from reviewer.tools.import_roots import Batch, ImportRoots
+from reviewer.tools.import_scan import code_of
 from reviewer.tools.interfaces import keeps_interface
 from reviewer.tools.programs import CrashError, ToolError, culprits, digest, run, version_of
 from reviewer.tools.stubs import STUBS
@@ -153,11 +154,12 @@ class _Check:
 
     def __init__(self, tree: Tree, scope: _Scope) -> None:
         roots = tree.shared(ImportRoots)
-        # A stub beside a module may be stale or partial, and the module is what runs.
-        paths = [*tree.paths(*PYTHON), *(path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)]
-        self._texts = {path: _text(tree, path) for path in paths if path.isprintable()}
         reached = {*scope.paths, *(roots.importers_of(scope.reaching) if scope.reaching else ())}
         self._wanted = [path for path in tree.paths(*PYTHON) if path in reached and tree.reports_on(path)]
+        # A stub beside a module may be stale or partial, and the module is what runs. Nothing imports a notebook.
+        stubs = (path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)
+        paths = dict.fromkeys([*tree.paths(".py"), *stubs, *self._wanted])
+        self._texts = {path: _text(tree, path) for path in paths if path.isprintable()}
         self._batches = roots.batches(path for path in self._wanted if path in self._texts)
         self._runs = _Runs(self._texts, self._batches)
         tree.analyser.resources.callback(self._runs.close)

@@ -17,6 +17,8 @@ _SETS_ANY_ATTRIBUTE = re.compile(
 )
 _SETS_COMPUTED_NAMES = re.compile(r"""\bsetattr\(\s*(?!self\b|cls\b)\w+\s*,\s*(?![\"'\s])""")
 _HANDS_ITSELF_OVER = re.compile(r"\b(?!super\b|type\b|isinstance\b|(get|has|set)attr\b|__init__\b)\w+\(\s*self\s*[,)]")
+# What follows an attribute that is assigned, alone or in a tuple, which the one in `f(a.name, key=1)` is not.
+_ASSIGNED = r"(?: *:[^=\n]+|[)\]]*(?:,[\w.,*()\[\] ]* )?) *=(?!=)"
 _ABSTRACT = re.compile(r"Base|Abstract")
 
 
@@ -46,7 +48,7 @@ def may_define(owner: Symbol, name: str, tree: Tree) -> bool:
         return True
     body = _code_of(owner, tree)
     by_string = rf"""(\b(self|cls),|(self|cls|super\(\))\.\w+\(|\bname=|__slots__[^)\]]*)\s*["']{name}["']"""
-    by_statement = rf"\b(as |for [\w., ]*)self\.{name}\b(?!\.)|{_assignment(name)}"
+    by_statement = rf"\b(as |for [\w., ]*)self\.{name}\b(?!\.)|\.{name}{_ASSIGNED}"
     return bool(re.search(f"{by_string}|{by_statement}", body) or _SETS_ANY_ATTRIBUTE.search(body))
 
 
@@ -77,17 +79,16 @@ def _code_of(symbol: Symbol, tree: Tree) -> str:
     return "\n".join(source.lines[definition.line - 1 : definition.end_line]) if source and definition else ""
 
 
-def _assignment(name: str) -> str:
-    """A pattern for an assignment to an attribute, alone or in a tuple, which `f(a.name, key=1)` is not."""
-    return rf"\.{name}(?: *:[^=\n]+|[)\]]*(?:,[\w.,*()\[\] ]* )?) *=(?!=)"
-
-
 def is_set_from_outside(name: str, paths: Sequence[str], tree: Tree) -> bool:
     """Whether code gives some object this attribute other than through `self`."""
     by_string = rf"""(setattr(__)?\([^()]*,|(register_\w+|add_module)\()\s*["']{name}["']"""
-    setting = re.compile(rf"(?<!\bself){_assignment(name)}|{by_string}")
-    sources = filter(None, map(tree.source, tree.mentioning([name], paths)))
-    return any(setting.search(source.text) for source in sources)
+    # Each search starts with plain text, or is made in few files, or it would be slow.
+    searches = {(f".{name}",): rf"\.{name}(?<!\bself\.{name}){_ASSIGNED}", (f'"{name}', f"'{name}"): by_string}
+    return any(
+        re.search(pattern, source.text)
+        for words, pattern in searches.items()
+        for source in filter(None, map(tree.source, tree.mentioning(words, paths)))
+    )
 
 
 def may_be_a_stand_in(owner: Symbol, name: str, path: str, is_removed: bool, tree: Tree) -> bool:

@@ -7,7 +7,7 @@ from reviewer import Change, ChangeRule, Finding, PythonFile, statements
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
 from .exits import is_endless, never_returns
-from .sites import ReadsSites, Site, innermost, new_diagnostics
+from .sites import ReadsSites, Site, innermost
 
 _RESULT_IS_UNUSED = re.compile(r"__(init|post_init|del|a?exit|(set|del)(item|attr)|setstate)__")
 
@@ -36,7 +36,7 @@ class MissingReturn(ReadsSites, ChangeRule):
 
     def check(self, change: Change) -> Iterator[Finding]:
         changed = [one for one in diagnostics(change.head, self.codes) if one.path in change.by_path]
-        for diagnostic, site in self.sites(change.head, new_diagnostics(change, changed)):
+        for diagnostic, site in self.new_sites(change, changed):
             how = "always returns" if " always " in diagnostic.message else "can return"
             yield self.finding(
                 site.location,

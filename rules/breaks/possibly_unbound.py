@@ -9,7 +9,7 @@ from reviewer.tools.ty import Code, Diagnostic, diagnostics
 
 from ..flow.branches import LOOPS, on_every_path
 from .exits import is_endless, never_returns
-from .sites import ReadsSites, Site, expects, innermost, new_diagnostics
+from .sites import ReadsSites, Site, expects, innermost
 
 _KEEPS_THE_LENGTH = ("enumerate", "reversed", "sorted", "zip", "list", "tqdm")
 _TESTS = (cst.Attribute, cst.Comparison, cst.BooleanOperation, cst.UnaryOperation)
@@ -43,7 +43,7 @@ class PossiblyUnbound(ReadsSites, ChangeRule):
     def check(self, change: Change) -> Iterator[Finding]:
         found = diagnostics(change.head, self.codes)
         changed = [one for one in found if one.path in change.by_path and not is_test(one.path)]
-        for _, site in self.sites(change.head, new_diagnostics(change, changed)):
+        for _, site in self.new_sites(change, changed):
             error = "UnboundLocalError" if site.location.symbol else "NameError"
             yield self.finding(
                 site.location,

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Fact, Location, PythonFile, Tree, dotted_name
 from reviewer.syntax.source import line_starts
+from reviewer.tools import ty
 from reviewer.tools.ty import Code, Diagnostic, diagnostics
 from reviewer.wording import joined
 
@@ -42,6 +43,11 @@ class ReadsSites:
     codes: ClassVar[Sequence[Code]]
     ignore_codes: ClassVar[str]
 
+    def begin(self, tree: Tree) -> bool:
+        """Start ty."""
+        ty.begin(tree)
+        return True
+
     def site(self, diagnostic: Diagnostic, offset: int, file: PythonFile) -> Site | None:
         """The code at an offset of the file's text, or None if it is sound. This is cached, so it sees no path."""
         raise NotImplementedError
@@ -57,6 +63,11 @@ class ReadsSites:
                 if site and not is_never_run(path, tree):
                     evidence = tuple(replace(step, path=path) for step in site.evidence)
                     yield diagnostic, replace(site, location=replace(site.location, path=path), evidence=evidence)
+
+    def new_sites(self, change: Change, found: Iterable[Diagnostic]) -> list[tuple[Diagnostic, Site]]:
+        """The sites that the base does not have. Most often none survives, and ty need not look at the base."""
+        sites = dict(self.sites(change.head, found))
+        return [(diagnostic, sites[diagnostic]) for diagnostic in new_diagnostics(change, list(sites))]
 
     def _sites_in(self, file: PythonFile, found: list[Diagnostic]) -> list[Site | None]:
         # Where a notebook's cells were left out, ty's rows are not the rows of the text.

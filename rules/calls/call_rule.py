@@ -18,6 +18,7 @@ class CallRule(CrossFileRule):
     """Only a file with a doubtful call is parsed again, and what is found in it is cached."""
 
     facts = [CALLERS, OF_SEVERAL_TYPES]
+    checks_tests = False
 
     def doubts(self, bound: BoundCall) -> bool:
         """Whether a call is worth reading as it is written."""

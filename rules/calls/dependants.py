@@ -8,13 +8,11 @@ from msgspec.structs import replace
 
 from reviewer import Change, Finding, Location, RepositoryRule, Tree, is_test
 from reviewer.analysis.facts import OUTLINE
+from reviewer.tools.import_scan import imports_by_path
 from reviewer.tree import PYTHON
 
 from ..flow.names import words_of
 from .vocabulary import vocabulary, words_in
-
-# An import statement, with the lines that parentheses or backslashes add to it.
-_IMPORT = re.compile(r"\n[ \t]*(?:from [\w.]+ +)?import\b *(?:\((?:#.*|[^)#])*+|(?:.*\\\r?\n)*.*)")
 
 
 def focused_code(tree: Tree) -> list[str]:
@@ -40,15 +38,16 @@ def focus_and_dependants(tree: Tree) -> list[str]:
 
 def _may_take_from(owner: str, names: set[str], path: str, tree: Tree) -> bool:
     """Whether a file that holds these names can mean those of the module `owner`, going by its text alone."""
-    text = source.text if (source := tree.source(path)) else ""
-    imports = " ".join(_IMPORT.findall(f"\n{text}"))
-    imported = words_in(imports)
+    imports = tree.shared(imports_by_path)(path)
+    imported = imports.words
     # A name of one word, such as `main`, is met everywhere: it counts only beside an import of its module.
     if imported.isdisjoint(PurePosixPath(owner).with_suffix("").parts[-2:]):
         names = {name for name in names if len(words_of(name)) > 1}
-    if not names or "*" in imports or names & imported:
+    if not names or imports.has_star or names & imported:
         return bool(names)
-    uses = (line for line in text.split("\n") if any(f".{name}" in line for name in names))
+    text = source.text if (source := tree.source(path)) else ""
+    attributes = [f".{name}" for name in names if f".{name}" in text]
+    uses = (line for attribute in attributes for line in text.split("\n") if attribute in line)
     qualified = rf"\b(\w+)(?:\.\w+)*\.(?:{'|'.join(names)})\b"
     return not imported.isdisjoint(re.findall(qualified, "\n".join(uses)))
 

@@ -20,7 +20,4 @@ _WORDS: Fact[frozenset[str]] = Fact(_words, frozenset[str], python=False)
 
 def vocabulary(tree: Tree) -> dict[str, frozenset[str]]:
     """The words of every module that is not a test. Get it with `tree.shared(vocabulary)`."""
-    paths = [path for path in tree.paths(".py") if not is_test(path)]
-    # A file that cannot be read is reported once by the engine, not again by each rule that passes over it.
-    read = tree.analyser.facts([_WORDS], tree.snapshot, paths)
-    return {path: words for path, (words,) in read.items() if isinstance(words, frozenset)}
+    return tree.readable_facts(_WORDS, [path for path in tree.paths(".py") if not is_test(path)])

@@ -12,7 +12,7 @@ from .terms import UNKNOWN, Constant, Instance, Key, Term
 from .usage import Usage
 from .walk import Arguments, Walk, outcomes
 
-LOADER = re.compile(r"(\w*_)?(load|read|parse)_(\w*_)?(config|cfg|conf|yaml)\b|OmegaConf\.load|yaml\.(\w+_)?load\b")
+LOADER = re.compile(r"(load|read|parse)_(\w*_)?(config|cfg|conf|yaml)\b|OmegaConf\.load|yaml\.(\w+_)?load\b")
 _READS_ONLY = re.compile(r".*(yaml|OmegaConf\.load|yaml\.\w*load)")
 _FILLS_IN = re.compile(r"DEFAULT|\b(default|base)s?_?(config|cfg)\b|structured\(|setdefault")
 _VALIDATORS = ("model_validate", "parse_obj", "from_dict", "structure", "convert", "decode")

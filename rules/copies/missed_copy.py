@@ -11,17 +11,17 @@ from reviewer.copies.declared import DeclaredCopies
 from reviewer.repo.diff import FileDiff
 from reviewer.syntax.source import Source
 
+from ..calls.vocabulary import vocabulary
 from .kinship import is_vendored
 from .logical_lines import Scope, scopes_in
 from .porting import same_edit
 from .repairs import Repair, repairs
-from .siblings import Sibling, siblings
+from .siblings import Footprint, Sibling, siblings
 
 _FROZEN_PATH = re.compile(r"(?i)(^|[/_])(legacy|deprecated|archived?|frozen|old)([/_]|\.py$)")
 _FORK = re.compile(r"(?i)\bfork(ed)? (of|from)\b|\bvendored\b|\b(deliberate|intentional)(ly)? (fork|diverge|differ)")
 _HEADER_LINES = 30
 _LINES_ABOVE = 4
-_WORDS_SEARCHED = 4
 
 _LOADER = """
 def restore(loader, folder, rank):
@@ -69,11 +69,11 @@ class MissedCopy(ChangeRule):
         paths = [path for path in head.paths(".py") if _is_maintained(path) and declared.original(path) == path]
         found: dict[Location, Finding] = {}
         for edited in (edited for diff in change.files for edited in _edited_functions(diff, change)):
-            searches = [_words(repair) for repair in edited.repairs]
-            its_source = declared.original(edited.source.path)
-            for source in filter(None, map(head.source, paths)):
-                is_declared = source is not edited.source and source.path == its_source
-                if not is_declared and any(all(word in source.text for word in words) for words in searches):
+            footprints = list(map(Footprint, edited.repairs))
+            words, its_source = head.shared(vocabulary), declared.original(edited.source.path)
+            candidates = (path for path in paths if any(one.fits(words.get(path, frozenset())) for one in footprints))
+            for source in filter(None, map(head.source, candidates)):
+                if source is edited.source or source.path != its_source:
                     for scope in scopes_of(source):
                         for finding in self._compare(edited, scope, source, change):
                             found.setdefault(finding.location, finding)
@@ -161,13 +161,6 @@ def _by_name(scopes: list[Scope]) -> dict[tuple[str, int], Scope]:
     for scope in scopes:
         named[scope.symbol, next(n for n in range(len(scopes)) if (scope.symbol, n) not in named)] = scope
     return named
-
-
-def _words(repair: Repair) -> list[str]:
-    """Words that any file with the old lines, or with the lines around the gap, must contain."""
-    lines = repair.removed or repair.before.lines[max(repair.start - 1, 0) : repair.start + 1]
-    words = {word for line in lines for token in line.tokens for word in re.findall(r"\w+", token)}
-    return sorted(words, key=lambda word: (-len(word), word))[:_WORDS_SEARCHED]
 
 
 def _at_base(source: Source, change: Change) -> Source | None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import NamedTuple
 
 from reviewer.copies.drift import shared_start
 
+from ..calls.vocabulary import words_in
 from .logical_lines import Line, Scope
 from .repairs import Repair
 
@@ -35,6 +37,24 @@ class Sibling(NamedTuple):
         return lines[self.start : self.end] or [lines[min(self.start, len(lines) - 1)]]
 
 
+class Footprint:
+    """The words of the code around a repair, by which most files are ruled out unread."""
+
+    def __init__(self, repair: Repair) -> None:
+        self._texts, self._start = repair.before.texts, repair.start
+        self._words = [words_in(" ".join(text)) for text in self._texts]
+        self._removed = frozenset[str]().union(*self._words[repair.start : repair.end])
+
+    def fits(self, words: frozenset[str]) -> bool:
+        """Whether a file with these words can hold a sibling."""
+        if not self._removed <= words:
+            return False
+        held = [text if needed <= words else () for text, needed in zip(self._texts, self._words, strict=True)]
+        block = [*takewhile(bool, held[: self._start][::-1]), *takewhile(bool, held[self._start :])]
+        shared = list(filter(None, held))
+        return _is_a_block(block) or _are_alike(shared, len(held) + len(shared))
+
+
 def siblings(repair: Repair, scope: Scope) -> Iterator[Sibling]:
     """The places in a function to which the repair could be applied."""
     old, texts = repair.before.texts, scope.texts
@@ -54,7 +74,7 @@ def siblings(repair: Repair, scope: Scope) -> Iterator[Sibling]:
             yield Sibling(scope, start, start + length, shared, 2 * shared / (len(old) + len(texts)))
         else:
             block = old[repair.start - above : repair.end + below]
-            if len(block) >= _SHORTEST_BLOCK and sum(map(len, block)) >= _FEWEST_TOKENS_IN_A_BLOCK:
+            if _is_a_block(block):
                 yield Sibling(scope, start, start + length, len(block), 0)
 
 
@@ -65,5 +85,13 @@ def _alike(repair: Repair, texts: list[tuple[str, ...]], start: int) -> int:
     for ours, theirs in ((old[: repair.start], texts[:start]), (old[repair.end :], texts[end:])):
         blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
         shared += [text for block in blocks for text in ours[block.a : block.a + block.size]]
+    return len(shared) if _are_alike(shared, len(old) + len(texts)) else 0
+
+
+def _are_alike(shared: list[tuple[str, ...]], lines_in_both: int) -> bool:
     is_substantial = len(shared) >= _SHORTEST_FUNCTION and sum(map(len, shared)) >= _FEWEST_TOKENS
-    return len(shared) if is_substantial and 2 * len(shared) >= _LEAST_LIKENESS * (len(old) + len(texts)) else 0
+    return is_substantial and 2 * len(shared) >= _LEAST_LIKENESS * lines_in_both
+
+
+def _is_a_block(shared: list[tuple[str, ...]]) -> bool:
+    return len(shared) >= _SHORTEST_BLOCK and sum(map(len, shared)) >= _FEWEST_TOKENS_IN_A_BLOCK

@@ -33,6 +33,7 @@ class NoneCheck(CrossFileRule):
     severity = Severity.WARNING
     question = "Can the value be None at the test, and is it still None where it is used?"
     facts = [NONE_FACTS, BOOLEANS, OF_SEVERAL_TYPES]
+    checks_tests = False
 
     flags = [
         """

@@ -79,9 +79,13 @@ class PrivateAttributeWrite(PythonRule):
 
     def also_affected(self, tree: Tree) -> Iterator[str]:
         names = "|".join(filter(_PRIVATE.fullmatch, tree.edited_words(".py")))
-        write = re.compile(rf"(?<!self)\.(?:{names})\s*[-+*/|]?=(?!=)|setattr\(.*\b(?:{names})\b")
+        writes = (rf"\.(?<!self\.)(?:{names})\s*[-+*/|]?=(?!=)", rf"setattr\(.*\b(?:{names})\b")
         for path in tree.mentioning(names.split("|"), tree.paths(".py")) if names else ():
-            if not is_test(path) and (source := tree.source(path)) and write.search(source.text):
+            if (
+                not is_test(path)
+                and (source := tree.source(path))
+                and any(re.search(one, source.text) for one in writes)
+            ):
                 yield path
 
 

@@ -40,6 +40,7 @@ class IncompleteEnumeration(CrossFileRule):
     severity = Severity.WARNING
     question = "Does the missing member need the same treatment as the listed ones, or is the subset deliberate?"
     facts = [ENUMERATIONS]
+    checks_tests = False
 
     flags = [
         """

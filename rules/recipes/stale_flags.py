@@ -50,7 +50,7 @@ def stale_flags(tree: Tree, page: str, found: Mentions) -> Iterator[Stale]:
 
 
 def _unknown_option(tree: Tree, script: str, flag: Word, outcome: str) -> Iterator[Stale]:
-    parser = tree.facts(_PARSER, tree.mentioning(["add_argument"], [script])).get(script)
+    parser = tree.facts(PARSER, tree.mentioning(["add_argument"], [script])).get(script)
     # argparse takes any unambiguous prefix, and makes `--no-x` for a boolean `--x`.
     spellings = (flag.text, flag.text.replace("--no-", "--", 1))
     if parser and parser.closed and not any(known.startswith(spellings) for known in [*parser.flags, "--help"]):
@@ -92,6 +92,8 @@ def _parses_dataclasses(tree: Tree) -> bool:
 
 
 def _parser_of(file: PythonFile) -> Parser:
+    if not file.mentions("add_argument"):
+        return Parser({}, closed=False)
     flags: dict[str, int] = {}
     made: list[cst.Call] = []
     closed, parses = True, False
@@ -117,4 +119,4 @@ def _parser_of(file: PythonFile) -> Parser:
     return Parser(flags, bool(flags) and closed and parses and is_own and not handed_on and not lenient)
 
 
-_PARSER: Fact[Parser] = Fact(_parser_of, Parser)
+PARSER: Fact[Parser] = Fact(_parser_of, Parser)

@@ -1,6 +1,7 @@
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import cache
 from itertools import chain
 
 from msgspec.structs import replace
@@ -11,11 +12,12 @@ from reviewer.syntax.markdown import MARKDOWN
 from reviewer.syntax.source import Source
 
 from .causes import line_that_broke
+from .hints import hints_in_code
 from .mentions import IN_PROGRAM, SCRIPTS, mentions
 from .removed_names import edited_names, lost_its_definition, removed_names
 from .stale import Stale
 from .stale_files import stale_files
-from .stale_flags import stale_flags
+from .stale_flags import PARSER, stale_flags
 from .stale_names import folder_bound_import, stale_names
 
 _RECORD_OF_THE_PAST = re.compile(
@@ -50,7 +52,8 @@ class StaleReference(RepositoryRule):
     """
 
     id = "stale-reference"
-    facts = [IN_PROGRAM]
+    facts = [IN_PROGRAM, PARSER]
+    checks_tests = False
     question = "Is this meant to name something in this repository, rather than an example or another project's file?"
 
     flags = [
@@ -117,39 +120,34 @@ def _pages(tree: Tree) -> Iterator[str]:
     """The files whose references the change can have broken."""
     words = _words_for(tree.focus or frozenset())
     edited = tree.edited_words(".py")
-    for path in tree.paths(*MARKDOWN, *SCRIPTS, ".py"):
-        is_code = path.endswith(".py")
-        if tree.is_excluded(path) or _RECORD_OF_THE_PAST.search(path) or (is_code and is_test(path)):
-            continue
-        if (source := tree.source(path)) is None:
+    paths = tree.paths(*MARKDOWN, *SCRIPTS, ".py")
+    paths = [path for path in paths if not tree.is_excluded(path) and not _is_record_of_the_past(path)]
+    hints = hints_in_code(tree, [path for path in paths if path.endswith(".py") and not is_test(path)])
+    for path in paths:
+        if path.endswith(".py"):
+            text = hints.get(path, "")
+        elif source := tree.source(path):
+            text = source.text
+        else:
             # Asking for a page's mentions lists it as skipped, with the reason.
             if tree.in_focus(path) and path.endswith(MARKDOWN):
                 yield path
             continue
-        text = " ".join(tree.shared(_possible_references)(source.text)) if is_code else source.text
-        if tree.in_focus(path):
-            affected = bool(text)
-        else:
-            fields = (key.replace("-", "_") for key in _DOTTED_FLAG.findall(text))
-            affected = any(word in text for word in words) or not edited.isdisjoint(fields)
-            affected = affected or (path.endswith(MARKDOWN) and any(edited_names(tree, text)))
-        if affected:
+        if not text:
+            continue
+        fields = (key.replace("-", "_") for key in _DOTTED_FLAG.findall(text))
+        if (
+            tree.in_focus(path)
+            or any(map(text.__contains__, words))
+            or not edited.isdisjoint(fields)
+            or (path.endswith(MARKDOWN) and any(edited_names(tree, text)))
+        ):
             yield path
 
 
-def _possible_references(tree: Tree) -> Callable[[str], list[str]]:
-    """A quick search of Python text for what may be a path, a flag or a name of ours, to spare parsing the rest."""
-    packages = set(map(posixpath.dirname, tree.paths("/__init__.py")))
-    tops = {posixpath.basename(folder) for folder in packages if posixpath.dirname(folder) not in packages}
-    patterns = [
-        re.compile(r"/[\w.-]+\.(?:py|sh|ya?ml|toml|md|ipynb)\b"),
-        re.compile(r"--(?<![\"'-]--)[a-zA-Z][\w.-]*"),
-        *(
-            re.compile(rf"{top}\.(?<=[ `']{top}\.)(?<!from {top}\.)(?<!import {top}\.)[\w.]+")
-            for top in map(re.escape, tops)
-        ),
-    ]
-    return lambda text: [found for pattern in patterns for found in pattern.findall(text)]
+@cache
+def _is_record_of_the_past(path: str) -> bool:
+    return _RECORD_OF_THE_PAST.search(path) is not None
 
 
 def _words_for(changed: frozenset[str]) -> set[str]:

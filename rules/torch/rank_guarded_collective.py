@@ -33,6 +33,7 @@ class RankGuardedCollective(CrossFileRule):
     severity = Severity.WARNING
     question = "Does every rank of the collective's group make a matching call, here or elsewhere?"
     facts = [STEPS, OF_SEVERAL_TYPES]
+    checks_tests = False
 
     flags = [
         """

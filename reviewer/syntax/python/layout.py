@@ -15,18 +15,17 @@ _NODE, _PARENT, _START, _END, _SUBTREE_END, _NUMBER = range(6)
 
 
 class Layout:
-    """Parallel sequences, indexed by a node's number in source order. Extents are indexes into `tokens`."""
+    """Parallel lists, indexed by a node's number in source order. Extents are indexes into `tokens`."""
 
     def __init__(self, module: cst.Module) -> None:
         listener = Listener(module)
         module._codegen(listener)
-        self.tokens = listener.tokens
-        columns = list(zip(*listener.rows, strict=True))
-        self.nodes: list[cst.CSTNode] = list(columns[_NODE])
-        self.parents: tuple[int, ...] = columns[_PARENT]
-        self.starts: tuple[int, ...] = columns[_START]
-        self.ends: tuple[int, ...] = columns[_END]
-        self.subtree_ends: tuple[int, ...] = columns[_SUBTREE_END]
+        self.tokens, rows = listener.tokens, listener.rows
+        self.nodes: list[cst.CSTNode] = [row[_NODE] for row in rows]
+        self.parents: list[int] = [row[_PARENT] for row in rows]
+        self.starts: list[int] = [row[_START] for row in rows]
+        self.ends: list[int] = [row[_END] for row in rows]
+        self.subtree_ends: list[int] = [row[_SUBTREE_END] for row in rows]
         self.number_of = dict(zip(map(id, self.nodes), count()))
         self.numbers_by_type: defaultdict[type, list[int]] = defaultdict(list)
         for number, kind in enumerate(map(type, self.nodes)):

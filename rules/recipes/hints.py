@@ -1,0 +1,32 @@
+"""A quick search of Python text for what may be a path, a flag or a name of ours, to spare parsing the rest."""
+
+import posixpath
+import re
+from functools import cache
+
+from reviewer import Fact, Tree
+from reviewer.syntax.source import Source
+
+
+def hints_in_code(tree: Tree, paths: list[str]) -> dict[str, str]:
+    """For each file, the words that may refer to something in the tree."""
+    packages = set(map(posixpath.dirname, tree.paths("/__init__.py")))
+    tops = {posixpath.basename(folder) for folder in packages if posixpath.dirname(folder) not in packages}
+    names = tuple(sorted(filter(str.isprintable, tops)))
+    return tree.readable_facts(Fact(_hints, str, python=False, options=names), paths)
+
+
+def _hints(source: Source, packages: tuple[str, ...]) -> str:
+    return " ".join(found for pattern in _patterns(packages) for found in pattern.findall(source.text))
+
+
+@cache
+def _patterns(packages: tuple[str, ...]) -> list[re.Pattern[str]]:
+    return [
+        re.compile(r"/[\w.-]+\.(?:py|sh|ya?ml|toml|md|ipynb)\b"),
+        re.compile(r"--(?<![\"'-]--)[a-zA-Z][\w.-]*"),
+        *(
+            re.compile(rf"{top}\.(?<=[ `']{top}\.)(?<!from {top}\.)(?<!import {top}\.)[\w.]+")
+            for top in map(re.escape, packages)
+        ),
+    ]
