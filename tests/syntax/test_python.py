@@ -12,26 +12,8 @@ from reviewer.errors import UnreadableError
 from reviewer.syntax.python.outline import outline_of
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source
-from tests.support.samples import ONLY_LOADS, UNSAFE, load_at
+from tests.support.samples import MODERN, ONLY_LOADS, UNSAFE, load_at
 
-MODERN = '''\
-type Pair[T] = tuple[T, T]
-@decorated(
-    1,
-)
-async def f[T = int](a, /, b: int = (2), *c, d, **e) -> "T":
-    """Two
-    lines."""
-    match a:
-        case [x, *rest] if (y := x): pass
-        case {"k": v, **others}: return t"{v!r:>{b}}", f"{v["k"]}"
-    try: ...
-    except* (A, B) as error: raise
-    total = 1 + \\
-        2; del total
-    with (open(a) as g, h):  # comment
-        return [i async for i in (lambda: g)() if i]
-'''
 LIBCST_POSITIONS = """
 import json, sys
 import libcst as cst
