@@ -19,7 +19,8 @@ from reviewer import (
 )
 from reviewer.modules import Modules, Symbol
 from reviewer.syntax.python.outline import Definition
-from reviewer.tools.ty import Code, Diagnostic, diagnostics
+from reviewer.tools.ty import diagnostics
+from reviewer.tools.ty_runs import Code, Diagnostic
 
 from .classes import PLAIN_BASES, subclasses
 from .missing_modules import search_folders

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Change, ChangeRule, Finding, PythonFile, statements
-from reviewer.tools.ty import Code, Diagnostic, diagnostics
+from reviewer.tools.ty import diagnostics
+from reviewer.tools.ty_runs import Code, Diagnostic
 
 from .exits import is_endless, never_returns
 from .sites import ReadsSites, Site, innermost

@@ -5,7 +5,8 @@ import libcst as cst
 
 from reviewer import Change, ChangeRule, Finding, PythonFile, dotted_name, is_test
 from reviewer.syntax.python.scopes import Binding
-from reviewer.tools.ty import Code, Diagnostic, diagnostics
+from reviewer.tools.ty import diagnostics
+from reviewer.tools.ty_runs import Code, Diagnostic
 
 from ..flow.branches import LOOPS, on_every_path
 from .exits import is_endless, never_returns

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from reviewer import Change, Evidence, Fact, Location, PythonFile, Tree, dotted_name
 from reviewer.syntax.source import line_starts
 from reviewer.tools import ty
-from reviewer.tools.ty import Code, Diagnostic, diagnostics
+from reviewer.tools.ty_runs import Code, Diagnostic
 from reviewer.wording import joined
 
 from .never_run import is_never_run
@@ -114,7 +114,7 @@ def new_diagnostics(change: Change, at_head: Sequence[Diagnostic]) -> list[Diagn
     if not at_head:
         return []
     names = {(one.code, _name(one)) for one in at_head}
-    at_base = diagnostics(change.base, list({one.code for one in at_head}))
+    at_base = ty.diagnostics(change.base, list({one.code for one in at_head}))
     # Without the base we cannot tell what is new in a file that was not touched.
     unread = {item.path for item in change.base.skipped if item.rule in (None, change.base.running_rule)}
     older = {

@@ -18,7 +18,8 @@ from reviewer import (
 )
 from reviewer.modules import Modules, Symbol
 from reviewer.tools.stubs import KNOWN_CLASSES, MODULE_MEMBERS
-from reviewer.tools.ty import Code, Diagnostic, diagnostics
+from reviewer.tools.ty import diagnostics
+from reviewer.tools.ty_runs import Code, Diagnostic
 
 from .attributes import (
     family_of,

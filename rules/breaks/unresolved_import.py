@@ -22,7 +22,8 @@ from reviewer import (
 )
 from reviewer.modules import Modules, Symbol
 from reviewer.syntax.python.scopes import imported_module
-from reviewer.tools.ty import Code, Diagnostic, diagnostics
+from reviewer.tools.ty import diagnostics
+from reviewer.tools.ty_runs import Code, Diagnostic
 
 from .injected_names import is_injected
 from .missing_modules import Place, deleted_module, may_be_an_ignored_package, may_hold, missing_module, search_folders

@@ -1,0 +1,126 @@
+"""Running ty with our own config and none of the project's dependencies, and reading what it prints."""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from reviewer.repo.scratch import scratch_copy
+from reviewer.repo.snapshot import Snapshot
+from reviewer.tools.import_roots import Batch
+from reviewer.tools.programs import run
+from reviewer.tools.stubs import STUBS
+
+_PYTHON_VERSION = "3.14"
+_CODE, _ENVIRONMENT = "reviewed_code", "empty-environment"
+_NOTEBOOK_AS_MODULE = ".ipynb.py"
+_FILES_PER_COMMAND = 4000
+_RUNS_AT_ONCE = 2
+
+# Only this format names the definition that a call fails to match.
+_DIAGNOSTIC = re.compile(r"^(?:error|warning|fatal)\[([\w-]+)\]: (.*)\n((?:.+\n?)*)", re.MULTILINE)
+_PLACE = re.compile(rf"^ *--> {_CODE}[/\\](.*):(\d+):(\d+)$", re.MULTILINE)
+
+
+class Code(StrEnum):
+    """The diagnostics that stay true when third-party packages are missing."""
+
+    NO_MODULE = "import-not-found"
+    NO_MEMBER = "missing-module-member"
+    MISSING_ARGUMENT = "missing-argument"
+    UNKNOWN_ARGUMENT = "unknown-argument"
+    TOO_MANY_ARGUMENTS = "too-many-positional-arguments"
+    REPEATED_ARGUMENT = "parameter-already-assigned"
+    POSITIONAL_ONLY = "positional-only-parameter-as-kwarg"
+    NO_ATTRIBUTE = "missing-attribute"
+    POSSIBLY_UNBOUND = "possibly-unresolved-reference"
+    IMPLICIT_RETURN = "invalid-implicit-return"
+
+
+class Diagnostic(Struct, frozen=True, array_like=True):
+    """`row` and `column` count from 1 in the file's code. `definition` is the callee's path and line.
+
+    `of_one_variant` means that the callee is one of several things, and not all of them need fail.
+    """
+
+    code: Code
+    message: str
+    path: str
+    row: int
+    column: int
+    definition: tuple[str, int] | None = None
+    of_one_variant: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        """What the message puts in backticks."""
+        return re.findall("`([^`]*)`", self.message)
+
+
+class Runs:
+    """ty at work on a scratch copy, in the background."""
+
+    def __init__(self, texts: Mapping[str, str], batches: Sequence[Batch]) -> None:
+        commands = [
+            Batch(batch.roots, batch.paths[start : start + _FILES_PER_COMMAND])
+            for batch in batches
+            for start in range(0, len(batch.paths), _FILES_PER_COMMAND)
+        ]
+        files = _project(texts) if commands else {}
+        self._resources = contextlib.ExitStack()
+        scratch = self._resources.enter_context(scratch_copy(Snapshot.of(files), files))
+        pool = ThreadPoolExecutor(_RUNS_AT_ONCE)
+        self._resources.callback(pool.shutdown, cancel_futures=True)
+        self._outputs = pool.map(partial(_run, scratch), commands)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """Wait for the answer. Raises ToolError."""
+        with self._resources:
+            return [one for output in self._outputs for one in _parse(output)]
+
+    def close(self) -> None:
+        """Start no further command, wait for those that run, and remove the copy."""
+        self._resources.close()
+
+
+def _project(texts: Mapping[str, str]) -> dict[str, bytes]:
+    packages = f"{_ENVIRONMENT}/lib/python{_PYTHON_VERSION}/site-packages"
+    files = {_on_disk(path): text.encode(errors="replace") for path, text in texts.items()}
+    files |= {f"{packages}/{path}": text.encode() for path, text in STUBS.items()}
+    files["ty.toml"] = "\n".join(["[rules]", 'all = "ignore"', *(f'{code} = "error"' for code in Code)]).encode()
+    return files
+
+
+def _on_disk(path: str) -> str:
+    return f"{_CODE}/{re.sub(r'[.]ipynb$', _NOTEBOOK_AS_MODULE, path)}"
+
+
+def _run(scratch: Path, batch: Batch) -> str:
+    # The last root lets relative imports resolve anywhere, and holds no name that code could import by accident.
+    roots = [*(f"{_CODE}/{root}" for root in batch.roots), "."]
+    arguments = [
+        *("check", "--config-file=ty.toml", "--exit-zero", "--output-format=full", "--color=never", "--no-progress"),
+        *(f"--python={_ENVIRONMENT}", f"--python-version={_PYTHON_VERSION}", "--python-platform=linux"),
+        *("--no-respect-ignore-files", f"--config=environment.root={json.dumps(roots, ensure_ascii=False)}"),
+        *map(_on_disk, batch.paths),
+    ]
+    return run("ty", arguments, scratch)
+
+
+def _parse(output: str) -> Iterator[Diagnostic]:
+    wanted = set(Code)
+    for code, message, body in _DIAGNOSTIC.findall(output):
+        places = [
+            (path.replace(os.sep, "/").replace(_NOTEBOOK_AS_MODULE, ".ipynb"), int(row), int(column))
+            for path, row, column in _PLACE.findall(body)
+        ]
+        if code in wanted and places:
+            definition = places[1][:2] if len(places) > 1 else None
+            yield Diagnostic(Code(code), message, *places[0], definition, "\ninfo: Union variant" in body)
