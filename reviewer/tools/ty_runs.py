@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -78,12 +77,13 @@ class Runs:
         scratch = self._resources.enter_context(scratch_copy(Snapshot.of(files), files))
         pool = ThreadPoolExecutor(_RUNS_AT_ONCE)
         self._resources.callback(pool.shutdown, cancel_futures=True)
-        self._outputs = pool.map(partial(_run, scratch), commands)
+        # Not `pool.map`, whose iterator raises for the first to ask and is empty for the next.
+        self._outputs = [pool.submit(_run, scratch, command) for command in commands]
 
     def diagnostics(self) -> list[Diagnostic]:
         """Wait for the answer. Raises ToolError."""
         with self._resources:
-            return [one for output in self._outputs for one in _parse(output)]
+            return [one for output in self._outputs for one in _parse(output.result())]
 
     def close(self) -> None:
         """Start no further command, wait for those that run, and remove the copy."""
