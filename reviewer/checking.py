@@ -4,16 +4,15 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from reviewer import limits
-from reviewer.analysis.analyser import Request
 from reviewer.analysis.extraction import crash_reason
-from reviewer.analysis.facts import OUTLINE, Fact
 from reviewer.errors import ReviewerError, UnreadableError
 from reviewer.findings import Finding, Severity, Skipped
+from reviewer.reading import list_unread
 from reviewer.repo.paths import is_test
 from reviewer.rule import ChangeRule, PythonRule, RepositoryRule, Rule
 from reviewer.tree import PYTHON, Change, Tree
@@ -21,27 +20,18 @@ from reviewer.tree import PYTHON, Change, Tree
 Item = TypeVar("Item")
 
 
-def read_python(trees: Sequence[Tree], rules: Sequence[Rule]) -> None:
-    """Parse each Python file in focus once, for all the rules together."""
-    analyser, of_tests = trees[0].analyser, [rule for rule in rules if rule.checks_tests]
-    analyser.companions = [fact for rule in rules for fact in rule.facts]
-    analyser.companions_in_tests = [fact for rule in of_tests for fact in rule.facts]
-    in_code, in_tests = _file_facts(rules), _file_facts(of_tests)
-    paths = [(tree.snapshot, path) for tree in trees if _reads_python(tree, rules) for path in tree.focused(*PYTHON)]
-    analyser.answer([Request(snapshot, path, in_tests if is_test(path) else in_code) for snapshot, path in paths])
-
-
 def check_tree(tree: Tree, rules: Sequence[Rule]) -> list[Finding]:
     """The occurrences that file rules and repository rules find in one tree."""
-    _list_unread(tree, rules)
-    found: dict[Rule, list[Finding]] = {}
-    for done, rule in enumerate(sorted(rules, key=partial(_has_begun, tree))):
+    list_unread(tree, rules)
+    waiting = {rule.id for rule in rules if _begin(rule, tree)}
+    found: dict[str, list[Finding]] = {}
+    for done, rule in enumerate(sorted(rules, key=lambda rule: rule.id in waiting)):
         tree.analyser.progress(f"Checking {rule.id}", done, len(rules))
         if isinstance(rule, PythonRule):
-            found[rule] = _checked(rule, [tree], partial(_check_files, rule, tree))
+            found[rule.id] = _checked(rule, [tree], partial(_check_files, rule, tree))
         elif isinstance(rule, RepositoryRule):
-            found[rule] = _checked(rule, [tree], partial(rule.check, tree))
-    return [finding for rule in rules for finding in found.get(rule, ())]
+            found[rule.id] = _checked(rule, [tree], partial(rule.check, tree))
+    return [finding for rule in rules for finding in found.get(rule.id, ())]
 
 
 def check_change(change: Change, rules: Sequence[Rule]) -> list[Finding]:
@@ -54,45 +44,8 @@ def check_change(change: Change, rules: Sequence[Rule]) -> list[Finding]:
     ]
 
 
-def _has_begun(tree: Tree, rule: Rule) -> bool:
+def _begin(rule: Rule, tree: Tree) -> bool:
     return isinstance(rule, RepositoryRule) and any(guarded(rule.id, [tree], lambda: [rule.begin(tree)]))
-
-
-def _file_facts(rules: Sequence[Rule]) -> list[Fact[Any]]:
-    return [OUTLINE, *(rule.as_fact for rule in rules if isinstance(rule, PythonRule))]
-
-
-def _reads_python(tree: Tree, rules: Sequence[Rule]) -> bool:
-    return tree.focus is not None or any(isinstance(rule, PythonRule) for rule in rules)
-
-
-def _list_unread(tree: Tree, rules: Sequence[Rule]) -> None:
-    if _reads_python(tree, rules):
-        outlines = tree.facts(OUTLINE, tree.focused(*PYTHON))
-        tree.skipped += [Skipped(path, outline.unread) for path, outline in outlines.items() if outline.unread]
-    tree.skipped += [
-        Skipped(path, "this folder cannot be opened")
-        for path, entry in tree.snapshot.entries.items()
-        if entry.kind == "unlisted"
-    ]
-    if tree.change and tree is tree.change.head:
-        tree.skipped += [
-            Skipped(path, "it is a link to no Python file of this tree") for path in _stray_links(tree.change)
-        ]
-
-
-def _stray_links(change: Change) -> Iterator[str]:
-    """Modules that the change turned into links, or added as links, whose code no rule will see."""
-    base, head = change.base.snapshot, change.head.snapshot
-    for path, entry in head.entries.items():
-        if (
-            entry.kind == "link"
-            and path.endswith(".py")
-            and (path not in base.entries or base.entries[path].blob != entry.blob)
-        ):
-            target = head.resolve(path) or ""
-            if not (target in head and target.endswith(".py")):
-                yield path
 
 
 def _check_files(rule: PythonRule, tree: Tree) -> Iterator[Finding]:

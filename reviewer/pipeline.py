@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from reviewer.catalogue import family
-from reviewer.checking import check_change, check_tree, guarded, read_python
+from reviewer.checking import check_change, check_tree, guarded
 from reviewer.configs.effects import config_effects
 from reviewer.findings import Report
+from reviewer.reading import read_python
 from reviewer.review import Review
 from reviewer.triage.admission import add_new, skips, triage
 from reviewer.triage.gate import gate_for

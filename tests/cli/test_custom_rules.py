@@ -71,3 +71,10 @@ def test_the_change_that_mends_a_broken_rule_can_be_reviewed(project):
     broken = FILES | {"review_rules/fixed_seed.py": "import absent_module\n"}
     outcome = project.review(broken, FILES, "--trust-repo", "--select", "torch-load")
     assert (outcome.status, outcome.report["skipped"][0]["rule"]) == (0, "custom-rules")
+
+
+def test_a_rule_may_be_a_dataclass(project):
+    rule = RULE.replace("\nclass ", "\nimport dataclasses\n@dataclasses.dataclass\nclass ")
+    assert rule != RULE
+    outcome = project.audit(FILES | FAULT | {"review_rules/fixed_seed.py": rule}, *ONLY_OURS)
+    assert outcome.places == [("our-fixed-seed", "train.py", 3)]
