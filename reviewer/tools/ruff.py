@@ -47,11 +47,15 @@ class Diagnostic(Struct, frozen=True):
 
 
 class Result(Struct, frozen=True):
-    """What ruff says of one file. `other_version` means that the repository may run a ruff that differs."""
+    """What ruff says of one file. `other_version` means that the repository may run a ruff that differs.
+
+    `refusal` is why it would not open a notebook.
+    """
 
     diagnostics: tuple[Diagnostic, ...]
     rewrites: tuple[Rewrite, ...]
     other_version: bool
+    refusal: str | None
 
 
 class _Position(Struct, frozen=True):
@@ -105,6 +109,9 @@ def check(tree: Tree, paths: Sequence[str]) -> dict[str, Result]:
                 tree.skip(None, f"only sure bugs were looked for: {error}")
                 with contextlib.suppress(ToolError):
                     results |= runner.results(_SURE_BUGS_ONLY, files)
+    for path, result in results.items():
+        if result.refusal:
+            tree.skip(path, f"ruff cannot read it: {result.refusal}")
     return results
 
 
@@ -203,11 +210,12 @@ class _Runner:
                 (root / path).unlink(missing_ok=True)
         return {
             source.path: Result(
-                tuple(_diagnostics(items[os.fspath(root / source.path)], source)),
+                tuple(_diagnostics(items[name], source)),
                 tuple(_rewrites(source, Source((root / source.path).read_bytes()))),
                 setup.version is not None,
+                _refusal(items[name], source),
             )
-            for source in sources
+            for name, source in zip(names, sources, strict=True)
         }
 
     def _lint(self, setup: Setup, names: Sequence[str]) -> defaultdict[str, list[_Item]]:
@@ -233,6 +241,12 @@ class _Runner:
             for rule in msgspec.json.decode(listed, type=list[_Rule])
             if any(release(status.get("since", "")) > release(version) for status in rule.status.values())
         }
+
+
+def _refusal(items: Sequence[_Item], source: Source) -> str | None:
+    """A notebook that breaks Jupyter's schema gets a syntax error that is in no cell."""
+    errors = (item.message[:200] for item in items if item.code == SYNTAX_ERROR and item.cell is None)
+    return next(errors, None) if source.path.endswith(NOTEBOOK_SUFFIX) else None
 
 
 def _diagnostics(items: Sequence[_Item], source: Source) -> Iterator[Diagnostic]:

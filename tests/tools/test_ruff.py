@@ -190,6 +190,20 @@ def test_a_notebook_finding_is_on_its_line_of_the_json(project):
     assert (finding["rule"], finding["severity"]) == ("ruff:F821", "warning")
 
 
+@pytest.mark.parametrize(
+    ("sound", "broken"), [('"nbformat": 4', '"nbformat": 3'), ('"raw"', '"heading"'), ('"outputs": [], ', "")]
+)
+def test_a_notebook_that_ruff_refuses_is_listed_as_skipped(project, sound, broken):
+    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": "print(missing)"}
+    cells = [code, {"cell_type": "raw", "metadata": {}, "source": ""}]
+    text = json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+    project.write({"ruff.toml": "[format]", "bad.ipynb": text.replace(sound, broken), "good.ipynb": text})
+    for _cold_then_warm in range(2):
+        outcome = project.audit(None, *RUFF)
+        assert outcome.places == [("ruff:F821", "good.ipynb", 1)]
+        assert [(item["path"], item["rule"]) for item in outcome.report["skipped"]] == [("bad.ipynb", "ruff")]
+
+
 def test_a_change_cannot_loosen_its_own_config(project):
     outcome = project.review(
         {"ruff.toml": UNUSED_IMPORT}, {"ruff.toml": 'exclude = ["*"]', "a.py": "import os\n"}, *RUFF
