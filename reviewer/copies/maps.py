@@ -42,7 +42,7 @@ MAPS: Fact[dict[str, list[MapEntry]]] = Fact(_maps_in, dict[str, list[MapEntry]]
 
 
 def likely_map(tree: Tree) -> str | None:
-    """`FILE:NAME` of the largest dict in the tree that maps files to files of much the same text."""
+    """`FILE:NAME` of the largest dict in the tree that maps files to files of the same name or much the same text."""
     scripts = [
         path
         for path in tree.paths(".py")
@@ -62,7 +62,9 @@ def _looks_copied(entry: MapEntry, tree: Tree) -> bool:
     if not source or not copy or source == copy:
         return False
     if (original := tree.source(source)) and (copied := tree.source(copy)):
-        return 2 * len(set(original.lines) & set(copied.lines)) > len(set(original.lines))
+        # A copy that has drifted far is the one that most needs declaring.
+        is_namesake = posixpath.basename(source) == posixpath.basename(copy)
+        return is_namesake or 2 * len(set(original.lines) & set(copied.lines)) > len(set(original.lines))
     return {source, copy} <= tree.snapshot.folders
 
 

@@ -237,3 +237,10 @@ def test_a_bare_repository_is_refused(project, tmp_path):
     project.git("clone", "-q", "--bare", ".", tmp_path / "bare")
     outcome = reviewer("init", "-C", tmp_path / "bare")
     assert (outcome.status, "no work tree" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(("copy", "offered"), [("b/collate.py", True), ("b/test_collate.py", False)])
+def test_a_map_whose_only_copy_has_drifted_is_known_by_the_files_name(project, copy, offered):
+    script = f'import shutil\nCOPIES = {{"a/collate.py": "{copy}"}}\n'
+    files = {"a/collate.py": "pad = 0\n", copy: "pad = 1\n", "sync.py": script}
+    assert (settings_after_init(project, files).copies.map == "sync.py:COPIES") is offered
