@@ -104,7 +104,7 @@ class Tree:
         """A fact for each path that has it. A file in focus that cannot be read is listed as skipped."""
         found = {}
         present = (path for path in paths if path in self.snapshot)
-        for path, (value,) in self.analyser.facts([fact], self.snapshot, present).items():
+        for path, value in self.analyser.facts(fact, self.snapshot, present).items():
             if not isinstance(value, Failure):
                 found[path] = value
             elif self.in_focus(path):
@@ -113,8 +113,8 @@ class Tree:
 
     def readable_facts(self, fact: Fact[Value], paths: Iterable[str]) -> dict[str, Value]:
         """As `facts`, for a rule that only passes over the files: one that cannot be read is others' to list."""
-        read = self.analyser.facts([fact], self.snapshot, paths)
-        return {path: value for path, (value,) in read.items() if not isinstance(value, Failure)}
+        read = self.analyser.facts(fact, self.snapshot, paths)
+        return {path: value for path, value in read.items() if not isinstance(value, Failure)}
 
     def outline(self, path: str) -> Outline | None:
         """What a Python file defines and imports."""

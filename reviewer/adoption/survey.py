@@ -10,7 +10,7 @@ from reviewer.copies.maps import likely_map
 from reviewer.recipes import Units
 from reviewer.repo.paths import is_test, is_within
 from reviewer.repo.snapshot import parents
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
+from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tools.pydocstyle import adopted_convention
 from reviewer.tree import Tree
 

@@ -4,7 +4,7 @@ import posixpath
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -16,6 +16,8 @@ from reviewer.errors import UnreadableError
 from reviewer.repo.paths import is_test
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
+
+Value = TypeVar("Value")
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how many items are finished and how many there are."""
@@ -65,10 +67,10 @@ class Analyser:
             self._sources[blob, path] = Source(snapshot.read(path), path)
         return self._sources[blob, path]
 
-    def facts(self, facts: Sequence[Fact[Any]], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, list[Any]]:
-        """For each path, the value or Failure of each fact."""
-        requests = [Request(snapshot, path, facts) for path in paths]
-        return {request.path: values for request, values in zip(requests, self.answer(requests), strict=True)}
+    def facts(self, fact: Fact[Value], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Value | Failure]:
+        """One fact for each path, or why it cannot be had."""
+        requests = [Request(snapshot, path, [fact]) for path in paths]
+        return {request.path: value for request, (value,) in zip(requests, self.answer(requests), strict=True)}
 
     def answer(self, requests: Sequence[Request]) -> list[list[Any]]:
         """The value or Failure of each fact of each request. Whatever is not known is computed in one batch."""

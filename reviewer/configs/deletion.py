@@ -117,8 +117,8 @@ def _edited(composer: Composer, edits: Mapping[str, Collection[Edit]]) -> dict[s
             written[path] = apply_edits(tree.snapshot.read(path), path, of_file)
         except UnreadableError:
             continue
-    read = tree.analyser.facts([YAML], Snapshot.of(written), written)
-    return {path: ConfigFile(path, read[path][0], tree.settings.configs.parent_keys) for path in sorted(read)}
+    read = tree.analyser.facts(YAML, Snapshot.of(written), written)
+    return {path: ConfigFile(path, read[path], tree.settings.configs.parent_keys) for path in sorted(read)}
 
 
 def _before_and_after(composer: Composer, run: Run, bodies: Mapping[str, Node]) -> tuple[Node, Node]:

@@ -6,8 +6,9 @@ from functools import cached_property
 from reviewer.analysis.extraction import Failure
 from reviewer.configs.merging import EMPTY, without_key
 from reviewer.configs.references import Reference, references_in
+from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.syntax.yaml import YAML
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Keys, Node, YamlFile
+from reviewer.syntax.yaml_nodes import Keys, Node, YamlFile
 from reviewer.tree import Tree
 
 DEFAULTS = "defaults"
@@ -59,8 +60,8 @@ class ConfigFile:
 
 def config_files(tree: Tree) -> dict[str, ConfigFile]:
     """Every YAML file by path. Nothing is listed as skipped, since that depends on the rule that asks."""
-    read = tree.analyser.facts([YAML], tree.snapshot, tree.paths(*YAML_SUFFIXES))
-    return {path: ConfigFile(path, read[path][0], tree.settings.configs.parent_keys) for path in sorted(read)}
+    read = tree.analyser.facts(YAML, tree.snapshot, tree.paths(*YAML_SUFFIXES))
+    return {path: ConfigFile(path, read[path], tree.settings.configs.parent_keys) for path in sorted(read)}
 
 
 def _names_paths(key: str, node: Node) -> bool:

@@ -79,8 +79,7 @@ def moves_hydra(change: Change) -> bool:
 
 
 def _uses(tree: Tree, paths: list[str]) -> dict[str, HydraUse]:
-    read = tree.analyser.facts([HYDRA_USE], tree.snapshot, tree.mentioning(_WORDS, paths))
-    return {path: use for path, (use,) in sorted(read.items()) if isinstance(use, HydraUse)}
+    return tree.readable_facts(HYDRA_USE, sorted(tree.mentioning(_WORDS, paths)))
 
 
 def hydra_use(file: PythonFile) -> HydraUse:

@@ -11,7 +11,7 @@ from reviewer.configs.hydra_code import HydraCode
 from reviewer.configs.hydra_entries import Entry, entries_of
 from reviewer.configs.path_dialect import is_in_submodule
 from reviewer.repo.snapshot import parents
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
+from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import Tree
 
 _WORKING_DIRECTORY = re.compile(r"^\$\{(oc\.env:PWD|hydra:runtime\.cwd)\}/")

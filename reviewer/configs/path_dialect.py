@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from reviewer.configs.files import ConfigFile
 from reviewer.configs.runs import MOST_ANCESTORS, MOST_LAYERS, Include, Layer, Plan, Problem, Run
 from reviewer.repo.snapshot import Snapshot, parents
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node
+from reviewer.syntax.source import YAML_SUFFIXES
+from reviewer.syntax.yaml_nodes import Node
 
 
 def path_run(path: str, files: Mapping[str, ConfigFile], snapshot: Snapshot) -> Run:

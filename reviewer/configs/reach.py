@@ -8,7 +8,7 @@ from reviewer.configs.composer import Composer
 from reviewer.configs.hydra_code import moves_hydra
 from reviewer.findings import Finding, Location
 from reviewer.repo.paths import is_within
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
+from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import Change, Tree
 
 

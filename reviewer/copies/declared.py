@@ -85,7 +85,7 @@ def _own_path(written: str, snapshot: Snapshot) -> str | None:
 
 
 def _maps_at(path: str, snapshot: Snapshot, tree: Tree) -> dict[str, list[MapEntry]]:
-    (maps,) = tree.analyser.facts([MAPS], snapshot, [path])[path] if path in snapshot else [None]
+    maps = tree.analyser.facts(MAPS, snapshot, [path])[path] if path in snapshot else None
     return maps if isinstance(maps, dict) else {}
 
 

@@ -17,6 +17,7 @@ from reviewer.model.reading_tools import Search
 from reviewer.model.running_tools import RunHook, RunLinter
 from reviewer.model.workspace import FilePath, Observation, Revision, Workspace
 from reviewer.repo.paths import is_test
+from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import PYTHON
 
 _MOST_QUOTED_LINES = 20
@@ -147,7 +148,7 @@ def _seen_beyond_the_search(name: str, accusation: Accusation, workspace: Worksp
     if accusation.lacks_test:
         tests = (tree.source(test) for test in tree.paths(*PYTHON) if is_test(test))
         return next((f"`{test.path}` has it" for test in tests if test and word.search(test.text)), "")
-    if path.endswith((".yaml", ".yml")):
+    if path.endswith(YAML_SUFFIXES):
         composer = tree.shared(Composer)
         with suppress(ReviewerError):
             for row in config_listing(composer, composer.run(path)).splitlines():

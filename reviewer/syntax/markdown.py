@@ -4,13 +4,11 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
+from reviewer.syntax.source import Source
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
-
-MARKDOWN = MARKDOWN_SUFFIXES
 
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
 _HTML_LINK = re.compile(r"""<(?:a|img|source|video)\s[^<>]*?\b(?:href|src)=["']([^"'<>]+)["']""")

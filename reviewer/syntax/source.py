@@ -11,9 +11,10 @@ from reviewer.findings import Edit
 
 PYTHON_SUFFIXES = (".py", ".pyi")
 MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
+YAML_SUFFIXES = (".yaml", ".yml")
 NEWLINE = re.compile(r"\r\n|\r|\n")
 
-_PARSED_SUFFIXES = (*PYTHON_SUFFIXES, *MARKDOWN_SUFFIXES, ".yaml", ".yml")
+_PARSED_SUFFIXES = (*PYTHON_SUFFIXES, *MARKDOWN_SUFFIXES, *YAML_SUFFIXES)
 _LFS_POINTER = b"version https://git-lfs."
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.

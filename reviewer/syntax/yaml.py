@@ -13,8 +13,8 @@ from reviewer.syntax.source import Source
 from reviewer.syntax.yaml_nodes import MERGE_KEY, Duplicate, Keys, Node, YamlFile
 from reviewer.syntax.yaml_scalars import STANDARD_TAG, scalar
 
-MOST_CHARACTERS = 2 * MEGABYTE
-# Both count what aliases expand to.
+# These count what aliases expand to.
+MOST_CHARACTERS = 4 * MEGABYTE
 MOST_VALUES = 100_000
 MOST_LEVELS = 64
 
@@ -28,8 +28,6 @@ _COLLECTION_TAGS = (None, "!", f"{STANDARD_TAG}map", f"{STANDARD_TAG}seq")
 
 def read_yaml(source: Source) -> YamlFile:
     """Every document of a file. Raises UnreadableError."""
-    if len(source.text) > MOST_CHARACTERS:
-        raise UnreadableError(f"it is over the limit of {MOST_CHARACTERS // MEGABYTE} MB for YAML")
     reader = _Reader(source)
     try:
         documents = reader.documents()
@@ -119,7 +117,7 @@ class _Reader:
         self._values += values
         self._characters += characters
         self._deepest = max(self._deepest, level)
-        if self._values > MOST_VALUES or self._characters > 2 * MOST_CHARACTERS:
+        if self._values > MOST_VALUES or self._characters > MOST_CHARACTERS:
             raise UnreadableError(f"with its aliases expanded it is too large (the limit is {MOST_VALUES} values)")
         if level > MOST_LEVELS:
             raise UnreadableError(f"it is nested more than {MOST_LEVELS} levels deep")

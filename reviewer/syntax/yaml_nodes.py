@@ -7,7 +7,6 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-YAML_SUFFIXES = (".yaml", ".yml")
 MERGE_KEY = "<<"
 
 Keys = tuple[str, ...]

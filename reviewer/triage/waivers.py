@@ -9,7 +9,7 @@ import yaml
 
 from reviewer.catalogue import names
 from reviewer.findings import Finding
-from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES, Source
 from reviewer.tree import PYTHON, Tree
 
 WAIVER = re.compile(r"(?:#|<!--)\s*reviewer:\s*ignore\[(?P<rules>[^\]]+)\][ \t]*(?P<reason>(?:.*?\S)??)\s*(?:-->|$)")
@@ -47,7 +47,7 @@ def waivers_in(path: str, tree: Tree) -> list[Waiver]:
         numbered: Iterable[tuple[int, str]] = enumerate(lines, 1)
         if path.endswith(MARKDOWN_SUFFIXES):
             numbered = _markdown_comments(lines)
-        elif path.endswith((".yaml", ".yml")):
+        elif path.endswith(YAML_SUFFIXES):
             numbered = _yaml_comments(source)
         comments = ((number, line, line.lstrip().startswith(("#", "<!--"))) for number, line in numbered)
     return [

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from reviewer.repo.diff import FileDiff
+from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.syntax.yaml import YAML
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node, YamlFile, same
+from reviewer.syntax.yaml_nodes import Node, YamlFile, same
 from reviewer.tree import Change
 
 

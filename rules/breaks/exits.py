@@ -12,7 +12,10 @@ _NEVER_RETURNS = re.compile(
 
 
 def never_returns(statement: cst.CSTNode, file: PythonFile) -> bool:
-    """Whether a statement calls something named like `exit` or `fail`, or a function of this file that only raises."""
+    """Whether a statement calls something named like `exit` or `fail`, or a function of this file that only raises.
+
+    This is a guess, fit only for dropping a finding. `flow.branches.leaves` is sure, since findings rest on it.
+    """
     match statement:
         case cst.Expr(value=cst.Call(func=func) | cst.Await(expression=cst.Call(func=func))):
             receiver, _, name = (dotted_name(func) or "").rpartition(".")

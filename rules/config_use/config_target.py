@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.configs.composer import Composer
 from reviewer.modules import Gap, Modules, Symbol
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node
+from reviewer.syntax.source import YAML_SUFFIXES
+from reviewer.syntax.yaml_nodes import Node
 
 from ..breaks.missing_modules import may_hold
 from ..breaks.wrappers import may_be_rewritten
@@ -66,7 +67,7 @@ class ConfigTarget(RepositoryRule):
         if not (tree.in_focus(target.path) or may_have_changed(target, tree)):
             return
         gap = _gap(target, tree)
-        if not gap or is_placeholder(gap.name) or _is_assigned(gap, tree):
+        if not gap or is_placeholder(gap.name) or _may_be_set_elsewhere(gap, tree):
             return
         if keys[-1] in TARGET_KEYS or target.text.count(".") > 1:
             blocks = keys[-1] in TARGET_KEYS and not is_test(target.path) and not _may_be_supplied(target, gap, tree)
@@ -87,7 +88,7 @@ def _may_be_supplied(target: Node, gap: Gap, tree: Tree) -> bool:
     return gap.name.isidentifier() and may_hold(gap.owner, gap.name, tree)
 
 
-def _is_assigned(gap: Gap, tree: Tree) -> bool:
+def _may_be_set_elsewhere(gap: Gap, tree: Tree) -> bool:
     """Whether code outside the module's or the class's own body may give it the name."""
     words = tree.shared(CodeWords)
     owner = gap.prefix.rpartition(".")[2]

@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
 from reviewer.recipes import Units
-from reviewer.syntax.markdown import MARKDOWN
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 
 from ..recipes.causes import line_that_broke
 from ..recipes.mentions import SCRIPTS
@@ -147,5 +146,5 @@ def _may_have_been_removed(tree: Tree, key: KeyPath, reader: str) -> bool:
 
 def _is_documented(tree: Tree, name: str) -> bool:
     setting = re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})`?[:=]|--[\w.]*\b{re.escape(name)}\b")
-    pages = map(tree.source, tree.mentioning([name], tree.paths(*MARKDOWN, *SCRIPTS)))
+    pages = map(tree.source, tree.mentioning([name], tree.paths(*MARKDOWN_SUFFIXES, *SCRIPTS)))
     return any(source and setting.search(source.text) for source in pages)

@@ -8,8 +8,8 @@ from reviewer import Location, Tree, is_test
 from reviewer.configs.composer import Composer
 from reviewer.configs.references import dereference, look_up
 from reviewer.recipes import Units
-from reviewer.syntax.markdown import MARKDOWN
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Node
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
+from reviewer.syntax.yaml_nodes import Node
 
 from ..recipes.mentions import SCRIPTS
 from .code_words import CodeWords
@@ -123,7 +123,7 @@ def is_affected(tree: Tree, config: str) -> bool:
     """Whether the change edits a config, one of its parents, or a line that names it."""
     if tree.focus is None or not tree.focus.isdisjoint(tree.shared(Composer).run(config).files):
         return True
-    return set(re.findall(r"\w+", _stem(config))) <= tree.edited_words(*MARKDOWN, *SCRIPTS)
+    return set(re.findall(r"\w+", _stem(config))) <= tree.edited_words(*MARKDOWN_SUFFIXES, *SCRIPTS)
 
 
 def key_location(tree: Tree, path: str, key: KeyPath) -> Location:

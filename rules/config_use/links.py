@@ -13,8 +13,8 @@ from reviewer.configs.hydra_code import HydraCode
 from reviewer.configs.hydra_sources import SearchPath
 from reviewer.recipes import Units
 from reviewer.repo.paths import matches
-from reviewer.syntax.markdown import MARKDOWN
 from reviewer.syntax.python.outline import Definition
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 
 from ..recipes.commands import Command, Word
 from ..recipes.mentions import SCRIPTS, mentions
@@ -169,7 +169,7 @@ class Links:
     def _link_by_commands(self) -> None:
         names = {posixpath.basename(path) for path in self._scripts}
         names |= {"." + name.removesuffix(".py") + " " for name in names}
-        pages = self._tree.mentioning(names, self._tree.paths(*MARKDOWN, *SCRIPTS)) if names else []
+        pages = self._tree.mentioning(names, self._tree.paths(*MARKDOWN_SUFFIXES, *SCRIPTS)) if names else []
         for page, found in mentions(self._tree, pages).items():
             for command in found.commands:
                 if script := self._scripts.get(self._tree.shared(Places).program_of(command, page) or ""):
@@ -220,7 +220,7 @@ def _options(command: Command) -> Iterator[tuple[str, str]]:
             yield name, value
         elif before.text.startswith("-") and "=" not in before.text:
             yield before.text, word.text
-        elif word.text.endswith((".yaml", ".yml")):
+        elif word.text.endswith(YAML_SUFFIXES):
             yield "", word.text
 
 

@@ -10,7 +10,8 @@ from reviewer.configs.merging import OVERRIDE
 from reviewer.configs.reach import changed_cause
 from reviewer.configs.runs import Problem, Run
 from reviewer.repo.paths import is_within
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Keys, Node
+from reviewer.syntax.source import YAML_SUFFIXES
+from reviewer.syntax.yaml_nodes import Keys, Node
 
 from ..recipes.places import Places
 

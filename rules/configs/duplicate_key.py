@@ -3,9 +3,9 @@ from collections.abc import Iterator, Sequence
 
 from reviewer import Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
 from reviewer.configs.deletion import comment_on
-from reviewer.syntax.source import Source
+from reviewer.syntax.source import YAML_SUFFIXES, Source
 from reviewer.syntax.yaml import YAML
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES, Duplicate, same
+from reviewer.syntax.yaml_nodes import Duplicate, same
 
 _BLOCK_ENTRY = re.compile(r"\s*[\w./-]+:[^,{}\[\]]*")
 _TEMPLATE_BRANCH = re.compile(r"(\{[{%]-?|<%-?|#@)\s*(if|else|elif|end|endif)\b")

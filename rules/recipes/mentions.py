@@ -8,9 +8,9 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer import Fact, PythonFile, Tree, dotted_name
-from reviewer.syntax.markdown import MARKDOWN, Piece, parse_markdown
+from reviewer.syntax.markdown import Piece, parse_markdown
 from reviewer.syntax.python.nodes import docstring_node
-from reviewer.syntax.source import Source
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
 
 from .commands import Command, commands_in, comments_of
 
@@ -49,7 +49,7 @@ def mentions(tree: Tree, paths: Iterable[str]) -> dict[str, Mentions]:
     paths = list(paths)
     return {
         path: found
-        for fact, suffixes in ((_PAGE, MARKDOWN), (_SCRIPT, SCRIPTS), (IN_PROGRAM, (".py",)))
+        for fact, suffixes in ((_PAGE, MARKDOWN_SUFFIXES), (_SCRIPT, SCRIPTS), (IN_PROGRAM, (".py",)))
         for path, found in tree.facts(fact, [path for path in paths if path.endswith(suffixes)]).items()
     }
 

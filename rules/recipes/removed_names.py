@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reviewer import Change, Evidence, Tree
-from reviewer.syntax.markdown import MARKDOWN
-from reviewer.syntax.yaml_nodes import YAML_SUFFIXES
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 
 from .stale import Stale
 
@@ -24,7 +23,7 @@ def edited_names(tree: Tree, text: str) -> Iterator[re.Match[str]]:
 def removed_names(tree: Tree, page: str) -> Iterator[Stale]:
     """Those names that no code or config has any more. They may be a library's, so none is sure."""
     source = tree.source(page)
-    for found in edited_names(tree, source.text) if source and page.endswith(MARKDOWN) else ():
+    for found in edited_names(tree, source.text) if source and page.endswith(MARKDOWN_SUFFIXES) else ():
         name = found[1]
         if source and not _is_in_code(tree, name):
             message = f"Readers are sent to a name that is not there: `{name}` is gone."

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from reviewer import Change, Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.repo.snapshot import parents
-from reviewer.syntax.markdown import MARKDOWN
-from reviewer.syntax.source import Source
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
 
 from .causes import line_that_broke
 from .hints import hints_in_code
@@ -120,7 +119,7 @@ def _pages(tree: Tree) -> Iterator[str]:
     """The files whose references the change can have broken."""
     words = _words_for(tree.focus or frozenset())
     edited = tree.edited_words(".py")
-    paths = tree.paths(*MARKDOWN, *SCRIPTS, ".py")
+    paths = tree.paths(*MARKDOWN_SUFFIXES, *SCRIPTS, ".py")
     paths = [path for path in paths if not tree.is_excluded(path) and not _is_record_of_the_past(path)]
     hints = hints_in_code(tree, [path for path in paths if path.endswith(".py") and not is_test(path)])
     for path in paths:
@@ -130,7 +129,7 @@ def _pages(tree: Tree) -> Iterator[str]:
             text = source.text
         else:
             # Asking for a page's mentions lists it as skipped, with the reason.
-            if tree.in_focus(path) and path.endswith(MARKDOWN):
+            if tree.in_focus(path) and path.endswith(MARKDOWN_SUFFIXES):
                 yield path
             continue
         if not text:
@@ -140,7 +139,7 @@ def _pages(tree: Tree) -> Iterator[str]:
             tree.in_focus(path)
             or any(map(text.__contains__, words))
             or not edited.isdisjoint(fields)
-            or (path.endswith(MARKDOWN) and any(edited_names(tree, text)))
+            or (path.endswith(MARKDOWN_SUFFIXES) and any(edited_names(tree, text)))
         ):
             yield path
 

@@ -23,8 +23,8 @@ class SyntaxErrorRule(RepositoryRule):
     allows = ["def first[T](items: list[T]) -> T:\n    return items[0]"]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        outlines = tree.analyser.facts([OUTLINE], tree.snapshot, tree.focused(".py"))
-        failures = {path: one for path, (one,) in outlines.items() if isinstance(one, Failure) and one.syntax_line}
+        outlines = tree.analyser.facts(OUTLINE, tree.snapshot, tree.focused(".py"))
+        failures = {path: one for path, one in outlines.items() if isinstance(one, Failure) and one.syntax_line}
         for path, failure in failures.items():
             # Python refuses bytes that do not decode before it parses anything.
             if tree.source(path) is None:

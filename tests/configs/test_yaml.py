@@ -9,7 +9,7 @@ from tests.configs.composing import typed
 
 
 def read(text):
-    return read_yaml(Source(text if isinstance(text, bytes) else text.encode()))
+    return read_yaml(Source(text if isinstance(text, bytes) else text.encode(), "a.yaml"))
 
 
 def document(text):
