@@ -89,6 +89,11 @@ def refuse_if_too_large_to_parse(size: int) -> None:
         raise UnreadableError(f"its text is larger than the limit of {limits.PARSED_BYTES // limits.MEGABYTE} MB")
 
 
+def with_lf_endings(text: str) -> str:
+    """Text whose lines end as Python takes them to, which is also at a lone CR."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def line_starts(text: str) -> list[int]:
     """The offset at which each LF-separated line begins."""
     return [0, *(match.end() for match in re.finditer("\n", text))]

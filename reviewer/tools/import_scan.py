@@ -13,11 +13,11 @@ from reviewer.errors import UnreadableError
 from reviewer.repo.snapshot import parents
 from reviewer.syntax.notebook import code_cells
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
-from reviewer.syntax.source import Source
+from reviewer.syntax.source import Source, with_lf_endings
 from reviewer.tree import Tree
 
 # An import statement, with the lines that parentheses or backslashes add to it.
-_IMPORT = re.compile(r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\((?:#.*|[^)#])*+|(?:\\\r?\n|[^\n#;])*)")
+_IMPORT = re.compile(r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\((?:#.*|[^)#])*+|(?:\\\n|[^\n#;])*)")
 
 
 class Imports(NamedTuple):
@@ -65,7 +65,7 @@ def _code_in_cells(notebook: Source) -> str:
 
 
 def _scan(source: Source, is_notebook: bool) -> _Scan:
-    found = _IMPORT.findall(f"\n{_code_in_cells(source) if is_notebook else source.text}")
+    found = _IMPORT.findall(f"\n{_code_in_cells(source) if is_notebook else with_lf_endings(source.text)}")
     return _Scan(
         frozenset(name for module, names in found for name in re.findall(r"(?:^|,)\s*(\w+)", module or names)),
         frozenset(len(module) - len(module.lstrip(".")) for module, _ in found) - {0},

@@ -101,3 +101,10 @@ def test_another_version_of_a_tool_is_asked_again(project, monkeypatch):
         assert project.audit({"a.py": "print(nothing)\n"}, "--select", "ruff").places == [("ruff:F821", "a.py", 1)]
         counts.append(len(commands))
     assert 0 < counts[0] == counts[1] < counts[2]
+
+
+@pytest.mark.parametrize("path", ["a.py", "z.py"])
+def test_one_blob_as_a_test_and_as_code_is_checked_as_code(project, path):
+    code = "import torch\n\ntorch.cuda.set_device(torch.distributed.get_rank())\n"
+    outcome = project.audit({path: code, "tests/test_it.py": code}, "--select", "rank-as-device")
+    assert outcome.places == [("rank-as-device", path, 3)]

@@ -115,3 +115,11 @@ def test_a_name_that_is_not_utf_8_costs_only_its_own_file(project):
     outcome = project.audit(files, "--select", "call-signature")
     assert outcome.places == [("call-signature", "b.py", 4)]
     assert [item["path"] for item in outcome.report["skipped"]] == ["\udcff.py"]
+
+
+@pytest.mark.parametrize("saved", SAVED_AS)
+def test_an_importer_is_reached_however_it_was_saved(project, saved):
+    caller = SAVED_AS[saved]("# Train.\nimport os\nfrom lab.io import read\n\nread(os.sep)\n")
+    before = {"lab/__init__.py": "", "lab/io.py": "def read(path): ...\n", "train.py": caller}
+    outcome = project.review(before, {"lab/io.py": "def read(path, mode): ...\n"}, "--select", "call-signature")
+    assert outcome.places == [("call-signature", "train.py", 1 if saved == "cr" else 5)]

@@ -10,7 +10,7 @@ from reviewer.errors import UnreadableError
 from reviewer.syntax.notebook import code_cells
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.shortcuts import take_shortcuts
-from reviewer.syntax.source import NEWLINE, Source
+from reviewer.syntax.source import NEWLINE, Source, with_lf_endings
 
 NOTEBOOK_SUFFIX = ".ipynb"
 
@@ -25,8 +25,7 @@ def parse_python(source: Source) -> PythonFile:
     # Python also ends a line at a lone CR, which git does not.
     has_lone_cr = len(starts) != source.text.count("\n") + 1
     file_lines = [source.line_at(start) for start in starts] if has_lone_cr else list(range(1, len(starts) + 1))
-    code = source.text.replace("\r\n", "\n").replace("\r", "\n")
-    return PythonFile(_parse(code, file_lines), source, file_lines, starts)
+    return PythonFile(_parse(with_lf_endings(source.text), file_lines), source, file_lines, starts)
 
 
 def _parse_notebook(source: Source) -> PythonFile:

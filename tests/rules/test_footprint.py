@@ -1,0 +1,30 @@
+"""Ruling files out by their words never loses a copy."""
+
+from random import Random
+
+from reviewer.rules.calls.vocabulary import words_in
+from reviewer.rules.copies.logical_lines import scopes_in
+from reviewer.rules.copies.repairs import repairs
+from reviewer.rules.copies.siblings import Footprint, siblings
+from reviewer.syntax.source import Source
+
+
+def statement(number, sign="+"):
+    return f"    v{number} = step{number}(x, 'k{number}', scale=y {sign} {number})\n"
+
+
+def function(lines):
+    return scopes_in(Source("".join(["def f(x, y):\n", *lines]).encode()))[1]
+
+
+def test_a_file_that_holds_a_sibling_fits():
+    random, seen = Random(0), set()
+    for _ in range(400):
+        old = list(map(statement, range(random.randrange(3, 16))))
+        at = random.randrange(len(old))
+        edit = random.choice([[statement(at, "-")], ["    assert x\n", old[at]]])
+        copy = [line if random.random() < 0.85 else random.choice(["", statement(99)]) for line in old]
+        for repair in repairs(function(old), function([*old[:at], *edit, *old[at + 1 :]])):
+            seen.add((any(siblings(repair, function(copy))), Footprint(repair).fits(words_in("".join(copy)))))
+    assert {(True, True), (False, False)} <= seen
+    assert (True, False) not in seen
