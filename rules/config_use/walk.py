@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from ..flow.branches import ENDS_THE_PROGRAM
 from .sketch import Node
 from .terms import NEVER, UNKNOWN, Constant, Instance, Key, Operation, Term, operation, surely
 from .usage import Read, Usage
@@ -14,7 +15,6 @@ Arguments = Sequence[tuple[str, Term]]
 _CONVERSIONS = ("to_container", "to_object", "to_dict", "deepcopy", "cast", "model_dump")
 # With a second argument, these give more than the config.
 _COPIES = ("dict", "copy", "OmegaConf.create", "DictConfig", "EasyDict", "edict", "Box", "Munch", "munchify")
-_EXITS = ("sys.exit", "exit", "quit")
 _ONLY_LOOKS = ("print", "pprint", "len", "isinstance", "str", "repr", "to_yaml", "info", "debug", "open_dict", "bool")
 
 
@@ -285,11 +285,9 @@ def _exit_of(node: Node) -> str:
         return _exit_of(node.parts[-1]) if node.parts else ""
     if node.kind == "if":
         return min(_exit_of(node.parts[1]), _exit_of(node.parts[2]))
-    return (
-        node.kind
-        if node.kind in ("return", "raise", "skip")
-        else "return" * (node.kind == "call" and node.text.removeprefix("builtins.") in _EXITS)
-    )
+    if node.kind == "call" and node.text.removeprefix("builtins.") in ENDS_THE_PROGRAM:
+        return "return"
+    return node.kind if node.kind in ("return", "raise", "skip") else ""
 
 
 def _same(one: Node, other: Node) -> bool:

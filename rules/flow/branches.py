@@ -8,10 +8,10 @@ import libcst as cst
 from reviewer import PythonFile, dotted_name, statements
 
 LOOPS = (cst.For, cst.While)
+ENDS_THE_PROGRAM = ("sys.exit", "exit", "quit", "os._exit", "parser.error", "pytest.skip", "pytest.fail")
 
 _JUMPS = (cst.Return, cst.Raise, cst.Continue, cst.Break)
 _DECIDING = {cst.If, cst.IfExp, cst.While, cst.BooleanOperation, cst.IndentedBlock, cst.Module}
-_ENDS_THE_PROGRAM = ("sys.exit", "exit", "quit", "os._exit", "parser.error", "pytest.skip", "pytest.fail")
 
 
 class Condition(NamedTuple):
@@ -117,7 +117,7 @@ def on_every_path(node: cst.CSTNode | None, does: Callable[[cst.CSTNode], bool])
 def _jumps(node: cst.CSTNode) -> bool:
     match node:
         case cst.Expr(value=cst.Call(func=function)):
-            return dotted_name(function) in _ENDS_THE_PROGRAM
+            return dotted_name(function) in ENDS_THE_PROGRAM
         case cst.Assert(test=cst.Name(value="False") | cst.Integer(value="0")):
             return True
     return type(node) in _JUMPS
