@@ -35,7 +35,7 @@ class _PlainInstances(ABCMeta):
 
 @cache
 def take_shortcuts() -> None:
-    """Patch libcst for this process. Trees, generated code and the positions of code stay the same."""
+    """Patch libcst for this process. Trees, generated code and the positions of all but whitespace stay the same."""
     for kind in _descendants(cst.CSTNode):
         if type(kind) is ABCMeta:
             kind.__class__ = _PlainInstances
