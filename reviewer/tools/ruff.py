@@ -244,9 +244,9 @@ class _Runner:
 
 
 def _refusal(items: Sequence[_Item], source: Source) -> str | None:
-    """A notebook that breaks Jupyter's schema gets a syntax error that is in no cell."""
+    """A notebook that breaks Jupyter's schema gets a syntax error that is in no cell. An empty file hides no code."""
     errors = (item.message[:200] for item in items if item.code == SYNTAX_ERROR and item.cell is None)
-    return next(errors, None) if source.path.endswith(NOTEBOOK_SUFFIX) else None
+    return next(errors, None) if source.path.endswith(NOTEBOOK_SUFFIX) and source.text.strip() else None
 
 
 def _diagnostics(items: Sequence[_Item], source: Source) -> Iterator[Diagnostic]:

@@ -143,7 +143,8 @@ def notebook(code, metadata="{}"):
         ("<<<<<<< HEAD\n" + notebook("x = 1"), 1, 1),
         (notebook("x = 1", "[" * 9000 + "]" * 9000), 1, 1),
         (notebook("def f(:"), 0, 1),
-        (notebook("x = 1", f'{{"digits": {"9" * 5000}}}'), 0, 0),
+        # Only ruff refuses this one.
+        (notebook("x = 1", f'{{"digits": {"9" * 5000}}}'), 0, 1),
         ("", 0, 0),
     ],
     ids=["conflict", "nesting", "one-cell", "long-number", "empty"],
