@@ -88,7 +88,8 @@ class CallSignature(ReadsSites, RepositoryRule):
                 )
 
     def site(self, diagnostic: Diagnostic, offset: int, file: PythonFile) -> Site | None:
-        call = _call_at(diagnostic, offset, file)
+        # What is known only as a `Callable` has no names, and its annotation may be stale.
+        call = _call_at(diagnostic, offset, file) if diagnostic.names else None
         if call is None or expects(call, ["TypeError"], file):
             return None
         # What unpacking supplies is known only from an annotation, which may be stale.

@@ -8,6 +8,7 @@ import libcst as cst
 
 from reviewer import Fact, Finding, PythonFile, Tree
 
+from ..breaks.never_run import is_never_run
 from .binding import BoundCall, bound_calls
 from .dependants import CrossFileRule
 from .references import OF_SEVERAL_TYPES
@@ -31,7 +32,8 @@ class CallRule(CrossFileRule):
     def findings(self, tree: Tree) -> Iterator[Finding]:
         doubtful = defaultdict(list)
         for bound in filter(self.doubts, tree.shared(bound_calls)):
-            doubtful[bound.path].append(bound)
+            if not is_never_run(bound.path, tree):
+                doubtful[bound.path].append(bound)
         for path, calls in doubtful.items():
             examined: Fact[list[Finding]] = Fact(self._examine_all, list[Finding], options=calls)
             yield from tree.facts(examined, [path]).get(path, [])

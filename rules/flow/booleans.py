@@ -7,8 +7,8 @@ import libcst as cst
 
 from reviewer import Fact, PythonFile, dotted_name, keyword_argument, string_value
 
-from .branches import leaves
-from .names import attribute_writes, last_name, spelling
+from .branches import conditions, leaves
+from .names import attribute_writes, last_name, spelling, variables_in
 
 _RETURN_A_BOOL = ("bool", "isinstance", "issubclass", "hasattr", "callable", "any", "all")
 _PREDICATES = re.compile(r"(os\.path|torch)\.(.*\.)?(exists|isfile|isdir|is_available|is_initialized|is_tensor)")
@@ -98,10 +98,18 @@ def _member(owner: cst.ClassDef, name: str, file: PythonFile, depth: int) -> Boo
             return _result(binding.node, file, depth)
         # A class variable is a default, which subclasses and instances may replace.
         proofs.append(_declared(binding.node, file))
-    for statement in file.shared(attribute_writes).get((owner, f"self.{name}"), []):
+    writes = file.shared(attribute_writes).get((owner, f"self.{name}"), [])
+    if not proofs and all(_fills_in(statement, f"self.{name}", file) for statement in writes):
+        return None
+    for statement in writes:
         value = statement.value if isinstance(statement, cst.Assign | cst.AnnAssign) else None
         proofs.append(_declared(statement, file) or boolean(value, file, depth + 1))
     return _all_of(proofs)
+
+
+def _fills_in(write: cst.CSTNode, attribute: str, file: PythonFile) -> bool:
+    """Whether a write follows a test of the attribute, which must then have a value from elsewhere, such as a base."""
+    return any(attribute in variables_in(condition.test, file) for condition in conditions(write, file))
 
 
 def booleans_in(file: PythonFile) -> dict[str, Boolean]:

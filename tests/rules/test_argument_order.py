@@ -143,3 +143,8 @@ def test_equal_files_each_get_their_own_finding():
     code = "def resize(height, width): ...\nresize(width, height)  # <- warning\n"
     findings = check(RULE, {"one.py": code, "two.py": code})
     assert sorted(one.fix.edits[0].path for one in findings) == ["one.py", "two.py"]
+
+
+def test_a_generator_s_input_is_left_to_what_is_made_from_it():
+    code = "def resize(height, width): ...\ndef crop(height, width):\n    resize(width, height)"
+    check(RULE, {"pkg/spec.py": code, "pkg/made.py": f"# Generated from pkg/spec.py\n{code}  # <- warning"})

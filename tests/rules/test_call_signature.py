@@ -169,3 +169,16 @@ def test_a_callee_that_may_be_replaced_does_not_block(project, code, severity):
     outcome = project.audit({"a.py": f"{code}\n"}, *SELECT)
     assert [finding["severity"] for finding in outcome.findings] == [severity]
     assert outcome.status == (severity == "error")
+
+
+def test_a_callable_that_has_only_an_annotation_costs_no_other_finding(project):
+    code = """
+        from collections.abc import Callable
+
+        def run(step: Callable[[int, int], int]):
+            step(1)
+            step(1, 2, 3)
+            run()
+    """
+    outcome = project.audit({"a.py": code}, *SELECT)
+    assert (outcome.places, outcome.report["skipped"]) == ([("call-signature", "a.py", 6)], [])

@@ -145,3 +145,21 @@ def test_an_object_of_unknown_type_when_every_namesake_is_a_bool():
     use = "def build(layout):\n    if layout.tp_enabled is not None:{}\n        split()\n"
     check(RULE, {"layout.py": layout, "use.py": use.format("  # <- warning")})
     check(RULE, {"layout.py": layout, "use.py": use.format(""), "other.py": "class Other:\n    tp_enabled = None\n"})
+
+
+def test_filling_in_an_inherited_default_does_not_make_it_a_bool():
+    code = """
+        class Arguments(library.Arguments):
+            def __post_init__(self):
+                if self.checkpointing is None:
+                    self.checkpointing = True
+
+        class Own:
+            def __init__(self):
+                self.checkpointing = False
+
+            def start(self):
+                if self.checkpointing is None:  # <- warning
+                    self.checkpointing = True
+    """
+    check(RULE, code)
