@@ -19,6 +19,7 @@ from reviewer.model.assist import answer
 from reviewer.model.assistant import Assistant
 from reviewer.model.errors import ModelError
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE
+from reviewer.syntax.source import MARKDOWN_SUFFIXES
 from reviewer.triage.gate import blocks
 from reviewer.wording import printable
 
@@ -91,7 +92,7 @@ def _lesson(thread: Thread, reason: str, outcome: Outcome) -> dict[str, str]:
     waiver = f"reviewer: ignore[{rule}] {reason}"
     if rule != "model" and path.endswith(_HASH_COMMENTS):
         return {"lesson": f"# {waiver}", "language": "python", "file": ""}
-    if rule != "model" and path.endswith(".md"):
+    if rule != "model" and path.endswith(MARKDOWN_SUFFIXES):
         return {"lesson": f"<!-- {waiver.replace('-->', '->')} -->", "language": "html", "file": ""}
     policy = outcome.review.job.policy
     file = PYPROJECT if SETTINGS_FILE not in policy.entries and PYPROJECT in policy.entries else SETTINGS_FILE

@@ -4,10 +4,11 @@ from reviewer import ChangeRule, Edit, Finding, Location, Severity
 from reviewer.catalogue import family, names
 from reviewer.review import Review
 from reviewer.settings.loading import nearest
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 from reviewer.triage.debt import Debt, DebtRule
 from reviewer.triage.waivers import WAIVER, Waiver, waivers_in
 
-_COMMENTED_FILES = (".py", ".ipynb", ".yaml", ".yml", ".md")
+_COMMENTED_FILES = (".py", ".ipynb", *YAML_SUFFIXES, *MARKDOWN_SUFFIXES)
 
 
 class UnusedWaiver(DebtRule):
@@ -58,7 +59,7 @@ def _removal(waiver: Waiver, review: Review) -> Edit | None:
     if len(found) != 1 or "\r" in line or waiver.path.endswith(".ipynb"):
         return None
     # Another tool's comment may follow on the same line.
-    others = "" if waiver.path.endswith(".md") else "".join(found[0]["reason"].partition("  #")[1:])
+    others = "" if waiver.path.endswith(MARKDOWN_SUFFIXES) else "".join(found[0]["reason"].partition("  #")[1:])
     before, after = line[: found[0].start()], others + line[found[0].end() :]
     rest = before.rstrip() + after if before.strip() else before + after.lstrip()
     return Edit(waiver.path, waiver.line, waiver.line, f"{rest}\n" if rest.strip() else "")

@@ -118,3 +118,9 @@ def test_markdown_waiver_counts_only_outside_code(project, name):
         {}, {name: f"```\n{waiver}\n```\n\n{waiver}\n\n[a](gone.md)\n"}, "--select", "stale-reference"
     ).report
     assert (report["findings"], [notice["line"] for notice in report["notices"]]) == ([], [5])
+
+
+@pytest.mark.parametrize("name", ["guide.md", "guide.markdown", "guide.mdx"])
+def test_an_unused_waiver_is_found_in_any_markdown_file(project, name):
+    outcome = project.audit({name: "Text <!-- reviewer: ignore[stale-reference] moved -->\n"})
+    assert outcome.places == [("unused-waiver", name, 1)]
