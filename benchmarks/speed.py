@@ -47,7 +47,8 @@ def measure(command: Sequence[object], cache: Path | None = None) -> Cost:
             time.sleep(0.01)
             polls += 1
             if polls % 25 == 0:
-                peak = max(peak, megabytes_of(process.pid))
+                # For an instant, a program that is being started shows all its parent's memory as its own.
+                peak = max(peak, min(megabytes_of(process.pid), megabytes_of(process.pid)))
         process.returncode = os.waitstatus_to_exitcode(ended[1])
         assert process.returncode in (0, 1), command
         return Cost(time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime, peak)

@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from reviewer.modules import Modules, is_around
@@ -34,6 +35,8 @@ class ImportRoots:
         self._tree = tree
         self._modules = tree.shared(Modules)
         self._units = tree.shared(Units)
+        self._module = cache(self._find_module)
+        self._needs = cache(self._find_needs)
         self._module_names = {part for path in tree.paths(".py") for part in path.removesuffix(".py").split("/")}
 
     def of(self, name: str, importer: str) -> Roots:
@@ -105,7 +108,7 @@ class ImportRoots:
                 packed.append((needs, files))
         return [Batch(_search_order(needs), tuple(sorted(files))) for needs, files in packed]
 
-    def _needs(self, path: str) -> dict[str, Roots]:
+    def _find_needs(self, path: str) -> dict[str, Roots]:
         return {name: roots for name in sorted(self._imports(path).top_level) if (roots := self.of(name, path))}
 
     def _needs_of_units(self, units: set[str | None]) -> dict[str | None, dict[str, Roots]]:
@@ -125,7 +128,7 @@ class ImportRoots:
             for name, roots in needs.items()
         )
 
-    def _module(self, root: str, name: str) -> str:
+    def _find_module(self, root: str, name: str) -> str:
         return self._modules.module_at(posixpath.join(root, name)) or ""
 
     def _can_supply(self, root: str, name: str, importer: str) -> bool:
