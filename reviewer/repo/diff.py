@@ -36,9 +36,14 @@ class FileDiff(NamedTuple):
         """Whether the change wrote any of these lines at head."""
         return any(hunk.added and hunk.added.start <= end_line and line < hunk.added.stop for hunk in self.hunks)
 
+    def first_edit(self, line: int, end_line: int) -> int | None:
+        """The first of these lines at head that the change wrote, or above which it removed others."""
+        edits = (hunk.added for hunk in self.hunks if hunk.added.start <= end_line and line < hunk.added.stop)
+        return next((max(added.start, line) for added in edits), None)
+
     def touches(self, line: int, end_line: int) -> bool:
         """Whether the change wrote any of these lines, or deleted lines between them."""
-        return any(hunk.added.start <= end_line and line < hunk.added.stop for hunk in self.hunks)
+        return self.first_edit(line, end_line) is not None
 
 
 class Difference:

@@ -1,12 +1,12 @@
 """Whether an edit to a module can matter to the code that imports it."""
 
-import posixpath
 import re
 
 from msgspec.structs import replace
 
 from reviewer.repo.diff import FileDiff
 from reviewer.syntax.python.outline import Definition, Outline
+from reviewer.tools.import_roots import module_name
 from reviewer.tree import Change, Tree
 
 _SHARES_A_VALUE = re.compile(r"\b(self|cls)\.\w+ *(:.*|,.*)?=(?!=)|^\s*global\b")
@@ -45,7 +45,7 @@ def _is_already_imported(names: set[str], path: str, head: Tree) -> bool:
     """Whether an untouched file asks the module for one of its new names, so that its uses can now be checked."""
     if not names:
         return False
-    module = posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
+    module = module_name(path)
     asking = re.compile(rf"{re.escape(module)}(\.| import (\([^)]*|.*)\b)({'|'.join(names)})\b")
     untouched = head.mentioning([module], (other for other in head.paths(".py") if not head.in_focus(other)))
     return any(source and asking.search(source.text) for source in map(head.source, untouched))

@@ -118,8 +118,7 @@ def _cause(finding: Finding, change: Change) -> Location | None:
     fields = [one for one in older.definitions if one.name.startswith(f"{before.name}.") and not outline.get(one.name)]
     if definition.kind == "class" and fields:
         return line_replacing(change, diff.old_path, fields[0].line)
-    touching = (hunk for hunk in diff.hunks if hunk.added.start <= definition.end_line and line < hunk.added.stop)
-    first = next((max(hunk.added.start, line) for hunk in touching), None)
+    first = diff.first_edit(line, definition.end_line)
     return Location(path, first, first) if first else None
 
 

@@ -107,8 +107,6 @@ def _edit_behind(finding: Finding, change: Change) -> Location | None:
             outline = change.head.outline(step.path)
             around = outline.around(step.line) if outline else []
             end = around[-1].end_line if around else step.line
-            for hunk in diff.hunks:
-                if hunk.added.start <= end and step.line < hunk.added.stop:
-                    line = max(hunk.added.start, step.line)
-                    return Location(step.path, line, line)
+            if line := diff.first_edit(step.line, end):
+                return Location(step.path, line, line)
     return None

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reviewer import Evidence, Finding, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, string_value
 from reviewer.analysis.facts import OUTLINE
+from reviewer.tools.import_roots import module_name
 
 from ..calls.vocabulary import vocabulary
 from ..flow.names import is_target, quoted
@@ -70,7 +71,7 @@ class PrivateAttributeWrite(PythonRule):
         for other, outline in tree.facts(OUTLINE, others).items():
             for definition in outline.definitions:
                 owner, _, member = definition.name.rpartition(".")
-                module = other.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+                module = module_name(other)
                 named = rf"\b{re.escape(owner)}\b" if owner else rf"\b{re.escape(module)}\.{name}\b"
                 if member == name and re.search(named, source.text):
                     proof = Evidence(f"`{name}` belongs to `{owner or module}`", other, definition.line)
