@@ -13,6 +13,7 @@ test: $(VENV)/development  ## Run the tests
 lint: $(VENV)/development  ## Check formatting, lint and types
 	ruff format --check .
 	ruff check .
+	lint-imports --no-cache
 	mypy
 
 docs: $(VENV)/development  ## Write the pages and the schema that are generated from the code

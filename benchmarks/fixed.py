@@ -13,7 +13,7 @@ from pathlib import Path
 from score import Json, RunFailedError, covers, locations, matches, review
 
 from reviewer import ChangeRule
-from reviewer.catalogue import built_in_rules
+from reviewer.engine.catalogue import built_in_rules
 
 SUITE = Path(__file__).with_name("cases") / "history.json"
 

@@ -1,7 +1,7 @@
 """The API for rule authors. Only these names, with the members that docs/writing-rules.md lists, are public."""
 
-from reviewer.analysis.facts import Fact
-from reviewer.findings import Edit, Evidence, Finding, Fix, Location, Severity
+from reviewer.core.findings import Edit, Evidence, Finding, Fix, Location, Severity
+from reviewer.facts.fact import Fact
 from reviewer.repo.paths import is_test
 from reviewer.rule import ChangeRule, PythonRule, RepositoryRule
 from reviewer.syntax.python.file import PythonFile

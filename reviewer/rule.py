@@ -1,15 +1,16 @@
-"""The three kinds of rule: for one file, for a whole tree, and for a change."""
+"""The kinds of rule: for one file, for a whole tree, for a change, and for accepted debt."""
 
 import inspect
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import libcst as cst
 
-from reviewer.analysis.facts import Fact
-from reviewer.findings import Edit, Evidence, Finding, Fix, Location, Severity
+from reviewer.core.findings import Edit, Evidence, Finding, Fix, Location, Severity
+from reviewer.facts.fact import Fact
+from reviewer.semantics.waivers import Waiver
 from reviewer.syntax.python.file import PythonFile
 from reviewer.tree import Change, Tree
 
@@ -137,4 +138,35 @@ class ChangeRule(Rule):
 
     def check(self, change: Change) -> Iterable[Finding]:
         """The findings at head that the change brought."""
+        raise NotImplementedError
+
+
+class StaleEntry(NamedTuple):
+    """A line of the baseline whose finding is gone. `key` tells it from the other entries."""
+
+    line: int
+    rule: str
+    path: str
+    key: str
+
+
+class Debt(NamedTuple):
+    """An audit's waivers and baseline, once they are matched.
+
+    `was_audited` says, of a rule id and a path, whether the absence of a finding means that there is none.
+    """
+
+    tree: Tree
+    used_waivers: Collection[Waiver]
+    baseline_path: str
+    stale_entries: Sequence[StaleEntry]
+    known_ids: Sequence[str]
+    was_audited: Callable[[str, str], bool]
+
+
+class DebtRule(Rule):
+    """An internal kind of rule, which runs in an audit after triage."""
+
+    def check(self, debt: Debt) -> Iterable[Finding]:
+        """The findings about debt that is already paid."""
         raise NotImplementedError

@@ -5,11 +5,11 @@ from datetime import date
 from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
 
-from reviewer.analysis.analyser import Analyser
-from reviewer.analysis.extraction import Failure
-from reviewer.analysis.facts import OUTLINE, Fact
-from reviewer.errors import UnreadableError
-from reviewer.findings import Location, Skipped
+from reviewer.core.errors import UnreadableError
+from reviewer.core.findings import Location, Skipped
+from reviewer.facts.analyser import Analyser
+from reviewer.facts.extraction import Failure
+from reviewer.facts.fact import OUTLINE, Fact
 from reviewer.repo.diff import Difference, FileDiff
 from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import Snapshot, parents

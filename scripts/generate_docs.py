@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 from msgspec import inspect
 
-from reviewer.catalogue import built_in_rules
-from reviewer.manual import manual_page, summary
+from reviewer.engine.catalogue import built_in_rules
+from reviewer.engine.manual import manual_page, summary
 from reviewer.settings.schema import Settings
 
 ROOT = Path(__file__).parents[1]

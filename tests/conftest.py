@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from reviewer.analysis.analyser import Analyser
-from reviewer.analysis.cache import Cache
+from reviewer.facts.analyser import Analyser
+from reviewer.facts.cache import Cache
 from tests.support.project import Project
 
 

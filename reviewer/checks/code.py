@@ -4,17 +4,17 @@ import re
 
 import libcst as cst
 
-from reviewer.analysis.facts import OUTLINE
 from reviewer.checks.proposal import Failure, Proposal, first_few
-from reviewer.findings import Evidence
-from reviewer.modules import Modules, Symbol
+from reviewer.checks.walkthrough.definitions import reachable
+from reviewer.checks.walkthrough.files import ChangedFile
+from reviewer.core.findings import Evidence
+from reviewer.core.wording import counted
+from reviewer.facts.fact import OUTLINE
+from reviewer.semantics.modules import Modules, Symbol
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node
 from reviewer.syntax.python.outline import Definition
 from reviewer.tree import Tree
-from reviewer.walkthrough.definitions import reachable
-from reviewer.walkthrough.files import ChangedFile
-from reviewer.wording import counted
 
 _DOCUMENTED_ELSEWHERE = ("overload", "override", "setter", "deleter")
 _LARGEST_SHOWN = 5

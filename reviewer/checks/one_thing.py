@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reviewer.checks.proposal import Failure, Proposal, first_few
-from reviewer.findings import Evidence
-from reviewer.modules import Modules
+from reviewer.checks.walkthrough.definitions import changed_definitions
+from reviewer.checks.walkthrough.files import ChangedFile
+from reviewer.core.findings import Evidence
+from reviewer.core.wording import counted
+from reviewer.semantics.modules import Modules
 from reviewer.tree import Change
-from reviewer.walkthrough.definitions import changed_definitions
-from reviewer.walkthrough.files import ChangedFile
-from reviewer.wording import counted
 
 _FEWEST_LINES_OF_A_PART = 20
 _SHORTEST_TELLING_LINE = 20

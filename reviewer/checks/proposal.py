@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.findings import Evidence
-from reviewer.review import Job
+from reviewer.checks.walkthrough.files import ChangedFile
+from reviewer.core.findings import Evidence
+from reviewer.engine.review import Job
 from reviewer.tree import Change
-from reviewer.walkthrough.files import ChangedFile
 
 _MOST_EVIDENCE = 10
 

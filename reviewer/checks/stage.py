@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from reviewer.checks import code, one_thing, words
 from reviewer.checks.proposal import CannotCheckError, Failure, Proposal, PullRequest
-from reviewer.findings import NOWHERE, Finding, Report, Severity, Skipped
-from reviewer.review import Review, Stage
+from reviewer.checks.walkthrough.files import changed_files
+from reviewer.core.findings import NOWHERE, Finding, Report, Severity, Skipped
+from reviewer.engine.review import Review, Stage
+from reviewer.engine.triage.admission import add_new
 from reviewer.settings.checks import CheckLevel, CustomCheck
-from reviewer.triage.admission import add_new
-from reviewer.walkthrough.files import changed_files
 
 _CHECKS: dict[str, Callable[[Proposal], Failure | None]] = {
     "title": words.check_title,

@@ -3,12 +3,12 @@
 import re
 
 from reviewer.checks.proposal import CannotCheckError, Failure, Proposal, first_few
-from reviewer.errors import UnreadableError
-from reviewer.findings import Evidence
+from reviewer.checks.walkthrough.history import Commit, own_commits
+from reviewer.core.errors import UnreadableError
+from reviewer.core.findings import Evidence
+from reviewer.core.wording import counted
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
-from reviewer.walkthrough.history import Commit, own_commits
-from reviewer.wording import counted
 
 _UNFINISHED = re.compile(
     r"^\W*(wip|dnm)\b|^\W*draft\s*[:\])]|[\[(](wip|dnm)[\])]|\bdo not merge\b|^(fixup|squash)!", re.I

@@ -8,8 +8,8 @@ import click
 
 from reviewer.cli.options import Invocation, review_options, writing_options
 from reviewer.cli.running import carry_out
-from reviewer.errors import ReviewerError
-from reviewer.jobs import job_for
+from reviewer.core.errors import ReviewerError
+from reviewer.engine.jobs import job_for
 from reviewer.repo.place import Place, place_at
 
 

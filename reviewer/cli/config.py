@@ -9,10 +9,10 @@ from reviewer.cli.options import config_option, directory_option
 from reviewer.configs.composer import Composer
 from reviewer.configs.listing import config_listing
 from reviewer.configs.runs import Run
-from reviewer.errors import ReviewerError
-from reviewer.jobs import Options, opened, settings_for
+from reviewer.core.errors import ReviewerError
+from reviewer.engine.jobs import Options, opened, settings_for
+from reviewer.engine.review import Job
 from reviewer.repo.place import place_at
-from reviewer.review import Job
 
 
 @click.group()

@@ -8,10 +8,10 @@ import click
 from reviewer.checks import pre_merge_checks
 from reviewer.cli.options import Invocation, review_options, writing_options
 from reviewer.cli.running import carry_out
-from reviewer.errors import ReviewerError
-from reviewer.jobs import commits_job
+from reviewer.core.errors import ReviewerError
+from reviewer.engine.jobs import commits_job
+from reviewer.engine.uncommitted import uncommitted_job
 from reviewer.repo.repository import Repository
-from reviewer.uncommitted import uncommitted_job
 
 
 @click.command()

@@ -8,7 +8,7 @@ from dataclasses import replace
 import click
 
 from reviewer.cli.options import Invocation, review_options
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
 from reviewer.report.escaping import for_log
 
 

@@ -10,10 +10,10 @@ import click
 from reviewer.cli.diff import repository_at
 from reviewer.cli.options import Invocation, review_options
 from reviewer.cli.running import carry_out
-from reviewer.errors import ReviewerError
-from reviewer.jobs import commits_job, job_for
+from reviewer.core.errors import ReviewerError
+from reviewer.engine.jobs import commits_job, job_for
+from reviewer.engine.uncommitted import uncommitted_job
 from reviewer.repo.repository import Repository
-from reviewer.uncommitted import uncommitted_job
 
 
 class _HookCommand(click.Command):

@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 
 from reviewer.cli.options import directory_option
-from reviewer.errors import ReviewerError
-from reviewer.jobs import opened
+from reviewer.core.errors import ReviewerError
+from reviewer.core.wording import counted
+from reviewer.engine.jobs import opened
+from reviewer.engine.review import Job
 from reviewer.repo.place import place_at
 from reviewer.repo.writing import write_files
-from reviewer.review import Job
 from reviewer.settings.schema import Settings
-from reviewer.wording import counted
 
 _NEXT_STEPS = """
 Next:
@@ -35,8 +35,8 @@ The hook needs `reviewer` on each contributor's PATH. To have pre-commit install
 @directory_option
 def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
     """Write settings that fit this repository, the workflow and the pre-commit hook. Nothing is overwritten."""
-    from reviewer.adoption.plan import UNKNOWN_ACTION, Workflow, default_branch, plan
-    from reviewer.adoption.survey import survey
+    from reviewer.cli.adoption.plan import UNKNOWN_ACTION, Workflow, default_branch, plan
+    from reviewer.cli.adoption.survey import survey
 
     if action is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)+@[\w./-]+", action):
         raise ReviewerError(f"--action is {action!r}; write it as OWNER/REPO@REF")

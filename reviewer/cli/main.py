@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 import click
 
-from reviewer.analysis.extraction import crash_reason
 from reviewer.cli.audit import audit
 from reviewer.cli.config import config
 from reviewer.cli.diff import diff
@@ -17,8 +16,9 @@ from reviewer.cli.github import github
 from reviewer.cli.hook import hook
 from reviewer.cli.init import init
 from reviewer.cli.rules import rules
-from reviewer.errors import ReviewerError
-from reviewer.wording import printable
+from reviewer.core.errors import ReviewerError
+from reviewer.core.wording import printable
+from reviewer.facts.extraction import crash_reason
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130

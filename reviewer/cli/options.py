@@ -9,7 +9,7 @@ from typing import Any, get_args
 import click
 
 from reviewer.cli.model_options import model_options, operator_options
-from reviewer.jobs import Options
+from reviewer.engine.jobs import Options
 from reviewer.model.assistant import Assistant
 from reviewer.model.options import ModelOptions
 from reviewer.model.stages import stages_for

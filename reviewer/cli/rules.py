@@ -7,18 +7,19 @@ from pathlib import Path
 
 import click
 
-from reviewer.analysis.analyser import Analyser
-from reviewer.analysis.cache import Cache
-from reviewer.catalogue import built_in_rules, family, names, require_known
 from reviewer.cli.options import config_option, directory_option, trust_option
-from reviewer.custom_rules import custom_rules
-from reviewer.errors import ReviewerError
-from reviewer.examples import failing_examples
-from reviewer.jobs import Options, settings_for
-from reviewer.manual import manual_page, summary
+from reviewer.core.errors import ReviewerError
+from reviewer.core.rule_ids import family, names
+from reviewer.core.wording import counted, printable
+from reviewer.engine.catalogue import built_in_rules, require_known
+from reviewer.engine.custom_rules import custom_rules
+from reviewer.engine.examples import failing_examples
+from reviewer.engine.jobs import Options, settings_for
+from reviewer.engine.manual import manual_page, summary
+from reviewer.facts.analyser import Analyser
+from reviewer.facts.cache import Cache
 from reviewer.repo.place import place_at
 from reviewer.rule import Rule
-from reviewer.wording import counted, printable
 
 
 @click.command()

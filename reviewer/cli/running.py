@@ -6,20 +6,20 @@ from pathlib import Path
 
 import click
 
-from reviewer.accepting import accepted
 from reviewer.cli.options import Invocation
 from reviewer.cli.progress import ProgressBar
-from reviewer.errors import ReviewerError
-from reviewer.findings import Report
-from reviewer.fixing import fix_all
-from reviewer.jobs import opened
-from reviewer.pipeline import run
+from reviewer.core.errors import ReviewerError
+from reviewer.core.findings import Report
+from reviewer.core.wording import counted, printable
+from reviewer.engine.accepting import accepted
+from reviewer.engine.fixing import fix_all
+from reviewer.engine.jobs import opened
+from reviewer.engine.pipeline import run
+from reviewer.engine.review import Job, Review
+from reviewer.engine.triage.baseline import Baseline, parse_baseline, render_baseline
 from reviewer.repo.writing import is_on_disk, write_files, write_fixed
 from reviewer.report.formats import render
 from reviewer.report.patch import patch
-from reviewer.review import Job, Review
-from reviewer.triage.baseline import Baseline, parse_baseline, render_baseline
-from reviewer.wording import counted, printable
 
 
 def carry_out(job: Job, invocation: Invocation, root: Path | None) -> int:

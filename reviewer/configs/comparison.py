@@ -7,10 +7,10 @@ from typing import NamedTuple
 from reviewer.configs.composer import Composer
 from reviewer.configs.rivals import TooManyRunsError, rival_runs
 from reviewer.configs.runs import Run
+from reviewer.core.wording import counted
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.syntax.yaml_nodes import Keys, Node, all_same, same
 from reviewer.tree import Change
-from reviewer.wording import counted
 
 
 class ValueChange(NamedTuple):

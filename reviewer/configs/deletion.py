@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from reviewer.configs.composer import Composer
 from reviewer.configs.files import ConfigFile
 from reviewer.configs.runs import Run
-from reviewer.edits import apply_edits
-from reviewer.errors import UnreadableError
-from reviewer.findings import Edit
+from reviewer.core.errors import UnreadableError
+from reviewer.core.findings import Edit
+from reviewer.facts.fact import YAML
+from reviewer.repo.edits import apply_edits
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
-from reviewer.syntax.yaml import YAML
 from reviewer.syntax.yaml_nodes import Keys, Node, all_same, same
 
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![^\s\[{,])(?:"(?:\\.|[^"\\])*"|'[^']*')|(?<!\S)(#.*)""")

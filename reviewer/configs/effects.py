@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from reviewer.configs.comparison import Comparison, ValueChange
-from reviewer.findings import Notice
+from reviewer.core.findings import Notice
+from reviewer.core.wording import counted, joined
 from reviewer.tree import Change
-from reviewer.wording import counted, joined
 
 _KEYS_NAMED = 3
 _RUNS_NAMED = 3

@@ -3,11 +3,11 @@
 import re
 from functools import cached_property
 
-from reviewer.analysis.extraction import Failure
 from reviewer.configs.merging import EMPTY, without_key
 from reviewer.configs.references import Reference, references_in
+from reviewer.facts.extraction import Failure
+from reviewer.facts.fact import YAML
 from reviewer.syntax.source import YAML_SUFFIXES
-from reviewer.syntax.yaml import YAML
 from reviewer.syntax.yaml_nodes import Keys, Node, YamlFile
 from reviewer.tree import Tree
 

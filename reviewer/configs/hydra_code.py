@@ -7,7 +7,7 @@ from typing import NamedTuple
 import libcst as cst
 from msgspec import Struct
 
-from reviewer.analysis.facts import Fact
+from reviewer.facts.fact import Fact
 from reviewer.repo.paths import is_within
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from reviewer.configs.composer import Composer
 from reviewer.configs.runs import Run
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
+from reviewer.core.wording import printable
 from reviewer.syntax.yaml_nodes import Node
-from reviewer.wording import printable
 
 _WIDEST_COLUMN = 60
 _BARE_KEY = re.compile(r'[\w./@-]+|"\d+"')

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from reviewer.configs.composer import Composer
 from reviewer.configs.hydra_code import moves_hydra
-from reviewer.findings import Finding, Location
+from reviewer.core.findings import Finding, Location
 from reviewer.repo.paths import is_within
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import Change, Tree

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.edits import compatible
-from reviewer.findings import Finding, Fix, Location
+from reviewer.core.findings import Finding, Fix, Location
+from reviewer.core.wording import printable
 from reviewer.github.payloads import ChangedFile
+from reviewer.repo.edits import compatible
 from reviewer.tree import Change, Tree
-from reviewer.wording import printable
 
 _HUNK_HEADER = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _MOST_MARKED_LINES = 8

@@ -11,7 +11,7 @@ from typing import Any
 import requests
 from github import Auth, Github
 
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
 from reviewer.github.host import Host
 
 ATTEMPTS = 3

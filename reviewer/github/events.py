@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from reviewer.checks import pre_merge_checks
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
 from reviewer.github.api import DryRunApi, PullRequestApi
 from reviewer.github.commands import command_in
 from reviewer.github.outcome import reviewed

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
 from reviewer.github.host import Host
 from reviewer.repo.git import Git, GitError, without_git_variables
 from reviewer.repo.repository import Repository

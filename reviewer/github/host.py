@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
 
 _PUBLIC = "https://github.com"
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reviewer.findings import Finding
+from reviewer.core.findings import Finding
+from reviewer.engine.triage.grouping import grouped
 from reviewer.github.anchors import Anchor, Hunks, anchor_for
 from reviewer.github.api import PullRequestApi
 from reviewer.github.client import RefusedError, RejectedError
@@ -14,7 +15,6 @@ from reviewer.github.conversation import Thread
 from reviewer.github.marker import State, marked, text_of
 from reviewer.github.outcome import Outcome
 from reviewer.github.threads import marker_for, may_close, threads_of
-from reviewer.triage.grouping import grouped
 
 # GitHub's limit is 65,536 characters. The rest is room to mark a comment as fixed.
 BODY_BYTES = 64_000

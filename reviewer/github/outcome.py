@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from reviewer.catalogue import family
-from reviewer.findings import Finding, Report, Severity
-from reviewer.jobs import opened
-from reviewer.pipeline import run
+from reviewer.core.findings import Finding, Report, Severity
+from reviewer.core.rule_ids import family
+from reviewer.engine.jobs import opened
+from reviewer.engine.pipeline import run
+from reviewer.engine.review import Job, Review
 from reviewer.report.markdown_writer import MarkdownWriter
-from reviewer.review import Job, Review
 
 
 @dataclasses.dataclass(frozen=True)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from reviewer import checks
+from reviewer.checks.walkthrough import walkthrough
+from reviewer.engine.triage.grouping import worst_first
 from reviewer.github.api import PullRequestApi, SupersededError
 from reviewer.github.client import GitHubError, RefusedError
 from reviewer.github.commands import Verb
@@ -17,8 +19,6 @@ from reviewer.model.assistant import Assistant
 from reviewer.model.errors import ModelError
 from reviewer.model.stages import stages_for
 from reviewer.settings.github import MOST_COMMENTS
-from reviewer.triage.grouping import worst_first
-from reviewer.walkthrough import walkthrough
 
 _FORK_IS_READ_ONLY = (
     "A fork's run lacks `pull-requests: write`, so the findings are annotations."

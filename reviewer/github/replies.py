@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from reviewer.findings import Location
+from reviewer.core.findings import Location
+from reviewer.core.wording import printable
+from reviewer.engine.triage.gate import blocks
 from reviewer.github.api import PullRequestApi
 from reviewer.github.commands import Command, Verb
 from reviewer.github.conversation import Conversation, Thread
@@ -20,8 +22,6 @@ from reviewer.model.assistant import Assistant
 from reviewer.model.errors import ModelError
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE
 from reviewer.syntax.source import MARKDOWN_SUFFIXES
-from reviewer.triage.gate import blocks
-from reviewer.wording import printable
 
 _PATCH_BYTES = 40_000
 _REASON_CHARACTERS = 300

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from reviewer.engine.jobs import Options, commits_job, job_for
+from reviewer.engine.review import Job
 from reviewer.github.api import branch_tip
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.fetching import repository_with
 from reviewer.github.runner import Runner
-from reviewer.jobs import Options, commits_job, job_for
 from reviewer.model.assistant import Assistant
 from reviewer.model.options import ModelOptions
-from reviewer.review import Job
 
 
 @dataclass(frozen=True)

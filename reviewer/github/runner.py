@@ -9,8 +9,8 @@ from typing import TextIO
 
 import msgspec
 
-from reviewer.errors import ReviewerError
-from reviewer.findings import Severity
+from reviewer.core.errors import ReviewerError
+from reviewer.core.findings import Severity
 from reviewer.github.host import Host
 from reviewer.github.outcome import Outcome
 from reviewer.github.payloads import Event

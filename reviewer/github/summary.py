@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.findings import Finding
+from reviewer.checks.walkthrough import Walkthrough
+from reviewer.core.findings import Finding
+from reviewer.engine.triage.gate import blocks
 from reviewer.github.anchors import Hunks, anchor_for
 from reviewer.github.conversation import Thread
 from reviewer.github.inline import BODY_BYTES, without_threads
@@ -12,8 +14,6 @@ from reviewer.github.outcome import Outcome
 from reviewer.github.threads import threads_of
 from reviewer.model.assist import Description
 from reviewer.report.markdown import fitted
-from reviewer.triage.gate import blocks
-from reviewer.walkthrough import Walkthrough
 
 _MOST_ITEMS = 50
 

@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Sequence
 
-from reviewer.findings import Finding, Severity
+from reviewer.core.findings import Finding, Severity
+from reviewer.engine.triage.identity import Identity, identity
+from reviewer.engine.triage.matching import Known, pairs
 from reviewer.github.conversation import Thread
 from reviewer.github.marker import FindingMarker
 from reviewer.github.outcome import Outcome
 from reviewer.tree import Tree
-from reviewer.triage.identity import Identity, identity
-from reviewer.triage.matching import Known, pairs
 
 _MODEL = "model"
 _SHORTEST_TELLING_LINE = 8

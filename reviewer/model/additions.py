@@ -9,8 +9,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 import libcst as cst
 from msgspec import Meta, Struct
 
-from reviewer.edits import fixed_files
-from reviewer.findings import Edit, Evidence, Fix
+from reviewer.core.findings import Edit, Evidence, Fix
+from reviewer.core.wording import counted
+from reviewer.engine.review import Review
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, result_of
 from reviewer.model.errors import ModelError, RefusedError, crashes_as_model_errors
@@ -18,14 +19,13 @@ from reviewer.model.fixes import whole_lines, with_fix
 from reviewer.model.overview import overview
 from reviewer.model.prompts import prompt
 from reviewer.model.workspace import FilePath, Workspace
+from reviewer.repo.edits import fixed_files
 from reviewer.repo.paths import is_test
 from reviewer.repo.snapshot import Snapshot
 from reviewer.report.patch import patch
-from reviewer.review import Review
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node
 from reviewer.tree import Change
-from reviewer.wording import counted
 
 _MOST_DOCSTRINGS = 25
 _TEST_SECONDS = 300

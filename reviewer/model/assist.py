@@ -7,7 +7,8 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from reviewer.findings import Evidence, Location
+from reviewer.core.findings import Evidence, Location
+from reviewer.engine.review import Review
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, result_of
 from reviewer.model.errors import ModelError, crashes_as_model_errors
@@ -15,7 +16,6 @@ from reviewer.model.evidence import Proof, check_proof
 from reviewer.model.overview import overview
 from reviewer.model.prompts import prompt
 from reviewer.model.workspace import Workspace
-from reviewer.review import Review
 
 _COMMENTS_SHOWN = 20
 _LONGEST_COMMENT = 4000

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from reviewer.findings import Usage
+from reviewer.core.findings import Usage
 from reviewer.model.budget import Budget
 from reviewer.model.client import Client
 from reviewer.model.errors import ModelError

@@ -4,7 +4,7 @@ import threading
 
 from msgspec import Struct
 
-from reviewer.findings import Usage
+from reviewer.core.findings import Usage
 from reviewer.model.errors import ModelError
 
 # A token read from the prompt cache costs about a tenth of a fresh one.

@@ -11,7 +11,8 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from reviewer.errors import ReviewerError, UnreadableError
+from reviewer.core.errors import ReviewerError, UnreadableError
+from reviewer.engine.review import Review
 from reviewer.model.assistant import Assistant
 from reviewer.model.client import Client, Json, Reply
 from reviewer.model.errors import ModelError, RefusedError, crashes_as_model_errors
@@ -19,7 +20,6 @@ from reviewer.model.prompts import TOP_FOLDERS, as_data, guidelines_in, prompt, 
 from reviewer.model.reading_tools import History, ListFiles, ReadFile, Search, ShowConfig, ShowDiff
 from reviewer.model.running_tools import RunHook, RunLinter, RunScript
 from reviewer.model.workspace import Tool, Workspace, cut
-from reviewer.review import Review
 
 Result = TypeVar("Result")
 

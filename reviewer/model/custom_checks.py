@@ -7,7 +7,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from reviewer.checks import Failure, custom_checks, with_answer
-from reviewer.findings import Evidence, Report, Skipped
+from reviewer.core.findings import Evidence, Report, Skipped
+from reviewer.engine.review import Review
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, carry_out
 from reviewer.model.errors import ModelError
@@ -16,7 +17,6 @@ from reviewer.model.overview import overview
 from reviewer.model.prompts import prompt
 from reviewer.model.verification import Ruling
 from reviewer.model.workspace import Workspace
-from reviewer.review import Review
 
 
 class Outcome(Proof, frozen=True):

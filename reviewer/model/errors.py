@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reviewer.analysis.extraction import crash_reason
+from reviewer.facts.extraction import crash_reason
 
 
 class ModelError(Exception):

@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 
 from reviewer.configs.composer import Composer
 from reviewer.configs.listing import config_listing
-from reviewer.errors import ReviewerError
-from reviewer.findings import Evidence, Location
+from reviewer.core.errors import ReviewerError
+from reviewer.core.findings import Evidence, Location
 from reviewer.model.claims import names_said_to_be_missing, speaks_of_absence, tools_named
 from reviewer.model.errors import RefusedError
 from reviewer.model.reading_tools import Search

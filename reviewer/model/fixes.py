@@ -10,16 +10,17 @@ from typing import Annotated
 import yaml
 from msgspec import Meta, Struct
 
-from reviewer.catalogue import built_in_rules, family, rules_to_run
-from reviewer.edits import fixed_files
-from reviewer.errors import UnreadableError
-from reviewer.findings import Edit, Evidence, Finding, Fix
+from reviewer.core.errors import UnreadableError
+from reviewer.core.findings import Edit, Evidence, Finding, Fix
+from reviewer.core.rule_ids import family
+from reviewer.engine.catalogue import built_in_rules, rules_to_run
+from reviewer.engine.pipeline import review_edits
+from reviewer.engine.review import Review
 from reviewer.model.errors import RefusedError
 from reviewer.model.running_tools import Command, findings_in
 from reviewer.model.workspace import FilePath, Observation, Workspace
-from reviewer.pipeline import review_edits
+from reviewer.repo.edits import fixed_files
 from reviewer.repo.snapshot import Snapshot, parents
-from reviewer.review import Review
 from reviewer.rule import ChangeRule
 from reviewer.syntax.source import Source
 

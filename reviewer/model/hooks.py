@@ -4,16 +4,16 @@ import re
 
 from msgspec.structs import replace
 
-from reviewer.findings import NOWHERE, Evidence, Finding, Report, Severity, Skipped
+from reviewer.core.findings import NOWHERE, Evidence, Finding, Report, Severity, Skipped
+from reviewer.engine.review import Job, Review
+from reviewer.engine.triage.identity import identified
+from reviewer.engine.triage.levels import at_configured_level
 from reviewer.model.assistant import Assistant
 from reviewer.model.errors import RefusedError
 from reviewer.model.sandbox import Run, Sandbox
 from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Job, Review
 from reviewer.settings.model import Hook
-from reviewer.triage.identity import identified
-from reviewer.triage.levels import at_configured_level
 
 _COMMAND_NOT_FOUND = 127
 # What `python -m pytest` says, with an ordinary status of 1.

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from reviewer.engine.review import Review
 from reviewer.model.assistant import Assistant
 from reviewer.model.errors import ModelError
 from reviewer.model.excerpts import Excerpt, parts_of, paths_in
 from reviewer.model.prompts import description_of, guidance_for
-from reviewer.review import Review
 from reviewer.tree import Change
 
 

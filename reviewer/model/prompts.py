@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
+from reviewer.engine.review import Review
 from reviewer.model.assistant import Assistant
 from reviewer.model.workspace import cut
 from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import parents
-from reviewer.review import Review
 from reviewer.syntax.source import Source
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def _prose(data: bytes) -> str:
 
 @cache
 def _environment() -> "jinja2.Environment":
-    from reviewer.templating import template_environment
+    from reviewer.core.templating import template_environment
 
     environment = template_environment()
     environment.filters["data"] = as_data

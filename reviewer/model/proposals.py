@@ -6,7 +6,11 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from reviewer.findings import Dismissed, Finding, Location, Report, Severity, Skipped
+from reviewer.core.findings import Dismissed, Finding, Location, Report, Severity, Skipped
+from reviewer.engine.review import Review
+from reviewer.engine.triage.admission import add_new
+from reviewer.engine.triage.identity import identified
+from reviewer.engine.triage.levels import at_configured_level
 from reviewer.model.assistant import Assistant
 from reviewer.model.claims import names_said_to_be_missing
 from reviewer.model.conversation import Task, carry_out
@@ -16,11 +20,7 @@ from reviewer.model.excerpts import Excerpt, parts_of, paths_in, spans_of
 from reviewer.model.prompts import description_of, guidance_for, prompt
 from reviewer.model.verification import MODEL, unverified, verification_of
 from reviewer.model.workspace import Workspace
-from reviewer.review import Review
 from reviewer.tree import Change
-from reviewer.triage.admission import add_new
-from reviewer.triage.identity import identified
-from reviewer.triage.levels import at_configured_level
 
 # Reading a part takes several turns, and verifying what it yields takes more.
 _TOKENS_PER_PART = 150_000

@@ -6,12 +6,12 @@ from msgspec import Meta
 
 from reviewer.configs.composer import Composer
 from reviewer.configs.listing import config_listing
-from reviewer.findings import Evidence
+from reviewer.core.findings import Evidence
+from reviewer.core.wording import counted
 from reviewer.model.errors import RefusedError
 from reviewer.model.excerpts import excerpts_of
 from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace, numbered
 from reviewer.repo.paths import is_within
-from reviewer.wording import counted
 
 _LINES_PER_READ = 400
 _MOST_MATCHES = 60

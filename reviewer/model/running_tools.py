@@ -4,18 +4,18 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from reviewer.catalogue import built_in_rules
-from reviewer.checking import check_tree
-from reviewer.findings import Evidence, Finding, Location
+from reviewer.core.findings import Evidence, Finding, Location
+from reviewer.core.wording import counted
+from reviewer.engine.catalogue import built_in_rules
+from reviewer.engine.checking import check_tree
+from reviewer.engine.review import Review
 from reviewer.model.errors import RefusedError
 from reviewer.model.hooks import run_hook
 from reviewer.model.sandbox import Run
 from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Review
 from reviewer.rule import ChangeRule, Rule
 from reviewer.tree import Tree
-from reviewer.wording import counted
 
 _SCRIPT_SECONDS = 60
 _SCRIPT_PATH = "reviewer_script.py"

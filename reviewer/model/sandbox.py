@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewer.limits import MEGABYTE
+from reviewer.core.limits import MEGABYTE
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot
 

@@ -4,11 +4,11 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from reviewer.findings import Report, Skipped
+from reviewer.core.findings import Report, Skipped
+from reviewer.engine.review import Review, Stage
 from reviewer.model.assistant import Assistant
 from reviewer.model.errors import ModelError, crashes_as_model_errors
 from reviewer.model.hooks import required_hooks
-from reviewer.review import Review, Stage
 
 
 def stages_for(assistant: Assistant) -> list[Stage]:

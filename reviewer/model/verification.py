@@ -7,9 +7,11 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta
 from msgspec.structs import replace
 
-from reviewer.catalogue import family
-from reviewer.edits import whole_fix
-from reviewer.findings import Dismissed, Evidence, Finding, Fix, Report, Skipped
+from reviewer.core.findings import Dismissed, Evidence, Finding, Fix, Report, Skipped
+from reviewer.core.rule_ids import family
+from reviewer.core.wording import counted
+from reviewer.engine.review import Review
+from reviewer.engine.triage.grouping import grouped, worst_first
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, carry_out
 from reviewer.model.errors import ModelError, RefusedError
@@ -17,9 +19,7 @@ from reviewer.model.evidence import Accusation, Proof, check_proof
 from reviewer.model.fixes import ProposedFix, applied, require_cure, rerun_failures, with_fix
 from reviewer.model.prompts import guidance_for, prompt
 from reviewer.model.workspace import Observation, Workspace, numbered
-from reviewer.review import Review
-from reviewer.triage.grouping import grouped, worst_first
-from reviewer.wording import counted
+from reviewer.repo.edits import whole_fix
 
 MODEL = "model"
 

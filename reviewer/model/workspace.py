@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from reviewer.findings import Evidence, Location
+from reviewer.core.findings import Evidence, Location
+from reviewer.engine.review import Review
 from reviewer.model.errors import RefusedError
 from reviewer.model.sandbox import Sandbox
-from reviewer.review import Review
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
 from reviewer.repo.git import Git, without_git_variables
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from reviewer import limits
-from reviewer.errors import UnreadableError
+from reviewer.core import limits
+from reviewer.core.errors import UnreadableError
 from reviewer.repo.git import too_large
 from reviewer.repo.snapshot import Entry, Snapshot, in_memory
 

@@ -7,8 +7,8 @@ import threading
 from collections.abc import Mapping
 from pathlib import Path
 
-from reviewer import limits
-from reviewer.errors import ReviewerError, UnreadableError
+from reviewer.core import limits
+from reviewer.core.errors import ReviewerError, UnreadableError
 
 # A repository's own config could otherwise name programs for these read-only commands to run.
 _PINNED = (

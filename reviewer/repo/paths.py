@@ -5,7 +5,7 @@ from functools import cache
 
 from pathspec import GitIgnoreSpec
 
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
 
 _TEST_PATH = re.compile(
     r"(^|/)(tests?|testing|(unit|integration|functional)_?tests?)/|(^|/)(test_[^/]*|[^/]*_tests?|conftest)\.py$"

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
 from reviewer.repo.folder import folder_snapshot
 from reviewer.repo.git import Git
 from reviewer.repo.repository import Repository

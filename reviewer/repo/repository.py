@@ -5,7 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
 from reviewer.repo.folder import disk_entry, is_generated
 from reviewer.repo.git import Git, GitError
 from reviewer.repo.snapshot import Entry, Kind, Snapshot, parents

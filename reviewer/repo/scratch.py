@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
 from reviewer.repo.snapshot import Snapshot
 
 

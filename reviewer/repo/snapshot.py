@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
 
 _MOST_LINKS_FOLLOWED = 20
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reviewer.errors import ReviewerError
+from reviewer.core.errors import ReviewerError
 from reviewer.repo.snapshot import Snapshot
 
 

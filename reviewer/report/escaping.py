@@ -2,7 +2,7 @@
 
 import re
 
-from reviewer.wording import printable
+from reviewer.core.wording import printable
 
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(?P<code>.+?)(?<!`)\1(?!`)")
 _ADDRESS = re.compile(r"(?P<address>\b(?:[a-z]{2,8}://|www\.)[^\s`]*[^\s`.,;:)])", re.IGNORECASE)

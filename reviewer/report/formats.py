@@ -2,8 +2,8 @@
 
 import importlib
 
-from reviewer.findings import Report
-from reviewer.review import Review
+from reviewer.core.findings import Report
+from reviewer.engine.review import Review
 
 FORMATS = ("text", "json", "html", "sarif", "markdown", "github")
 

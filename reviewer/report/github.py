@@ -1,9 +1,9 @@
 """The report as workflow commands, which GitHub Actions shows as annotations."""
 
-from reviewer.findings import Finding, Location, Report, Severity
+from reviewer.core.findings import Finding, Location, Report, Severity
+from reviewer.core.wording import counted, place, printable
+from reviewer.engine.review import Review
 from reviewer.report.escaping import for_log
-from reviewer.review import Review
-from reviewer.wording import counted, place, printable
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 _MESSAGE_CHARACTERS = 4096

@@ -7,17 +7,17 @@ from typing import Any
 
 import msgspec
 
-from reviewer.catalogue import family
-from reviewer.findings import Report
-from reviewer.manual import summary
+from reviewer.core.findings import Report
+from reviewer.core.rule_ids import family
+from reviewer.core.templating import template_environment
+from reviewer.core.wording import counted, place
+from reviewer.engine.manual import summary
+from reviewer.engine.review import Review
 from reviewer.report.html_configs import inheritance
 from reviewer.report.html_copies import families
 from reviewer.report.html_findings import CONTEXT_LINES, finding_data, quoted_sources
 from reviewer.report.html_text import visible
 from reviewer.report.overview import overview
-from reviewer.review import Review
-from reviewer.templating import template_environment
-from reviewer.wording import counted, place
 
 _SCRIPTS = ("elements.js", "heatmap.js", "findings.js", "copies.js", "configs.js", "main.js")
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from reviewer.configs.composer import Composer
 from reviewer.configs.merging import EMPTY
 from reviewer.configs.runs import Run
-from reviewer.review import Review
+from reviewer.engine.review import Review
 from reviewer.syntax.yaml_nodes import same
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from reviewer.copies.declared import DeclaredCopies, Pair
-from reviewer.copies.drift import banner, drift_of
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
+from reviewer.engine.review import Review
 from reviewer.report.html_text import Cell, Row, side_by_side
-from reviewer.review import Review
+from reviewer.semantics.copies.declared import DeclaredCopies, Pair
+from reviewer.semantics.copies.drift import banner, drift_of
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 

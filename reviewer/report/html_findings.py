@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from reviewer.edits import whole_fix
-from reviewer.findings import Edit, Finding, Fix, Location
+from reviewer.core.findings import Edit, Finding, Fix, Location
+from reviewer.engine.review import Review
+from reviewer.repo.edits import whole_fix
 from reviewer.report.html_text import Cell, Row, clipped, side_by_side
 from reviewer.report.overview import area_of
-from reviewer.review import Review
 from reviewer.tree import Tree
 
 CONTEXT_LINES = 2

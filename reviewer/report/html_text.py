@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from reviewer.wording import printable, shortened
+from reviewer.core.wording import printable, shortened
 
 _LONGEST_LINE = 400
 _CONTEXT_LINES = 2

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from reviewer.edits import whole_fix
-from reviewer.findings import Evidence, Finding, Location, Report
-from reviewer.review import Review
+from reviewer.core.findings import Evidence, Finding, Location, Report
+from reviewer.engine.review import Review
+from reviewer.repo.edits import whole_fix
 
 VERSION = 1
 

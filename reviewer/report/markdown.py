@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Callable
 
-from reviewer.findings import Report
+from reviewer.core.findings import Report
+from reviewer.engine.review import Review
 from reviewer.report.markdown_writer import MarkdownWriter
-from reviewer.review import Review
 
 
 def render(report: Report, review: Review) -> str:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from urllib.parse import quote
 
-from reviewer.edits import whole_fix
-from reviewer.findings import Evidence, Finding, Fix, Location, Notice
+from reviewer.core.findings import Evidence, Finding, Fix, Location, Notice
+from reviewer.core.templating import template_environment
+from reviewer.core.wording import counted, place, shortened, tally
+from reviewer.engine.review import Review
+from reviewer.repo.edits import whole_fix
 from reviewer.report import escaping
-from reviewer.review import Review
-from reviewer.templating import template_environment
-from reviewer.wording import counted, place, shortened, tally
 
 _LANGUAGES = {".py": "python", ".pyi": "python", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml", ".sh": "sh"}
 _RENDERED_BY_GITHUB = (".md", ".rst", ".ipynb")

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reviewer.findings import Finding, Report, Severity
-from reviewer.recipes import Units
-from reviewer.review import Review
+from reviewer.core.findings import Finding, Report, Severity
+from reviewer.engine.review import Review
+from reviewer.semantics.units import Units
 
 ROOT_AREA = "."
 _AREA_DEPTH = 2

@@ -9,10 +9,10 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from reviewer.catalogue import family
-from reviewer.findings import Evidence, Finding, Fix, Report, Skipped
-from reviewer.review import Review
-from reviewer.wording import counted, shortened
+from reviewer.core.findings import Evidence, Finding, Fix, Report, Skipped
+from reviewer.core.rule_ids import family
+from reviewer.core.wording import counted, shortened
+from reviewer.engine.review import Review
 
 Json = dict[str, Any]
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from reviewer.findings import Finding, Location, Report, Severity
+from reviewer.core.findings import Finding, Location, Report, Severity
+from reviewer.core.wording import counted, place, tally
+from reviewer.engine.review import Review
 from reviewer.report.overview import overview
 from reviewer.report.text_findings import finding_lines, prose, styled
 from reviewer.report.text_overview import overview_lines
-from reviewer.review import Review
-from reviewer.wording import counted, place, tally
 
 _WORST_IN_AN_AUDIT = 10
 _OF_ONE_RULE = 3

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from reviewer.edits import whole_fix
-from reviewer.findings import Evidence, Finding, Fix, Location, Severity
+from reviewer.core.findings import Evidence, Finding, Fix, Location, Severity
+from reviewer.core.wording import counted, place, printable
+from reviewer.repo.edits import whole_fix
 from reviewer.tree import Tree
-from reviewer.wording import counted, place, printable
 
 COLOURS = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold cyan"}
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from reviewer.findings import Severity
+from reviewer.core.findings import Severity
+from reviewer.core.wording import counted
 from reviewer.report.overview import Overview, Row
 from reviewer.report.text_findings import COLOURS, prose, styled
-from reviewer.wording import counted
 
 _MOST_ROWS = 8
 

@@ -1,6 +1,5 @@
 """Reading settings, with errors that say what to write instead."""
 
-import difflib
 import re
 import tomllib
 from collections.abc import Iterable
@@ -9,7 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from reviewer.errors import ReviewerError, UnreadableError
+from reviewer.core.errors import ReviewerError, UnreadableError
+from reviewer.core.wording import nearest
 from reviewer.repo.snapshot import Snapshot
 from reviewer.settings.schema import Settings
 from reviewer.syntax.source import NEWLINE, Source
@@ -69,13 +69,6 @@ def parse_settings(data: bytes, name: str) -> Settings:
     except msgspec.ValidationError as error:
         message = re.sub(r"`(\w+)`", lambda word: _TYPE_WORDS.get(word[1], word[0]), str(error))
         raise ReviewerError(f"{name}: {message.replace(' - at `$.', ' at `')}; see docs/settings.md") from None
-
-
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """The remedy for a misspelt name."""
-    names = sorted(choices)
-    close = difflib.get_close_matches(word.lower().replace("_", "-"), names, 1, 0.3)
-    return f"did you mean `{close[0]}`?" if close else f"use one of: {', '.join(names)}"
 
 
 def _first_problem(value: object, expected: inspect.Type, where: str) -> str | None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
 from reviewer.syntax.source import NEWLINE, Source, refuse_if_too_large_to_parse
 
 _PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun", "debug")

@@ -5,9 +5,9 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-from reviewer import limits
-from reviewer.errors import UnreadableError
-from reviewer.findings import Edit
+from reviewer.core import limits
+from reviewer.core.errors import UnreadableError
+from reviewer.core.findings import Edit
 
 PYTHON_SUFFIXES = (".py", ".pyi")
 MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import yaml
 from msgspec.structs import replace
 
-from reviewer.analysis.facts import Fact
-from reviewer.errors import UnreadableError
-from reviewer.limits import MEGABYTE
+from reviewer.core.errors import UnreadableError
+from reviewer.core.limits import MEGABYTE
 from reviewer.syntax.source import Source
 from reviewer.syntax.yaml_nodes import MERGE_KEY, Duplicate, Keys, Node, YamlFile
 from reviewer.syntax.yaml_scalars import STANDARD_TAG, scalar
@@ -39,9 +38,6 @@ def read_yaml(source: Source) -> YamlFile:
             raise UnreadableError(f"it is not valid YAML: line {line}: {error.problem}") from None
         raise UnreadableError("it is not valid YAML: it holds a control character") from None
     return YamlFile(tuple(documents), tuple(reader.duplicates), _package(source))
-
-
-YAML: Fact[YamlFile] = Fact(read_yaml, YamlFile, python=False)
 
 
 def _package(source: Source) -> str | None:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from msgspec import Struct
 
-from reviewer.findings import Edit, Evidence, Fix, Location
+from reviewer.core.findings import Edit, Evidence, Fix, Location
 
 _LINES_SHOWN = 12
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from reviewer.modules import Modules, is_around
-from reviewer.recipes import Units
 from reviewer.repo.paths import is_within
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.modules import Modules, is_around
+from reviewer.semantics.units import Units
 from reviewer.tools.import_scan import Imports, code_of, imports_by_path
 from reviewer.tree import PYTHON, Tree
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from reviewer.analysis.facts import Fact
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
+from reviewer.facts.fact import Fact
 from reviewer.repo.snapshot import parents
 from reviewer.syntax.notebook import code_cells
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
 from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import parents
 from reviewer.settings.loading import PYPROJECT

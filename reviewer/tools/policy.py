@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import msgspec
 import yaml
 
-from reviewer.errors import UnreadableError
-from reviewer.requirements import is_root_manifest
+from reviewer.core.errors import UnreadableError
+from reviewer.semantics.requirements import is_root_manifest
 from reviewer.settings.loading import PYPROJECT, parse_toml
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree

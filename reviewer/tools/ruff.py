@@ -10,9 +10,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from reviewer.analysis.versions import code_version
-from reviewer.errors import UnreadableError
-from reviewer.findings import Edit, Fix
+from reviewer.core.errors import UnreadableError
+from reviewer.core.findings import Edit, Fix
+from reviewer.facts.versions import code_version
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot, in_memory
 from reviewer.syntax.notebook import all_cells, code_cells

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from reviewer.analysis.versions import code_version
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
+from reviewer.facts.versions import code_version
 from reviewer.tools.import_roots import Batch, ImportRoots
 from reviewer.tools.import_scan import code_of
 from reviewer.tools.interfaces import keeps_interface

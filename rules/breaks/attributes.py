@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reviewer import Change, Location, Tree, is_test
-from reviewer.modules import Modules, Symbol
+from reviewer.semantics.modules import Modules, Symbol
 from reviewer.tools.stubs import KNOWN_CLASSES
 
 from .classes import PLAIN_BASES, subclasses

@@ -17,7 +17,7 @@ from reviewer import (
     dotted_name,
     is_test,
 )
-from reviewer.modules import Modules, Symbol
+from reviewer.semantics.modules import Modules, Symbol
 from reviewer.syntax.python.outline import Definition
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from reviewer import Tree
-from reviewer.modules import EMPTY_BASES, Modules, Symbol
+from reviewer.semantics.modules import EMPTY_BASES, Modules, Symbol
 
 PLAIN_BASES = EMPTY_BASES | {"typing.NamedTuple", "typing_extensions.Protocol"}
 

@@ -7,7 +7,7 @@ from functools import cache
 import libcst as cst
 
 from reviewer import Fact, PythonFile, Tree, dotted_name, is_test, string_value
-from reviewer.modules import Modules, Symbol
+from reviewer.semantics.modules import Modules, Symbol
 from reviewer.tools.import_roots import ImportRoots, module_name
 
 _ANY_NAME = ""

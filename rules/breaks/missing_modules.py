@@ -5,8 +5,8 @@ import re
 from typing import NamedTuple
 
 from reviewer import Tree
-from reviewer.modules import Modules, Symbol, makes_modules
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.modules import Modules, Symbol, makes_modules
 from reviewer.tools.import_roots import ImportRoots
 
 from ..recipes.places import Places

@@ -4,9 +4,9 @@ import posixpath
 import re
 
 from reviewer import Tree, is_test
-from reviewer.modules import Symbol
 from reviewer.repo.paths import is_within
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.modules import Symbol
 from reviewer.syntax.source import Source
 from reviewer.tools.import_roots import ImportRoots
 

@@ -10,10 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Fact, Location, PythonFile, Tree, dotted_name
+from reviewer.core.wording import joined
 from reviewer.syntax.source import line_starts
 from reviewer.tools import ty
 from reviewer.tools.ty_runs import Code, Diagnostic
-from reviewer.wording import joined
 
 from .never_run import is_never_run
 

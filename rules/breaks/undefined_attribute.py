@@ -16,7 +16,7 @@ from reviewer import (
     is_test,
     string_value,
 )
-from reviewer.modules import Modules, Symbol
+from reviewer.semantics.modules import Modules, Symbol
 from reviewer.tools.stubs import KNOWN_CLASSES, MODULE_MEMBERS
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic

@@ -20,7 +20,7 @@ from reviewer import (
     Tree,
     dotted_name,
 )
-from reviewer.modules import Modules, Symbol
+from reviewer.semantics.modules import Modules, Symbol
 from reviewer.syntax.python.scopes import imported_module
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic

@@ -3,7 +3,7 @@
 import re
 
 from reviewer import Tree
-from reviewer.modules import Modules, Symbol
+from reviewer.semantics.modules import Modules, Symbol
 
 _PLAIN_CLASS_DECORATORS = (
     "dataclasses.dataclass",

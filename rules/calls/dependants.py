@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from reviewer import Change, Finding, Location, RepositoryRule, Tree, is_test
-from reviewer.analysis.facts import OUTLINE
+from reviewer.facts.fact import OUTLINE
 from reviewer.tools.import_scan import imports_by_path
 from reviewer.tree import PYTHON
 

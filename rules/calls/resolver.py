@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from reviewer import Tree
-from reviewer.modules import Modules, Symbol
+from reviewer.semantics.modules import Modules, Symbol
 from reviewer.syntax.python.outline import Definition, Parameter
 
 from .references import CALL, OF_SEVERAL_TYPES, SUPER, Reference, named_type

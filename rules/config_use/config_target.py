@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.configs.composer import Composer
-from reviewer.modules import Gap, Modules, Symbol
+from reviewer.semantics.modules import Gap, Modules, Symbol
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.syntax.yaml_nodes import Node
 

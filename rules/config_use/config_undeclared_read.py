@@ -5,7 +5,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
-from reviewer.recipes import Units
+from reviewer.semantics.units import Units
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 
 from ..recipes.causes import line_that_broke

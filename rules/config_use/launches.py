@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from reviewer import Location, Tree, is_test
 from reviewer.configs.composer import Composer
 from reviewer.configs.references import dereference, look_up
-from reviewer.recipes import Units
+from reviewer.semantics.units import Units
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 from reviewer.syntax.yaml_nodes import Node
 

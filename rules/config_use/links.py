@@ -11,8 +11,8 @@ from reviewer import Evidence, Tree, is_test
 from reviewer.configs.composer import Composer
 from reviewer.configs.hydra_code import HydraCode
 from reviewer.configs.hydra_sources import SearchPath
-from reviewer.recipes import Units
 from reviewer.repo.paths import matches
+from reviewer.semantics.units import Units
 from reviewer.syntax.python.outline import Definition
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 

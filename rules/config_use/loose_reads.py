@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewer import Tree
-from reviewer.recipes import Units
+from reviewer.semantics.units import Units
 
 from .sketch import SKETCH
 from .terms import UNKNOWN, Key, KeyPath, Term

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewer import Tree
-from reviewer.modules import EMPTY_BASES, Modules, Symbol
+from reviewer.semantics.modules import EMPTY_BASES, Modules, Symbol
 from reviewer.syntax.python.outline import Definition
 
 from ..breaks.wrappers import may_be_rewritten

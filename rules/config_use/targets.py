@@ -3,7 +3,7 @@
 import posixpath
 
 from reviewer import Tree
-from reviewer.modules import Modules, Symbol
+from reviewer.semantics.modules import Modules, Symbol
 from reviewer.syntax.yaml_nodes import Node
 
 from ..recipes.places import Places

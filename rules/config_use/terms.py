@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from reviewer.modules import Symbol
+from reviewer.semantics.modules import Symbol
 
 KeyPath = tuple[str, ...]
 

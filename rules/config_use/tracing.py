@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from reviewer import Tree
-from reviewer.modules import Modules, Symbol
+from reviewer.semantics.modules import Modules, Symbol
 
 from .schemas import is_wrapper
 from .sketch import SKETCH, Node

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from reviewer.modules import Symbol
+from reviewer.semantics.modules import Symbol
 
 from .terms import KeyPath, Term
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from reviewer import Tree
 from reviewer.configs.composer import Composer
-from reviewer.recipes import Units
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.units import Units
 from reviewer.syntax.yaml_nodes import Node
 
 from .terms import KeyPath

@@ -3,8 +3,8 @@ from collections.abc import Iterator, Sequence
 
 from reviewer import Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
 from reviewer.configs.deletion import comment_on
+from reviewer.facts.fact import YAML
 from reviewer.syntax.source import YAML_SUFFIXES, Source
-from reviewer.syntax.yaml import YAML
 from reviewer.syntax.yaml_nodes import Duplicate, same
 
 _BLOCK_ENTRY = re.compile(r"\s*[\w./-]+:[^,{}\[\]]*")

@@ -3,10 +3,10 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
-from reviewer.copies.declared import DeclaredCopies, Pair
-from reviewer.copies.drift import Difference, Drift, drift_of
-from reviewer.errors import UnreadableError
-from reviewer.findings import FileCopy
+from reviewer.core.errors import UnreadableError
+from reviewer.core.findings import FileCopy
+from reviewer.semantics.copies.declared import DeclaredCopies, Pair
+from reviewer.semantics.copies.drift import Difference, Drift, drift_of
 
 _SETTINGS = '[copies.sources]\n"shared/collate.py" = ["recipes/bert/collate.py"]'
 _MOST_DIFFERENCES_SHOWN = 3

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree, is_test
-from reviewer.copies.declared import DeclaredCopies
-from reviewer.triage.waivers import waivers_in
+from reviewer.semantics.copies.declared import DeclaredCopies
+from reviewer.semantics.waivers import waivers_in
 
 from .functions import FUNCTIONS, Function, Functions
 from .inlined import Inlined, inlined_helpers

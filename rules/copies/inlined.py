@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from reviewer import Tree
-from reviewer.modules import Modules
+from reviewer.semantics.modules import Modules
 
 from .functions import Function, Functions
 

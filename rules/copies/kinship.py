@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from reviewer import Tree
-from reviewer.recipes import Units
+from reviewer.semantics.units import Units
 
 _VENDORED = re.compile(r"(?i)(^|/)_?(vendor|vendored|third[_-]?party|3rd[_-]?party|externals?|site-packages)/")
 # Each folder directly inside one of these is written to be read, or lifted out, on its own.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reviewer import Change, ChangeRule, Evidence, Finding, Location, is_test
-from reviewer.copies.declared import DeclaredCopies
 from reviewer.repo.diff import FileDiff
+from reviewer.semantics.copies.declared import DeclaredCopies
 from reviewer.syntax.source import Source
 
 from ..calls.vocabulary import vocabulary

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from reviewer import Change, Tree
-from reviewer.modules import Modules
-from reviewer.recipes import Units
 from reviewer.repo.paths import is_within
+from reviewer.semantics.modules import Modules
+from reviewer.semantics.units import Units
 from reviewer.tree import PYTHON
 
 from .functions import FUNCTIONS, Function

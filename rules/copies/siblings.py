@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import NamedTuple
 
-from reviewer.copies.drift import shared_start
+from reviewer.semantics.copies.drift import shared_start
 
 from ..calls.vocabulary import words_in
 from .logical_lines import Line, Scope

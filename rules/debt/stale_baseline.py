@@ -2,7 +2,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from reviewer import Edit, Finding, Location, Severity
-from reviewer.triage.debt import Debt, DebtRule
+from reviewer.rule import Debt, DebtRule
 
 _VERSION = '{"reviewer-baseline": 1}'
 _ENTRY = json.dumps({"path": "gone.py", "rule": "stale-baseline", "symbol": "", "subject": "0", "severity": "note"})
@@ -23,11 +23,11 @@ class StaleBaseline(DebtRule):
     allows = [{".reviewer-baseline.jsonl": _VERSION}]
 
     def check(self, debt: Debt) -> Iterator[Finding]:
-        entries, path = debt.review.job.baseline
-        for line in debt.stale_lines:
-            entry = entries[line].identity
+        path = debt.baseline_path
+        for entry in debt.stale_entries:
+            line = entry.line
             yield self.finding(
-                Location(path, line, line, subject=repr(entry)) if path else Location("", 0, 0, subject=repr(entry)),
+                Location(path, line, line, subject=entry.key) if path else Location("", 0, 0, subject=entry.key),
                 f"The baseline would let `{entry.rule}` come back to `{entry.path}`, where it is fixed.",
                 fix=self.fix("Remove the entry.", Edit(path, line, line, ""), safe=True) if path else None,
                 group="baseline",

@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from reviewer import ChangeRule, Edit, Finding, Location, Severity
-from reviewer.catalogue import family, names
-from reviewer.review import Review
-from reviewer.settings.loading import nearest
+from reviewer import Edit, Finding, Location, Severity, Tree
+from reviewer.core.rule_ids import family, names
+from reviewer.core.wording import nearest
+from reviewer.rule import Debt, DebtRule
+from reviewer.semantics.waivers import WAIVER, Waiver, waivers_in
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
-from reviewer.triage.debt import Debt, DebtRule
-from reviewer.triage.waivers import WAIVER, Waiver, waivers_in
 
 _COMMENTED_FILES = (".py", ".ipynb", *YAML_SUFFIXES, *MARKDOWN_SUFFIXES)
 
@@ -28,32 +27,27 @@ class UnusedWaiver(DebtRule):
     allows = ['hint = "# reviewer: ignore[no-such-rule] is only text here"']
 
     def check(self, debt: Debt) -> Iterator[Finding]:
-        review = debt.review
-        for path in review.head.focused(*_COMMENTED_FILES):
-            for waiver in waivers_in(path, review.head):
+        for path in debt.tree.focused(*_COMMENTED_FILES):
+            for waiver in waivers_in(path, debt.tree):
                 place = Location(path, waiver.line, waiver.line, subject=",".join(waiver.rules))
-                if unknown := _unknown_id(waiver, review):
-                    remedy = nearest(family(unknown), review.job.known_ids)
+                if unknown := _unknown_id(waiver, debt):
+                    remedy = nearest(family(unknown), debt.known_ids)
                     yield self.finding(place, f"This waiver does nothing, since no rule is named `{unknown}`; {remedy}")
-                elif waiver not in debt.used_waivers and all(_was_audited(name, path, review) for name in waiver.rules):
+                elif waiver not in debt.used_waivers and all(debt.was_audited(name, path) for name in waiver.rules):
                     yield self.finding(
                         place,
                         f"This waiver would hide a future `{', '.join(waiver.rules)}` finding, and hides none today.",
-                        fix=self.fix("Remove the waiver.", _removal(waiver, review), safe=True),
+                        fix=self.fix("Remove the waiver.", _removal(waiver, debt.tree), safe=True),
                     )
 
 
-def _unknown_id(waiver: Waiver, review: Review) -> str | None:
-    known = review.job.known_ids
+def _unknown_id(waiver: Waiver, debt: Debt) -> str | None:
+    known = debt.known_ids
     return next((name for name in waiver.rules if known and not any(names(family(name), one) for one in known)), None)
 
 
-def _was_audited(name: str, path: str, review: Review) -> bool:
-    return review.checked(name, path) and not isinstance(review.rules[family(name)], ChangeRule)
-
-
-def _removal(waiver: Waiver, review: Review) -> Edit | None:
-    source = review.head.source(waiver.path)
+def _removal(waiver: Waiver, tree: Tree) -> Edit | None:
+    source = tree.source(waiver.path)
     line = source.lines[waiver.line - 1] if source else ""
     found = list(WAIVER.finditer(line))
     if len(found) != 1 or "\r" in line or waiver.path.endswith(".ipynb"):

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from reviewer import Evidence, Finding, Severity, Tree
-from reviewer.analysis.facts import OUTLINE
-from reviewer.modules import Symbol
+from reviewer.facts.fact import OUTLINE
+from reviewer.semantics.modules import Symbol
 
 from ..calls.dependants import CrossFileRule, focus_and_dependants
 from ..calls.references import CALL, OF_SEVERAL_TYPES, Reference

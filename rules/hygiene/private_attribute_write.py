@@ -5,7 +5,7 @@ import libcst as cst
 from msgspec.structs import replace
 
 from reviewer import Evidence, Finding, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, string_value
-from reviewer.analysis.facts import OUTLINE
+from reviewer.facts.fact import OUTLINE
 from reviewer.tools.import_roots import module_name
 
 from ..calls.vocabulary import vocabulary

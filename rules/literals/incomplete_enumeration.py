@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Severity, Tree, is_test
-from reviewer.analysis.facts import OUTLINE
+from reviewer.facts.fact import OUTLINE
 from reviewer.tree import PYTHON
 
 from ..calls.dependants import CrossFileRule, focused_code

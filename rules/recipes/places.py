@@ -5,11 +5,11 @@ import re
 from collections import defaultdict
 
 from reviewer import Tree
-from reviewer.errors import ReviewerError
-from reviewer.modules import Modules
-from reviewer.recipes import Units
+from reviewer.core.errors import ReviewerError
 from reviewer.repo.paths import is_within, matches
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.modules import Modules
+from reviewer.semantics.units import Units
 
 from .commands import Command
 

@@ -19,10 +19,10 @@ from reviewer import (
     is_test,
     string_value,
 )
-from reviewer.modules import Modules
-from reviewer.recipes import Units
 from reviewer.repo.snapshot import parents
-from reviewer.requirements import Requirements
+from reviewer.semantics.modules import Modules
+from reviewer.semantics.requirements import Requirements
+from reviewer.semantics.units import Units
 from reviewer.syntax.python.scopes import imported_module
 
 from ..breaks.optional_imports import is_caught_by_a_caller

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
-from reviewer.recipes import Units
 from reviewer.repo.paths import matches
+from reviewer.semantics.units import Units
 
 _README = re.compile(r"readme(\.\w+)?", re.IGNORECASE)
 _SETTINGS = '[recipes]\nunits = ["recipes/*"]\nrequired-files = ["README.md"]\nreadme-mentions = ["export.py"]'

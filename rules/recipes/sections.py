@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from reviewer import Tree, is_test
-from reviewer.modules import EMPTY_BASES, Modules, Symbol
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.modules import EMPTY_BASES, Modules, Symbol
 
 
 class Sections:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from reviewer import Evidence, Tree
-from reviewer.modules import Gap, Modules
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.modules import Gap, Modules
 
 from .mentions import Mentions, Reference
 from .places import Places

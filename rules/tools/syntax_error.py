@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from reviewer import Evidence, Finding, Location, RepositoryRule, Severity, Tree
-from reviewer.analysis.extraction import Failure
-from reviewer.analysis.facts import OUTLINE
+from reviewer.facts.extraction import Failure
+from reviewer.facts.fact import OUTLINE
 from reviewer.tools import ruff
 from reviewer.tools.programs import ToolError
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Fact, PythonFile, Tree
-from reviewer.modules import makes_names
+from reviewer.semantics.modules import makes_names
 from reviewer.tools.ruff import Diagnostic
 
 from ..breaks.injected_names import is_injected, is_made_a_builtin

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reviewer import Tree
 from reviewer.repo.snapshot import parents
-from reviewer.requirements import Requirements
+from reviewer.semantics.requirements import Requirements
 
 _FLOOR = re.compile(r"[\s(]*(?:={1,3}|>=?|~=?|\^)?\s*v?(\d{1,4})(?:\.(\d{1,4}))?")
 

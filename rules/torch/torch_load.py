@@ -19,7 +19,7 @@ from reviewer import (
     keyword_argument,
     string_value,
 )
-from reviewer.requirements import may_declare_requirements
+from reviewer.semantics.requirements import may_declare_requirements
 from reviewer.tree import PYTHON
 
 from ..calls.keywords import add_keyword

@@ -3,13 +3,13 @@ import dataclasses
 import pytest
 
 from reviewer.checks import Failure, PullRequest, custom_checks, pre_merge_checks, with_answer
-from reviewer.errors import ReviewerError
-from reviewer.findings import NOWHERE
-from reviewer.jobs import Options, commits_job, job_for
-from reviewer.pipeline import run
+from reviewer.core.errors import ReviewerError
+from reviewer.core.findings import NOWHERE
+from reviewer.engine.jobs import Options, commits_job, job_for
+from reviewer.engine.pipeline import run
+from reviewer.engine.review import Review
 from reviewer.repo.repository import Repository
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Review
 from reviewer.settings.loading import parse_settings
 
 GOOD = PullRequest("Clip gradients before the step", "Large batches diverged because the norm was never clipped.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewer.catalogue import built_in_rules
+from reviewer.engine.catalogue import built_in_rules
 from tests.support.project import reviewer
 from tests.support.samples import CLEAN, ONLY_LOADS, UNSAFE
 

@@ -4,11 +4,11 @@ import textwrap
 
 from msgspec.structs import replace
 
-from reviewer.catalogue import built_in_rules
-from reviewer.edits import compatible, fixed_files
-from reviewer.pipeline import run
+from reviewer.engine.catalogue import built_in_rules
+from reviewer.engine.pipeline import run
+from reviewer.engine.review import Job, Review
+from reviewer.repo.edits import compatible, fixed_files
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Job, Review
 from reviewer.settings.loading import settings_in
 
 

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from reviewer.catalogue import built_in_rules
 from reviewer.configs.composer import Composer
-from reviewer.edits import compatible, fixed_files
+from reviewer.engine.catalogue import built_in_rules
+from reviewer.repo.edits import compatible, fixed_files
 from tests.configs.composing import by_hydra, by_omegaconf, composer_of, tree_of, typed
 from tests.configs.random_trees import hydra_tree, path_tree
 

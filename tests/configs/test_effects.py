@@ -2,8 +2,8 @@ import pytest
 
 from reviewer.configs.comparison import Comparison
 from reviewer.configs.effects import config_effects
+from reviewer.engine.review import Job, Review
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Job, Review
 from reviewer.settings.schema import Settings
 
 RECIPES = {

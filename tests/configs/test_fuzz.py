@@ -7,13 +7,13 @@ import yaml
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from reviewer.checks.walkthrough.codeowners import owners_of, read_codeowners
 from reviewer.configs.effects import config_effects
 from reviewer.configs.references import references_in
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
 from reviewer.syntax.yaml import read_yaml
-from reviewer.walkthrough.codeowners import owners_of, read_codeowners
 from tests.configs.checking import Checked
 from tests.configs.composing import typed
 from tests.configs.random_trees import hydra_tree, path_tree

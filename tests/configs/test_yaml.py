@@ -1,7 +1,7 @@
 import pytest
 from omegaconf import OmegaConf
 
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
 from reviewer.syntax.source import Source
 from reviewer.syntax.yaml import read_yaml
 from reviewer.syntax.yaml_nodes import same

@@ -6,11 +6,12 @@ import time
 
 import pytest
 
-from reviewer import PythonRule, RepositoryRule, limits
-from reviewer.catalogue import built_in_rules
-from reviewer.pipeline import run
+from reviewer import PythonRule, RepositoryRule
+from reviewer.core import limits
+from reviewer.engine.catalogue import built_in_rules
+from reviewer.engine.pipeline import run
+from reviewer.engine.review import Job, Review
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Job, Review
 from reviewer.settings.schema import Settings
 from tests.support.samples import CLEAN, ONLY_LOADS, UNSAFE, load_at
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from reviewer import limits
-from reviewer.analysis.cache import Cache
-from reviewer.analysis.workers import Workers
+from reviewer.core import limits
+from reviewer.facts.cache import Cache
+from reviewer.facts.workers import Workers
 from reviewer.tools import ruff
 from tests.support.samples import CLEAN, ONLY_LOADS, UNSAFE, load_at
 

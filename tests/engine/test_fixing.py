@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from reviewer import Edit, Fix, PythonRule
-from reviewer.edits import apply_edits, compatible
-from reviewer.errors import ReviewerError
-from reviewer.fixing import fix_all
+from reviewer.core.errors import ReviewerError
+from reviewer.engine.fixing import fix_all
+from reviewer.engine.review import Job, Review
 from reviewer.repo import writing
+from reviewer.repo.edits import apply_edits, compatible
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Job, Review
 from reviewer.settings.schema import Settings
 from tests.support.samples import CLEAN, ONLY_LOADS, UNSAFE
 

@@ -1,9 +1,9 @@
 import pytest
 
-from reviewer.modules import Modules
-from reviewer.recipes import Units
 from reviewer.repo.snapshot import Snapshot
-from reviewer.requirements import Requirements
+from reviewer.semantics.modules import Modules
+from reviewer.semantics.requirements import Requirements
+from reviewer.semantics.units import Units
 from reviewer.settings.loading import settings_in
 from reviewer.tree import Tree
 

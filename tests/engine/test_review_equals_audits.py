@@ -9,15 +9,15 @@ import pytest
 from msgspec.structs import replace
 
 from reviewer import ChangeRule
-from reviewer.catalogue import built_in_rules
-from reviewer.examples import example_text
-from reviewer.pipeline import run
+from reviewer.engine.catalogue import built_in_rules
+from reviewer.engine.examples import example_text
+from reviewer.engine.pipeline import run
+from reviewer.engine.review import Job, Review
+from reviewer.engine.triage.matching import Known, pairs
 from reviewer.repo.diff import compare
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Job, Review
+from reviewer.rule import DebtRule
 from reviewer.settings.loading import settings_in
-from reviewer.triage.debt import DebtRule
-from reviewer.triage.matching import Known, pairs
 
 RULES = [rule for rule in built_in_rules() if not isinstance(rule, ChangeRule | DebtRule)]
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from reviewer import Finding, Location, Severity
-from reviewer.triage.matching import Known, pairs
+from reviewer.engine.triage.matching import Known, pairs
 from tests.support.samples import CLEAN, ONLY_LOADS, UNSAFE, load_at
 
 

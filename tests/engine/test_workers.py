@@ -1,7 +1,7 @@
 import os
 from contextlib import closing
 
-from reviewer.analysis.workers import Workers
+from reviewer.facts.workers import Workers
 
 
 def test_a_worker_does_not_hold_a_pipe_of_its_parent_open():

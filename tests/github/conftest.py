@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import jinja2
 import pytest
 
+from reviewer.core.templating import template_environment
 from reviewer.github import client
 from reviewer.report import markdown_writer
-from reviewer.templating import template_environment
 from tests.github.pull import Pull
 from tests.github.schemas import load_schemas
 from tests.github.server import GitHub

@@ -6,7 +6,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from reviewer.findings import Location
+from reviewer.core.findings import Location
 from reviewer.report.escaping import code, fenced, first_sentence, for_log, paragraphs, prose
 from reviewer.report.github import annotation
 

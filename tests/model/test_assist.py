@@ -5,15 +5,15 @@ from pathlib import Path
 import pytest
 
 from reviewer.checks import pre_merge_checks
-from reviewer.findings import Evidence, Location
-from reviewer.jobs import Options, commits_job, opened
+from reviewer.core.findings import Evidence, Location
+from reviewer.engine.jobs import Options, commits_job, opened
+from reviewer.engine.pipeline import run
 from reviewer.model.additions import propose
 from reviewer.model.assist import answer, describe
 from reviewer.model.assistant import Assistant
 from reviewer.model.errors import ModelError
 from reviewer.model.options import ModelOptions
 from reviewer.model.stages import stages_for
-from reviewer.pipeline import run
 from reviewer.repo.repository import Repository
 from tests.model.messages_server import KEY, error, submit
 from tests.model.scenes import BATCHES, FLOOR, FLOORED

@@ -5,11 +5,11 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from reviewer.findings import NOWHERE, Edit, Evidence, Finding, Fix, Gate, Location, Report, Severity, Skipped
-from reviewer.jobs import Options, job_for
+from reviewer.core.findings import NOWHERE, Edit, Evidence, Finding, Fix, Gate, Location, Report, Severity, Skipped
+from reviewer.engine.jobs import Options, job_for
+from reviewer.engine.review import Review
 from reviewer.repo.snapshot import Snapshot
 from reviewer.report import html
-from reviewer.review import Review
 
 QUIET_BROWSER = [
     "--disable-gpu",

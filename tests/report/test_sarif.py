@@ -6,11 +6,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from reviewer.findings import NOWHERE, Edit, Evidence, Finding, Fix, Location, Report, Severity, Skipped
-from reviewer.jobs import Options, job_for
+from reviewer.core.findings import NOWHERE, Edit, Evidence, Finding, Fix, Location, Report, Severity, Skipped
+from reviewer.engine.jobs import Options, job_for
+from reviewer.engine.review import Review
 from reviewer.repo.snapshot import Snapshot
 from reviewer.report import sarif
-from reviewer.review import Review
 
 SCHEMA = json.loads((Path(__file__).parent / "sarif-schema/sarif-2.1.0-rtm.5.json").read_bytes())
 BAD_DEVICE = "import torch\ntorch.cuda.set_device(torch.distributed.get_rank())\n"

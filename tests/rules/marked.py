@@ -3,9 +3,9 @@
 import re
 import textwrap
 
-from reviewer.edits import compatible, fixed_files
-from reviewer.jobs import Options, job_for, opened
-from reviewer.pipeline import run
+from reviewer.engine.jobs import Options, job_for, opened
+from reviewer.engine.pipeline import run
+from reviewer.repo.edits import compatible, fixed_files
 from reviewer.repo.snapshot import Snapshot
 
 

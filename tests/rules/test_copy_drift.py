@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from reviewer.copies.maps import MAPS, likely_map
-from reviewer.edits import fixed_files, whole_fix
-from reviewer.jobs import Options, job_for
-from reviewer.pipeline import run
+from reviewer.engine.jobs import Options, job_for
+from reviewer.engine.pipeline import run
+from reviewer.engine.review import Review
+from reviewer.repo.edits import fixed_files, whole_fix
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Review
+from reviewer.semantics.copies.maps import MAPS, likely_map
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source
 

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from reviewer.edits import apply_edits
+from reviewer.repo.edits import apply_edits
 from reviewer.rules.arithmetic.divisibility import Divisibility
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source

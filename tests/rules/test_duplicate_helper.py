@@ -5,10 +5,10 @@ from collections import Counter
 
 import pytest
 
-from reviewer.jobs import Options, job_for
-from reviewer.pipeline import run
+from reviewer.engine.jobs import Options, job_for
+from reviewer.engine.pipeline import run
+from reviewer.engine.review import Review
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Review
 from reviewer.rules.copies.functions import FUNCTIONS
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source

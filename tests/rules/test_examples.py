@@ -1,7 +1,7 @@
 import pytest
 
-from reviewer.catalogue import built_in_rules
-from reviewer.examples import failing_examples
+from reviewer.engine.catalogue import built_in_rules
+from reviewer.engine.examples import failing_examples
 
 
 @pytest.mark.parametrize("rule", built_in_rules(), ids=lambda rule: rule.id)

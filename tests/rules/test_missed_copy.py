@@ -2,11 +2,11 @@ import textwrap
 
 import pytest
 
-from reviewer.edits import fixed_files, whole_fix
-from reviewer.jobs import Options, job_for
-from reviewer.pipeline import run
+from reviewer.engine.jobs import Options, job_for
+from reviewer.engine.pipeline import run
+from reviewer.engine.review import Review
+from reviewer.repo.edits import fixed_files, whole_fix
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Review
 
 OLD = '''\
 def restore(loader, folder, rank):

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewer.edits import apply_edits
+from reviewer.repo.edits import apply_edits
 from reviewer.rules.torch.torch_load import TorchLoad
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from reviewer.cli.main import reviewer as root_command
-from reviewer.findings import Usage
+from reviewer.core.findings import Usage
 from reviewer.github.commands import Verb
 from tests.support.project import reviewer
 

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source
 from tests.support.samples import ONLY_LOADS

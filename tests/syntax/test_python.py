@@ -8,7 +8,7 @@ import libcst as cst
 import pytest
 
 import reviewer
-from reviewer.errors import UnreadableError
+from reviewer.core.errors import UnreadableError
 from reviewer.syntax.python.outline import outline_of
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewer.jobs import Options, job_for, opened
+from reviewer.engine.jobs import Options, job_for, opened
 from reviewer.repo.snapshot import Snapshot
 from reviewer.tools.pydocstyle import adopted_convention
 

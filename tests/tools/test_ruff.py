@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from reviewer.edits import compatible, fixed_files
-from reviewer.jobs import Options, job_for, opened
-from reviewer.pipeline import run
+from reviewer.engine.jobs import Options, job_for, opened
+from reviewer.engine.pipeline import run
+from reviewer.repo.edits import compatible, fixed_files
 from reviewer.repo.snapshot import Snapshot
 from reviewer.tools.programs import version_of
 

@@ -1,12 +1,12 @@
 import pytest
 
-from reviewer.findings import Report
-from reviewer.jobs import Options, commits_job, job_for, opened
+from reviewer.checks.walkthrough import Walkthrough, walkthrough
+from reviewer.checks.walkthrough.codeowners import owners_of, read_codeowners
+from reviewer.core.findings import Report
+from reviewer.engine.jobs import Options, commits_job, job_for, opened
+from reviewer.engine.review import Review
 from reviewer.repo.repository import Repository
 from reviewer.repo.snapshot import Snapshot
-from reviewer.review import Review
-from reviewer.walkthrough import Walkthrough, walkthrough
-from reviewer.walkthrough.codeowners import owners_of, read_codeowners
 from tests.support.project import Project
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import libcst as cst
 
-from reviewer.findings import Edit, Evidence, Location
+from reviewer.core.findings import Edit, Evidence, Location
 from reviewer.syntax.python.nodes import dotted_name
 from reviewer.syntax.python.scopes import Scopes
 from reviewer.syntax.python.tree import SyntaxTree

@@ -5,8 +5,8 @@ import sys
 
 import libcst as cst
 
-from reviewer import limits
-from reviewer.errors import UnreadableError
+from reviewer.core import limits
+from reviewer.core.errors import UnreadableError
 from reviewer.syntax.notebook import code_cells
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.shortcuts import take_shortcuts

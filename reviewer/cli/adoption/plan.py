@@ -1,0 +1,119 @@
+"""The files that adopting the tool takes, and what is to become of each."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewer.cli.adoption.pre_commit import with_hook
+from reviewer.cli.adoption.survey import Survey
+from reviewer.core.errors import UnreadableError
+from reviewer.core.templating import template_environment
+from reviewer.core.wording import counted, printable
+from reviewer.repo.git import Git
+from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_toml
+from reviewer.tools.policy import PRE_COMMIT_CONFIG
+from reviewer.tree import Tree
+
+WORKFLOW = ".github/workflows/reviewer.yml"
+UNKNOWN_ACTION = "OWNER/reviewer@v1"
+
+
+class Step(NamedTuple):
+    """`data` is the file's whole new content, or None if it is left alone. `text` is what to show of it."""
+
+    path: str
+    heading: str
+    text: str = ""
+    data: bytes | None = None
+
+
+class Workflow(NamedTuple):
+    """The Action that the workflow uses, as OWNER/REPO@REF if it is known, and the branch that fills the cache."""
+
+    action: str | None
+    branch: str
+
+
+def default_branch(git: Git | None) -> str:
+    """The branch that pull requests are merged into, if its name can stand in YAML as it is; else `main`."""
+    if git is None:
+        return "main"
+    named = (git.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD") or "").removeprefix("origin/")
+    if re.fullmatch(r"[A-Za-z][\w./-]*", named):
+        return named
+    return "master" if git.commit("master") and not git.commit("main") else "main"
+
+
+def plan(root: Path, tree: Tree, found: Survey, workflow: Workflow) -> list[Step]:
+    """The settings, the workflow and the hook. What stands on disk decides, whether git tracks it or not."""
+    return [_settings(root, tree, found), _workflow(root, workflow), _hook(root, workflow.action)]
+
+
+def _settings(root: Path, tree: Tree, found: Survey) -> Step:
+    if _has_settings_in_pyproject(tree):
+        return Step(PYPROJECT, "left alone, since it has [tool.reviewer]")
+    return _new_file(root, SETTINGS_FILE, _rendered("reviewer.toml", found=found))
+
+
+def _has_settings_in_pyproject(tree: Tree) -> bool:
+    try:
+        tools = parse_toml(tree.snapshot.read(tree.snapshot.resolve(PYPROJECT) or "")).get("tool")
+    except UnreadableError:
+        return False
+    return isinstance(tools, dict) and "reviewer" in tools
+
+
+def _workflow(root: Path, workflow: Workflow) -> Step:
+    other_spelling = WORKFLOW.replace(".yml", ".yaml")
+    path = other_spelling if os.path.lexists(root / other_spelling) else WORKFLOW
+    return _new_file(
+        root, path, _rendered("workflow.yml", action=workflow.action or UNKNOWN_ACTION, branch=workflow.branch)
+    )
+
+
+def _hook_entry(action: str | None) -> str:
+    """With no repository to install from, pre-commit can only run the `reviewer` that is on the PATH."""
+    if action is None:
+        return _rendered("local-hook.yaml")
+    source, _, ref = action.partition("@")
+    # Unquoted, YAML would read a tag such as 1.10 as a number.
+    rev = ref if re.fullmatch(r"v\d[\w.-]*", ref) else f'"{ref}"'
+    return _rendered("hook.yaml", repository="/".join(source.split("/")[:2]), rev=rev)
+
+
+def _hook(root: Path, action: str | None) -> Step:
+    file, entry = root / PRE_COMMIT_CONFIG, _hook_entry(action)
+    try:
+        if file.is_symlink() or (file.exists() and not file.is_file()):
+            raise UnreadableError("it is not a regular file")
+        data = with_hook(file.read_bytes() if file.exists() else b"", entry)
+    except UnreadableError as error:
+        return Step(PRE_COMMIT_CONFIG, f"left alone, since {error}; add this to `repos` by hand", entry)
+    if data is None:
+        return Step(PRE_COMMIT_CONFIG, "left alone, since it has the hook")
+    if file.exists():
+        return Step(PRE_COMMIT_CONFIG, "gains this entry in `repos`", entry, data)
+    return Step(PRE_COMMIT_CONFIG, "new", data.decode(), data)
+
+
+def _new_file(root: Path, path: str, text: str) -> Step:
+    file = root / path
+    if os.path.lexists(file):
+        return Step(path, "left alone, since it exists")
+    if file.resolve() != file:
+        return Step(path, "left alone, since its folder is behind a link; write this by hand", text)
+    return Step(path, "new", text, text.encode())
+
+
+def _rendered(name: str, **values: object) -> str:
+    environment = template_environment()
+    environment.keep_trailing_newline = True
+    environment.filters |= {"toml": _toml_string, "printable": printable, "counted": counted}
+    return environment.get_template(f"init/{name}.j2").render(values)
+
+
+def _toml_string(text: str) -> str:
+    """JSON's escapes are TOML's too. A byte that is not Unicode becomes `?`, a pattern's wildcard."""
+    return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False).replace("\x7f", "\\u007f")

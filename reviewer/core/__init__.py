@@ -1,0 +1,1 @@
+"""What every layer shares: findings, errors, limits and wording."""

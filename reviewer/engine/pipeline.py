@@ -1,0 +1,42 @@
+"""snapshots -> parsed files -> rules and tools -> triage -> model -> report."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from reviewer.configs.effects import config_effects
+from reviewer.core.findings import Report
+from reviewer.core.rule_ids import family
+from reviewer.engine.checking import check_change, check_tree, guarded
+from reviewer.engine.reading import read_python
+from reviewer.engine.review import Review
+from reviewer.engine.triage.admission import add_new, skips, triage
+from reviewer.engine.triage.gate import gate_for
+from reviewer.engine.triage.grouping import worst_first
+from reviewer.engine.triage.notices import policy_notices
+
+
+def run(review: Review) -> Report:
+    """Carry out a review or an audit."""
+    rules, change = review.job.rules, review.change
+    read_python([review.head, change.base] if change else [review.head], rules)
+    at_head = check_tree(review.head, rules)
+    # What a rule finds at base matters only if it found something at head.
+    heard = {family(finding.rule) for finding in at_head}
+    at_base = check_tree(change.base, [rule for rule in rules if rule.id in heard]) if change and heard else []
+    report = triage(review, at_head, at_base)
+    if change:
+        report = add_new(report, review, check_change(change, rules))
+        effects = guarded("config-effects", [change.head, change.base], lambda: config_effects(change))
+        report = replace(report, notices=(*policy_notices(change), *effects))
+    report = replace(report, skipped=skips(review))
+    for stage in review.job.stages:
+        report = stage(review, report)
+    report = replace(report, findings=worst_first(review.shown(report.findings)))
+    return replace(report, gate=gate_for(report, review.settings))
+
+
+def review_edits(review: Review, files: Mapping[str, bytes | None]) -> Report:
+    """What the rules would say of a further change that writes these files, such as a proposed fix."""
+    head = review.job.head
+    return run(review.with_job(base=head, head=head.overlay(files), stages=(), paths=(), left_out=()))

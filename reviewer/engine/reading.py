@@ -1,0 +1,59 @@
+"""Reading the Python files before any rule runs, and listing what cannot be read."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from reviewer.core.findings import Skipped
+from reviewer.facts.analyser import Request
+from reviewer.facts.fact import OUTLINE, Fact
+from reviewer.repo.paths import is_test
+from reviewer.rule import PythonRule, Rule
+from reviewer.tree import PYTHON, Change, Tree
+
+
+def read_python(trees: Sequence[Tree], rules: Sequence[Rule]) -> None:
+    """Parse each Python file in focus once, for all the rules together."""
+    analyser, of_tests = trees[0].analyser, [rule for rule in rules if rule.checks_tests]
+    analyser.companions = [fact for rule in rules for fact in rule.facts]
+    analyser.companions_in_tests = [fact for rule in of_tests for fact in rule.facts]
+    in_code, in_tests = _file_facts(rules), _file_facts(of_tests)
+    paths = [(tree.snapshot, path) for tree in trees if _reads_python(tree, rules) for path in tree.focused(*PYTHON)]
+    analyser.answer([Request(snapshot, path, in_tests if is_test(path) else in_code) for snapshot, path in paths])
+
+
+def list_unread(tree: Tree, rules: Sequence[Rule]) -> None:
+    """List as skipped the files and folders that no rule will see."""
+    if _reads_python(tree, rules):
+        outlines = tree.facts(OUTLINE, tree.focused(*PYTHON))
+        tree.skipped += [Skipped(path, outline.unread) for path, outline in outlines.items() if outline.unread]
+    tree.skipped += [
+        Skipped(path, "this folder cannot be opened")
+        for path, entry in tree.snapshot.entries.items()
+        if entry.kind == "unlisted"
+    ]
+    if tree.change and tree is tree.change.head:
+        tree.skipped += [
+            Skipped(path, "it is a link to no Python file of this tree") for path in _stray_links(tree.change)
+        ]
+
+
+def _file_facts(rules: Sequence[Rule]) -> list[Fact[Any]]:
+    return [OUTLINE, *(rule.as_fact for rule in rules if isinstance(rule, PythonRule))]
+
+
+def _reads_python(tree: Tree, rules: Sequence[Rule]) -> bool:
+    return tree.focus is not None or any(isinstance(rule, PythonRule) for rule in rules)
+
+
+def _stray_links(change: Change) -> Iterator[str]:
+    """Modules that the change turned into links, or added as links, whose code no rule will see."""
+    base, head = change.base.snapshot, change.head.snapshot
+    for path, entry in head.entries.items():
+        if (
+            entry.kind == "link"
+            and path.endswith(".py")
+            and (path not in base.entries or base.entries[path].blob != entry.blob)
+        ):
+            target = head.resolve(path) or ""
+            if not (target in head and target.endswith(".py")):
+                yield path

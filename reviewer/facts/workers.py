@@ -1,0 +1,137 @@
+"""Worker processes that survive a parser's crash and name the file that caused it.
+
+The standard pools cannot say which task killed a worker, nor stop one that runs too long.
+"""
+
+import contextlib
+import faulthandler
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from reviewer.core import limits
+
+Label = TypeVar("Label")
+
+_MOST_WORKERS = 8
+
+
+class Lost(NamedTuple):
+    """A task whose worker crashed or ran out of time."""
+
+    reason: str
+
+
+class _Worker:
+    def __init__(self, work: Callable[..., Any]) -> None:
+        # Forking skips the imports, but only Linux forks safely.
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs, work), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.connection.close()
+
+
+class Workers:
+    """A pool that calls `work`. Processes start when first needed and last until `close`."""
+
+    def __init__(self, work: Callable[..., Any]) -> None:
+        self._work = work
+        self._idle: list[_Worker] = []
+
+    def run(self, tasks: Iterable[tuple[Label, tuple[Any, ...]]]) -> Iterator[tuple[Label, Any]]:
+        """Yield each task's label with `work(*arguments)`, or with Lost, as results arrive."""
+        pending = iter(tasks)
+        busy: dict[_Worker, tuple[Label, float]] = {}
+        size = _usable_cores()
+        task = next(pending, None)
+        try:
+            while task or busy:
+                while task and len(busy) < size:
+                    worker = self._idle.pop() if self._idle else _Worker(self._work)
+                    busy[worker] = task[0], time.monotonic() + limits.SECONDS_PER_FILE
+                    with contextlib.suppress(OSError):
+                        worker.connection.send(task[1])
+                    task = next(pending, None)
+                patience = min(deadline for _, deadline in busy.values()) - time.monotonic()
+                ready = wait([worker.connection for worker in busy], max(patience, 0))
+                for worker, (label, deadline) in list(busy.items()):
+                    if worker.connection in ready or time.monotonic() >= deadline:
+                        result = _collect(worker)
+                        del busy[worker]
+                        if not isinstance(result, Lost):
+                            self._idle.append(worker)
+                        yield label, result
+        finally:
+            for worker in busy:
+                worker.stop()
+
+    def close(self) -> None:
+        """Stop every process."""
+        while self._idle:
+            self._idle.pop().stop()
+
+
+def _collect(worker: _Worker) -> Any:
+    try:
+        if worker.connection.poll():
+            return worker.connection.recv()
+        lost = Lost(f"it took longer than the limit of {limits.SECONDS_PER_FILE} seconds")
+    except (EOFError, OSError):
+        lost = Lost("it crashed the parser: it is nested too deeply or needs too much memory")
+    worker.stop()
+    return lost
+
+
+def _usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(cores, _MOST_WORKERS)
+
+
+def _serve(connection: Connection, work: Callable[..., Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A crash is reported by the parent; the parser's own last words would only confuse.
+    faulthandler.disable()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    os.dup2(2, 1)
+    parent = multiprocessing.parent_process()
+    assert parent
+    if sys.platform == "linux":
+        _close_inherited_files(keep=(connection.fileno(), parent.sentinel))
+        _limit_memory()
+    # Collecting while a tree of a million objects is being built more than doubles the parse time.
+    gc.disable()
+    gc.freeze()
+    with contextlib.suppress(EOFError, OSError):
+        while parent.sentinel not in wait([connection, parent.sentinel]):
+            connection.send(work(*connection.recv()))
+            gc.collect()
+
+
+def _close_inherited_files(keep: tuple[int, ...]) -> None:
+    """A pipe that another thread was opening at the fork would otherwise never reach its end."""
+    for entry in Path("/proc/self/fd").glob("*"):
+        if int(entry.name) not in (0, 1, 2, *keep):
+            with contextlib.suppress(OSError):
+                os.close(int(entry.name))
+
+
+def _limit_memory() -> None:
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with contextlib.suppress(OSError, ValueError):
+        inherited = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (inherited + limits.WORKER_MEMORY_BYTES,) * 2)

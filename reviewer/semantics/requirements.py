@@ -1,0 +1,173 @@
+"""The packages that a tree requires, in the spelling of pip, setuptools, Poetry, Pipenv or conda."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from reviewer.core.errors import UnreadableError
+from reviewer.settings.loading import parse_toml
+from reviewer.syntax.source import Source
+from reviewer.tree import Tree
+
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:environment|conda)[^/]*\.ya?ml"
+    r"|requirements/[^/]+\.(?:txt|in)|[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in))$"
+)
+_MANIFEST_SUFFIXES = (".toml", "setup.py", "setup.cfg", "Pipfile", ".yml", ".yaml", ".txt", ".in")
+_INCLUDE = re.compile(r"\s*(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)")
+# `packaging` reads only pip's spelling, and this also takes conda's.
+_ENTRY = re.compile(
+    r"""(?:install_requires\s*=\s*|-\s+["']?)?              # an entry of setup.cfg or of a YAML list
+    (?!install_requires)
+    (?:[\w-]+::)?(?P<name>\w[\w.-]*)(?:\s*\[[^]]*])?        # channel, name and extras
+    (?P<bounds>\s*[<>=!~(@].*|\s+[\d\\].*)?""",
+    re.VERBOSE,
+)
+_BOUNDED = re.compile(r"\(?([<>]|[=~!]=)")
+_INSTALL_REQUIRES = re.compile(r"""install_requires[ \t]*=[ \t]*(?:\[(?:"[^"]*"|'[^']*'|[^]"'])*|.*(?:\n[ \t]+.*)*)""")
+_OWN_NAME = re.compile(r"""\bname\s*=\s*["']?([\w.-]+)""")
+_MAIN_TABLES = ("project.dependencies", "tool.poetry.dependencies", "packages")
+_OPTIONAL_TABLES = ("project.optional-dependencies", "dependency-groups", "tool.poetry.group")
+
+
+class Requirement(NamedTuple):
+    """`name` is spelled as an import. `bounds` is what follows it, and an optional one is in an extra or a group."""
+
+    name: str
+    bounds: str
+    path: str
+    line: int
+    is_optional: bool = False
+
+
+def is_root_manifest(path: str) -> bool:
+    """Whether a file is one in which the root project names its requirements."""
+    return _MANIFEST.match(path) is not None
+
+
+def may_declare_requirements(path: str) -> bool:
+    """Whether a file is a list of requirements, or could be included by one."""
+    return path.endswith((".txt", ".in")) or _MANIFEST.search(path) is not None
+
+
+class Requirements:
+    """Get one with `tree.shared(Requirements)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._manifests: defaultdict[str, list[str]] = defaultdict(list)
+        self._declared = cache(lambda path: list(self._read(path, set())))
+        self._documents = cache(_document)
+        for path in sorted(path for path in tree.snapshot.entries if path.endswith(_MANIFEST_SUFFIXES)):
+            if manifest := _MANIFEST.search(path):
+                self._manifests[path[: manifest.start()]].append(path)
+
+    def manifests(self, folder: str) -> list[str]:
+        """The files in which a folder names its requirements."""
+        return self._manifests.get(folder, [])
+
+    def declared_in(self, manifest: str) -> list[Requirement]:
+        """What a file requires, with the files that it includes."""
+        return self._declared(manifest)
+
+    @cached_property
+    def third_party(self) -> set[str]:
+        """The distributions that any folder requires and that none makes."""
+        manifests = [path for paths in self._manifests.values() for path in paths]
+        made = {_as_import(name) for path in manifests for name in self._made_by(path)}
+        return {one.name for path in manifests for one in self.declared_in(path)} - made
+
+    def _made_by(self, manifest: str) -> list[str]:
+        if not manifest.endswith((".toml", ".py", ".cfg")) or (source := self._tree.source(manifest)) is None:
+            return []
+        if manifest.endswith(".toml"):
+            return [str(_at(self._documents(source), key) or "") for key in ("project.name", "tool.poetry.name")]
+        return _OWN_NAME.findall(source.text)
+
+    def _read(self, written: str, seen: set[str]) -> Iterator[Requirement]:
+        path = self._tree.snapshot.resolve(written)
+        if path is None or path in seen or (source := self._tree.source(path)) is None:
+            return
+        seen.add(path)
+        if path.endswith((".toml", "Pipfile")):
+            yield from _in_toml(self._documents(source), source)
+        elif path.endswith((".py", ".cfg")):
+            yield from _in_setuptools(source)
+        else:
+            for number, code in _lines(source):
+                if included := _INCLUDE.match(code):
+                    yield from self._read(posixpath.join(posixpath.dirname(path), included[1]), seen)
+                yield from (Requirement(name, bounds, path, number) for name, bounds in _parsed(code))
+
+
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    """The lines without comments. pip also ends a line at a lone CR, which git does not."""
+    for number, line in enumerate(source.lines, 1):
+        yield from ((number, part.partition("#")[0]) for part in line.split("\r"))
+
+
+def _in_setuptools(source: Source) -> Iterator[Requirement]:
+    """Most words here are no requirements: only those under `install_requires`, or with a version."""
+    lists = [tuple(map(source.line_at, match.span())) for match in _INSTALL_REQUIRES.finditer(source.text)]
+    for number, code in _lines(source):
+        for entry in re.findall(r"""["']([^"']+)["']""", code) if source.path.endswith(".py") else [code]:
+            for name, bounds in _parsed(entry):
+                if _BOUNDED.match(bounds) or any(first <= number <= last for first, last in lists):
+                    yield Requirement(name, bounds, source.path, number)
+
+
+def _document(source: Source) -> dict[str, Any]:
+    try:
+        return parse_toml(source.text.encode())
+    except UnreadableError:
+        return {}
+
+
+def _in_toml(document: dict[str, Any], source: Source) -> Iterator[Requirement]:
+    for table in (*_MAIN_TABLES, *_OPTIONAL_TABLES):
+        for entry, spellings in _entries(_at(document, table)):
+            start = next((at for at in map(source.text.find, spellings) if at >= 0), 0)
+            for name, bounds in _parsed(entry):
+                yield Requirement(name, bounds, source.path, source.line_at(start + 1), table in _OPTIONAL_TABLES)
+
+
+def _at(value: Any, dotted_key: str) -> Any:
+    for key in dotted_key.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _entries(value: Any) -> Iterator[tuple[str, list[str]]]:
+    """The requirements below a table as pip spells them, each with the ways in which the file may write it."""
+    if isinstance(value, list):
+        yield from ((one, [f'"{one}"', f"'{one}'", one.partition(";")[0]]) for one in value if isinstance(one, str))
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            if versions := _versions(inner):
+                yield from ((f"{key} ({version})", [f"\n{key} ", f"\n{key}=", key]) for version in versions)
+            else:
+                yield from _entries(inner)
+
+
+def _versions(value: Any) -> list[str]:
+    """What Poetry or Pipenv allows of a package. None if the value is no such thing, but an extra or a group."""
+    if isinstance(value, str):
+        return [value]
+    pins = value if isinstance(value, list) else [value]
+    sources = (
+        pin for pin in pins if isinstance(pin, dict) and not pin.keys().isdisjoint(("version", "git", "url", "path"))
+    )
+    return [str(pin.get("version", "")) for pin in sources]
+
+
+def _parsed(entry: str) -> list[tuple[str, str]]:
+    """The name and bounds, if this is a requirement."""
+    found = _ENTRY.fullmatch(entry.partition(";")[0].strip())
+    return [(_as_import(found["name"]), (found["bounds"] or "").strip())] if found else []
+
+
+def _as_import(name: str) -> str:
+    return re.sub(r"[-.]", "_", name.lower())
