@@ -4,11 +4,11 @@ from functools import partial
 import libcst as cst
 
 from reviewer import Change, ChangeRule, Finding, PythonFile, dotted_name, is_test
+from reviewer.semantics.flow.branches import LOOPS, on_every_path
 from reviewer.syntax.python.scopes import Binding
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic
 
-from ..flow.branches import LOOPS, on_every_path
 from .exits import is_endless, never_returns
 from .sites import ReadsSites, Site, expects, innermost
 

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Evidence, Finding, Location, PythonFile, Severity
+from reviewer.semantics.flow.branches import conditions, exclusive
+from reviewer.semantics.flow.names import attribute_writes, reads, variables_in, words_of
 from reviewer.syntax.python.outline import Parameter
 
-from ..flow.branches import conditions, exclusive
-from ..flow.names import attribute_writes, reads, variables_in, words_of
 from .binding import BoundCall
 from .call_rule import CallRule
 from .keywords import add_keyword

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Finding, Fix, PythonFile, Severity
+from reviewer.semantics.flow.names import quoted, words_of
 from reviewer.syntax.python.outline import Parameter
 
-from ..flow.names import quoted, words_of
 from .binding import BoundCall
 from .call_rule import CallRule
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from reviewer import Change, Finding, Location, RepositoryRule, Tree, is_test
 from reviewer.facts.fact import OUTLINE
+from reviewer.semantics.flow.names import words_of
 from reviewer.tools.import_scan import imports_by_path
 from reviewer.tree import PYTHON
 
-from ..flow.names import words_of
 from .vocabulary import vocabulary, words_in
 
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import libcst as cst
 
 from reviewer import Fact, PythonFile, dotted_name
+from reviewer.semantics.flow.names import attribute_writes
 from reviewer.syntax.python.scopes import Binding
-
-from ..flow.names import attribute_writes
 
 CALL = "()"
 SUPER = "super()"

@@ -7,8 +7,8 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer import Fact, PythonFile, dotted_name
+from reviewer.semantics.flow.names import attribute_writes, last_name, reads
 
-from ..flow.names import attribute_writes, last_name, reads
 from .references import Reference, reference_to
 
 Use = Literal["unused", "tested", "used"]

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ..flow.branches import ENDS_THE_PROGRAM
+from reviewer.semantics.flow.branches import ENDS_THE_PROGRAM
+
 from .sketch import Node
 from .terms import NEVER, UNKNOWN, Constant, Instance, Key, Operation, Term, operation, surely
 from .usage import Read, Usage

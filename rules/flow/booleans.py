@@ -6,9 +6,8 @@ from typing import NamedTuple
 import libcst as cst
 
 from reviewer import Fact, PythonFile, dotted_name, keyword_argument, string_value
-
-from .branches import conditions, leaves
-from .names import attribute_writes, last_name, spelling, variables_in
+from reviewer.semantics.flow.branches import conditions, leaves
+from reviewer.semantics.flow.names import attribute_writes, last_name, spelling, variables_in
 
 _RETURN_A_BOOL = ("bool", "isinstance", "issubclass", "hasattr", "callable", "any", "all")
 _PREDICATES = re.compile(r"(os\.path|torch)\.(.*\.)?(exists|isfile|isdir|is_available|is_initialized|is_tensor)")

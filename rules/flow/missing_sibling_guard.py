@@ -5,9 +5,8 @@ from typing import NamedTuple
 import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity, dotted_name, statements
-
-from .branches import LOOPS, Condition
-from .names import last_name, quoted, spelling, variables_in
+from reviewer.semantics.flow.branches import LOOPS, Condition
+from reviewer.semantics.flow.names import last_name, quoted, spelling, variables_in
 
 _WRAPPERS = ("enumerate", "tqdm", "list", "sorted", "reversed", "iter", "tuple")
 _BUILDS_ANYTHING = ("range", "zip", "product", "chain", "open", "dict", "set", "get", "getattr")

@@ -7,11 +7,11 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer import Fact, Location, PythonFile, dotted_name
+from reviewer.semantics.flow.branches import LOOPS, Condition, conditions, leaves
+from reviewer.semantics.flow.names import is_target, quoted, reads, spelling
 
 from ..calls.references import Reference, reference_to
 from .booleans import Boolean, boolean
-from .branches import LOOPS, Condition, conditions, leaves
-from .names import is_target, quoted, reads, spelling
 
 _FLAG = re.compile(r"_?((is|has|use|enable|should|do)_\w+|\w+_enabled)")
 _NEED_A_VALUE = ("len", "int", "float", "list", "tuple", "sorted", "enumerate", "zip", "range", "open", "sum", "iter")

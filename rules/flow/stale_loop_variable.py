@@ -4,10 +4,9 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity, dotted_name
+from reviewer.semantics.flow.branches import LOOPS, Condition, conditions, on_every_path, preceding
+from reviewer.semantics.flow.names import quoted, reads, spelling, variables_in
 from reviewer.syntax.python.scopes import Binding
-
-from .branches import LOOPS, Condition, conditions, on_every_path, preceding
-from .names import quoted, reads, spelling, variables_in
 
 # Tests that pick the first pass, or the first time that a thing is met: later passes are meant to reuse the value.
 _FIRST_PASS = re.compile(r"(==|<=?|!=|>)[01]$|==\w*(start|first)|^(is_)?first|locals\(\)")

@@ -3,8 +3,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity
-
-from ..flow.names import last_name, spelling
+from reviewer.semantics.flow.names import last_name, spelling
 
 _FEWEST_LINES = 60
 _FEWEST_STATEMENTS = 15

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from reviewer import Evidence, Finding, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, string_value
 from reviewer.facts.fact import OUTLINE
+from reviewer.semantics.flow.names import is_target, quoted
 from reviewer.tools.import_roots import module_name
 
 from ..calls.vocabulary import vocabulary
-from ..flow.names import is_target, quoted
 
 _PRIVATE = re.compile(r"_[^_]\w*")
 

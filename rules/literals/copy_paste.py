@@ -6,8 +6,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity, statements, string_value
-
-from ..flow.names import is_read, last_name, reads, spelling, words_of
+from reviewer.semantics.flow.names import is_read, last_name, reads, spelling, words_of
 
 _NEIGHBOURS = 3
 _LARGEST_STATEMENT = 60

@@ -15,9 +15,8 @@ from reviewer import (
     statements,
     string_value,
 )
-
-from ..flow.branches import LOOPS
-from ..flow.names import last_name, spelling
+from reviewer.semantics.flow.branches import LOOPS
+from reviewer.semantics.flow.names import last_name, spelling
 
 _ADDS = ("append", "add", "extend", "update", "setdefault")
 

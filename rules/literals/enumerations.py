@@ -7,8 +7,7 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer import Fact, Location, PythonFile, dotted_name, statements, string_value
-
-from ..flow.names import last_name, spelling
+from reviewer.semantics.flow.names import last_name, spelling
 
 Role = Literal["declares", "checks", "handles", "lists", "attributes"]
 

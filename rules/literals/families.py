@@ -4,9 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from reviewer.semantics.flow.names import words_of
 from reviewer.syntax.python.outline import Definition, Outline
-
-from ..flow.names import words_of
 
 Fields = dict[str, Definition]
 

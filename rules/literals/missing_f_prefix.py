@@ -4,8 +4,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity, dotted_name
-
-from ..flow.names import last_name, reads, spelling
+from reviewer.semantics.flow.names import last_name, reads, spelling
 
 # A name, then attributes, calls, indices or arithmetic, then a conversion or a format.
 _FIELD = re.compile(

@@ -8,11 +8,11 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer import Fact, Location, PythonFile, dotted_name, keyword_argument
+from reviewer.semantics.flow.branches import Condition, conditions, leaves
+from reviewer.semantics.flow.names import last_name, quoted, spelling
 
 from ..calls.references import CALL, Reference
 from ..calls.sites import callees, may_be_ours
-from ..flow.branches import Condition, conditions, leaves
-from ..flow.names import last_name, quoted, spelling
 from .ranks import Scope, asks_if_distributed, guards_in, mentions_ranks, rank_guards
 
 _LIBRARY = re.compile(

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity, dotted_name, string_value
+from reviewer.semantics.flow.names import last_name, quoted, spelling
 
-from ..flow.names import last_name, quoted, spelling
 from .ranks import Rank, mentions_ranks, rank_of
 
 _TAKES_AN_INDEX = re.compile(

@@ -6,9 +6,8 @@ from typing import Literal, NamedTuple
 import libcst as cst
 
 from reviewer import PythonFile, dotted_name, string_value
-
-from ..flow.branches import Condition, conditions
-from ..flow.names import last_name, spelling, values_of
+from reviewer.semantics.flow.branches import Condition, conditions
+from reviewer.semantics.flow.names import last_name, spelling, values_of
 
 Scope = Literal["global", "local", "group", "unknown"]
 """What a rank counts within: the job, one node, a process group, or something that its name does not tell."""

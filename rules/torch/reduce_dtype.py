@@ -4,9 +4,8 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity, keyword_argument, string_value
-
-from ..flow.branches import conditions, exclusive
-from ..flow.names import last_name, quoted, spelling, values_of
+from reviewer.semantics.flow.branches import conditions, exclusive
+from reviewer.semantics.flow.names import last_name, quoted, spelling, values_of
 
 _DTYPE_SETTING = re.compile(
     r"(\w+_)?reduc(e|tion)_dtype|mixed_precision_reduce|communication_data_type|grad_comm_dtype"

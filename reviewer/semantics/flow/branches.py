@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from reviewer import PythonFile, dotted_name, statements
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.nodes import dotted_name, statements
 
 LOOPS = (cst.For, cst.While)
 ENDS_THE_PROGRAM = ("sys.exit", "exit", "quit", "os._exit", "parser.error", "pytest.skip", "pytest.fail")

@@ -11,7 +11,8 @@ from itertools import takewhile
 
 import libcst as cst
 
-from reviewer import PythonFile, dotted_name
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.nodes import dotted_name
 
 _UNPACKING = {cst.Element, cst.StarredElement, cst.Tuple, cst.List}
 _NAMING = {cst.Param, cst.FunctionDef, cst.ClassDef, cst.ImportAlias, cst.MatchAs, cst.MatchStar, cst.NameItem}
