@@ -2,7 +2,7 @@
 
 from reviewer.core.findings import Edit, Evidence, Finding, Fix, Location, Severity
 from reviewer.facts.fact import Fact
-from reviewer.repo.paths import is_test
+from reviewer.repo.roles import is_test
 from reviewer.rule import ChangeRule, PythonRule, RepositoryRule
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, statements, string_value

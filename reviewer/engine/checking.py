@@ -13,7 +13,7 @@ from reviewer.core.errors import ReviewerError, UnreadableError
 from reviewer.core.findings import Finding, Severity, Skipped
 from reviewer.engine.reading import list_unread
 from reviewer.facts.extraction import crash_reason
-from reviewer.repo.paths import is_test
+from reviewer.repo.roles import is_test
 from reviewer.rule import ChangeRule, PythonRule, RepositoryRule, Rule
 from reviewer.tree import PYTHON, Change, Tree
 

@@ -6,7 +6,7 @@ from typing import Any
 from reviewer.core.findings import Skipped
 from reviewer.facts.analyser import Request
 from reviewer.facts.fact import OUTLINE, Fact
-from reviewer.repo.paths import is_test
+from reviewer.repo.roles import is_test
 from reviewer.rule import PythonRule, Rule
 from reviewer.tree import PYTHON, Change, Tree
 

@@ -13,7 +13,7 @@ from reviewer.facts.cache import Cache
 from reviewer.facts.extraction import FAILURE_MARK, Failure, extract
 from reviewer.facts.fact import OUTLINE, Fact
 from reviewer.facts.workers import Lost, Workers
-from reviewer.repo.paths import is_test
+from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
 

@@ -20,7 +20,7 @@ from reviewer.model.overview import overview
 from reviewer.model.prompts import prompt
 from reviewer.model.workspace import FilePath, Workspace
 from reviewer.repo.edits import fixed_files
-from reviewer.repo.paths import is_test
+from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import Snapshot
 from reviewer.report.patch import patch
 from reviewer.syntax.python.file import PythonFile

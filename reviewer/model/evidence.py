@@ -16,7 +16,7 @@ from reviewer.model.errors import RefusedError
 from reviewer.model.reading_tools import Search
 from reviewer.model.running_tools import RunHook, RunLinter
 from reviewer.model.workspace import FilePath, Observation, Revision, Workspace
-from reviewer.repo.paths import is_test
+from reviewer.repo.roles import is_test
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import PYTHON
 

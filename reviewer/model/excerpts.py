@@ -1,14 +1,13 @@
 """A change as the model reads it: changed lines inside their functions, riskiest first, in parts that fit."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from reviewer.model.workspace import numbered
 from reviewer.repo.diff import FileDiff
-from reviewer.repo.paths import is_test
+from reviewer.repo.roles import is_test, is_written_by_a_tool
 from reviewer.syntax.source import Source
 from reviewer.tree import Change
 
@@ -16,7 +15,7 @@ PART_CHARACTERS = 60_000
 
 _CONTEXT_LINES = 8
 _LONGEST_FUNCTION = 200
-_GENERATED = re.compile(r"\.(lock|svg|csv|tsv|jsonl|ipynb)$|-lock\.\w+$|\.min\.\w+$|_pb2\.py$")
+_DATA_SUFFIXES = (".svg", ".csv", ".tsv", ".jsonl", ".ipynb")
 _WEIGHTS = {".py": 10, ".yaml": 6, ".yml": 6, ".toml": 5, ".sh": 5, ".cu": 5, ".md": 2, ".rst": 2}
 
 
@@ -110,7 +109,8 @@ def _lines(diff: FileDiff, change: Change) -> Iterator[str]:
 def _risk(diff: FileDiff, flagged: Collection[str]) -> float:
     """Edited source outranks new source, configs, tests and prose. Size counts for less and less."""
     path = _name(diff)
-    weight = 0.1 if _GENERATED.search(path) else _WEIGHTS.get(path[path.rfind(".") :], 3)
+    is_bulk = path.endswith(_DATA_SUFFIXES) or is_written_by_a_tool(path)
+    weight = 0.1 if is_bulk else _WEIGHTS.get(path[path.rfind(".") :], 3)
     weight *= (0.3 if is_test(path) else 1) * (2 if path in flagged else 1)
     weight *= 1.5 if diff.path and diff.old_path else 1 if diff.path else 0.3
     return weight * math.log(10 + sum(len(hunk.added) + len(hunk.removed) for hunk in diff.hunks))

@@ -1,4 +1,4 @@
-"""What a path alone says about a file."""
+"""Whether a pattern or a folder takes in a path."""
 
 import re
 from functools import cache
@@ -6,22 +6,6 @@ from functools import cache
 from pathspec import GitIgnoreSpec
 
 from reviewer.core.errors import ReviewerError
-
-_TEST_PATH = re.compile(
-    r"(^|/)(tests?|testing|(unit|integration|functional)_?tests?)/|(^|/)(test_[^/]*|[^/]*_tests?|conftest)\.py$"
-)
-_GUIDELINE = re.compile(r"(^|/)(CLAUDE\.md|AGENTS\.md|CONTRIBUTING(\.(md|rst|txt))?)$", re.IGNORECASE)
-
-
-@cache
-def is_test(path: str) -> bool:
-    """Whether a file is a test or supports tests."""
-    return _TEST_PATH.search(path) is not None
-
-
-def is_guideline(path: str) -> bool:
-    """Whether a file tells contributors or coding agents how to work here."""
-    return _GUIDELINE.search(path) is not None
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:

@@ -7,7 +7,8 @@ from collections import defaultdict
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from reviewer.repo.paths import is_test, is_within
+from reviewer.repo.paths import is_within
+from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import parents
 from reviewer.semantics.requirements import Requirements
 from reviewer.syntax.python.outline import Definition

@@ -8,14 +8,11 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from reviewer.core.errors import UnreadableError
+from reviewer.repo.roles import manifest_folder
 from reviewer.settings.loading import parse_toml
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 
-_MANIFEST = re.compile(
-    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:environment|conda)[^/]*\.ya?ml"
-    r"|requirements/[^/]+\.(?:txt|in)|[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in))$"
-)
 _MANIFEST_SUFFIXES = (".toml", "setup.py", "setup.cfg", "Pipfile", ".yml", ".yaml", ".txt", ".in")
 _INCLUDE = re.compile(r"\s*(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)")
 # `packaging` reads only pip's spelling, and this also takes conda's.
@@ -45,12 +42,12 @@ class Requirement(NamedTuple):
 
 def is_root_manifest(path: str) -> bool:
     """Whether a file is one in which the root project names its requirements."""
-    return _MANIFEST.match(path) is not None
+    return manifest_folder(path) == ""
 
 
 def may_declare_requirements(path: str) -> bool:
     """Whether a file is a list of requirements, or could be included by one."""
-    return path.endswith((".txt", ".in")) or _MANIFEST.search(path) is not None
+    return path.endswith((".txt", ".in")) or manifest_folder(path) is not None
 
 
 class Requirements:
@@ -62,8 +59,8 @@ class Requirements:
         self._declared = cache(lambda path: list(self._read(path, set())))
         self._documents = cache(_document)
         for path in sorted(path for path in tree.snapshot.entries if path.endswith(_MANIFEST_SUFFIXES)):
-            if manifest := _MANIFEST.search(path):
-                self._manifests[path[: manifest.start()]].append(path)
+            if (folder := manifest_folder(path)) is not None:
+                self._manifests[folder].append(path)
 
     def manifests(self, folder: str) -> list[str]:
         """The files in which a folder names its requirements."""

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from msgspec import Struct
 
 from reviewer.core.errors import UnreadableError
-from reviewer.repo.paths import is_test
+from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import parents
 from reviewer.settings.docstrings import Convention
 from reviewer.settings.loading import PYPROJECT

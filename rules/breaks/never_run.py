@@ -1,16 +1,10 @@
 """Python files that are only read: a generator's input, a project template, or a test's data."""
 
 import posixpath
-import re
 
 from reviewer import Tree, is_test
+from reviewer.repo.roles import generated_from, is_test_data
 from reviewer.tools.import_roots import ImportRoots
-
-_HEADER_LENGTH = 2000
-_GENERATED_FROM = re.compile(r"\bgenerated(?: \w+)?[\s#]+from:?[\s#`'\"]+([\w./-]+\.py)\b", re.IGNORECASE)
-_TEST_DATA = re.compile(
-    r"(^|/)(test_?data|(tests?|testing)/(.*/)?(\w+_)?(data|fixtures?|resources|samples|snapshots|inputs|assets))/"
-)
 
 
 def is_never_run(path: str, tree: Tree) -> bool:
@@ -23,8 +17,8 @@ def is_never_run(path: str, tree: Tree) -> bool:
 
 
 def _looks_unrun(path: str, tree: Tree) -> bool:
-    is_test_data = _TEST_DATA.search(path) is not None and posixpath.dirname(path) not in tree.shared(_test_folders)
-    return (is_test_data or path in tree.shared(_templates)) and not tree.mentioning(["__main__", "pytest"], [path])
+    is_data = is_test_data(path) and posixpath.dirname(path) not in tree.shared(_test_folders)
+    return (is_data or path in tree.shared(_templates)) and not tree.mentioning(["__main__", "pytest"], [path])
 
 
 def _test_folders(tree: Tree) -> set[str]:
@@ -36,12 +30,11 @@ def _templates(tree: Tree) -> set[str]:
     """The files from which another's header says that it was generated."""
     found = set()
     for source in filter(None, map(tree.source, tree.paths(".py"))):
-        header = source.text[:_HEADER_LENGTH]
-        if "enerated" in header and (named := _GENERATED_FROM.search(header)):
+        if "enerated" in source.text and (named := generated_from(source)):
             # The header's path may start above the tree, as it does in a wheel.
-            parts = named[1].split("/")
+            parts = named.split("/")
             paths = [
-                posixpath.join(posixpath.dirname(source.path), named[1]),
+                posixpath.join(posixpath.dirname(source.path), named),
                 *("/".join(parts[start:]) for start in range(len(parts))),
             ]
             found.update([path for path in map(posixpath.normpath, paths) if path in tree.snapshot][:1])

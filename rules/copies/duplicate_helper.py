@@ -5,12 +5,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree, is_test
+from reviewer.repo.roles import is_vendored
 from reviewer.semantics.copies.declared import DeclaredCopies
 from reviewer.semantics.waivers import waivers_in
 
 from .functions import FUNCTIONS, Function, Functions
 from .inlined import Inlined, inlined_helpers
-from .kinship import home_of, is_vendored
+from .kinship import home_of
 from .search import Search
 
 _MOST_TWINS_SHOWN = 3

@@ -11,6 +11,7 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer import Fact, PythonFile, statements
+from reviewer.repo.roles import Origin, origins_in
 from reviewer.syntax.python.nodes import docstring_node
 
 _FEWEST_STATEMENTS = 5
@@ -29,7 +30,6 @@ _WITH_TEXT: dict[type, str] = {
 # Where a name is not a variable.
 _LABELS: dict[type, str] = {cst.Attribute: "attr", cst.Arg: "keyword"}
 _BLOCKS = (cst.IndentedBlock, cst.SimpleStatementSuite)
-_DECLARES_A_COPY = re.compile(r"(?i)\b((copied|vendored|mirrored|duplicated) from|in sync with)\b")
 _WORDS_KEPT = 4
 
 
@@ -221,7 +221,7 @@ def _says_it_is_a_copy(node: cst.FunctionDef, file: PythonFile) -> bool:
     owners: list[cst.FunctionDef | cst.ClassDef] = [node, *filter(None, [file.enclosing(node, cst.ClassDef)])]
     above = [line for owner in owners for line in _lines_above(owner, file)]
     docstring = docstring_node(node)
-    return any(map(_DECLARES_A_COPY.search, [*above, file.code(docstring) if docstring else ""]))
+    return Origin.COPIED in origins_in("\n".join([*above, file.code(docstring) if docstring else ""]))
 
 
 def _lines_above(node: cst.CSTNode, file: PythonFile) -> list[str]:

@@ -5,21 +5,14 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from reviewer import Tree
+from reviewer.repo.roles import MAINTAINED_ELSEWHERE, origins_of
 from reviewer.semantics.units import Units
 
-_VENDORED = re.compile(r"(?i)(^|/)_?(vendor|vendored|third[_-]?party|3rd[_-]?party|externals?|site-packages)/")
 # Each folder directly inside one of these is written to be read, or lifted out, on its own.
 _ONE_OF_A_KIND = re.compile(r"(.*/)?(models|recipes|examples|experiments|projects|research|tutorials)/[^/]+(?=/)")
 _STANDS_ALONE = re.compile(r"(^|/)(scripts|examples|experiments|benchmarks|tutorials|notebooks|docs)/")
 # Hugging Face copies a model's file into each checkpoint, where it can import nothing of its neighbours'.
 _IS_SHIPPED_ALONE = re.compile(r"(^|/)modeling_\w+\.py$|\.ipynb$")
-_COPY_NOTICE = re.compile(r"(?im)^#.*\b(file is (a copy|copied|generated|synced)|do not (edit|modify))\b")
-_HEADER_CHARACTERS = 2000
-
-
-def is_vendored(path: str) -> bool:
-    """Whether a file is another project's code, kept as that project wrote it."""
-    return _VENDORED.search(path) is not None
 
 
 def home_of(path: str, tree: Tree) -> str:
@@ -45,4 +38,4 @@ def _home_of(path: str, tree: Tree) -> str:
 
 def _says_it_is_copied(path: str, tree: Tree) -> bool:
     source = tree.source(path)
-    return source is not None and _COPY_NOTICE.search(source.text, 0, _HEADER_CHARACTERS) is not None
+    return source is not None and not MAINTAINED_ELSEWHERE.isdisjoint(origins_of(source))

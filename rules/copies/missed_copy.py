@@ -8,18 +8,17 @@ from msgspec.structs import replace
 
 from reviewer import Change, ChangeRule, Evidence, Finding, Location, is_test
 from reviewer.repo.diff import FileDiff
+from reviewer.repo.roles import Origin, is_vendored, origins_in
 from reviewer.semantics.copies.declared import DeclaredCopies
 from reviewer.syntax.source import Source
 
 from ..calls.vocabulary import vocabulary
-from .kinship import is_vendored
 from .logical_lines import Scope, scopes_in
 from .porting import same_edit
 from .repairs import Repair, repairs
 from .siblings import Footprint, Sibling, siblings
 
 _FROZEN_PATH = re.compile(r"(?i)(^|[/_])(legacy|deprecated|archived?|frozen|old)([/_]|\.py$)")
-_FORK = re.compile(r"(?i)\bfork(ed)? (of|from)\b|\bvendored\b|\b(deliberate|intentional)(ly)? (fork|diverge|differ)")
 _HEADER_LINES = 30
 _LINES_ABOVE = 4
 
@@ -186,7 +185,7 @@ def _was_missed(repair: Repair, edited: Source, sibling: Sibling, source: Source
     if is_done or change.adds(Location(source.path, stale[0].line, stale[-1].end_line)):
         return False
     remarks = "\n".join([*source.lines[:_HEADER_LINES], *source.lines[max(first - _LINES_ABOVE, 0) : last]])
-    if _FORK.search(remarks) or _is_new(scope, source, change):
+    if Origin.FORKED in origins_in(remarks) or _is_new(scope, source, change):
         return False
     return _can_take(source, repair)
 

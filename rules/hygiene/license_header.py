@@ -6,13 +6,13 @@ from itertools import takewhile
 
 from reviewer import Change, ChangeRule, Edit, Evidence, Finding, Location, Severity, Tree
 from reviewer.repo.paths import is_within
+from reviewer.repo.roles import MAINTAINED_ELSEWHERE, origins_in
 from reviewer.repo.snapshot import parents
 
 _SUFFIXES = (".py", ".pyi", ".sh", ".yaml", ".yml", ".toml", ".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp", ".rs")
 _NOTICE = re.compile(r"copyright|spdx-|licensed under|\blicense\b", re.IGNORECASE)
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b(?!\s*-\s*present)", re.IGNORECASE)
 _PREAMBLE = re.compile(r"#!|#.*coding[:=]|# @package|# yaml-language-server")
-_GENERATED = re.compile(r"generated (by|from|file)|auto-?generated|do not edit", re.IGNORECASE)
 _TOP_LINES = 30
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 3, 20
 _CONVENTION = 0.9
@@ -26,7 +26,7 @@ class LicenseHeader(ChangeRule):
     of them must have a header. The year is compared with the date of the commit. The fixes add the neighbours'
     header and bring the year up to date.
 
-    Left alone: empty and generated files, moved files, and the year in a copy of an older file or in a notice
+    Left alone: empty, generated, copied and moved files, and the year in a copy of an older file or in a notice
     that names someone else than the neighbours' do.
     """
 
@@ -42,7 +42,7 @@ class LicenseHeader(ChangeRule):
             if diff.old_path or not diff.path or not diff.path.endswith(_SUFFIXES):
                 continue
             top = "\n".join(_lines(change.head, diff.path)[:_TOP_LINES])
-            if top.strip() and not _GENERATED.search(top):
+            if top.strip() and MAINTAINED_ELSEWHERE.isdisjoint(origins_in(top)):
                 neighbours = {
                     path: _lines(change.base, path)[:_TOP_LINES] for path in _neighbours(diff.path, change.base)
                 }

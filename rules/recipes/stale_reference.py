@@ -7,6 +7,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from reviewer import Change, Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree, is_test
+from reviewer.repo.roles import is_vendored
 from reviewer.repo.snapshot import parents
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
 
@@ -21,7 +22,7 @@ from .stale_names import folder_bound_import, stale_names
 
 _RECORD_OF_THE_PAST = re.compile(
     r"change-?log|(^|/)(changes|history|news)\b|release[-_]?notes|migrat|breaking|deprecat|(^|/)v?\d+\.\d+[^/]*/"
-    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?|archived?|third[-_]?party|3rdparty|vendor(ed)?)/|_template",
+    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?|archived?)/|_template",
     re.IGNORECASE,
 )
 _SAYS_IT_IS_GONE = re.compile(
@@ -146,7 +147,7 @@ def _pages(tree: Tree) -> Iterator[str]:
 
 @cache
 def _is_record_of_the_past(path: str) -> bool:
-    return _RECORD_OF_THE_PAST.search(path) is not None
+    return is_vendored(path) or _RECORD_OF_THE_PAST.search(path) is not None
 
 
 def _words_for(changed: frozenset[str]) -> set[str]:

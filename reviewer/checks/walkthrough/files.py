@@ -5,13 +5,12 @@ from typing import Literal, NamedTuple
 
 from reviewer.core.errors import UnreadableError
 from reviewer.repo.diff import FileDiff
-from reviewer.repo.paths import is_test
+from reviewer.repo.roles import is_test, is_written_by_a_tool
 from reviewer.tree import Change, Tree
 
 Kind = Literal["source", "test", "config", "docs", "dependencies", "ci", "generated", "other"]
 
 _KINDS_BY_NAME: dict[Kind, str] = {
-    "generated": r"\.lock$|[-.]lock\.(json|ya?ml)$|(^|/)pylock[^/]*\.toml$|_pb2(_grpc)?\.pyi?$|\.min\.(js|css)$",
     "ci": r"^(\.github/(workflows|actions)|\.circleci|\.?ci)/|(^|/)(\.gitlab-ci\.yml|\.pre-commit-config\.ya?ml)$",
     "dependencies": r"(^|/)((requirements|constraints)/?[^/]*\.(txt|in)|environment\.ya?ml|setup\.py)$",
     "docs": r"\.(md|mdx|rst|ipynb)$|^docs?/",
@@ -38,6 +37,8 @@ class ChangedFile(NamedTuple):
 
 def kind_of(path: str) -> Kind:
     """The part that a file plays, going by its name."""
+    if is_written_by_a_tool(path):
+        return "generated"
     kind: Kind = next((kind for kind, pattern in _KINDS_BY_NAME.items() if re.search(pattern, path)), "other")
     return "test" if is_test(path) and kind in ("source", "config", "other") else kind
 

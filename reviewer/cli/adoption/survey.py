@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from reviewer.configs.composer import Composer
-from reviewer.repo.paths import is_test, is_within
+from reviewer.repo.paths import is_within
+from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import parents
 from reviewer.semantics.copies.maps import likely_map
 from reviewer.semantics.units import Units

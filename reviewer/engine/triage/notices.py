@@ -10,7 +10,8 @@ from reviewer.core.findings import Notice
 from reviewer.core.wording import counted, joined
 from reviewer.engine.triage.silencers import SILENCER, SILENCERS, Silencer
 from reviewer.repo.diff import FileDiff
-from reviewer.repo.paths import is_guideline, is_within
+from reviewer.repo.paths import is_within
+from reviewer.repo.roles import is_guideline
 from reviewer.semantics.waivers import Waiver, waivers_in
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_toml
 from reviewer.tree import PYTHON, Change, Tree
