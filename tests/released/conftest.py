@@ -1,0 +1,1 @@
+from tests.github.conftest import github, pull, templates_compiled_once  # noqa: F401
