@@ -7,9 +7,13 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import libcst as cst
+from msgspec.structs import replace
 
 from reviewer.core.findings import Edit, Evidence, Finding, Fix, Location, Severity
 from reviewer.facts.fact import Fact
+from reviewer.semantics.dependants import affected_code
+from reviewer.semantics.history import edit_behind
+from reviewer.semantics.program import Program
 from reviewer.semantics.waivers import Waiver
 from reviewer.syntax.python.file import PythonFile
 from reviewer.tree import Change, Tree
@@ -131,6 +135,24 @@ class RepositoryRule(Rule):
     def in_change(self, finding: Finding, change: Change) -> Finding:
         """Adjust a new occurrence once the change is known: name its `cause`, or settle a doubt."""
         return finding
+
+
+class ProgramRule(RepositoryRule):
+    """An internal kind of rule, which judges Python files by the model of the whole program.
+
+    It is given the files that a change can affect, so it need not work those out. Its evidence names the
+    definitions on which a finding rests, and the first of them that the change edited is the cause.
+    """
+
+    def check_files(self, paths: Sequence[str], program: Program) -> Iterable[Finding]:
+        """The findings that stand in these files."""
+        raise NotImplementedError
+
+    def check(self, tree: Tree) -> Iterable[Finding]:
+        return self.check_files(affected_code(tree, self.checks_tests), tree.shared(Program))
+
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        return replace(finding, cause=finding.cause or edit_behind(finding, change))
 
 
 class ChangeRule(Rule):

@@ -6,13 +6,15 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from reviewer import Change, Finding, Location, RepositoryRule, Tree, is_test
+from reviewer import Change, Finding, RepositoryRule, Tree, is_test
 from reviewer.facts.fact import OUTLINE
 from reviewer.semantics.flow.names import words_of
+from reviewer.semantics.history import edit_behind
+from reviewer.semantics.words import words_in
 from reviewer.tools.import_scan import imports_by_path
 from reviewer.tree import PYTHON
 
-from .vocabulary import vocabulary, words_in
+from .vocabulary import vocabulary
 
 
 def focused_code(tree: Tree) -> list[str]:
@@ -96,17 +98,4 @@ class CrossFileRule(RepositoryRule):
                 yield finding
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
-        return replace(finding, cause=_edit_behind(finding, change))
-
-
-def _edit_behind(finding: Finding, change: Change) -> Location | None:
-    if change.adds(finding.location):
-        return None
-    for step in finding.evidence:
-        if step.path and step.line and (diff := change.by_path.get(step.path)):
-            outline = change.head.outline(step.path)
-            around = outline.around(step.line) if outline else []
-            end = around[-1].end_line if around else step.line
-            if line := diff.first_edit(step.line, end):
-                return Location(step.path, line, line)
-    return None
+        return replace(finding, cause=edit_behind(finding, change))

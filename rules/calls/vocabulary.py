@@ -1,23 +1,10 @@
-"""The words in each Python file, for telling without a parse which files can concern each other."""
+"""The words in each module that is not a test."""
 
-import re
-
-from reviewer import Fact, Tree, is_test
-from reviewer.syntax.source import Source
-
-
-def words_in(text: str) -> frozenset[str]:
-    """Every run of letters, digits and underscores."""
-    return frozenset(re.findall(r"\w+", text))
-
-
-def _words(source: Source) -> frozenset[str]:
-    return words_in(source.text)
-
-
-_WORDS: Fact[frozenset[str]] = Fact(_words, frozenset[str], python=False)
+from reviewer import Tree, is_test
+from reviewer.semantics.words import Words
 
 
 def vocabulary(tree: Tree) -> dict[str, frozenset[str]]:
-    """The words of every module that is not a test. Get it with `tree.shared(vocabulary)`."""
-    return tree.readable_facts(_WORDS, [path for path in tree.paths(".py") if not is_test(path)])
+    """Get them with `tree.shared(vocabulary)`."""
+    by_path = tree.shared(Words).by_path
+    return {path: words for path, words in by_path.items() if path.endswith(".py") and not is_test(path)}

@@ -6,8 +6,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from reviewer.semantics.copies.drift import shared_start
+from reviewer.semantics.words import words_in
 
-from ..calls.vocabulary import words_in
 from .logical_lines import Line, Scope
 from .repairs import Repair
 

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 from reviewer import Change, Evidence, Finding, Severity, Tree, is_test
 from reviewer.facts.fact import OUTLINE
 from reviewer.semantics.flow.names import words_of
+from reviewer.semantics.words import words_in
 from reviewer.tree import PYTHON
 
 from ..calls.dependants import CrossFileRule, focused_code
-from ..calls.vocabulary import vocabulary, words_in
+from ..calls.vocabulary import vocabulary
 from .enumerations import ENUMERATIONS, Enumeration
 from .families import Fields, annotated_fields, differ_by_number, left_out
 

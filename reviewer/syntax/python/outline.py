@@ -40,6 +40,16 @@ class Definition(Struct, frozen=True, omit_defaults=True):
     value: str | None = None
     documented: bool = False
 
+    @property
+    def is_overload(self) -> bool:
+        """Whether a function only declares one way to call a later one."""
+        return any(name in ("typing.overload", "typing_extensions.overload") for name in self.decorators)
+
+    @property
+    def is_accessor(self) -> bool:
+        """Whether a function is a property's setter or deleter."""
+        return any(name.endswith((".setter", ".deleter")) for name in self.decorators)
+
 
 class Comment(Struct, frozen=True):
     """A comment's text and line, and whether it has the line to itself."""

@@ -53,6 +53,10 @@ class Scopes:
         """The names that a scope itself binds, each with its bindings in source order."""
         return self._bindings.get(id(scope), {})
 
+    def all_bindings(self) -> Iterator[Binding]:
+        """The bindings of every scope."""
+        return (binding for names in self._bindings.values() for bindings in names.values() for binding in bindings)
+
     def lookup(self, name: str, at: cst.CSTNode) -> list[Binding]:
         """The bindings of `name` in the nearest scope that has any, as seen from `at`."""
         scope = innermost = self.scope_of(at)

@@ -40,6 +40,10 @@ class SyntaxTree:
         first = self.order(node)
         return self._layout.nodes[first : self._layout.subtree_ends[first]]
 
+    def holds(self, node: cst.CSTNode) -> bool:
+        """Whether a node is part of this tree."""
+        return id(node) in self._layout.number_of
+
     def order(self, node: cst.CSTNode) -> int:
         """A number that grows through the source, for telling which of two nodes comes first."""
         return self._layout.number_of[id(node)]

@@ -1,0 +1,131 @@
+"""The files about which the model may answer differently after a change.
+
+An answer reads other files only through names. So we start from the definitions that were edited, find the
+files that hold their names, ask both sides about the definitions there that hold them, and go on from
+those whose answers differ.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from reviewer.repo.roles import is_test
+from reviewer.semantics.answers import answers_about
+from reviewer.semantics.modules import Symbol
+from reviewer.semantics.program import Program
+from reviewer.semantics.values.summary import SUMMARY
+from reviewer.semantics.words import Words, words_in
+from reviewer.syntax.python.outline import Definition
+from reviewer.tree import PYTHON, Change, Tree
+
+
+def affected_code(tree: Tree, tests: bool = True) -> list[str]:
+    """The Python files to check: all that are asked for in an audit, and in a review the same on both sides."""
+    paths = tree.focused(*PYTHON)
+    if tree.change:
+        reach = tree.change.head.shared(Reach)
+        paths += [path for path in sorted(reach.files) if path in tree.snapshot and not tree.in_focus(path)]
+    return [path for path in paths if tree.reports_on(path) and (tests or not is_test(path))]
+
+
+class Reach:
+    """Get one with `change.head.shared(Reach)`.
+
+    `names` are those that may mean something else at head, and `files` are those that may use one in that sense.
+    """
+
+    def __init__(self, head: Tree) -> None:
+        assert head.change
+        self._change: Change = head.change
+        self._sides = (head.change.base, head)
+        self.files: set[str] = set()
+        self.names: set[str] = set()
+        edited = sorted(path for path in head.focus or () if path.endswith(".py"))
+        self._seen: set[tuple[str, str]] = set()
+        self._compared: set[tuple[str, str]] = set()
+        pending = [found for path in edited for found in self._edited_in(path)]
+        while pending := [one for one in dict.fromkeys(pending) if one not in self._seen]:
+            self._seen.update(pending)
+            pending = list(self._spread(pending))
+        self._add_readers_of_outside_writes(edited)
+
+    def _edited_in(self, path: str) -> Iterator[tuple[str, str]]:
+        """Pairs of a file and a name that its importers may now find changed."""
+        before, after = (_code_by_name(side, path) for side in self._sides)
+        names = {name for name, _ in before ^ after}
+        if "*" in names:
+            names |= {name for name, _ in before | after} | set(self._starred(path))
+        for name in sorted(names - {"*"}):
+            yield path, name
+            yield from self._differing(path, name)
+
+    def _starred(self, path: str) -> Iterator[str]:
+        for side in self._sides:
+            outline = side.outline(path)
+            for star in outline.star_imports if outline else ():
+                if module := side.shared(Program).modules.resolve(star, path):
+                    yield from (name for name, _ in _code_by_name(side, module.path))
+
+    def _spread(self, changed: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        head = self._change.head
+        self.names.update(name for _, name in changed)
+        users: dict[str, set[str]] = {}
+        for owner, name in changed:
+            for path in self._users(owner, name):
+                users.setdefault(path, set()).add(name)
+        self.files.update(users)
+        head.readable_facts(SUMMARY, [path for path in users if path in head.snapshot])
+        for path, names in users.items():
+            for name, code in _code_by_name(head, path):
+                if not names.isdisjoint(words_in(code)):
+                    yield from self._differing(path, name)
+
+    def _users(self, owner: str, name: str) -> Iterable[str]:
+        holding = self._change.head.shared(Words).files_with(name)
+        return holding | {owner}
+
+    def _differing(self, path: str, name: str) -> Iterator[tuple[str, str]]:
+        """A top-level name and those of its members about which the two sides answer differently."""
+        if (path, name) in self._compared:
+            return
+        self._compared.add((path, name))
+        before, after = (answers_about(name, path, side.shared(Program)) for side in self._sides)
+        differing = [key for key in before.keys() | after.keys() if before.get(key) != after.get(key)]
+        if not before and differing:
+            differing = [name]
+        # A member may be read through a base, whose users need not import this file.
+        owners = {path, *(one for side in self._sides for one in _ancestors(name, path, side))} if differing else ()
+        yield from ((owner, key) for key in sorted(differing) for owner in (owners if key != name else [path]))
+
+    def _add_readers_of_outside_writes(self, edited: list[str]) -> None:
+        before, after = (
+            {name for path in edited for name in side.shared(Program).bodies.summary(path).set_on_others}
+            for side in self._sides
+        )
+        for name in before - after:
+            self.names.add(name)
+            self.files.update(self._change.head.shared(Words).files_with(name))
+
+
+def _code_by_name(tree: Tree, path: str) -> set[tuple[str, str]]:
+    """The name and code of what a file defines or imports at its top level."""
+    outline, source = tree.outline(path) if path in tree.snapshot else None, tree.source(path)
+    if outline is None or source is None:
+        return set()
+    tops = [one for one in outline.definitions if "." not in one.name]
+    return {
+        *outline.imports.items(),
+        *(("*", module) for module in outline.star_imports),
+        *((one.name, _code(one, source.lines)) for one in tops),
+    }
+
+
+def _code(definition: Definition, lines: list[str]) -> str:
+    return "\n".join([*definition.decorators, *lines[definition.line - 1 : definition.end_line]])
+
+
+def _ancestors(name: str, path: str, tree: Tree) -> list[str]:
+    outline = tree.outline(path) if path in tree.snapshot else None
+    definition = outline.get(name) if outline else None
+    if definition is None or definition.kind != "class":
+        return []
+    order = tree.shared(Program).classes.order(Symbol(path, definition))
+    return [one.path for one in order if isinstance(one, Symbol)]

@@ -1,0 +1,39 @@
+"""The vocabulary of annotations."""
+
+_BUILTIN = ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type")
+_COLLECTIONS = {"DefaultDict": "defaultdict", "OrderedDict": "OrderedDict", "Deque": "deque", "Counter": "Counter"}
+
+ANYTHING = frozenset({"typing.Any", "object", "typing.Self", "typing.TypeAlias", "typing.Final", "typing.ClassVar"})
+"""Annotations that name no class by themselves."""
+
+FIRST_ARGUMENT = frozenset(
+    {
+        *("typing.Annotated", "typing.Final", "typing.ClassVar", "typing.Required", "typing.NotRequired"),
+        *("typing.ReadOnly", "dataclasses.InitVar"),
+    }
+)
+"""Forms that stand for their first argument."""
+
+SEQUENCES = frozenset(
+    {
+        *("list", "set", "frozenset", "collections.deque", "typing.Sequence", "typing.MutableSequence"),
+        *("typing.Iterable", "typing.Iterator", "typing.Collection", "typing.Generator", "typing.AsyncIterator"),
+        *("typing.AsyncGenerator", "typing.AsyncIterable"),
+    }
+)
+"""Generics whose first argument is the type of their items."""
+
+MAPPINGS = frozenset(
+    {"dict", "collections.defaultdict", "collections.OrderedDict", "typing.Mapping", "typing.MutableMapping"}
+)
+"""Generics whose arguments are the types of their keys and values."""
+
+
+def canonical(name: str) -> str:
+    """The one name that the tables use for something that several modules offer."""
+    module, _, last = name.rpartition(".")
+    if module not in ("typing", "typing_extensions", "collections.abc"):
+        return name
+    if last in _COLLECTIONS:
+        return f"collections.{_COLLECTIONS[last]}"
+    return last.lower() if last in _BUILTIN else f"typing.{last}"

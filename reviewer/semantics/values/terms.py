@@ -1,0 +1,122 @@
+"""An expression as data that outlives its syntax tree, with each name tied to what binds it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal[
+    # Names. `text` is the full imported name, a builtin's, a symbol of the file, or a key of `Summary.bindings`.
+    "import",
+    "builtin",
+    "definition",
+    "variable",
+    "parameter",
+    # `text` is the class.
+    "self",
+    "cls",
+    "super",
+    # `text` is the value: a string's characters, a number's code, or None, True, False or `...`.
+    "string",
+    "number",
+    "constant",
+    "f-string",
+    # `parts` are the owner; the callee and its arguments; the owner and its keys.
+    "attribute",
+    "call",
+    "subscript",
+    # Only among parts: `text` is the keyword, or `*` or `**`. A pair is a key and its value.
+    "keyword",
+    "star",
+    "pair",
+    # `text` is list, tuple, set or dict. A comprehension's one part stands for all its items.
+    "display",
+    "comprehension",
+    # A container, followed by what later statements add to it.
+    "filled",
+    # What a loop over, a `with` on, or an `await` of the one part gives.
+    "item",
+    "entered",
+    "awaited",
+    # `text` is the operator.
+    "operation",
+    # Any of the parts.
+    "either",
+    # An annotation, and the value that it is given.
+    "declared",
+    "lambda",
+    "unknown",
+]
+
+_NAMED = ("import", "builtin", "definition", "variable", "parameter", "attribute")
+_MOST_ALTERNATIVES = 12
+
+
+class Term(Struct, frozen=True, array_like=True, omit_defaults=True, cache_hash=True):
+    """It has a meaning only together with its file's path. Calls and subscripts have their `line`."""
+
+    kind: Kind
+    text: str = ""
+    parts: tuple["Term", ...] = ()
+    line: int = 0
+
+    @property
+    def name(self) -> str:
+        """What the code calls it: the last part of a name or attribute. Empty for other kinds."""
+        return self.text.rpartition(":")[2].rpartition(".")[2] if self.kind in _NAMED else ""
+
+    @property
+    def positional(self) -> list["Term"]:
+        """A call's arguments up to the first with a keyword or a star."""
+        arguments = self.parts[1:]
+        named = (position for position, one in enumerate(arguments) if one.kind in ("keyword", "star"))
+        return list(arguments[: next(named, None)])
+
+    def argument(self, position: int | None, keyword: str = "") -> "Term | None":
+        """What a call plainly passes at a position or else under a keyword."""
+        if position is not None and position < len(positional := self.positional):
+            return positional[position]
+        return next((one.parts[0] for one in self.parts[1:] if one.kind == "keyword" and one.text == keyword), None)
+
+    def walk(self) -> Iterator["Term"]:
+        """This term and all below it."""
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+UNKNOWN = Term("unknown")
+NONE = Term("constant", "None")
+
+
+def either(terms: Iterable[Term]) -> Term:
+    """Any of some terms. Too many say nothing."""
+    parts = tuple(dict.fromkeys(terms))
+    if len(parts) == 1:
+        return parts[0]
+    return Term("either", parts=parts) if 0 < len(parts) <= _MOST_ALTERNATIVES else UNKNOWN
+
+
+def attribute(owner: Term, name: str) -> Term:
+    """`owner.name`."""
+    return Term("attribute", name, (owner,))
+
+
+def item(iterable: Term) -> Term:
+    """What a loop over something gives."""
+    return Term("item", parts=(iterable,))
+
+
+def entry(container: Term, key: Term = UNKNOWN) -> Term:
+    """`container[key]`."""
+    return Term("subscript", parts=(container, key))
+
+
+def sequence_of(element: Term) -> Term:
+    """A list of any length."""
+    return Term("comprehension", "list", (element,))
+
+
+def tuple_of(*elements: Term) -> Term:
+    """A tuple of just these."""
+    return Term("display", "tuple", elements)

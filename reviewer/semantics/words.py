@@ -1,0 +1,31 @@
+"""Which Python files hold a word, known without parsing them."""
+
+import re
+from functools import cache
+
+from reviewer.facts.fact import Fact
+from reviewer.syntax.source import Source
+from reviewer.tree import PYTHON, Tree
+
+
+def words_in(text: str) -> frozenset[str]:
+    """Every run of letters, digits and underscores."""
+    return frozenset(re.findall(r"\w+", text))
+
+
+def _words(source: Source) -> frozenset[str]:
+    return words_in(source.text)
+
+
+WORDS: Fact[frozenset[str]] = Fact(_words, frozenset[str], python=False)
+
+
+class Words:
+    """Get one with `tree.shared(Words)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.by_path = tree.readable_facts(WORDS, tree.paths(*PYTHON))
+        self.files_with = cache(self._files_with)
+
+    def _files_with(self, word: str) -> frozenset[str]:
+        return frozenset(path for path, words in self.by_path.items() if word in words)
