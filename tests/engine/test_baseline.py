@@ -125,3 +125,31 @@ def test_a_newer_baseline_is_not_overwritten(project):
     newer = '{"reviewer-baseline": 2}\n'
     assert write_baseline(project, {"a.py": UNSAFE, NAME: newer}).status == 2
     assert (project.root / NAME).read_text() == newer
+
+
+@pytest.mark.parametrize(("level", "path"), [("note", "a.py"), ("warning", "a.py"), ("warning", "moved.py")])
+def test_entry_outlives_a_rise_in_its_rules_level(project, level, path):
+    outcome = project.audit({path: UNSAFE, NAME: VERSION_1.replace("error", level)}, *WITH_DEBT)
+    assert (outcome.status, [finding["status"] for finding in outcome.findings]) == (0, ["existing"])
+
+
+def test_entry_of_a_suspicion_holds_once_that_is_certain(project):
+    write_baseline(project, {"a.py": UNSAFE, "requirements.txt": "torch>=2.6"}, "--profile", "assertive")
+    assert "error" not in (project.root / NAME).read_text()
+    assert project.audit({"requirements.txt": "torch==2.1"}, *WITH_DEBT).places == []
+
+
+def test_note_that_moves_out_of_the_tests_is_new(project):
+    write_baseline(project, {"tests/a.py": UNSAFE})
+    assert project.audit({"tests/a.py": None, "a.py": UNSAFE}, *ONLY_LOADS).places == [load_at("a.py")]
+
+
+def test_change_that_makes_an_accepted_finding_graver_is_new(project):
+    write_baseline(project, {"a.py": UNSAFE, "requirements.txt": "torch>=2.6"}, "--profile", "assertive")
+    assert project.review({}, {"requirements.txt": "torch==2.1"}, *ONLY_LOADS).places == [load_at("a.py")]
+
+
+def test_entry_at_another_level_than_the_base_does_not_also_excuse_a_copy(project):
+    before = {"tests/a.py": UNSAFE, NAME: VERSION_1.replace("a.py", "tests/a.py")}
+    after = {"tests/a.py": UNSAFE + "\n", "b.py": UNSAFE}
+    assert project.review(before, after, *ONLY_LOADS).places == [load_at("b.py")]

@@ -19,6 +19,10 @@ class Known(NamedTuple):
         """Whether a finding with this identity is no worse now, and no surer."""
         return self.severity.rank >= finding.severity.rank and (finding.suspected or not self.suspected)
 
+    def at_any_level(self) -> "Known":
+        """This record, covering its finding however grave that has become."""
+        return Known(self.identity, Severity.ERROR)
+
     @classmethod
     def of(cls, finding: Finding) -> "Known":
         """The record of an occurrence."""
