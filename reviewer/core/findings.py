@@ -27,7 +27,8 @@ class Location(Struct, frozen=True, omit_defaults=True):
     """A run of lines, counted by LF from 1, and what identifies it when the lines move.
 
     `symbol` is the enclosing definition or key path, and `subject` the normalised code. Where a rule
-    leaves them empty they are taken from the file.
+    leaves them empty they are taken from the file. Users store both, so neither holds a message's or a tool's
+    words: a subject that is not code or a name comes from `subjects`.
     """
 
     path: str

@@ -62,6 +62,11 @@ class Diagnostic(Struct, frozen=True, array_like=True):
         """What the message puts in backticks."""
         return re.findall("`([^`]*)`", self.message)
 
+    @property
+    def parameters(self) -> list[str]:
+        """The parameters or keywords that a call gets wrong."""
+        return re.findall("`([^`]*)`", re.sub(r" of [^`]*`[^`]*`$", "", self.message))
+
 
 class Runs:
     """ty at work on a scratch copy, in the background."""

@@ -17,6 +17,7 @@ from reviewer import (
     dotted_name,
     is_test,
 )
+from reviewer.core import subjects
 from reviewer.semantics.modules import Modules, Symbol
 from reviewer.syntax.python.outline import Definition
 from reviewer.tools.ty import diagnostics
@@ -74,11 +75,11 @@ class CallSignature(ReadsSites, RepositoryRule):
             by_call[site].append(diagnostic)
         for site, found in by_call.items():
             if (callee := _callee(found, site, tree)) and callee.definition and not _is_patched(callee, site, tree):
-                definition, problems = callee.definition, _problems(found)
+                definition, misfit = callee.definition, _misfit(found)
                 name = definition.name.removesuffix(".__init__")
                 yield self.finding(
-                    replace(site.location, subject=f"{name}:{problems}"),
-                    f"Calling `{name}` {problems} raises `TypeError`.",
+                    replace(site.location, subject=subjects.misfit_call(name, misfit)),
+                    f"Calling `{name}` {_in_words(misfit)} raises `TypeError`.",
                     severity=Severity.WARNING if _may_be_replaced(callee, site, tree) else Severity.ERROR,
                     suspected=any(one.of_one_variant for one in found)
                     or _is_overridden(callee, site, tree)
@@ -208,23 +209,29 @@ def _shape(function: Definition) -> list[tuple[str, str, bool]]:
     return [(one.name, one.kind, one.default is None) for one in function.parameters]
 
 
-def _problems(found: Sequence[Diagnostic]) -> str:
+def _misfit(found: Sequence[Diagnostic]) -> subjects.Misfit:
+    def named(code: Code) -> list[str]:
+        return list(dict.fromkeys(name for one in found if one.code == code for name in one.parameters))
+
+    return subjects.Misfit(
+        too_many=any(one.code == Code.TOO_MANY_ARGUMENTS for one in found),
+        missing=named(Code.MISSING_ARGUMENT),
+        unknown=named(Code.UNKNOWN_ARGUMENT),
+        positional_only=named(Code.POSITIONAL_ONLY),
+        repeated=named(Code.REPEATED_ARGUMENT),
+    )
+
+
+def _in_words(misfit: subjects.Misfit) -> str:
     """What is wrong with the arguments, to follow the callee's name in a sentence."""
-    named: defaultdict[Code, list[str]] = defaultdict(list)
-    for one in found:
-        named[one.code] += re.findall("`([^`]*)`", re.sub(r" of [^`]*`[^`]*`$", "", one.message))
-    phrases = {
-        Code.MISSING_ARGUMENT: "without {}",
-        Code.UNKNOWN_ARGUMENT: "with the unknown {}",
-        Code.POSITIONAL_ONLY: "with the positional-only {} by name",
-        Code.REPEATED_ARGUMENT: "with two values for {}",
-    }
-    problems = [
-        phrase.format(listed(dict.fromkeys(named[code]))) for code, phrase in phrases.items() if named.get(code)
-    ]
-    if Code.TOO_MANY_ARGUMENTS in named:
-        problems.insert(0, "with too many positional arguments")
-    return " and ".join(problems)
+    problems = (
+        misfit.too_many and "with too many positional arguments",
+        misfit.missing and f"without {listed(misfit.missing)}",
+        misfit.unknown and f"with the unknown {listed(misfit.unknown)}",
+        misfit.positional_only and f"with the positional-only {listed(misfit.positional_only)} by name",
+        misfit.repeated and f"with two values for {listed(misfit.repeated)}",
+    )
+    return " and ".join(str(problem) for problem in problems if problem)
 
 
 def _signature(definition: Definition) -> str:

@@ -10,6 +10,7 @@ from reviewer.configs.deletion import comments_beside, confirmed, deletions
 from reviewer.configs.reach import changed_cause, reached_configs
 from reviewer.configs.redundancy import Redundant, redundant_keys
 from reviewer.configs.rivals import MOST_COMBINATIONS, TooManyRunsError
+from reviewer.core import subjects
 from reviewer.syntax.yaml_nodes import Keys
 
 _REASON = re.compile(
@@ -94,8 +95,10 @@ class RedundantOverride(RepositoryRule):
         else:
             message = f"`{name}` changes nothing: {_SOURCES[item.how]} `{node.shown()}`."
             proof = f"`{item.keys[-1]}` is already `{instead.shown()}` here"
+        is_opaque = node.kind == "opaque"
+        subject = subjects.config_entry(item.keys[-1], node.text if is_opaque else node.plain(), is_opaque)
         return self.finding(
-            Location(node.path, node.line, node.end_line, symbol or "(top)", f"{item.keys[-1]}: {node.shown(200)}"),
+            Location(node.path, node.line, node.end_line, symbol or "(top)", subject),
             f"{message} {excuse}".strip(),
             severity=Severity.NOTE if excuse else Severity.WARNING,
             evidence=[Evidence(proof, instead.path, instead.line)],

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
+from reviewer.core import subjects
 from reviewer.core.errors import UnreadableError
 from reviewer.core.findings import FileCopy
 from reviewer.semantics.copies.declared import DeclaredCopies, Pair
@@ -86,7 +87,7 @@ class CopyDrift(RepositoryRule):
         if end_line < line:
             line = end_line = max(end_line, 1)
         return self.finding(
-            _place(pair.copy, line, end_line, f"differs from {pair.source}"),
+            _place(pair.copy, line, end_line, subjects.drifted_copy(pair.source)),
             message,
             evidence=[*(evidence or [Evidence("the source has other bytes", pair.source)]), *_declaration(pair)],
             fix=fix,
@@ -94,7 +95,7 @@ class CopyDrift(RepositoryRule):
 
     def _no_copy(self, pair: Pair) -> Finding:
         return self.finding(
-            _place(pair.source, 1, 1, f"not copied to {pair.copy}"),
+            _place(pair.source, 1, 1, subjects.missing_copy(pair.copy)),
             f"The declared copy of this file, `{pair.copy}`, is missing.",
             evidence=_declaration(pair),
             fix=Fix(f"Copy `{pair.source}`", (), False, (FileCopy(pair.copy, pair.source),)),
@@ -102,7 +103,7 @@ class CopyDrift(RepositoryRule):
         )
 
     def _no_source(self, pair: Pair, is_named: bool, tree: Tree) -> Iterator[Finding]:
-        subject = f"{pair.copy} has no source"
+        subject = subjects.orphaned_copy(pair.copy)
         if not is_named:
             yield self.finding(
                 _place(pair.copy, 1, 1, subject),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree, is_test
+from reviewer.core import subjects
 from reviewer.repo.roles import is_vendored
 from reviewer.semantics.copies.declared import DeclaredCopies
 from reviewer.semantics.waivers import waivers_in
@@ -119,7 +120,7 @@ class DuplicateHelper(RepositoryRule):
     def _inlined(self, found: Inlined) -> Finding:
         helper = found.helper
         return self.finding(
-            Location(found.path, found.line, found.end_line, subject=f"body of {helper.name}"),
+            Location(found.path, found.line, found.end_line, subject=subjects.inlined_helper(helper.name)),
             f"A fix to `{helper.name}` will miss this block, which repeats its body. Call `{helper.name}` instead.",
             suspected=True,
             evidence=[Evidence(f"`{helper.symbol}` has the same statements", found.helper_path, helper.line)],

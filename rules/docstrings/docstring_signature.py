@@ -5,6 +5,7 @@ from difflib import get_close_matches
 import libcst as cst
 
 from reviewer import Finding, Location, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, statements
+from reviewer.core import subjects
 from reviewer.syntax.python.nodes import docstring_node
 from reviewer.syntax.python.outline import Parameter, parameters_of
 from reviewer.tools.programs import ToolError
@@ -12,7 +13,7 @@ from reviewer.tools.ruff_config import RuffSetups
 
 from .sections import Docstring, Entry, docstrings
 
-_LEFT_OUT = "left out:"
+_LEFT_OUT = subjects.undocumented_parameter("")
 _ASIDES = re.compile(
     r"(notes?|examples?|e|i|default|returns?|raises|yields|todo|warning|where|shape|none|https?|\w*args)"
 )
@@ -115,7 +116,7 @@ class DocstringSignature(PythonRule):
         for name in left_out if entries and is_own else ():
             line = file.line_at(entries[-1].offset)
             yield self.finding(
-                Location(file.path, line, line, symbol, _LEFT_OUT + name),
+                Location(file.path, line, line, symbol, subjects.undocumented_parameter(name)),
                 f"The docstring of `{symbol}` describes its other parameters but not `{name}`.",
                 severity=Severity.NOTE,
                 evidence=[signature],

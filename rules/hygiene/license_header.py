@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from reviewer import Change, ChangeRule, Edit, Evidence, Finding, Location, Severity, Tree
+from reviewer.core import subjects
 from reviewer.repo.paths import is_within
 from reviewer.repo.roles import MAINTAINED_ELSEWHERE, origins_in
 from reviewer.repo.snapshot import parents
@@ -64,7 +65,7 @@ class LicenseHeader(ChangeRule):
         example = next((other for other in headed if other in change.head.snapshot), None)
         edit = Edit(path, line, line - 1, f"{header}\n\n") if _NOTICE.search(header) else None
         return self.finding(
-            Location(path, 1, 1, subject="missing"),
+            Location(path, 1, 1, subject=subjects.MISSING_HEADER),
             "This new file lacks the licence header that its neighbours have.",
             evidence=[Evidence(f"{len(headed)} of {neighbours} neighbours have one", example, 1 if example else None)],
             fix=self.fix("Add the header", edit),
@@ -81,7 +82,7 @@ class LicenseHeader(ChangeRule):
         for number, line in notices.items():
             if _YEAR.search(line) and _holder(line) == holders.most_common(1)[0][0]:
                 yield self.finding(
-                    Location(path, number, number, subject="year"),
+                    Location(path, number, number, subject=subjects.HEADER_YEAR),
                     f"This new file says copyright {max(years)}, but it is added in {year}.",
                     evidence=[Evidence(f"the change is dated {change.date}", path, number)],
                     fix=self.fix(f"Say {year}", Edit(path, number, number, f"{_dated(line, year)}\n")),

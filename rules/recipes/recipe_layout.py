@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Tree
+from reviewer.core import subjects
 from reviewer.repo.paths import matches
 from reviewer.semantics.units import Units
 
@@ -46,7 +47,7 @@ class RecipeLayout(RepositoryRule):
             for name in (name for pattern in settings.readme_mentions for name in _matching(pattern, held)):
                 if source and not re.search(rf"(?<![\w-]){re.escape(posixpath.basename(name))}\b", source.text):
                     yield self.finding(
-                        Location(source.path, 1, 1, unit, f"mentions {name}"),
+                        Location(source.path, 1, 1, unit, subjects.unmentioned_file(name)),
                         f"Readers of `{unit}` will not find `{name}`: the README does not mention it.",
                         evidence=[Evidence("`[recipes] readme-mentions` asks for this file", f"{unit}/{name}")],
                     )

@@ -17,6 +17,11 @@ def as_bytes(files):
     return {path: text if text is None else text.encode() for path, text in files.items()}
 
 
+def tree_with_baseline(case):
+    files = case.get("before", {}) | case["files"] | {BASELINE: "\n".join(case["baseline"]) + "\n"}
+    return {path: text.encode() for path, text in files.items() if text is not None}
+
+
 def open_pull(pull, rule, case):
     """A case with no `before` adds its files to a base that has only their settings."""
     policy = {path: text for path, text in case["files"].items() if path.endswith(_POLICY)}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.released.scene import ASSERTIVE, BASELINE, CASES, as_bytes, cases_of, open_pull
+from tests.released.scene import ASSERTIVE, CASES, cases_of, open_pull, tree_with_baseline
 
 
 def cases_with(is_stored):
@@ -20,9 +20,7 @@ def found_since(case):
 
 @pytest.mark.parametrize(("rule", "case"), cases_with(lambda case: case["baseline"][1:]))
 def test_baseline_leaves_nothing_new_and_nothing_stale(project, rule, case):
-    files = {path: text for path, text in (case.get("before", {}) | case["files"]).items() if text is not None}
-    files[BASELINE] = "\n".join(case["baseline"]) + "\n"
-    outcome = project.audit(as_bytes(files), "--select", f"{rule},stale-baseline", *ASSERTIVE)
+    outcome = project.audit(tree_with_baseline(case), "--select", f"{rule},stale-baseline", *ASSERTIVE)
     assert [place for place in outcome.places if place[1:] not in found_since(case)] == []
     assert any(finding["status"] == "existing" for finding in outcome.findings)
 
