@@ -73,6 +73,8 @@ runs:
             echo "::error title=reviewer::Python 3.11 or later is needed; run actions/setup-python first."
             exit 2
           fi
+          # pip starts a build without -I.
+          unset PYTHONPATH
           "$PYTHON" -I -m venv "$RUNNER_TEMP/reviewer-venv"
           PYTHON="$RUNNER_TEMP/reviewer-venv/bin/python"
           pip=("$PYTHON" -I -m pip install --quiet --disable-pip-version-check)

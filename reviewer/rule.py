@@ -28,7 +28,8 @@ class Rule:
 
     `question` is what the model must settle to verify a finding. `facts` names the Python facts that the
     rule reads for many files, so that one parse serves every rule. Without `checks_tests` they are not taken
-    from tests, and a file rule does not run on tests.
+    from tests, and a file rule does not run on tests. `raises_errors` marks a milder rule that reports some errors,
+    so that the gate fails if it does not finish.
     """
 
     id: ClassVar[str]
@@ -38,6 +39,7 @@ class Rule:
     allows: ClassVar[Sequence[Example]] = ()
     facts: ClassVar[Sequence[Fact[Any]]] = ()
     checks_tests: ClassVar[bool] = True
+    raises_errors: ClassVar[bool] = False
 
     @property
     def manual(self) -> str:

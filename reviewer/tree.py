@@ -21,7 +21,9 @@ from reviewer.syntax.source import Source
 
 Value = TypeVar("Value")
 
-PYTHON = (".py", NOTEBOOK_SUFFIX)
+SCRIPT = "#!python"
+"""Stands among suffixes for the files that have none, and start with a Python shebang."""
+PYTHON = (".py", NOTEBOOK_SUFFIX, SCRIPT)
 
 _PARSED_FILES_KEPT = 32
 
@@ -56,7 +58,7 @@ class Tree:
         self._sources: dict[str, Source] = {}
         self._shared: dict[object, Any] = {}
         self._outlines: dict[str, Outline] = {}
-        self._paths = cache(lambda suffixes: [path for path in snapshot.files if path.endswith(suffixes)])
+        self._paths = cache(lambda suffixes: [path for path in snapshot.files if self.is_of_kind(path, suffixes)])
         self._is_excluded = cache(partial(matches, settings.exclude))
         self._parsed = lru_cache(_PARSED_FILES_KEPT)(self._parse)
 
@@ -67,6 +69,10 @@ class Tree:
     def focused(self, *suffixes: str) -> list[str]:
         """The files to report on: the changed ones in a review, those asked for in an audit, less the excluded."""
         return [path for path in self.paths(*suffixes) if self.in_focus(path) and self.reports_on(path)]
+
+    def is_of_kind(self, path: str, suffixes: str | tuple[str, ...]) -> bool:
+        """Whether a path has one of these endings or, if `SCRIPT` is among them, names a Python script."""
+        return path.endswith(suffixes) or (SCRIPT in suffixes and self.snapshot.is_python_script(path))
 
     def in_focus(self, path: str) -> bool:
         """Whether the path was changed, or this is an audit."""
@@ -107,13 +113,16 @@ class Tree:
         for path, value in self.analyser.facts(fact, self.snapshot, present).items():
             if not isinstance(value, Failure):
                 found[path] = value
-            elif self.in_focus(path):
-                self.skipped.append(Skipped(path, value.reason, None if value.of_file else self.running_rule))
+            elif self.in_focus(path) or value.unfinished:
+                self._list(path, value)
         return found
 
     def readable_facts(self, fact: Fact[Value], paths: Iterable[str]) -> dict[str, Value]:
         """As `facts`, for a rule that only passes over the files: one that cannot be read is others' to list."""
         read = self.analyser.facts(fact, self.snapshot, paths)
+        for path, value in read.items():
+            if isinstance(value, Failure) and value.unfinished:
+                self._list(path, value)
         return {path: value for path, value in read.items() if not isinstance(value, Failure)}
 
     def outline(self, path: str) -> Outline | None:
@@ -136,6 +145,14 @@ class Tree:
     def skip(self, path: str | None, reason: str) -> None:
         """Say that the running rule could not check a file or, with no path, could not run at all."""
         self.skipped.append(Skipped(path, reason, self.running_rule))
+
+    def fail(self, path: str | None, reason: str) -> None:
+        """As `skip`, for work that broke off. If the running rule could have blocked, the gate fails."""
+        self.skipped.append(Skipped(path, reason, self.running_rule, required=True))
+
+    def _list(self, path: str, failure: Failure) -> None:
+        rule = None if failure.of_file else self.running_rule
+        self.skipped.append(Skipped(path, failure.reason, rule, required=failure.unfinished))
 
     def _parse(self, path: str) -> PythonFile | None:
         # An outline proves that a worker survived parsing these bytes.

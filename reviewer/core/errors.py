@@ -12,3 +12,7 @@ class UnreadableError(Exception):
         super().__init__(reason)
         self.reason = reason
         self.syntax_line = syntax_line
+
+
+class UnavailableError(UnreadableError):
+    """Git did not hand over a file's bytes. That says nothing about the file, and another run may get them."""

@@ -69,11 +69,10 @@ def _at_path(finding: Finding, path: str) -> Finding:
 
 
 def _checked(rule: Rule, trees: Sequence[Tree], check: Callable[[], Iterable[Finding]]) -> list[Finding]:
-    could_block = trees[0].change is not None and rule.severity is Severity.ERROR
-    return _within_limit(guarded(rule.id, trees, check, could_block), trees[0])
+    return _within_limit(guarded(rule.id, trees, check), trees[0])
 
 
-def guarded(name: str, trees: Sequence[Tree], step: Callable[[], Iterable[Item]], required: bool = False) -> list[Item]:
+def guarded(name: str, trees: Sequence[Tree], step: Callable[[], Iterable[Item]]) -> list[Item]:
     """What a step yields before it ends or crashes. A crash is listed as skipped on the first tree."""
     found: list[Item] = []
     for tree in trees:
@@ -83,11 +82,11 @@ def guarded(name: str, trees: Sequence[Tree], step: Callable[[], Iterable[Item]]
     except ReviewerError:
         raise
     except UnreadableError as error:
-        trees[0].skip(None, f"a file that it needs was refused: {error}")
-    except Exception as error:
+        trees[0].fail(None, f"a file that it needs was refused: {error}")
+    except (Exception, SystemExit) as error:
         if os.environ.get("REVIEWER_DEBUG"):
             raise
-        trees[0].skipped.append(Skipped(None, crash_reason(error), name, required))
+        trees[0].fail(None, crash_reason(error))
     for tree in trees:
         tree.running_rule = None
     return found
@@ -97,7 +96,9 @@ def _within_limit(found: list[Finding], tree: Tree) -> list[Finding]:
     """Each of a tool's codes counts alone, so that a flood of one cannot hide another."""
     counts = Counter((finding.location.path, finding.rule) for finding in found)
     limit = limits.OCCURRENCES_PER_RULE_AND_FILE
+    errors = {(finding.location.path, finding.rule) for finding in found if finding.severity is Severity.ERROR}
     for (path, rule_id), count in counts.items():
         if count > limit:
-            tree.skipped.append(Skipped(path, f"it has {count:,} findings, over the limit of {limit:,}", rule_id))
+            reason = f"it has {count:,} findings, over the limit of {limit:,}"
+            tree.skipped.append(Skipped(path, reason, rule_id, required=(path, rule_id) in errors))
     return [finding for finding in found if counts[finding.location.path, finding.rule] <= limit]

@@ -10,10 +10,11 @@ from reviewer.core.rule_ids import family
 from reviewer.engine.checking import check_change, check_tree, guarded
 from reviewer.engine.reading import read_python
 from reviewer.engine.review import Review
-from reviewer.engine.triage.admission import add_new, skips, triage
+from reviewer.engine.triage.admission import add_new, triage
 from reviewer.engine.triage.gate import gate_for
 from reviewer.engine.triage.grouping import worst_first
 from reviewer.engine.triage.notices import policy_notices
+from reviewer.engine.triage.skipping import skips
 
 
 def run(review: Review) -> Report:

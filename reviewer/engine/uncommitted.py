@@ -40,7 +40,7 @@ def _new_to_both(other_parent: Snapshot, review: Review, report: Report) -> Repo
     new = {item.fingerprint for finding in other.findings if finding.status == "new" for item in finding.occurrences}
     occurrences = (replace(item, also=()) for finding in report.findings for item in finding.occurrences)
     kept = (item for item in occurrences if item.status != "new" or item.fingerprint in new)
-    required = {item.path for item in other.skipped if item.required}
+    required = {item.path for item in other.skipped if item.required} | {None}
     return replace(
         report,
         findings=tuple(grouped(kept, review.rules, review.change)),

@@ -2,6 +2,7 @@
 
 import posixpath
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple, TypeVar
@@ -48,6 +49,8 @@ class Analyser:
         self.companions_in_tests: list[Fact[Any]] = []
         # For work that goes on in the background, which must end with the run however the run ends.
         self.resources = ExitStack()
+        # Why work that any rule may depend on broke off, by snapshot and path.
+        self.unfinished: defaultdict[Snapshot, dict[str, str]] = defaultdict(dict)
         self._sources: dict[tuple[str, str], Source] = {}
         self._known: dict[str, Any] = {}
         self._workers = Workers(extract)
@@ -70,7 +73,11 @@ class Analyser:
     def facts(self, fact: Fact[Value], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Value | Failure]:
         """One fact for each path, or why it cannot be had."""
         requests = [Request(snapshot, path, [fact]) for path in paths]
-        return {request.path: value for request, (value,) in zip(requests, self.answer(requests), strict=True)}
+        values = {request.path: value for request, (value,) in zip(requests, self.answer(requests), strict=True)}
+        for path, value in values.items():
+            if isinstance(value, Failure) and value.unfinished and (value.of_file or fact.is_shared):
+                self.unfinished[snapshot][path] = value.reason
+        return values
 
     def answer(self, requests: Sequence[Request]) -> list[list[Any]]:
         """The value or Failure of each fact of each request. Whatever is not known is computed in one batch."""
@@ -110,15 +117,14 @@ class Analyser:
         try:
             results = self._workers.run(self._tasks(missing))
             for done, ((content, lacking), result) in enumerate(results, 1):
-                encodings = (
-                    [Failure(result.reason, passing=True).encode()] * len(lacking)
-                    if isinstance(result, Lost)
-                    else result
-                )
-                for fact, encoded in zip(lacking, encodings, strict=True):
-                    value = self._known[content + fact.key] = _decode(fact, encoded)
-                    if not (isinstance(value, Failure) and value.passing):
-                        fresh[content + fact.key] = encoded
+                if isinstance(result, Lost):
+                    failure = Failure(result.reason, unfinished=not result.too_deep)
+                    self._known.update({content + fact.key: failure for fact in lacking})
+                else:
+                    for fact, encoded in zip(lacking, result, strict=True):
+                        value = self._known[content + fact.key] = _decode(fact, encoded)
+                        if not (isinstance(value, Failure) and value.unfinished):
+                            fresh[content + fact.key] = encoded
                 if len(fresh) >= _RESULTS_PER_WRITE:
                     self.cache.put_many(fresh)
                     fresh.clear()
@@ -150,4 +156,4 @@ def _decode(fact: Fact[Any], encoded: bytes) -> Any:
     try:
         return fact.decoder.decode(encoded)
     except (msgspec.DecodeError, RecursionError) as error:
-        return Failure(f"the check gave a result of the wrong shape ({error})", of_file=False)
+        return Failure(f"the check gave a result of the wrong shape ({error})", of_file=False, unfinished=True)

@@ -14,12 +14,15 @@ FAILURE_MARK = b"!"
 
 
 class Failure(msgspec.Struct, frozen=True):
-    """Why a fact is missing. `of_file` means that no fact can be had; `passing` that another run may succeed."""
+    """Why a fact is missing. `of_file` means that no fact can be had.
+
+    `unfinished` means that the work broke off, so this is no answer about the file, and is never cached.
+    """
 
     reason: str
     of_file: bool = True
     syntax_line: int | None = None
-    passing: bool = False
+    unfinished: bool = False
 
     def encode(self) -> bytes:
         """The cached form, which no JSON value can be mistaken for."""
@@ -54,11 +57,11 @@ def _failure(error: Exception, of_file: bool) -> bytes:
         case RecursionError():
             return Failure("it is nested too deeply", of_file).encode()
         case MemoryError():
-            return Failure("it needs more memory than one file may use", of_file, passing=True).encode()
-    return Failure(crash_reason(error), of_file).encode()
+            return Failure("it needs more memory than one file may use", of_file, unfinished=True).encode()
+    return Failure(crash_reason(error), of_file, unfinished=True).encode()
 
 
-def crash_reason(error: Exception) -> str:
+def crash_reason(error: BaseException) -> str:
     """One line on an exception that is our fault, or a custom rule's."""
     detail = str(error).partition("\n")[0][:200].encode(errors="replace").decode()
     return f"the check crashed ({type(error).__name__}: {detail})"

@@ -14,6 +14,8 @@ from reviewer.syntax.yaml_nodes import YamlFile
 
 Value = TypeVar("Value")
 
+_SHARED_MODEL = ("reviewer.syntax.", "reviewer.semantics.", "reviewer.configs.")
+
 
 @dataclass(frozen=True, eq=False)
 class Fact(Generic[Value]):
@@ -36,6 +38,11 @@ class Fact(Generic[Value]):
         origin = self.extract if owner is None else type(owner)
         options = msgspec.json.encode(self.options, order="deterministic").decode()
         return f"{origin.__module__}:{origin.__qualname__}:{code_version(origin.__module__)}:{options}"
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether any rule may come to depend on it, and not only the one that asks first."""
+        return self.key.startswith(_SHARED_MODEL)
 
     @cached_property
     def decoder(self) -> "msgspec.json.Decoder[Value]":

@@ -20,22 +20,29 @@ from reviewer.core import limits
 
 Label = TypeVar("Label")
 
+# Forking skips the imports, but only Linux forks safely.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+
 _MOST_WORKERS = 8
+# How a process ends whose stack has overflowed: by a signal, or with Windows' own status.
+_STACK_OVERFLOW = (-signal.SIGSEGV, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC00000FD)
+_SECONDS_TO_EXIT = 5
 
 
 class Lost(NamedTuple):
-    """A task whose worker crashed or ran out of time."""
+    """A task whose worker crashed or ran out of time. `too_deep` means that its input is to blame."""
 
     reason: str
+    too_deep: bool = False
 
 
 class _Worker:
     def __init__(self, work: Callable[..., Any]) -> None:
-        # Forking skips the imports, but only Linux forks safely.
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        context: Any = multiprocessing.get_context(START_METHOD)
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, work), daemon=True)
-        self.process.start()
+        with _signals_held(), contextlib.nullcontext() if START_METHOD == "fork" else _away_from_the_tree():
+            self.process.start()
         theirs.close()
 
     def stop(self) -> None:
@@ -84,13 +91,42 @@ class Workers:
             self._idle.pop().stop()
 
 
+@contextlib.contextmanager
+def _away_from_the_tree() -> Iterator[None]:
+    """A new interpreter imports from its current folder and from PYTHONPATH before it is given our import path."""
+    python_path = os.environ.pop("PYTHONPATH", None)
+    try:
+        with contextlib.chdir(Path(os.__file__).parent):
+            yield
+    finally:
+        if python_path is not None:
+            os.environ["PYTHONPATH"] = python_path
+
+
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    """A worker inherits the mask, so Ctrl-C cannot reach it before it is ready to ignore that."""
+    if sys.platform == "win32":
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
 def _collect(worker: _Worker) -> Any:
     try:
         if worker.connection.poll():
             return worker.connection.recv()
         lost = Lost(f"it took longer than the limit of {limits.SECONDS_PER_FILE} seconds")
     except (EOFError, OSError):
-        lost = Lost("it crashed the parser: it is nested too deeply or needs too much memory")
+        worker.process.join(_SECONDS_TO_EXIT)
+        if (status := worker.process.exitcode) in _STACK_OVERFLOW:
+            lost = Lost("it crashed the parser: it is nested too deeply", too_deep=True)
+        else:
+            lost = Lost(f"it crashed the parser, or the worker ran out of memory or was stopped (status {status})")
     worker.stop()
     return lost
 
@@ -102,6 +138,7 @@ def _usable_cores() -> int:
 
 def _serve(connection: Connection, work: Callable[..., Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # A crash is reported by the parent; the parser's own last words would only confuse.
     faulthandler.disable()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

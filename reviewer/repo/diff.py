@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.core.errors import UnreadableError
-from reviewer.repo.git import Git, without_git_variables
+from reviewer.repo.git import Git, GitError, without_git_variables
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
 
@@ -100,18 +100,22 @@ def _line_diffs(base: Snapshot, head: Snapshot, paths: list[str]) -> list[FileDi
     """Let git compare scratch copies. They are named by number, so no path needs quoting."""
     if not paths:
         return []
+    differs = False
     with tempfile.TemporaryDirectory(prefix="reviewer-diff-") as scratch:
         sides = {"base": base, "head": head}
         for side in sides:
             Path(scratch, side).mkdir()
         for number, path in enumerate(paths):
             texts = {side: _text(tree, path) for side, tree in sides.items() if path in tree}
+            differs |= (texts.get("base") or b"") != (texts.get("head") or b"")
             # An edited file stays on both sides, or git would take its unreadable side for a rename.
             for side, text in texts.items() if any(text is not None for text in texts.values()) else ():
                 Path(scratch, side, str(number)).write_bytes(text or b"")
         isolated = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": os.devnull}
         git = Git(Path(scratch), without_git_variables() | isolated)
         patch = git.run("diff", "--no-index", "--text", "-U0", "-M", "-l5000", "base", "head", succeeds_with=(0, 1))
+    if differs and not _HEADER.match(patch):
+        raise GitError("git diff gave no changes for files that differ; check the free space and git's version")
     hunks: dict[tuple[str, str], list[Hunk]] = {}
     for match in _HEADER.finditer(patch):
         if match[1]:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from reviewer.core import limits
-from reviewer.core.errors import ReviewerError, UnreadableError
+from reviewer.core.errors import ReviewerError, UnavailableError, UnreadableError
 
 # A repository's own config could otherwise name programs for these read-only commands to run.
 _PINNED = (
@@ -36,7 +36,7 @@ class Git:
     """One repository, with or without a work tree."""
 
     def __init__(self, directory: Path, environment: Mapping[str, str] | None = None) -> None:
-        self.directory = directory
+        self.directory = directory.absolute()
         self.environment = {**(os.environ if environment is None else environment), **_ENVIRONMENT}
         self._reader: subprocess.Popen[bytes] | None = None
         self._reading = threading.Lock()
@@ -52,7 +52,13 @@ class Git:
     def run(self, *arguments: str, succeeds_with: tuple[int, ...] = (0,)) -> bytes:
         """A command's output."""
         with self._start(arguments, subprocess.PIPE) as process:
-            output, errors = process.communicate(b"")
+            try:
+                output, errors = process.communicate(b"")
+            finally:
+                process.kill()
+        if process.returncode < 0:
+            # No GitError, which callers take for git's answer that something does not exist.
+            raise ReviewerError(f"git {arguments[0]} was ended by signal {-process.returncode}; run the review again")
         if process.returncode not in succeeds_with:
             complaints = errors.decode(errors="replace").strip().splitlines() or ["no message"]
             cause = next((line for line in complaints if line.startswith("fatal:")), complaints[-1])
@@ -91,7 +97,7 @@ class Git:
             self.close()
             if len(header) == 3 and int(header[2]) > limits.FILE_BYTES:
                 raise too_large()
-            raise UnreadableError("its contents are not in this clone; fetch them or use a full clone")
+            raise UnavailableError("its contents are not in this clone; fetch them or use a full clone")
 
     def close(self) -> None:
         """Stop the blob reader. It starts again when needed."""

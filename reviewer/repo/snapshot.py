@@ -3,10 +3,12 @@
 import hashlib
 import posixpath
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from reviewer.core.errors import UnreadableError
+from reviewer.core.errors import UnavailableError, UnreadableError
+from reviewer.syntax.source import has_python_shebang
 
 _MOST_LINKS_FOLLOWED = 20
 
@@ -23,12 +25,17 @@ class Entry(NamedTuple):
 
 
 class Snapshot:
-    """Paths relative to the root, with `/` between folders. Nothing is ever read through a link."""
+    """Paths relative to the root, with `/` between folders. Nothing is ever read through a link.
+
+    `unavailable` holds the reason for each file that was asked for, and that git did not hand over.
+    """
 
     def __init__(self, entries: Mapping[str, Entry], commit: str | None = None) -> None:
         self.entries = entries
         self.commit = commit
+        self.unavailable: dict[str, str] = {}
         self._hashed: dict[str, str] = {}
+        self._scripts: dict[str, bool] = {}
 
     @classmethod
     def of(cls, files: Mapping[str, bytes]) -> "Snapshot":
@@ -65,11 +72,24 @@ class Snapshot:
         """A regular file's bytes. Raises UnreadableError."""
         if path not in self:
             raise UnreadableError("it is not a regular file in this tree")
-        return self.entries[path].read()
+        try:
+            return self.entries[path].read()
+        except UnavailableError as error:
+            self.unavailable[path] = error.reason
+            raise
 
     def get(self, path: str) -> bytes | None:
         """A regular file's bytes, or None if there is no such file. Raises UnreadableError."""
         return self.read(path) if path in self else None
+
+    def is_python_script(self, path: str) -> bool:
+        """Whether a file with no suffix is run by Python."""
+        if path not in self._scripts:
+            self._scripts[path] = False
+            if path in self and not posixpath.splitext(path)[1]:
+                with suppress(UnreadableError):
+                    self._scripts[path] = has_python_shebang(self.read(path))
+        return self._scripts[path]
 
     def blob(self, path: str) -> str:
         """An id for the contents at `path`: equal ids mean equal bytes. Raises UnreadableError."""

@@ -1,6 +1,7 @@
 """A file's bytes as text, with lines counted as git counts them."""
 
 import codecs
+import posixpath
 import re
 from bisect import bisect_right
 from functools import cached_property
@@ -10,11 +11,15 @@ from reviewer.core.errors import UnreadableError
 from reviewer.core.findings import Edit
 
 PYTHON_SUFFIXES = (".py", ".pyi")
-MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown")
-YAML_SUFFIXES = (".yaml", ".yml")
+MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown", ".MD")
+YAML_SUFFIXES = (".yaml", ".yml", ".YAML", ".YML", ".Yaml", ".Yml")
 NEWLINE = re.compile(r"\r\n|\r|\n")
 
-_PARSED_SUFFIXES = (*PYTHON_SUFFIXES, *MARKDOWN_SUFFIXES, *YAML_SUFFIXES)
+_PARSED_SUFFIXES = (*MARKDOWN_SUFFIXES, *YAML_SUFFIXES)
+# `uv run` takes a file with no suffix for Python only when it is given `--script`.
+_PYTHON_SHEBANG = re.compile(
+    rb"(?:\xef\xbb\xbf)?#![^\r\n]{0,200}?\b(?:(?:python|pypy)[\d.]*t?|uv run\b[^\r\n]{0,200}? (?:--script|-s))(?!\S)"
+)
 _LFS_POINTER = b"version https://git-lfs."
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
@@ -35,12 +40,13 @@ class Source:
 
     def __init__(self, data: bytes, path: str = "") -> None:
         self.path = path
+        is_python = path.endswith(PYTHON_SUFFIXES) or (not posixpath.splitext(path)[1] and has_python_shebang(data))
         # Here, so that no parser or tool spends its time on the file.
-        if path.endswith(_PARSED_SUFFIXES):
+        if is_python or path.endswith(_PARSED_SUFFIXES):
             refuse_if_too_large_to_parse(len(data))
         if data.startswith(_LFS_POINTER):
             raise UnreadableError("git holds only a Git LFS pointer to it")
-        self._mark, self.encoding = _encoding_of(data, path)
+        self._mark, self.encoding = _encoding_of(data, is_python)
         try:
             self.text = data[len(self._mark) :].decode(self.encoding)
             self.encoding = codecs.lookup(self.encoding).name
@@ -83,6 +89,11 @@ class Source:
         return Edit(self.path, first, last, text.replace("\r\n", "\n"))
 
 
+def has_python_shebang(data: bytes) -> bool:
+    """Whether a file's first line has Python run it."""
+    return _PYTHON_SHEBANG.match(data) is not None
+
+
 def refuse_if_too_large_to_parse(size: int) -> None:
     """Raises UnreadableError for code or prose past the limit."""
     if size > limits.PARSED_BYTES:
@@ -99,8 +110,7 @@ def line_starts(text: str) -> list[int]:
     return [0, *(match.end() for match in re.finditer("\n", text))]
 
 
-def _encoding_of(data: bytes, path: str) -> tuple[bytes, str]:
-    is_python = path.endswith(PYTHON_SUFFIXES)
+def _encoding_of(data: bytes, is_python: bool) -> tuple[bytes, str]:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             if is_python and encoding != "utf-8":

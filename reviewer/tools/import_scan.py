@@ -14,7 +14,7 @@ from reviewer.repo.snapshot import parents
 from reviewer.syntax.notebook import code_cells
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
 from reviewer.syntax.source import Source, with_lf_endings
-from reviewer.tree import Tree
+from reviewer.tree import SCRIPT, Tree
 
 # An import statement, with the lines that parentheses or backslashes add to it.
 _IMPORT = re.compile(r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\((?:#.*|[^)#])*+|(?:\\\n|[^\n#;])*)")
@@ -38,7 +38,7 @@ class _Scan(Struct, frozen=True, array_like=True):
 
 def imports_by_path(tree: Tree) -> Callable[[str], Imports]:
     """Get it with `tree.shared`. A file that cannot be read imports nothing."""
-    scans = tree.readable_facts(_MODULE, tree.paths(".py"))
+    scans = tree.readable_facts(_MODULE, tree.paths(".py", SCRIPT))
     scans |= tree.readable_facts(_NOTEBOOK, tree.paths(NOTEBOOK_SUFFIX))
 
     @cache

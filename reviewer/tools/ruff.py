@@ -106,9 +106,11 @@ def check(tree: Tree, paths: Sequence[str]) -> dict[str, Result]:
             try:
                 results |= runner.results(setup, files)
             except ToolError as error:
-                tree.skip(None, f"only sure bugs were looked for: {error}")
-                with contextlib.suppress(ToolError):
+                try:
                     results |= runner.results(_SURE_BUGS_ONLY, files)
+                    tree.skip(None, f"only sure bugs were looked for: {error}")
+                except ToolError as failure:
+                    tree.fail(None, str(failure))
     for path, result in results.items():
         if result.refusal:
             tree.skip(path, f"ruff cannot read it: {result.refusal}")
@@ -164,7 +166,7 @@ class _Runner:
         except CrashError:
             crashing = culprits(paths, attempt)
         for path in crashing:
-            self._tree.skip(path, "it crashes ruff")
+            self._tree.fail(path, "it crashes ruff")
         return attempt([path for path in paths if path not in crashing])
 
     def _source(self, path: str) -> Source | None:

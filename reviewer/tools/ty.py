@@ -37,7 +37,7 @@ def diagnostics(tree: Tree, codes: Sequence[Code]) -> list[Diagnostic]:
     """The diagnostics of some kinds in the files that a change can affect. ty runs once for all who ask."""
     outcome = tree.shared(_outcome)
     for path, reason in outcome.failures:
-        tree.skip(path, reason)
+        tree.fail(path, reason)
     return [one for one in outcome.diagnostics if one.code in codes]
 
 
@@ -66,8 +66,8 @@ def _started(tree: Tree) -> Callable[[], Outcome]:
 
     def finish() -> Outcome:
         outcome = check.outcome()
-        # JSON cannot hold a file name that is not UTF-8.
-        with contextlib.suppress(UnicodeEncodeError):
+        saw_everything = not tree.snapshot.unavailable and not tree.analyser.unfinished[tree.snapshot]
+        if saw_everything and not outcome.failures:
             tree.analyser.cache.put(key, msgspec.json.encode(outcome))
         return outcome
 
@@ -118,11 +118,13 @@ class _Check:
         try:
             found = self._runs.diagnostics()
         except CrashError:
+            # If ty cannot check an empty file either, no file is to blame.
+            Runs({"empty.py": ""}, [Batch((), ("empty.py",))]).diagnostics()
             crashing = culprits(
                 list(texts),
                 lambda some: Runs({path: texts[path] for path in some}, [Batch((), tuple(some))]).diagnostics(),
             )
-            failures |= {path: "it crashes ty" for path in crashing if path in self._wanted}
+            failures |= dict.fromkeys(crashing, "it crashes ty")
             found = Runs(texts | dict.fromkeys(crashing, _ANY_MODULE), self._batches).diagnostics()
         found.sort(key=lambda one: (one.path, one.row, one.column, one.message))
         return Outcome(tuple(found), tuple(failures.items()))

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import StrEnum
@@ -14,7 +15,7 @@ from msgspec import Struct
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot
 from reviewer.tools.import_roots import Batch
-from reviewer.tools.programs import run
+from reviewer.tools.programs import ToolError, run
 from reviewer.tools.stubs import STUBS
 
 _PYTHON_VERSION = "3.14"
@@ -24,7 +25,10 @@ _FILES_PER_COMMAND = 4000
 _RUNS_AT_ONCE = 2
 
 # Only this format names the definition that a call fails to match.
-_DIAGNOSTIC = re.compile(r"^(?:error|warning|fatal)\[([\w-]+)\]: (.*)\n((?:.+\n?)*)", re.MULTILINE)
+_DIAGNOSTIC = re.compile(r"^(?:error|warning|fatal|info)\[([\w-]+)\]: (.*)\n((?:.+\n?)*)", re.MULTILINE)
+_SUMMARY = re.compile(r"^(?:All checks passed!|Found (\d+) diagnostics?)\s*\Z", re.MULTILINE)
+# No setting switches these off, and we have no use for them.
+_UNASKED = ("invalid-syntax", "revealed-type")
 _PLACE = re.compile(rf"^ *--> {_CODE}[/\\](.*):(\d+):(\d+)$", re.MULTILINE)
 
 
@@ -82,8 +86,10 @@ class Runs:
         scratch = self._resources.enter_context(scratch_copy(Snapshot.of(files), files))
         pool = ThreadPoolExecutor(_RUNS_AT_ONCE)
         self._resources.callback(pool.shutdown, cancel_futures=True)
+        stop = threading.Event()
+        self._resources.callback(stop.set)
         # Not `pool.map`, whose iterator raises for the first to ask and is empty for the next.
-        self._outputs = [pool.submit(_run, scratch, command) for command in commands]
+        self._outputs = [pool.submit(_run, scratch, command, stop) for command in commands]
 
     def diagnostics(self) -> list[Diagnostic]:
         """Wait for the answer. Raises ToolError."""
@@ -91,7 +97,7 @@ class Runs:
             return [one for output in self._outputs for one in _parse(output.result())]
 
     def close(self) -> None:
-        """Start no further command, wait for those that run, and remove the copy."""
+        """Stop ty, and remove the copy."""
         self._resources.close()
 
 
@@ -107,7 +113,7 @@ def _on_disk(path: str) -> str:
     return f"{_CODE}/{re.sub(r'[.]ipynb$', _NOTEBOOK_AS_MODULE, path)}"
 
 
-def _run(scratch: Path, batch: Batch) -> str:
+def _run(scratch: Path, batch: Batch, stop: threading.Event) -> str:
     # The last root lets relative imports resolve anywhere, and holds no name that code could import by accident.
     roots = [*(f"{_CODE}/{root}" for root in batch.roots), "."]
     arguments = [
@@ -116,12 +122,15 @@ def _run(scratch: Path, batch: Batch) -> str:
         *("--no-respect-ignore-files", f"--config=environment.root={json.dumps(roots, ensure_ascii=False)}"),
         *map(_on_disk, batch.paths),
     ]
-    return run("ty", arguments, scratch)
+    return run("ty", arguments, scratch, stop)
 
 
 def _parse(output: str) -> Iterator[Diagnostic]:
-    wanted = set(Code)
-    for code, message, body in _DIAGNOSTIC.findall(output):
+    """Raises ToolError unless all of the output is understood, since what is not may be an error."""
+    wanted, blocks, summary = set(Code), _DIAGNOSTIC.findall(output), _SUMMARY.search(output)
+    if not summary or int(summary[1] or 0) != len(blocks):
+        raise ToolError("ty's output cannot be decoded: it does not end with a count of its diagnostics")
+    for code, message, body in blocks:
         places = [
             (path.replace(os.sep, "/").replace(_NOTEBOOK_AS_MODULE, ".ipynb"), int(row), int(column))
             for path, row, column in _PLACE.findall(body)
@@ -129,3 +138,5 @@ def _parse(output: str) -> Iterator[Diagnostic]:
         if code in wanted and places:
             definition = places[1][:2] if len(places) > 1 else None
             yield Diagnostic(Code(code), message, *places[0], definition, "\ninfo: Union variant" in body)
+        elif code not in _UNASKED:
+            raise ToolError(f"ty's output cannot be decoded: {code}: {message[:200]}")

@@ -9,10 +9,11 @@ from reviewer.repo.snapshot import parents
 from reviewer.syntax.python.file import normalise
 from reviewer.tools import ruff
 from reviewer.tools.hunks import Rewrite
+from reviewer.tree import SCRIPT
 
 from .undefined_names import is_bound_by_now, raises_name_error
 
-_SUFFIXES = (".py", ".pyi", ".ipynb")
+_SUFFIXES = (".py", ".pyi", ".ipynb", SCRIPT)
 _UNDEFINED_NAME = "F821"
 _SAID_BY_OUR_RULES = {"RUF027": "missing-f-prefix"}
 _ABOUT_LAYOUT = re.compile(r"(W[123]|E[123]|Q0|I001)\d*")
@@ -49,6 +50,7 @@ class Ruff(RepositoryRule):
     """
 
     id = "ruff"
+    raises_errors = True
 
     flags = [
         "print(learning_rate)",

@@ -5,6 +5,7 @@ from reviewer.facts.extraction import Failure
 from reviewer.facts.fact import OUTLINE
 from reviewer.tools import ruff
 from reviewer.tools.programs import ToolError
+from reviewer.tree import SCRIPT
 
 
 class SyntaxErrorRule(RepositoryRule):
@@ -23,7 +24,7 @@ class SyntaxErrorRule(RepositoryRule):
     allows = ["def first[T](items: list[T]) -> T:\n    return items[0]"]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        outlines = tree.analyser.facts(OUTLINE, tree.snapshot, tree.focused(".py"))
+        outlines = tree.analyser.facts(OUTLINE, tree.snapshot, tree.focused(".py", SCRIPT))
         failures = {path: one for path, one in outlines.items() if isinstance(one, Failure) and one.syntax_line}
         for path, failure in failures.items():
             # Python refuses bytes that do not decode before it parses anything.
@@ -33,7 +34,7 @@ class SyntaxErrorRule(RepositoryRule):
         try:
             errors = ruff.syntax_errors(tree, [path for path in failures if tree.source(path)]) if failures else {}
         except ToolError as error:
-            tree.skip(None, str(error))
+            tree.fail(None, str(error))
             return
         for path, found in errors.items():
             yield self._finding(Location(path, found.line, found.line), found.message)

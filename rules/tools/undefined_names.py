@@ -25,7 +25,12 @@ _IN_QUOTES = re.compile(r"""[:>\[,|(=]\s*["'][\w.\[\], |]*$""")
 def raises_name_error(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
     """False where the name is never evaluated, or something that ruff cannot see may supply it."""
     source, name = tree.source(path), diagnostic.flagged
-    if not source or not path.endswith(".py") or is_never_run(path, tree) or _IN_QUOTES.search(diagnostic.before):
+    if (
+        not source
+        or path.endswith((".pyi", ".ipynb"))
+        or is_never_run(path, tree)
+        or _IN_QUOTES.search(diagnostic.before)
+    ):
         return False
     if _may_be_supplied(name, path, source.text) or _EXCUSED.search(source.lines[diagnostic.line - 1]):
         return False

@@ -1,9 +1,14 @@
 import ast
 import graphlib
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 from pathlib import Path
 
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[2]
 MODULES = {
@@ -31,6 +36,21 @@ def test_there_is_no_import_cycle():
 def test_the_engine_imports_no_rule():
     engine = [module for module in MODULES if not module.startswith("reviewer.rules")]
     assert [name for module in engine for name in imported_by(module) if name.startswith("reviewer.rules")] == []
+
+
+def test_every_imported_distribution_is_declared_and_pinned():
+    imported = set()
+    for node in (node for file in MODULES.values() for node in ast.walk(ast.parse(file.read_bytes()))):
+        if isinstance(node, ast.Import):
+            imported |= {alias.name.partition(".")[0] for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            imported.add(node.module.partition(".")[0])
+    providers = packages_distributions()
+    needed = {canonicalize_name(providers[name][0]) for name in imported - sys.stdlib_module_names - {"reviewer"}}
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pinned = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
+    for requirements in (declared, pinned):
+        assert needed - {canonicalize_name(Requirement(line).name) for line in requirements} == set()
 
 
 def test_the_hook_runs_serially_and_also_when_files_are_only_deleted():

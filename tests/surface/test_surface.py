@@ -9,7 +9,7 @@ import msgspec
 import pytest
 import yaml
 
-from reviewer.cli.main import reviewer as root_command
+from reviewer.cli.commands import reviewer as root_command
 from reviewer.core.findings import Usage
 from reviewer.github.commands import Verb
 from tests.support.project import reviewer

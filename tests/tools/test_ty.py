@@ -52,6 +52,18 @@ def test_ctrl_c_leaves_no_process_no_folder_and_no_wrong_answer(project, tmp_pat
     assert project.audit(None, "--select=call-signature").places == [("call-signature", "a.py", 5)]
 
 
+@pytest.mark.parametrize(
+    ("action", "status"),
+    [
+        ("os.kill(os.getpid(), signal.SIGTERM)", 143),
+        ("os.killpg(0, signal.SIGTERM)", 143),
+        ("os.killpg(0, signal.SIGHUP)", 129),
+    ],
+)
+def test_termination_leaves_no_process_and_no_copy_of_the_source(project, tmp_path, action, status):
+    assert audit_in_a_group_of_its_own(project, tmp_path / "scratch", action) == (status, "")
+
+
 def test_another_rules_crash_costs_only_its_own_findings(project, tmp_path):
     report = json.loads(audit_in_a_group_of_its_own(project, tmp_path / "scratch", "1 / 0")[1])
     assert [finding["rule"] for finding in report["findings"]] == ["call-signature"]

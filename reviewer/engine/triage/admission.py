@@ -4,17 +4,17 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from reviewer.core.findings import Dismissed, Finding, Report, Skipped
+from reviewer.core.findings import Dismissed, Finding, Report
 from reviewer.core.rule_ids import family
 from reviewer.engine.checking import guarded
 from reviewer.engine.review import Review
 from reviewer.engine.triage.grouping import grouped
 from reviewer.engine.triage.identity import identified, identity
-from reviewer.engine.triage.levels import at_configured_level, configured_level
+from reviewer.engine.triage.levels import at_configured_level
 from reviewer.engine.triage.status import against_base, against_baseline
 from reviewer.rule import ChangeRule, Debt, DebtRule, RepositoryRule, StaleEntry
 from reviewer.semantics.waivers import Waiver, waived
-from reviewer.tree import PYTHON, Tree
+from reviewer.tree import Tree
 
 
 def triage(review: Review, at_head: Iterable[Finding], at_base: Iterable[Finding]) -> Report:
@@ -43,18 +43,6 @@ def add_new(report: Report, review: Review, found: Iterable[Finding]) -> Report:
     return _with(report, review, *_admit(found, review, review.head))
 
 
-def skips(review: Review) -> tuple[Skipped, ...]:
-    """What was not checked at head."""
-    skipped = dict.fromkeys([*review.job.left_out, *review.head.skipped])
-    return tuple(
-        replace(item, required=True) if _gate_needs(item, review) else item
-        for item in skipped
-        if (item.path is None or review.reports_on(item.path))
-        # What is said of a whole file is not said again for each rule.
-        and not (item.path and item.rule and replace(item, rule=None) in skipped)
-    )
-
-
 def _check_debt(review: Review, used_waivers: Collection[Waiver], stale_lines: Iterable[int]) -> list[Finding]:
     def was_audited(rule_id: str, path: str) -> bool:
         return review.checked(rule_id, path) and not isinstance(review.rules[family(rule_id)], ChangeRule)
@@ -64,20 +52,6 @@ def _check_debt(review: Review, used_waivers: Collection[Waiver], stale_lines: I
     stale = [StaleEntry(line, key.rule, key.path, repr(key)) for line, key in gone]
     debt = Debt(review.head, used_waivers, path, stale, review.job.known_ids, was_audited)
     return [finding for rule in review.job.rules if isinstance(rule, DebtRule) for finding in rule.check(debt)]
-
-
-def _gate_needs(item: Skipped, review: Review) -> bool:
-    """A changed Python file or notebook must be seen by every rule that could block it."""
-    if not (review.change and item.path and item.path.endswith(PYTHON)):
-        return False
-    if item.path in review.head.snapshot and item.path not in review.change.by_path:
-        return False
-    if (rule := review.rules.get(family(item.rule or ""))) is None:
-        # A cell that does not parse does not run either, and the notebook's other cells were checked.
-        outline = review.head.outline(item.path)
-        return not (outline and outline.unread == item.reason)
-    level = configured_level(item.rule or "", item.path, review.settings) or rule.severity
-    return level in ("error", review.settings.fail_on)
 
 
 def _in_change(finding: Finding, review: Review) -> Finding:

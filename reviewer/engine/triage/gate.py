@@ -18,6 +18,6 @@ def gate_for(report: Report, settings: Settings) -> Gate:
     counts = Counter(finding.severity for finding in report.findings if blocks(finding, settings))
     reasons = [f"{count} new {severity}{'s' * (count != 1)}" for severity, count in counts.items()]
     if settings.fail_on != "never" and not settings.allow_skipped:
-        unchecked = dict.fromkeys(item.path or item.rule for item in report.skipped if item.required)
+        unchecked = dict.fromkeys(item.path or item.rule or "the tree" for item in report.skipped if item.required)
         reasons += [f"{name} was not checked" for name in unchecked]
     return Gate(passed=not reasons, complete=not report.skipped, reasons=tuple(reasons))

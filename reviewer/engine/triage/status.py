@@ -70,7 +70,7 @@ def _in_touched_code(finding: Finding, change: Change) -> bool:
     place = finding.location
     if (diff := change.by_path.get(place.path)) is None:
         return False
-    outline = change.head.outline(place.path) if place.path.endswith(PYTHON) else None
+    outline = change.head.outline(place.path) if change.head.is_of_kind(place.path, PYTHON) else None
     functions = [around for around in outline.around(place.line) if around.kind == "function"] if outline else []
     span = functions[-1] if functions else place
     return diff.touches(span.line, span.end_line)

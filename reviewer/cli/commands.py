@@ -1,0 +1,70 @@
+"""The `reviewer` command, and the one place where errors become messages and exit codes."""
+
+import atexit
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from reviewer.cli.audit import audit
+from reviewer.cli.config import config
+from reviewer.cli.diff import diff
+from reviewer.cli.github import github
+from reviewer.cli.hook import hook
+from reviewer.cli.init import init
+from reviewer.cli.rules import rules
+from reviewer.core.errors import ReviewerError
+from reviewer.core.wording import printable
+from reviewer.facts.extraction import crash_reason
+
+COULD_NOT_RUN = 2
+INTERRUPTED = 130
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+
+
+@click.group(
+    commands=[diff, audit, github, hook, init, rules, config], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="recipe-reviewer")
+def reviewer() -> None:
+    """Review changes to Python ML repositories.
+
+    Exit status: 0 the gate passed, 1 it failed, 2 the review could not run.
+    """
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    """Run a command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Source lines must not crash a terminal that cannot show them.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # A run builds many long-lived objects and few cycles, so frequent collection is wasted.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # Nor is it worth freeing them one by one at the end.
+    atexit.register(gc.freeze)
+    try:
+        return int(reviewer.main(arguments, "reviewer", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return COULD_NOT_RUN
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "reviewer"
+        return _refuse(f"{error.format_message()} See `{command} --help`.")
+    except click.Abort:
+        return INTERRUPTED
+    except ReviewerError as error:
+        return _refuse(str(error))
+    except Exception as error:
+        if os.environ.get("REVIEWER_DEBUG"):
+            raise
+        if isinstance(error, OSError):
+            return _refuse(f"{error}; check the path, its permissions and the free space")
+        return _refuse(f"{crash_reason(error)}; please report it, with the traceback that REVIEWER_DEBUG=1 prints")
+
+
+def _refuse(message: str) -> int:
+    print(f"reviewer: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
+    return COULD_NOT_RUN
