@@ -22,7 +22,7 @@ def failing_examples(rule: Rule, analyser: Analyser) -> Iterator[str]:
     """One line for each example that does not do what the rule says, or whose fix leaves a file unreadable."""
     for kind, examples in (("flags", rule.flags), ("allows", rule.allows)):
         for number, example in enumerate(examples):
-            review = Review(_job(rule, example), analyser)
+            review = Review(example_job(rule, example), analyser)
             report = run(review)
             found = [finding for finding in report.findings if finding.status == "new"]
             if problem := _problem(kind, found, report) or _broken_fix(review, found):
@@ -45,7 +45,8 @@ def _broken_fix(review: Review, found: list[Finding]) -> str | None:
     return f"is broken by its fix: {skipped[0].reason}" if skipped else None
 
 
-def _job(rule: Rule, example: Example) -> Job:
+def example_job(rule: Rule, example: Example) -> Job:
+    """The audit or review of one example, with that rule alone."""
     if isinstance(example, tuple):
         base: Snapshot | None = Snapshot.of(_encoded(example[0]))
         head = Snapshot.of(_encoded({**example[0], **example[1]}))
