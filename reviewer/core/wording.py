@@ -21,6 +21,11 @@ def joined(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def listed(names: Iterable[str]) -> str:
+    """Names in backticks, as in a sentence."""
+    return joined(f"`{name}`" for name in names)
+
+
 def shortened(text: str, most: int) -> str:
     """At most `most` characters, ending in an ellipsis if some were cut."""
     return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -16,3 +16,16 @@ def edit_behind(finding: Finding, change: Change) -> Location | None:
             if line := diff.first_edit(step.line, end):
                 return Location(step.path, line, line)
     return None
+
+
+def line_replacing(change: Change, old_path: str, old_line: int) -> Location | None:
+    """Where a line that the change removed or rewrote now stands; None if its file is gone."""
+    diff = next((diff for diff in change.files if diff.old_path == old_path), None)
+    if diff is None or diff.path is None or (source := change.head.source(diff.path)) is None or not source.lines:
+        return None
+    for hunk in diff.hunks:
+        if old_line in hunk.removed:
+            line = min(hunk.added.start + old_line - hunk.removed.start, max(hunk.added.start, hunk.added.stop - 1))
+            line = min(line, len(source.lines))
+            return Location(diff.path, line, line)
+    return None

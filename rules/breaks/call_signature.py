@@ -18,15 +18,18 @@ from reviewer import (
     is_test,
 )
 from reviewer.core import subjects
+from reviewer.core.wording import listed
+from reviewer.semantics.flow.expected import expects
+from reviewer.semantics.history import line_replacing
 from reviewer.semantics.modules import Modules, Symbol
 from reviewer.syntax.python.outline import Definition
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic
+from reviewer.tools.ty_sites import ReadsSites, Site, innermost
 
 from .classes import PLAIN_BASES, subclasses
 from .missing_modules import search_folders
 from .search_path import may_use_a_namesake
-from .sites import ReadsSites, Site, expects, innermost, line_replacing, listed
 from .wrappers import is_reassigned, is_wrapped, may_be_rewritten
 
 _LONGEST_SIGNATURE = 160

@@ -6,9 +6,10 @@ import libcst as cst
 from reviewer import Change, ChangeRule, Finding, PythonFile, statements
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic
+from reviewer.tools.ty_sites import ReadsSites, Site, innermost
 
 from .exits import is_endless, never_returns
-from .sites import ReadsSites, Site, innermost
+from .sites import new_sites
 
 _RESULT_IS_UNUSED = re.compile(r"__(init|post_init|del|a?exit|(set|del)(item|attr)|setstate)__")
 
@@ -37,7 +38,7 @@ class MissingReturn(ReadsSites, ChangeRule):
 
     def check(self, change: Change) -> Iterator[Finding]:
         changed = [one for one in diagnostics(change.head, self.codes) if one.path in change.by_path]
-        for diagnostic, site in self.new_sites(change, changed):
+        for diagnostic, site in new_sites(self, change, changed):
             how = "always returns" if " always " in diagnostic.message else "can return"
             yield self.finding(
                 site.location,

@@ -3,9 +3,8 @@
 import libcst as cst
 
 from reviewer import Fact, Location, PythonFile, Tree, dotted_name
+from reviewer.semantics.flow.expected import expects
 from reviewer.tools.import_roots import ImportRoots
-
-from .sites import expects
 
 # Not `Exception`: a handler for everything does not say that a module may be absent.
 _ERRORS = ("ImportError", "ModuleNotFoundError")

@@ -5,12 +5,14 @@ import libcst as cst
 
 from reviewer import Change, ChangeRule, Finding, PythonFile, dotted_name, is_test
 from reviewer.semantics.flow.branches import LOOPS, on_every_path
+from reviewer.semantics.flow.expected import expects
 from reviewer.syntax.python.scopes import Binding
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic
+from reviewer.tools.ty_sites import ReadsSites, Site, innermost
 
 from .exits import is_endless, never_returns
-from .sites import ReadsSites, Site, expects, innermost
+from .sites import new_sites
 
 _KEEPS_THE_LENGTH = ("enumerate", "reversed", "sorted", "zip", "list", "tqdm")
 _TESTS = (cst.Attribute, cst.Comparison, cst.BooleanOperation, cst.UnaryOperation)
@@ -44,7 +46,7 @@ class PossiblyUnbound(ReadsSites, ChangeRule):
     def check(self, change: Change) -> Iterator[Finding]:
         found = diagnostics(change.head, self.codes)
         changed = [one for one in found if one.path in change.by_path and not is_test(one.path)]
-        for _, site in self.new_sites(change, changed):
+        for _, site in new_sites(self, change, changed):
             error = "UnboundLocalError" if site.location.symbol else "NameError"
             yield self.finding(
                 site.location,

@@ -16,10 +16,13 @@ from reviewer import (
     is_test,
     string_value,
 )
+from reviewer.semantics.flow.expected import expects
+from reviewer.semantics.history import line_replacing
 from reviewer.semantics.modules import Modules, Symbol
 from reviewer.tools.stubs import KNOWN_CLASSES, MODULE_MEMBERS
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic
+from reviewer.tools.ty_sites import ReadsSites, Site, innermost
 
 from .attributes import (
     family_of,
@@ -34,7 +37,7 @@ from .classes import ClassIndex
 from .injected_names import is_injected
 from .missing_modules import may_hold, search_folders
 from .search_path import may_use_a_namesake
-from .sites import ReadsSites, Site, expects, innermost, line_replacing, new_diagnostics
+from .sites import new_diagnostics
 
 _READ = re.compile(r"(Object of type|Class|Module|Type) `.*` has no (attribute|member) ")
 _CLASS_IN_TYPE = re.compile(r"(?:type\[|\()?(Self@|[\w.]+)")

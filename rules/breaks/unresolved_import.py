@@ -20,16 +20,18 @@ from reviewer import (
     Tree,
     dotted_name,
 )
+from reviewer.semantics.flow.expected import IMPORT_ERRORS, expects
+from reviewer.semantics.history import line_replacing
 from reviewer.semantics.modules import Modules, Symbol
 from reviewer.syntax.python.scopes import imported_module
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic
+from reviewer.tools.ty_sites import ReadsSites, Site, innermost
 
 from .injected_names import is_injected
 from .missing_modules import Place, deleted_module, may_be_an_ignored_package, may_hold, missing_module, search_folders
 from .optional_imports import is_caught_by_a_caller
 from .search_path import may_import_elsewhere
-from .sites import IMPORT_ERRORS, ReadsSites, Site, expects, innermost, line_replacing
 
 _LOOKS_FOR_A_MODULE = re.compile(r"\b(find_spec|isfile|is_file|exists)\(")
 _TOP_LEVEL = re.compile(r"\n(?:(?:(?:async +)?def|class) +(\w+)|(\w+) *[:=])")

@@ -7,8 +7,8 @@ from copy import copy
 import libcst as cst
 
 from reviewer import Fact, Finding, PythonFile, Tree
+from reviewer.semantics.never_run import is_never_run
 
-from ..breaks.never_run import is_never_run
 from .binding import BoundCall, bound_calls
 from .dependants import CrossFileRule
 from .references import OF_SEVERAL_TYPES

@@ -20,13 +20,13 @@ from reviewer import (
     string_value,
 )
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.flow.expected import IMPORT_ERRORS, expects
 from reviewer.semantics.modules import Modules
 from reviewer.semantics.requirements import Requirements
 from reviewer.semantics.units import Units
 from reviewer.syntax.python.scopes import imported_module
 
 from ..breaks.optional_imports import is_caught_by_a_caller
-from ..breaks.sites import IMPORT_ERRORS, expects
 
 
 class Reach(Struct, frozen=True):

@@ -7,10 +7,10 @@ import libcst as cst
 
 from reviewer import Fact, PythonFile, Tree
 from reviewer.semantics.modules import makes_names
+from reviewer.semantics.never_run import is_never_run
 from reviewer.tools.ruff import Diagnostic
 
 from ..breaks.injected_names import is_injected, is_made_a_builtin
-from ..breaks.never_run import is_never_run
 
 # IPython, Databricks, Snakemake, line profilers and gettext put these in a script's scope.
 _FROM_THE_HOST = ("get_ipython", "display", "dbutils", "spark", "snakemake", "profile", "_")

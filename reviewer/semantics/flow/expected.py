@@ -1,0 +1,67 @@
+"""Errors that the code has allowed for: it catches them, tests for them, or tells a type checker to ignore them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import libcst as cst
+
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.nodes import dotted_name
+
+IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError", "Exception", "BaseException")
+
+_EXPECTING = ("raises", "suppress", "assertRaises", "assertRaisesRegex", "assertRaisesRegexp", "assertRaisesMessage")
+_IGNORE = re.compile(r"#\s*(?:(?:type|ty|pyright|pyrefly):\s*ignore|pyre-(?:ignore|fixme))\s*(?:\[([^\]]*)\])?")
+_IGNORE_FILE = re.compile(
+    r"^# *(mypy: *ignore-errors|pyrefly: *ignore-errors|pyre-ignore-all-errors\s*$)", re.MULTILINE
+)
+
+
+def expects(node: cst.CSTNode, errors: Iterable[str], file: PythonFile) -> bool:
+    """Whether the code around a node catches, suppresses or tests for one of these exceptions."""
+    return not expected_at(node, file).isdisjoint(errors)
+
+
+def expected_at(node: cst.CSTNode, file: PythonFile) -> frozenset[str]:
+    """The last names of the exceptions that a node's own function allows for. A bare `except` is BaseException."""
+    named: set[str] = set()
+    for outer in file.ancestors(node):
+        if type(outer) is cst.FunctionDef:
+            break
+        if (type(outer) is cst.Try or type(outer) is cst.TryStar) and file.contains(outer.body, node):
+            for handler in outer.handlers:
+                named.update(_exceptions(handler.type, file) if handler.type else ["BaseException"])
+        elif type(outer) is cst.With or type(outer) is cst.Call:
+            for call in [item.item for item in outer.items] if isinstance(outer, cst.With) else [outer]:
+                if type(call) is cst.Call and _last_name(call.func, file) in _EXPECTING:
+                    named.update(name for one in call.args for name in _exceptions(one.value, file))
+    return frozenset(named)
+
+
+def is_type_ignored(line: int, end_line: int, codes: str, file: PythonFile) -> bool:
+    """Whether a comment tells a type checker to pass over these lines, or the whole file.
+
+    `codes` matches what checkers call the problem: a comment that names only other codes is about another one.
+    """
+    if file.shared(_is_wholly_ignored):
+        return True
+    lines = file.source.lines
+    # Pyre and Pyrefly put theirs on the line above.
+    above = [text for text in lines[line - 2 : line - 1] if text.lstrip().startswith("# pyre")]
+    comments = _IGNORE.findall("\n".join([*above, *lines[line - 1 : end_line]]))
+    return any(not named or named.isdigit() or re.search(codes, named, re.IGNORECASE) for named in comments)
+
+
+def _is_wholly_ignored(file: PythonFile) -> bool:
+    return _IGNORE_FILE.search(file.text) is not None
+
+
+def _exceptions(node: cst.BaseExpression, file: PythonFile) -> Iterator[str]:
+    if isinstance(node, cst.Tuple):
+        yield from (name for one in node.elements for name in _exceptions(one.value, file))
+    elif name := _last_name(node, file):
+        yield name
+
+
+def _last_name(node: cst.BaseExpression, file: PythonFile) -> str:
+    return (file.name_of(node) or dotted_name(node) or "").rpartition(".")[2]
