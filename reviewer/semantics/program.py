@@ -2,6 +2,7 @@
 
 from reviewer.semantics.values.annotations import allowed_by
 from reviewer.semantics.values.evaluation import Evaluator
+from reviewer.semantics.values.exits import never_returns
 from reviewer.semantics.values.kinds import Answer
 from reviewer.semantics.values.steps import STEPS
 from reviewer.semantics.values.terms import Term
@@ -21,6 +22,10 @@ class Program:
     def values(self, term: Term, path: str) -> Answer:
         """All that an expression of the file at `path` may be."""
         return self.evaluator.values(term, path)
+
+    def never_returns(self, callee: Term, path: str) -> bool:
+        """Whether a call to this surely raises, ends the process or goes on for ever."""
+        return never_returns(callee, path, self.evaluator)
 
     def allowed(self, annotation: Term, path: str) -> Answer:
         """The values that an annotation allows."""

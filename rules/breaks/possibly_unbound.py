@@ -146,7 +146,7 @@ def _alternatives(block: cst.CSTNode, file: PythonFile) -> list[cst.CSTNode]:
 
 
 def _leaves(block: cst.CSTNode, file: PythonFile) -> bool:
-    return on_every_path(block, partial(never_returns, file=file))
+    return on_every_path(block, partial(never_returns, file=file), file)
 
 
 def _are_cases_of_one_test(blocks: Sequence[cst.CSTNode], file: PythonFile) -> bool:

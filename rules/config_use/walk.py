@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from reviewer.semantics.flow.branches import ENDS_THE_PROGRAM
+from reviewer.semantics.libraries.control import NEVER_RETURN
 
 from .sketch import Node
 from .terms import NEVER, UNKNOWN, Constant, Instance, Key, Operation, Term, operation, surely
@@ -286,7 +286,7 @@ def _exit_of(node: Node) -> str:
         return _exit_of(node.parts[-1]) if node.parts else ""
     if node.kind == "if":
         return min(_exit_of(node.parts[1]), _exit_of(node.parts[2]))
-    if node.kind == "call" and node.text.removeprefix("builtins.") in ENDS_THE_PROGRAM:
+    if node.kind == "call" and node.text.removeprefix("builtins.") in NEVER_RETURN:
         return "return"
     return node.kind if node.kind in ("return", "raise", "skip") else ""
 

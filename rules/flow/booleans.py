@@ -87,7 +87,7 @@ def _result(function: cst.FunctionDef, file: PythonFile, depth: int) -> Boolean 
         is_bool = spelling(function.returns.annotation, file) == "bool"
     else:
         is_bool = all(boolean(one.value, file, depth + 1) for one in returns)
-    return Boolean(file.line(function)) if is_bool and leaves(function.body) else None
+    return Boolean(file.line(function)) if is_bool and leaves(function.body, file) else None
 
 
 def _member(owner: cst.ClassDef, name: str, file: PythonFile, depth: int) -> Boolean | None:

@@ -83,7 +83,7 @@ def _test(comparison: cst.Comparison, negated: bool, file: PythonFile) -> Iterat
     flag = value.attr.value if isinstance(value, cst.Attribute) and _FLAG.fullmatch(value.attr.value) else ""
     if (proof or reference or flag) and not isinstance(decision, cst.Assert):
         mentions = file.tokens(decision).count(file.tokens(value)[-1])
-        defensive = mentions > 1 or (isinstance(decision, cst.If) and not negated and leaves(decision.body))
+        defensive = mentions > 1 or (isinstance(decision, cst.If) and not negated and leaves(decision.body, file))
         yield NoneTest(file.locate(comparison), quoted(value, file), negated, defensive, proof, reference, flag)
 
 
@@ -91,7 +91,7 @@ def _use(comparison: cst.Comparison, negated: bool, file: PythonFile) -> Iterato
     value, decision = comparison.left, _decision(comparison, file)
     if dotted_name(value) is None or isinstance(decision, cst.Assert):
         return
-    is_clause = isinstance(decision, cst.If) and leaves(decision.body if negated else decision.orelse)
+    is_clause = isinstance(decision, cst.If) and leaves(decision.body if negated else decision.orelse, file)
     region = file.parent(decision) if is_clause else decision
     if isinstance(decision, cst.If) and not is_clause and negated and not decision.orelse:
         region = decision.test

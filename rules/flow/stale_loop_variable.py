@@ -123,13 +123,13 @@ def _partial_setter(read: cst.Name, loop: cst.CSTNode, bindings: list[Binding], 
 
     def sets(node: cst.CSTNode) -> bool:
         if isinstance(node, LOOPS) and not any(one.node is node for one in bindings):
-            return holds_binding(node) and on_every_path(node.body, sets)
+            return holds_binding(node) and on_every_path(node.body, sets, file)
         return holds_binding(node)
 
     if any(isinstance(one.node, cst.For) and file.contains(one.node.body, read) for one in bindings):
         return None
     setters = [part for part in preceding(read, loop, file) if holds_binding(part)]
-    return setters[0] if setters and not any(on_every_path(part, sets) for part in setters) else None
+    return setters[0] if setters and not any(on_every_path(part, sets, file) for part in setters) else None
 
 
 def _can_leak(read: cst.Name, branch: cst.CSTNode, tests: list[Condition], loop: cst.CSTNode, file: PythonFile) -> bool:
@@ -162,7 +162,7 @@ def _tests_after(branch: cst.CSTNode, read: cst.Name, loop: cst.CSTNode, file: P
 def _needs(condition: Condition, branch: cst.CSTNode, name: str, file: PythonFile) -> bool:
     """Whether the test decides if the variable is set, rather than only which value it gets."""
     nodes = [one.node for one in file.scopes.lookup(name, branch)]
-    return not on_every_path(condition.owner, lambda part: any(file.contains(part, node) for node in nodes))
+    return not on_every_path(condition.owner, lambda part: any(file.contains(part, node) for node in nodes), file)
 
 
 def _bound_within(node: cst.CSTNode, file: PythonFile) -> set[str]:

@@ -141,7 +141,7 @@ def _guard(call: cst.Call, file: PythonFile) -> Guard | None:
     nearest = guards[0]
     side = " and ".join(sorted({guard.side for guard in guards}))
     arm = file.enclosing(call, cst.IndentedBlock)
-    parting = arm is not None and not file.contains(arm, nearest.node) and leaves(arm)
+    parting = arm is not None and not file.contains(arm, nearest.node) and leaves(arm, file)
     return Guard(file.locate(nearest.node), quoted(nearest.node, file), side, nearest.scope, nearest.sure, parting)
 
 

@@ -1,42 +1,17 @@
 """What must be true for a node to run, and what happens on every path through a statement."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import libcst as cst
 
+from reviewer.semantics.flow.exits import leaves as leaves
+from reviewer.semantics.flow.graph import Condition as Condition
 from reviewer.syntax.python.file import PythonFile
-from reviewer.syntax.python.nodes import dotted_name, statements
+from reviewer.syntax.python.nodes import statements
 
 LOOPS = (cst.For, cst.While)
-ENDS_THE_PROGRAM = ("sys.exit", "exit", "quit", "os._exit", "parser.error", "pytest.skip", "pytest.fail")
 
-_JUMPS = (cst.Return, cst.Raise, cst.Continue, cst.Break)
 _DECIDING = {cst.If, cst.IfExp, cst.While, cst.BooleanOperation, cst.IndentedBlock, cst.Module}
-
-
-class Condition(NamedTuple):
-    """A test and the outcome under which some code runs.
-
-    `owner` is the `if` or the expression that makes the test. It is `early` when it is a guard clause:
-    the code stands after it, and the other outcome leaves the block.
-    """
-
-    test: cst.BaseExpression
-    holds: bool
-    owner: cst.CSTNode
-    early: bool = False
-
-    def parts(self) -> Iterator["Condition"]:
-        """The simplest conditions that follow from this one, with `not`, `and` and `or` taken apart."""
-        match self.test:
-            case cst.UnaryOperation(operator=cst.Not(), expression=inner):
-                yield from self._replace(test=inner, holds=not self.holds).parts()
-            case cst.BooleanOperation(operator=operator) if isinstance(operator, cst.And) == self.holds:
-                yield from self._replace(test=self.test.left).parts()
-                yield from self._replace(test=self.test.right).parts()
-            case _:
-                yield self
 
 
 def conditions(node: cst.CSTNode, file: PythonFile, within: cst.CSTNode | None = None) -> list[Condition]:
@@ -67,7 +42,7 @@ def _guard_clauses(file: PythonFile) -> dict[int, list[Condition]]:
     by_block: dict[int, list[Condition]] = {}
     for branch in file.find(cst.If):
         for arm, holds in ((branch.body, False), (branch.orelse, True)):
-            if leaves(arm):
+            if leaves(arm, file):
                 by_block.setdefault(id(file.parent(branch)), []).append(Condition(branch.test, holds, branch, True))
     return by_block
 
@@ -78,19 +53,14 @@ def exclusive(one: cst.CSTNode, other: cst.CSTNode, file: PythonFile) -> bool:
     return any((id(condition.owner), not condition.holds) in sides for condition in conditions(other, file))
 
 
-def leaves(node: cst.CSTNode | None) -> bool:
-    """Whether no path runs past the end of a statement or block."""
-    return on_every_path(node, lambda _: False)
-
-
-def on_every_path(node: cst.CSTNode | None, does: Callable[[cst.CSTNode], bool]) -> bool:
+def on_every_path(node: cst.CSTNode | None, does: Callable[[cst.CSTNode], bool], file: PythonFile) -> bool:
     """Whether each path through a statement or block either jumps away or meets a part for which `does` is true.
 
     The parts are simple statements and the heads of compound ones. A loop is taken to run at least once.
     """
 
     def always(*parts: cst.CSTNode | None) -> bool:
-        return any(on_every_path(part, does) for part in parts)
+        return any(on_every_path(part, does, file) for part in parts)
 
     match node:
         case None:
@@ -112,16 +82,7 @@ def on_every_path(node: cst.CSTNode | None, does: Callable[[cst.CSTNode], bool])
             return all(always(case.pattern, case.body) for case in node.cases)
         case cst.For() | cst.While():
             return always(node.orelse) or does(node)
-    return _jumps(node) or does(node)
-
-
-def _jumps(node: cst.CSTNode) -> bool:
-    match node:
-        case cst.Expr(value=cst.Call(func=function)):
-            return dotted_name(function) in ENDS_THE_PROGRAM
-        case cst.Assert(test=cst.Name(value="False") | cst.Integer(value="0")):
-            return True
-    return type(node) in _JUMPS
+    return leaves(node, file) or does(node)
 
 
 def preceding(node: cst.CSTNode, within: cst.CSTNode, file: PythonFile) -> Iterator[cst.CSTNode]:

@@ -6,6 +6,7 @@ from reviewer.semantics.modules import Symbol
 from reviewer.semantics.values.attributes import attribute_of
 from reviewer.semantics.values.containers import contents, is_container
 from reviewer.semantics.values.evaluation import Evaluator, Step
+from reviewer.semantics.values.exits import never_returns
 from reviewer.semantics.values.kinds import (
     Class,
     Coroutine,
@@ -112,6 +113,10 @@ def _operation(evaluator: Evaluator, term: Term, path: str) -> Iterable[Value]:
     return [*present(left), *right]
 
 
+def _after(evaluator: Evaluator, term: Term, path: str) -> Iterable[Value]:
+    return [] if never_returns(term.parts[0], path, evaluator) else [Written(NONE, path)]
+
+
 def _filled(evaluator: Evaluator, term: Term, path: str) -> Iterable[Value]:
     """Tensors and first-party objects have methods called `add` and `update` too."""
     values = evaluator.values(term.parts[0], path)
@@ -133,6 +138,7 @@ STEPS: dict[str, Step] = {
     "awaited": _awaited,
     "operation": _operation,
     "filled": _filled,
+    "after": _after,
     "either": lambda evaluator, term, path: [value for part in term.parts for value in evaluator.values(part, path)],
     "declared": lambda evaluator, term, path: evaluator.declared(
         term.parts[0], lambda: evaluator.values(term.parts[1], path), path

@@ -6,7 +6,7 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer.facts.fact import Fact
-from reviewer.semantics.flow.branches import leaves
+from reviewer.semantics.flow.exits import called_by, is_placeholder, open_ends, own_exits
 from reviewer.semantics.values.reading import annotation_of, assigned_to, name_given_by, term_of, value_given_by
 from reviewer.semantics.values.terms import NONE, UNKNOWN, Term, either, item
 from reviewer.syntax.python.file import PythonFile
@@ -18,9 +18,10 @@ _ANYTHING = (Term("star", "*", (UNKNOWN,)),)
 
 
 class FunctionBody(Struct, frozen=True, omit_defaults=True):
-    """`parameters` go by name. `returns` includes the None of a path that falls off the end.
+    """`parameters` go by name. `returns` includes the None of a path that falls off the end, as `fallen_off` has it.
 
     A stub's body is only a docstring, `pass`, `...` or a `raise`, so it says nothing about its result.
+    A placeholder is a method that is there to be overridden.
     """
 
     line: int
@@ -31,6 +32,7 @@ class FunctionBody(Struct, frozen=True, omit_defaults=True):
     decorators: tuple[Term, ...] = ()
     is_async: bool = False
     is_stub: bool = False
+    is_placeholder: bool = False
 
 
 class Write(Struct, frozen=True, array_like=True):
@@ -82,20 +84,26 @@ def summary_of(file: PythonFile) -> Summary:
 
 
 def _function(node: cst.FunctionDef, file: PythonFile) -> FunctionBody:
-    exits: list[cst.Return | cst.Yield] = file.find((cst.Return, cst.Yield), node.body)
-    own = [one for one in exits if file.scopes.scope_of(one) is node]
+    own = own_exits(node, file)
     returns = [term_of(one.value, file) if one.value else NONE for one in own if isinstance(one, cst.Return)]
     parameters = (one for bindings in file.scopes.bound_in(node).values() for one in bindings[:1])
     return FunctionBody(
         file.line(node),
         {one.name: name_given_by(one, file) for one in parameters if isinstance(one.node, cst.Param)},
         annotation_of(node.returns, file),
-        tuple(dict.fromkeys(returns if leaves(node.body) else [*returns, NONE])),
+        tuple(dict.fromkeys([*returns, *(fallen_off(end, file) for end in open_ends(node, file))])),
         tuple(_yielded(one, file) for one in own if isinstance(one, cst.Yield)),
         tuple(term_of(one.decorator, file) for one in node.decorators),
         node.asynchronous is not None,
         all(map(_says_nothing, statements(node.body))),
+        is_placeholder(node, file),
     )
+
+
+def fallen_off(end: cst.CSTNode, file: PythonFile) -> Term:
+    """What a function gives when it ends after one of its `open_ends`."""
+    call = called_by(end)
+    return Term("after", parts=(term_of(call.func, file),)) if call else NONE
 
 
 def _yielded(node: cst.Yield, file: PythonFile) -> Term:

@@ -42,6 +42,8 @@ Kind = Literal[
     "operation",
     # Any of the parts.
     "either",
+    # The None that a function gives by falling off its end after a call to the one part, if that call returns.
+    "after",
     # An annotation, and the value that it is given.
     "declared",
     "lambda",

@@ -1,0 +1,31 @@
+"""Calls that decide what runs next. A method goes by its route, as in `argparse.ArgumentParser().error`."""
+
+_PARSERS = (
+    *("argparse.ArgumentParser", "optparse.OptionParser", "jsonargparse.ArgumentParser"),
+    "transformers.HfArgumentParser",
+)
+
+NEVER_RETURN = frozenset(
+    {
+        *("exit", "quit", "builtins.exit", "builtins.quit", "sys.exit", "os._exit", "os.abort", "_thread.exit"),
+        *(f"os.exec{form}" for form in ("l", "le", "lp", "lpe", "v", "ve", "vp", "vpe")),
+        *("typing.assert_never", "typing_extensions.assert_never", "six.reraise", "flask.abort"),
+        *("pytest.exit", "pytest.fail", "pytest.skip", "pytest.xfail", "absl.app.run", "ray.actor.exit_actor"),
+        *(f"{parser}().{method}" for parser in _PARSERS for method in ("error", "exit")),
+        *(f"click.Context().{method}" for method in ("abort", "exit", "fail")),
+        *("unittest.TestCase().fail", "unittest.TestCase().skipTest", "grpc.ServicerContext().abort"),
+    }
+)
+"""These raise, or end the process."""
+
+METHODS_THAT_MAY_NOT_RETURN = frozenset(name.rpartition(".")[2] for name in NEVER_RETURN if "()." in name)
+"""On an object of unknown class, these may be the methods above."""
+
+NO_RETURN = frozenset({"typing.NoReturn", "typing.Never"})
+"""The annotations of a function that never returns."""
+
+ENDLESS = frozenset({"itertools.count", "itertools.cycle"})
+"""A loop over one of these goes on until it is left."""
+
+SWALLOW_ERRORS = frozenset({"contextlib.suppress", "pytest.raises"})
+"""Context managers after which the code goes on although their block raised."""
