@@ -1,7 +1,78 @@
 """What a change did to definitions."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
 from reviewer.core.findings import Finding, Location
-from reviewer.tree import Change
+from reviewer.facts.fact import OUTLINE
+from reviewer.semantics.modules import Symbol
+from reviewer.semantics.words import Words
+from reviewer.syntax.python.outline import Definition
+from reviewer.tree import Change, Tree
+
+
+class Removal(NamedTuple):
+    """A definition at base that its file has lost.
+
+    `replacement` is the line that stands in its place at head, unless the file is gone. `successor` is the name
+    of a definition that is new on that line, as after a rename.
+    """
+
+    name: str
+    symbol: Symbol
+    replacement: Location | None
+    successor: str | None
+
+
+class History:
+    """Get one with `change.head.shared(History)`.
+
+    `lost` has the functions, classes, variables, fields and attributes that the changed files have lost, by the
+    last part of their names.
+    """
+
+    def __init__(self, head: Tree) -> None:
+        assert head.change
+        self._change: Change = head.change
+        self.is_defined = cache(self._is_defined)
+        self.lost: dict[str, list[Removal]] = defaultdict(list)
+        for diff in self._change.files:
+            if diff.old_path and diff.old_path.endswith(".py"):
+                for removal in self._lost_by(diff.old_path, diff.path):
+                    self.lost[removal.name].append(removal)
+        self.lost = dict(self.lost)
+
+    def removals(self, name: str) -> list[Removal]:
+        """Where a name stood, if the change removed its last definition in the repository."""
+        return self.lost[name] if name in self.lost and not self.is_defined(name) else []
+
+    def removed_names(self) -> list[str]:
+        """The names whose last definition the change removed."""
+        return sorted(filter(self.removals, self.lost))
+
+    def _lost_by(self, old_path: str, path: str | None) -> Iterator[Removal]:
+        before, after = self._change.base.outline(old_path), self._change.head.outline(path) if path else None
+        # A file that cannot be parsed has lost nothing that we know of.
+        if before is None or (path and after is None):
+            return
+        had = {one.name: one for one in reversed(before.definitions)}
+        has = {one.name: one for one in reversed(after.definitions)} if after else {}
+        new_on = {one.line: _last_part(one) for name, one in has.items() if name not in had}
+        for definition in sorted((had[name] for name in had.keys() - has.keys()), key=lambda one: (one.line, one.name)):
+            place = line_replacing(self._change, old_path, definition.line)
+            successor = new_on.get(place.line) if place else None
+            yield Removal(_last_part(definition), Symbol(old_path, definition), place, successor)
+
+    def _is_defined(self, name: str) -> bool:
+        head = self._change.head
+        outlines = head.readable_facts(OUTLINE, sorted(head.shared(Words).files_with(name)))
+        return any(_last_part(one) == name for outline in outlines.values() for one in outline.definitions)
+
+
+def _last_part(definition: Definition) -> str:
+    return definition.name.rpartition(".")[2]
 
 
 def edit_behind(finding: Finding, change: Change) -> Location | None:

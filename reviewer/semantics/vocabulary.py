@@ -1,0 +1,77 @@
+"""Evidence from spelling: a name that occurs nowhere else, beside an established one that is a typo away."""
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import zip_longest
+
+from reviewer.semantics.words import WORDS, Words
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
+from reviewer.tree import Tree
+
+_OTHER_TEXT = (
+    *YAML_SUFFIXES,
+    *MARKDOWN_SUFFIXES,
+    *(".toml", ".json", ".cfg", ".ini", ".gin", ".rst", ".jinja", ".j2", ".pyi", ".pyx", ".proto", ".cpp", ".cu"),
+    *(".sh", ".bash", ".slurm", ".sbatch", ".sub", "Makefile", "Dockerfile"),
+)
+_SHORTEST_NAME = 4
+
+
+class Vocabulary:
+    """The words of a repository's code, configs, scripts and docs. Get one with `tree.shared(Vocabulary)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._others_with = cache(self._find_others_with)
+
+    def places(self, word: str) -> Iterator[tuple[str, int]]:
+        """The path and line of each occurrence, Python's first. The flag `--max-steps` is one of `max_steps`."""
+        pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)|--{re.escape(word.replace('_', '-'))}(?![\w-])")
+        parts = [part for part in word.split("_") if part] or [word]
+        for files_with in (self._tree.shared(Words).files_with, self._others_with):
+            for path in sorted(files_with(word) | frozenset.intersection(*map(files_with, parts))):
+                if source := self._tree.source(path):
+                    yield from ((path, source.line_at(found.start())) for found in pattern.finditer(source.text))
+
+    def occurs_elsewhere(self, word: str, path: str, lines: Container[int]) -> bool:
+        """Whether a word stands anywhere but on these lines of this file."""
+        return any(other != path or line not in lines for other, line in self.places(word))
+
+    def meant_by(self, word: str, path: str, lines: Container[int], established: Iterable[str]) -> str | None:
+        """The established name for which a word is a typo, if it stands on these lines and nowhere else."""
+        near = near_spelling(word, established)
+        return near if near and not self.occurs_elsewhere(word, path, lines) else None
+
+    @cached_property
+    def _others(self) -> dict[str, frozenset[str]]:
+        return self._tree.readable_facts(WORDS, self._tree.paths(*_OTHER_TEXT))
+
+    def _find_others_with(self, word: str) -> frozenset[str]:
+        return frozenset(path for path, words in self._others.items() if word in words)
+
+
+def near_spelling(word: str, established: Iterable[str]) -> str | None:
+    """The first of some names, in the order of the alphabet, for which a word may be a typo."""
+    return min((other for other in established if is_typo_of(word, other)), default=None)
+
+
+def is_typo_of(word: str, other: str) -> bool:
+    """Whether one letter is dropped, added or replaced, or two are swapped.
+
+    Names that differ so by design are not typos: `fc1` and `fc2`, `layer` and `layers`, `q_proj` and `k_proj`,
+    `size` and `_size`.
+    """
+    if word == other or abs(len(word) - len(other)) > 1 or max(len(word), len(other)) < _SHORTEST_NAME:
+        return False
+    at = next(at for at, (ours, theirs) in enumerate(zip_longest(word, other)) if ours != theirs)
+    if len(word) != len(other):
+        shorter, longer = sorted((word, other), key=len)
+        is_plural = longer[at] == "s" and longer[at + 1 : at + 2] in ("", "_") and longer[at - 1] != "s"
+        is_by_design = is_plural or longer[at].isdigit() or word.strip("_") == other.strip("_")
+        return longer[at + 1 :] == shorter[at:] and not is_by_design
+    if word[at].isdigit() or other[at].isdigit():
+        return False
+    if word[at + 1 :] == other[at + 1 :]:
+        return len(other[:at].rpartition("_")[2] + other[at:].partition("_")[0]) >= _SHORTEST_NAME
+    return word[at : at + 2] == other[at : at + 2][::-1] and word[at + 2 :] == other[at + 2 :]
