@@ -6,7 +6,7 @@ from reviewer.semantics.values.terms import NONE, UNKNOWN, Term, attribute, eith
 
 _SAME_KIND_OF_OBJECT = (
     *("copy.copy", "copy.deepcopy", "dataclasses.replace", "attr.evolve", "attrs.evolve", "contextlib.closing"),
-    *("torch.jit.script", "weakref.proxy"),
+    *("torch.jit.script", "weakref.proxy", "functools.wraps()", "functools.update_wrapper", "ray.remote()"),
 )
 _SAME_ITEMS = (
     *("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "collections.deque", "itertools.cycle"),

@@ -33,6 +33,7 @@ class Evaluator:
 
     def __init__(self, tree: Tree, steps: Mapping[str, Step]) -> None:
         self._step_for = steps
+        self.tree = tree
         self.modules = tree.shared(Modules)
         self.bodies = Bodies(tree)
         self.classes = Hierarchy(self.bodies, self.values)

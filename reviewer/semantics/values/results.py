@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from reviewer.semantics.libraries.decorators import KEEP_THE_FUNCTION
+from reviewer.semantics.calls.binding import arguments_of
+from reviewer.semantics.calls.decorators import keeps_its_result
+from reviewer.semantics.calls.functions import call_function
+from reviewer.semantics.calls.remote import REFERENCE, remote_result, run_remotely
 from reviewer.semantics.libraries.results import CONTAINER_METHODS, CONTEXT_MANAGERS, RESULTS, RETURN_THEIR_MODULE
 from reviewer.semantics.libraries.typing import canonical
 from reviewer.semantics.modules import Symbol
@@ -21,7 +24,9 @@ from reviewer.semantics.values.kinds import (
     present,
 )
 from reviewer.semantics.values.summary import FunctionBody
-from reviewer.semantics.values.terms import Term, attribute, either, sequence_of
+from reviewer.semantics.values.terms import Term, attribute, either, item, sequence_of
+
+_UNFETCHED = Unknown("what is waited for is not known")
 
 
 def result_of_call(call: Written, evaluator: Evaluator) -> Iterator[Value]:
@@ -30,13 +35,13 @@ def result_of_call(call: Written, evaluator: Evaluator) -> Iterator[Value]:
         yield from evaluator.values(same, call.path)
         return
     for callee in present(evaluator.values(call.term.parts[0], call.path)):
-        yield from _result(callee, call, evaluator)
+        yield from remote_result(callee, call, evaluator) or _result(callee, call, evaluator)
 
 
 def returned_by(function: Function, call: Written, evaluator: Evaluator) -> Iterable[Value]:
     """What a function's body gives back to a call or, for a property, to a read."""
-    body, (path, definition) = evaluator.bodies.of_function(function.symbol), function.symbol
-    if body is None or definition is None or not KEEP_THE_FUNCTION.issuperset(map(canonical, definition.decorators)):
+    body, path = evaluator.bodies.of_function(function.symbol), function.symbol.path
+    if body is None or not keeps_its_result(function.symbol, evaluator):
         return [Unknown("a decorator may change its result", call)]
     if function.receiver and _returns_its_receiver(body):
         is_built = isinstance(function.receiver, Class)
@@ -62,6 +67,19 @@ def entered(statement: Written, evaluator: Evaluator) -> Iterator[Value]:
             yield from evaluator.values(either(body.yields), path_of)
             return
     yield from evaluator.values(Term("call", parts=(attribute(manager, "__enter__"),)), path)
+
+
+def fetched(reference: Value, use: Written, evaluator: Evaluator) -> Iterator[Value]:
+    """What `ray.get` or `await` gives for the result of a remote call, or for a list of them."""
+    if isinstance(reference, Written) and is_container(reference):
+        each = Term("call", parts=(Term("import", "ray.get"), item(reference.term)))
+        yield Written(sequence_of(each), reference.path)
+    elif isinstance(reference, Foreign) and reference.name == REFERENCE and (call := reference.origin):
+        for callee in evaluator.values(call.term.parts[0], call.path):
+            for one in run_remotely(callee, evaluator) or [callee]:
+                yield from returned_by(one, call, evaluator) if isinstance(one, Function) else [_UNFETCHED]
+    else:
+        yield Unknown(_UNFETCHED.because, use)
 
 
 def _known_method(call: Written, evaluator: Evaluator) -> Term | None:
@@ -120,6 +138,10 @@ def _of_a_library(callee: Foreign, call: Written, evaluator: Evaluator) -> Itera
     if name == "functools.partial" and first:
         supplied = Written(Term("call", "", call.term.parts[1:], call.term.line), call.path)
         return [Partial(one, supplied) for one in evaluator.values(first, call.path)]
+    if name == "ray.remote" and first:
+        return evaluator.values(first, call.path)
+    if name == "ray.get" and first:
+        return [value for one in evaluator.values(first, call.path) for value in fetched(one, call, evaluator)]
     if name == "type" and first and len(call.term.parts) == 2:
         return evaluator.values(attribute(first, "__class__"), call.path)
     return [Foreign(f"{callee.name}()", call)]
@@ -138,12 +160,9 @@ def _with_arguments(
     origin = value.origin if isinstance(value, Unknown | Foreign) else None
     if origin is None or origin.path != function.symbol.path or origin.term not in body.parameters.values():
         return [value]
-    assert function.symbol.definition
-    name, definition = origin.term.name, function.symbol.definition
-    positional = [one.name for one in definition.parameters if one.kind in ("positional-only", "ordinary")]
-    is_bound = "classmethod" in definition.decorators or (
-        isinstance(function.receiver, Instance) and "staticmethod" not in definition.decorators
-    )
-    position = positional.index(name) - is_bound if name in positional else None
-    passed = call.term.argument(position, name) if call.term.kind == "call" else None
-    return evaluator.values(passed, call.path) if passed else [value]
+    arguments = arguments_of(call) if call.term.kind == "call" else ()
+    given = [one.passed.get(origin.term.name) for one in call_function(function, arguments, evaluator)]
+    passed = [one for one in given if one and one.path]
+    if len(passed) < len(given):
+        return [value]
+    return [found for one in passed for found in evaluator.values(one.value, one.path)]

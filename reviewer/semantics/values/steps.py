@@ -18,7 +18,7 @@ from reviewer.semantics.values.kinds import (
     Written,
     present,
 )
-from reviewer.semantics.values.results import entered, result_of_call, returned_by
+from reviewer.semantics.values.results import entered, fetched, result_of_call, returned_by
 from reviewer.semantics.values.terms import NONE, UNKNOWN, Term, attribute
 
 
@@ -103,7 +103,7 @@ def _awaited(evaluator: Evaluator, term: Term, path: str) -> Iterator[Value]:
         if isinstance(value, Coroutine):
             yield from returned_by(value.function, value.call, evaluator)
         else:
-            yield Unknown("what is awaited is not known", Written(term, path))
+            yield from fetched(value, Written(term, path), evaluator)
 
 
 def _operation(evaluator: Evaluator, term: Term, path: str) -> Iterable[Value]:
