@@ -1,30 +1,16 @@
 """First-party imports followed to the file and definition that they name, without importing anything."""
 
-import posixpath
-import re
 import sys
-from collections import defaultdict
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
-from reviewer.repo.paths import is_within
-from reviewer.repo.roles import is_test
-from reviewer.repo.snapshot import parents
-from reviewer.semantics.requirements import Requirements
+from reviewer.semantics.imports.layout import Layout, has_submodules, is_file, split_import, stem_of
+from reviewer.semantics.imports.names import Names
+from reviewer.semantics.imports.search import ImportPath
 from reviewer.syntax.python.outline import Definition
 from reviewer.tree import Tree
 
 _MOST_REEXPORTS = 12
-_MAKES_NAMES = re.compile(
-    r"(?<!\bin )globals\(\)(?!\[[^\]\n]*\](?! *=[^=])|\.(get|items|keys|values)\()"
-    r"|(locals|vars)\(\)(\[.*\] *=[^=]|\.update\()|\n\w.*\b(locals|vars)\(\)"
-    r"|(?<![\w.])exec\(|sys\.modules\[__(name|package)__\]|global_enum"
-)
-_MAKES_MODULES = re.compile(
-    r"sys\.(modules\s*(\[.*\]\s*=[^=]|\.update|\.setdefault)|meta_path)|__path__\s*(\+?=|\.)|declare_namespace"
-)
-_NOT_CODE = (".md", ".rst", ".txt", ".yaml", ".yml", ".json", ".toml", ".sh")
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 EMPTY_BASES = frozenset({"object", "abc.ABC", "typing.Generic", "typing.Protocol"})
 """Foreign bases that bring no members or parameters worth naming."""
@@ -45,61 +31,21 @@ class Gap(NamedTuple):
     name: str
 
 
-def makes_names(code: str) -> bool:
-    """Whether a module may give itself names that no statement spells out. Looking one up does not count."""
-    return _MAKES_NAMES.search(code) is not None
-
-
-def makes_modules(code: str) -> bool:
-    """Whether a module may make others importable that are not where their names say."""
-    return _MAKES_MODULES.search(code) is not None
-
-
-def is_around(root: str, importer: str) -> bool:
-    """Whether a root is a folder around the file, or such a folder's `src`."""
-    return is_within(importer, _project_of(root))
-
-
-def _project_of(root: str) -> str:
-    return posixpath.dirname(root) if posixpath.basename(root) == "src" else root
-
-
 class Modules:
     """Get one with `tree.shared(Modules)`."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._folders = {folder for path in tree.paths(".py") for folder in parents(path)}
-        self._places_around = cache(self._find_places_around)
+        self._layout = tree.shared(Layout)
         self._resolved = cache(self._resolve)
-        self._is_installable = cache(self._builds)
-        self._packages_by_name = defaultdict(list)
-        for folder in sorted(self._folders - {""}):
-            root = posixpath.dirname(folder)
-            if not self._is_package(root) and (self._is_package(folder) or posixpath.basename(root) == "src"):
-                self._packages_by_name[posixpath.basename(folder)].append(root)
 
-    def import_roots(self, top_level: str, importer: str) -> list[str]:
-        """The folders from which a file surely imports our own module of this name, likeliest first.
-
-        They are around the file or belong to a project that builds the package. None: a third party's may be meant.
-        """
-        roots = self._roots(top_level, importer)
-        ours = [root for root in roots if is_around(root, importer) or self._is_installable(root, top_level)]
-        return [] if ours and self.is_foreign(top_level) else ours
+    def is_ours(self, name: str, importer: str) -> bool:
+        """Whether a dotted name starts in this tree by more than a guess, and not in an installed package."""
+        return bool(self._tree.shared(ImportPath).trusted_roots(name, importer))
 
     def is_foreign(self, top_level: str) -> bool:
         """Whether a name is the standard library's or a dependency's, whatever files are named like it."""
-        return top_level in sys.stdlib_module_names or top_level.lower() in self._tree.shared(Requirements).third_party
-
-    def has_source_at(self, stem: str) -> bool:
-        """Whether something that we do not read may be a module at a path: a link, a stub, a template or C++."""
-        return stem in self._stems
-
-    def module_at(self, stem: str) -> str | None:
-        """The file, or the bare folder, that is the module at a path without its suffix."""
-        files = (posixpath.join(stem, "__init__.py"), f"{stem}.py")
-        return next((path for path in files if path in self._tree.snapshot), stem if stem in self._folders else None)
+        return top_level in sys.stdlib_module_names or self._tree.shared(ImportPath).is_dependency(top_level)
 
     def resolve(self, name: str, importer: str, depth: int = 0) -> Symbol | None:
         """What a dotted name from `PythonFile.name_of` or an outline means in a file. None: unknown or not ours."""
@@ -114,13 +60,13 @@ class Modules:
         parts = name.split(".")
         if not all(part.isidentifier() for part in parts):
             return None
-        walks = [self._walk(root, parts) for root in self.import_roots(parts[0], importer)]
+        walks = [self._walk(root, parts) for root in self._tree.shared(ImportPath).trusted_roots(name, importer)]
         furthest = max((length for _, length in walks), default=len(parts))
         owners = [owner for owner, length in walks if length == furthest]
         # A bare folder at the top is a namespace, to which other distributions may add.
         if furthest == len(parts) or (furthest == 1 and not all(owner.path.endswith(".py") for owner in owners)):
             return None
-        if any(self.may_have(owner, parts[furthest]) for owner in owners):
+        if not all(self._lacks(owner, parts[furthest]) for owner in owners):
             return None
         return Gap(owners[0], ".".join(parts[:furthest]), parts[furthest])
 
@@ -153,71 +99,28 @@ class Modules:
         if owner.definition:
             foreign = set(self.lineage(owner)[1]) - EMPTY_BASES
             return owner.definition.kind != "class" or bool(foreign or self.member(owner, "__getattr__"))
-        if self.has_source_at(posixpath.join(owner.path.removesuffix("__init__.py"), name)):
-            return True
-        if not owner.path.endswith(".py"):
-            return False
-        outline, source = self._tree.outline(owner.path), self._tree.source(owner.path)
-        if not outline or not source or {name, "__getattr__"} & set(outline.imports) or outline.get("__getattr__"):
-            return True
-        stars = (self.resolve(module, owner.path) for module in outline.star_imports)
-        return (
-            makes_names(source.text)
-            or makes_modules(source.text)
-            or any(star is None or self.may_have(star, name, depth + len(outline.star_imports)) for star in stars)
-        )
+        return self._tree.shared(Names).may_have(owner.path, name)
+
+    def _lacks(self, owner: Symbol, name: str) -> bool:
+        if owner.definition:
+            return not self.may_have(owner, name)
+        return self._tree.shared(Names).has(owner.path, name).missing is not None
 
     def _resolve(self, name: str, importer: str, depth: int) -> Symbol | None:
-        if depth > _MOST_REEXPORTS:
+        parts = split_import(name, importer).parts
+        if depth > _MOST_REEXPORTS or not name:
             return None
-        dots = len(name) - len(name.lstrip("."))
-        parts = [part for part in name.split(".") if part]
-        if dots:
-            starts = parents(importer)[dots - 1 : dots]
-        elif not parts:
-            return None
-        elif (outline := self._tree.outline(importer) if importer.endswith(".py") else None) and outline.get(parts[0]):
+        outline = self._tree.outline(importer) if is_file(importer) and not name.startswith(".") else None
+        if outline and outline.get(parts[0]):
             return self._descend(Symbol(importer), parts, depth)
-        else:
-            starts = self._roots(parts[0], importer)
-        found = (self._below(start, parts, depth) for start in starts)
-        return next(filter(None, found), None)
-
-    def _roots(self, top_level: str, importer: str) -> list[str]:
-        """The folders from which a file could import this top-level name, likeliest first. None: not ours.
-
-        Those are the folders around the file that are not packages, their `src`, and then any place
-        in the tree where a package of that name stands.
-        """
-        nearby = self._places_around(top_level, posixpath.dirname(importer))
-        return list(dict.fromkeys([*nearby, *self._packages_by_name.get(top_level, [])]))
-
-    def _find_places_around(self, top_level: str, start: str) -> list[str]:
-        around = [
-            root
-            for folder in dict.fromkeys([start, *parents(start)])
-            if not (folder and self._is_package(folder))
-            for root in (folder, posixpath.join(folder, "src"))
-        ]
-        return [root for root in around if self.module_at(posixpath.join(root, top_level))]
-
-    def _builds(self, root: str, name: str) -> bool:
-        project = [
-            path for file in _PROJECT_FILES if (path := posixpath.join(_project_of(root), file)) in self._tree.snapshot
-        ]
-        is_named = root != _project_of(root) or self._tree.mentioning([name, name.replace("_", "-")], project)
-        return bool(project and is_named) and not is_test(f"{root}/")
-
-    @cached_property
-    def _stems(self) -> set[str]:
-        files = (path.rpartition("/") for path in self._tree.snapshot.entries if not path.endswith(_NOT_CODE))
-        return {folder + slash + name.partition(".")[0] for folder, slash, name in files}
+        roots = self._tree.shared(ImportPath).search(name, importer).roots
+        return next(filter(None, (self._below(root.folder, parts, depth) for root in roots)), None)
 
     def _walk(self, root: str, parts: list[str]) -> tuple[Symbol, int]:
         """The last thing that the parts lead to, and how many of them it took."""
-        symbol = Symbol(self.module_at(posixpath.join(root, parts[0])) or "")
+        symbol = Symbol(self._layout.module_at(root, parts[0]) or "")
         for length, part in enumerate(parts[1:], 1):
-            submodule = self.module_at(posixpath.join(root, *parts[: length + 1]))
+            submodule = self._layout.module_at(root, *parts[: length + 1])
             if (inner := Symbol(submodule) if submodule else self.member(symbol, part)) is None:
                 return symbol, length
             symbol = inner
@@ -226,7 +129,7 @@ class Modules:
     def _below(self, folder: str, parts: list[str], depth: int) -> Symbol | None:
         """The longest run of parts that is a module wins, and the rest are names in it."""
         for length in range(len(parts), -1, -1):
-            if module := self.module_at(posixpath.join(folder, *parts[:length])):
+            if module := self._layout.module_at(folder, *parts[:length]):
                 return self._descend(Symbol(module), parts[length:], depth)
         return None
 
@@ -243,11 +146,8 @@ class Modules:
             return self.resolve(outline.imports[name], path, depth + 1)
         if outline and (definition := outline.get(name)):
             return Symbol(path, definition)
-        if submodule := self.module_at(posixpath.join(path.removesuffix("__init__.py"), name)):
+        if has_submodules(path) and (submodule := self._layout.module_at(stem_of(path), name)):
             return Symbol(submodule)
         stars = outline.star_imports if outline else ()
         names = (f"{module}{'' if module.endswith('.') else '.'}{name}" for module in stars)
         return next(filter(None, (self.resolve(full, path, depth + len(stars)) for full in names)), None)
-
-    def _is_package(self, folder: str) -> bool:
-        return posixpath.join(folder, "__init__.py") in self._tree.snapshot

@@ -1,10 +1,9 @@
 """Python files that are only read: a generator's input, a project template, or a test's data."""
 
 import posixpath
-from collections.abc import Iterator
 
 from reviewer.repo.roles import generated_from, is_test, is_test_data
-from reviewer.semantics.modules import Modules
+from reviewer.semantics.imports.importers import Importers
 from reviewer.tree import Tree
 
 
@@ -14,17 +13,7 @@ def is_never_run(path: str, tree: Tree) -> bool:
         return True
     if not _looks_unrun(path, tree):
         return False
-    return all(_looks_unrun(other, tree) for other in _importers(path, tree))
-
-
-def _importers(path: str, tree: Tree) -> Iterator[str]:
-    name = posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
-    for other in tree.mentioning([name], tree.paths(".py")):
-        outline = tree.outline(other)
-        imported = (*outline.imports.values(), *outline.star_imports) if outline else ()
-        symbols = (tree.shared(Modules).resolve(one, other) for one in imported if name in one.split("."))
-        if other != path and any(symbol and symbol.path == path for symbol in symbols):
-            yield other
+    return all(_looks_unrun(other, tree) for other in tree.shared(Importers).direct(path))
 
 
 def _looks_unrun(path: str, tree: Tree) -> bool:

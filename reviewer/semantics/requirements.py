@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from reviewer.core.errors import UnreadableError
 from reviewer.repo.roles import manifest_folder
-from reviewer.settings.loading import parse_toml
+from reviewer.semantics.libraries.distributions import IMPORT_NAMES
+from reviewer.semantics.manifests import as_import, toml_of, value_at
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 
@@ -23,9 +23,9 @@ _ENTRY = re.compile(
     (?P<bounds>\s*[<>=!~(@].*|\s+[\d\\].*)?""",
     re.VERBOSE,
 )
+_PATH = re.compile(r"/([\w.-]+)")
 _BOUNDED = re.compile(r"\(?([<>]|[=~!]=)")
 _INSTALL_REQUIRES = re.compile(r"""install_requires[ \t]*=[ \t]*(?:\[(?:"[^"]*"|'[^']*'|[^]"'])*|.*(?:\n[ \t]+.*)*)""")
-_OWN_NAME = re.compile(r"""\bname\s*=\s*["']?([\w.-]+)""")
 _MAIN_TABLES = ("project.dependencies", "tool.poetry.dependencies", "packages")
 _OPTIONAL_TABLES = ("project.optional-dependencies", "dependency-groups", "tool.poetry.group")
 
@@ -57,7 +57,6 @@ class Requirements:
         self._tree = tree
         self._manifests: defaultdict[str, list[str]] = defaultdict(list)
         self._declared = cache(lambda path: list(self._read(path, set())))
-        self._documents = cache(_document)
         for path in sorted(path for path in tree.snapshot.entries if path.endswith(_MANIFEST_SUFFIXES)):
             if (folder := manifest_folder(path)) is not None:
                 self._manifests[folder].append(path)
@@ -70,19 +69,36 @@ class Requirements:
         """What a file requires, with the files that it includes."""
         return self._declared(manifest)
 
-    @cached_property
-    def third_party(self) -> set[str]:
-        """The distributions that any folder requires and that none makes."""
-        manifests = [path for paths in self._manifests.values() for path in paths]
-        made = {_as_import(name) for path in manifests for name in self._made_by(path)}
-        return {one.name for path in manifests for one in self.declared_in(path)} - made
+    def requires_folder(self, folder: str, other: str) -> bool:
+        """Whether a folder's manifests name another folder of the tree, as a distribution or by its path."""
+        name = as_import(posixpath.basename(other))
+        for manifest in self.manifests(folder):
+            paths = _PATH.findall(source.text) if (source := self._tree.source(manifest)) else []
+            if name in (*(one.name for one in self.declared_in(manifest)), *map(as_import, paths)):
+                return True
+        return False
 
-    def _made_by(self, manifest: str) -> list[str]:
-        if not manifest.endswith((".toml", ".py", ".cfg")) or (source := self._tree.source(manifest)) is None:
-            return []
-        if manifest.endswith(".toml"):
-            return [str(_at(self._documents(source), key) or "") for key in ("project.name", "tool.poetry.name")]
-        return _OWN_NAME.findall(source.text)
+    @cached_property
+    def distributions(self) -> set[str]:
+        """Those that any folder requires."""
+        return {one.name for paths in self._manifests.values() for path in paths for one in self.declared_in(path)}
+
+    def provides(self, name: str) -> bool:
+        """Whether a required distribution is imported under this top-level name."""
+        return name.lower() in self._import_names
+
+    def may_provide(self, name: str) -> bool:
+        """Also where the name is only a word of the distribution's, as in `python-dotenv` or `pyyaml`."""
+        return name.lower() in self._words
+
+    @cached_property
+    def _import_names(self) -> set[str]:
+        return {name.lower() for one in self.distributions for name in (one, *IMPORT_NAMES.get(one, ()))}
+
+    @cached_property
+    def _words(self) -> set[str]:
+        words = (word for one in self.distributions for word in one.split("_"))
+        return {*self._import_names, *(form for word in words for form in (word, word.removeprefix("py")))}
 
     def _read(self, written: str, seen: set[str]) -> Iterator[Requirement]:
         path = self._tree.snapshot.resolve(written)
@@ -90,7 +106,7 @@ class Requirements:
             return
         seen.add(path)
         if path.endswith((".toml", "Pipfile")):
-            yield from _in_toml(self._documents(source), source)
+            yield from _in_toml(toml_of(path, self._tree), source)
         elif path.endswith((".py", ".cfg")):
             yield from _in_setuptools(source)
         else:
@@ -116,25 +132,12 @@ def _in_setuptools(source: Source) -> Iterator[Requirement]:
                     yield Requirement(name, bounds, source.path, number)
 
 
-def _document(source: Source) -> dict[str, Any]:
-    try:
-        return parse_toml(source.text.encode())
-    except UnreadableError:
-        return {}
-
-
 def _in_toml(document: dict[str, Any], source: Source) -> Iterator[Requirement]:
     for table in (*_MAIN_TABLES, *_OPTIONAL_TABLES):
-        for entry, spellings in _entries(_at(document, table)):
+        for entry, spellings in _entries(value_at(document, table)):
             start = next((at for at in map(source.text.find, spellings) if at >= 0), 0)
             for name, bounds in _parsed(entry):
                 yield Requirement(name, bounds, source.path, source.line_at(start + 1), table in _OPTIONAL_TABLES)
-
-
-def _at(value: Any, dotted_key: str) -> Any:
-    for key in dotted_key.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def _entries(value: Any) -> Iterator[tuple[str, list[str]]]:
@@ -163,8 +166,4 @@ def _versions(value: Any) -> list[str]:
 def _parsed(entry: str) -> list[tuple[str, str]]:
     """The name and bounds, if this is a requirement."""
     found = _ENTRY.fullmatch(entry.partition(";")[0].strip())
-    return [(_as_import(found["name"]), (found["bounds"] or "").strip())] if found else []
-
-
-def _as_import(name: str) -> str:
-    return re.sub(r"[-.]", "_", name.lower())
+    return [(as_import(found["name"]), (found["bounds"] or "").strip())] if found else []

@@ -5,8 +5,8 @@ import re
 from msgspec.structs import replace
 
 from reviewer.repo.diff import FileDiff
+from reviewer.semantics.imports.layout import module_name
 from reviewer.syntax.python.outline import Definition, Outline
-from reviewer.tools.import_roots import module_name
 from reviewer.tree import Change, Tree
 
 _SHARES_A_VALUE = re.compile(r"\b(self|cls)\.\w+ *(:.*|,.*)?=(?!=)|^\s*global\b")

@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from reviewer.core.errors import UnreadableError
 from reviewer.facts.versions import code_version
-from reviewer.tools.import_roots import Batch, ImportRoots
-from reviewer.tools.import_scan import code_of
+from reviewer.semantics.imports.importers import Importers
+from reviewer.semantics.imports.scan import code_of
+from reviewer.tools.batches import Batch, Batches
 from reviewer.tools.interfaces import keeps_interface
 from reviewer.tools.programs import CrashError, ToolError, culprits, digest, version_of
 from reviewer.tools.ty_runs import Code, Diagnostic, Runs
@@ -80,9 +81,7 @@ def _scope(tree: Tree) -> _Scope:
         return _Scope(changed, [])
     if tree is change.base:
         # The base serves only to tell which of the head's diagnostics are old.
-        ours = {part for path in tree.paths(".py") for part in path.removesuffix(".py").split("/")} | {""}
-        at_head = change.head.shared(_outcome).diagnostics
-        flagged = (one.path for one in at_head if one.code != Code.NO_MODULE or one.names[0].partition(".")[0] in ours)
+        flagged = (one.path for one in change.head.shared(_outcome).diagnostics)
         return _Scope(sorted({*changed, *flagged}), [])
     reaching = (diff for diff in change.files if not keeps_interface(diff, change))
     paths = {path for diff in reaching for path in (diff.old_path, diff.path) if path}
@@ -91,7 +90,7 @@ def _scope(tree: Tree) -> _Scope:
 
 def _key(tree: Tree, scope: _Scope) -> str:
     blobs = []
-    for path in tree.paths(*PYTHON, ".pyi", ".toml", ".cfg", ".txt", ".in"):
+    for path in tree.paths(*PYTHON, ".pyi", ".toml", ".cfg", ".txt", ".in", ".ini", ".yml", ".yaml"):
         with contextlib.suppress(UnreadableError):
             blobs.append((path, tree.snapshot.blob(path), tree.reports_on(path)))
     return digest(code_version(__name__), version_of("ty"), tree.paths(), blobs, scope, tree.settings.recipes.units)
@@ -101,14 +100,13 @@ class _Check:
     """One check of a tree, which starts at once."""
 
     def __init__(self, tree: Tree, scope: _Scope) -> None:
-        roots = tree.shared(ImportRoots)
-        reached = {*scope.paths, *(roots.importers_of(scope.reaching) if scope.reaching else ())}
+        reached = {*scope.paths, *tree.shared(Importers).transitive(scope.reaching)}
         self._wanted = [path for path in tree.paths(*PYTHON) if path in reached and tree.reports_on(path)]
         # A stub beside a module may be stale or partial, and the module is what runs. Nothing imports a notebook.
         stubs = (path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)
         paths = dict.fromkeys([*tree.paths(".py"), *stubs, *self._wanted])
         self._texts = {path: _text(tree, path) for path in paths if path.isprintable()}
-        self._batches = roots.batches(path for path in self._wanted if path in self._texts)
+        self._batches = tree.shared(Batches).of(path for path in self._wanted if path in self._texts)
         self._runs = Runs(self._texts, self._batches)
         tree.analyser.resources.callback(self._runs.close)
 

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot
-from reviewer.tools.import_roots import Batch
+from reviewer.tools.batches import Batch
 from reviewer.tools.programs import ToolError, run
 from reviewer.tools.stubs import STUBS
 
@@ -35,8 +35,6 @@ _PLACE = re.compile(rf"^ *--> {_CODE}[/\\](.*):(\d+):(\d+)$", re.MULTILINE)
 class Code(StrEnum):
     """The diagnostics that stay true when third-party packages are missing."""
 
-    NO_MODULE = "import-not-found"
-    NO_MEMBER = "missing-module-member"
     MISSING_ARGUMENT = "missing-argument"
     UNKNOWN_ARGUMENT = "unknown-argument"
     TOO_MANY_ARGUMENTS = "too-many-positional-arguments"

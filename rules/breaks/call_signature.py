@@ -21,6 +21,7 @@ from reviewer.core import subjects
 from reviewer.core.wording import listed
 from reviewer.semantics.flow.expected import expects
 from reviewer.semantics.history import line_replacing
+from reviewer.semantics.imports.resolution import Imports
 from reviewer.semantics.modules import Modules, Symbol
 from reviewer.syntax.python.outline import Definition
 from reviewer.tools.ty import diagnostics
@@ -28,8 +29,6 @@ from reviewer.tools.ty_runs import Code, Diagnostic
 from reviewer.tools.ty_sites import ReadsSites, Site, innermost
 
 from .classes import PLAIN_BASES, subclasses
-from .missing_modules import search_folders
-from .search_path import may_use_a_namesake
 from .wrappers import is_reassigned, is_wrapped, may_be_rewritten
 
 _LONGEST_SIGNATURE = 160
@@ -73,7 +72,7 @@ class CallSignature(ReadsSites, RepositoryRule):
     ]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        by_call = defaultdict(list)
+        imports, by_call = tree.shared(Imports), defaultdict(list)
         for diagnostic, site in self.sites(tree, diagnostics(tree, self.codes)):
             by_call[site].append(diagnostic)
         for site, found in by_call.items():
@@ -86,7 +85,7 @@ class CallSignature(ReadsSites, RepositoryRule):
                     severity=Severity.WARNING if _may_be_replaced(callee, site, tree) else Severity.ERROR,
                     suspected=any(one.of_one_variant for one in found)
                     or _is_overridden(callee, site, tree)
-                    or may_use_a_namesake(callee.path, name.partition(".")[0], site.location.path, tree),
+                    or imports.may_mean_a_namesake(callee.path, name.partition(".")[0], site.location.path),
                     evidence=[Evidence(_signature(definition), callee.path, definition.line)],
                     group=f"{callee.path}:{name}",
                 )
@@ -146,7 +145,7 @@ def _callee(found: Sequence[Diagnostic], site: Site, tree: Tree) -> Symbol | Non
     name = site.location.symbol.rpartition(".")[0] if site.name == "cls" else site.name
     named = modules.resolve(name, path) if name else None
     top_level = name.partition(".")[0]
-    if named and named.path != path and top_level and not search_folders(top_level, path, tree):
+    if named and named.path != path and top_level and not modules.is_ours(top_level, path):
         outline = tree.outline(path)
         if not (outline and outline.get(top_level)):
             return None

@@ -18,6 +18,8 @@ from reviewer import (
 )
 from reviewer.semantics.flow.expected import expects
 from reviewer.semantics.history import line_replacing
+from reviewer.semantics.imports.injections import Injections
+from reviewer.semantics.imports.resolution import Imports
 from reviewer.semantics.modules import Modules, Symbol
 from reviewer.tools.stubs import KNOWN_CLASSES, MODULE_MEMBERS
 from reviewer.tools.ty import diagnostics
@@ -34,9 +36,6 @@ from .attributes import (
     removal_of,
 )
 from .classes import ClassIndex
-from .injected_names import is_injected
-from .missing_modules import may_hold, search_folders
-from .search_path import may_use_a_namesake
 from .sites import new_diagnostics
 
 _READ = re.compile(r"(Object of type|Class|Module|Type) `.*` has no (attribute|member) ")
@@ -118,9 +117,9 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
         if may_be_a_stand_in(owner, name, location.path, bool(removal), head):
             return
         if owner.definition is None:
-            if may_hold(owner, name, head) or is_set_from_outside(name, head.paths(".py"), head):
+            if head.shared(Modules).may_have(owner, name) or is_set_from_outside(name, head.paths(".py"), head):
                 return
-            is_doubtful = is_injected(name, owner.path, location.path, head)
+            is_doubtful = bool(head.shared(Injections).giver(name, owner.path, location.path))
         else:
             family, foreign = family_of(owner, head)
             if name.isupper():
@@ -136,7 +135,7 @@ class UndefinedAttribute(ReadsSites, ChangeRule):
         yield self.finding(
             location,
             f"`{holder}` {'no longer has' if removal else 'has no'} `{name}`, so reading it raises `AttributeError`.",
-            suspected=is_doubtful or may_use_a_namesake(owner.path, top_level, location.path, head),
+            suspected=is_doubtful or head.shared(Imports).may_mean_a_namesake(owner.path, top_level, location.path),
             evidence=_evidence(owner, name, head),
             cause=line_replacing(change, *removal) if removal and not change.adds(location) else None,
             group=f"{owner.path}:{holder}:{name}",
@@ -200,7 +199,7 @@ def _class_name(diagnostic: Diagnostic) -> str:
 
 def _may_be_ours(diagnostic: Diagnostic, tree: Tree) -> bool:
     if diagnostic.message.startswith("Module"):
-        return bool(search_folders(diagnostic.names[0], diagnostic.path, tree))
+        return tree.shared(Modules).is_ours(diagnostic.names[0], diagnostic.path)
     name = _class_name(diagnostic)
     # These are also the names of torch's classes, and ty does not say which it means.
     is_ambiguous = any(known.endswith(f".{name}") for known in KNOWN_CLASSES)

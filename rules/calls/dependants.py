@@ -10,8 +10,8 @@ from reviewer import Change, Finding, RepositoryRule, Tree, is_test
 from reviewer.facts.fact import OUTLINE
 from reviewer.semantics.flow.names import words_of
 from reviewer.semantics.history import edit_behind
+from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.words import words_in
-from reviewer.tools.import_scan import imports_by_path
 from reviewer.tree import PYTHON
 
 from .vocabulary import vocabulary
@@ -40,12 +40,11 @@ def focus_and_dependants(tree: Tree) -> list[str]:
 
 def _may_take_from(owner: str, names: set[str], path: str, tree: Tree) -> bool:
     """Whether a file that holds these names can mean those of the module `owner`, going by its text alone."""
-    imports = tree.shared(imports_by_path)(path)
-    imported = imports.words
+    imported = tree.shared(Scans).of(path).words
     # A name of one word, such as `main`, is met everywhere: it counts only beside an import of its module.
     if imported.isdisjoint(PurePosixPath(owner).with_suffix("").parts[-2:]):
         names = {name for name in names if len(words_of(name)) > 1}
-    if not names or imports.has_star or names & imported:
+    if not names or "*" in imported or names & imported:
         return bool(names)
     text = source.text if (source := tree.source(path)) else ""
     attributes = [f".{name}" for name in names if f".{name}" in text]

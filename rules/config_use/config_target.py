@@ -10,7 +10,6 @@ from reviewer.semantics.modules import Gap, Modules, Symbol
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.syntax.yaml_nodes import Node
 
-from ..breaks.missing_modules import may_hold
 from ..breaks.wrappers import may_be_rewritten
 from ..recipes.causes import line_that_broke
 from ..recipes.places import Places
@@ -85,7 +84,7 @@ def _may_be_supplied(target: Node, gap: Gap, tree: Tree) -> bool:
         return True
     if gap.owner.definition:
         return any(may_be_rewritten(owner, tree) for owner in tree.shared(Modules).lineage(gap.owner)[0])
-    return gap.name.isidentifier() and may_hold(gap.owner, gap.name, tree)
+    return gap.name.isidentifier() and tree.shared(Modules).may_have(gap.owner, gap.name)
 
 
 def _may_be_set_elsewhere(gap: Gap, tree: Tree) -> bool:

@@ -24,8 +24,7 @@ def resolve(target: Node, tree: Tree) -> Symbol | None:
     if colon:
         found = tree.shared(Places).find(f"{file}.py", target.path)
         return modules.resolve(name, found[0]) if len(found) == 1 else None
-    is_ours = modules.import_roots(target.text.partition(".")[0], target.path)
-    return modules.resolve(target.text, target.path) if is_ours else None
+    return modules.resolve(target.text, target.path) if modules.is_ours(target.text, target.path) else None
 
 
 def may_have_changed(target: Node, tree: Tree) -> bool:

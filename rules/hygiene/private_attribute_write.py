@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from reviewer import Evidence, Finding, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, string_value
 from reviewer.facts.fact import OUTLINE
 from reviewer.semantics.flow.names import is_target, quoted
-from reviewer.tools.import_roots import module_name
+from reviewer.semantics.imports.layout import module_name
 
 from ..calls.vocabulary import vocabulary
 

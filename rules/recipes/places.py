@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 
 from reviewer import Tree
-from reviewer.core.errors import ReviewerError
-from reviewer.repo.paths import is_within, matches
+from reviewer.repo.paths import is_within
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.ignored import is_untracked
 from reviewer.semantics.modules import Modules
 from reviewer.semantics.units import Units
 
@@ -64,23 +64,9 @@ class Places:
 
     def is_untracked(self, path: str) -> bool:
         """Whether a file may exist without being in the tree: it is ignored, or lies in a submodule."""
-        for folder in parents(path):
-            ignored = self._tree.source(posixpath.join(folder, ".gitignore"))
-            if folder in self._tree.snapshot.entries or (
-                ignored and _ignores(ignored.lines, path.removeprefix(folder).lstrip("/"))
-            ):
-                return True
-        return False
+        return is_untracked(path, self._tree)
 
 
 def _starts(page: str, folder: str) -> list[str]:
     around = parents(page)
     return [*(posixpath.join(start, folder) for start in around if folder), *around]
-
-
-def _ignores(lines: list[str], path: str) -> bool:
-    try:
-        return matches(tuple(lines), path) or matches(tuple(lines), f"{path}/")
-    except ReviewerError:
-        # Git passes over a malformed pattern, where we would refuse the whole list.
-        return len(lines) > 1 and any(_ignores([line], path) for line in lines)

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Fact, PythonFile, Tree
-from reviewer.semantics.modules import makes_names
+from reviewer.semantics.imports.injections import Injections
+from reviewer.semantics.imports.names import Names
 from reviewer.semantics.never_run import is_never_run
 from reviewer.tools.ruff import Diagnostic
-
-from ..breaks.injected_names import is_injected, is_made_a_builtin
 
 # IPython, Databricks, Snakemake, line profilers and gettext put these in a script's scope.
 _FROM_THE_HOST = ("get_ipython", "display", "dbutils", "spark", "snakemake", "profile", "_")
@@ -34,7 +33,9 @@ def raises_name_error(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
         return False
     if _may_be_supplied(name, path, source.text) or _EXCUSED.search(source.lines[diagnostic.line - 1]):
         return False
-    if is_injected(name, path, path, tree) or is_made_a_builtin(name, path, tree):
+    injections = tree.shared(Injections)
+    is_injected = injections.giver(name, path, path) or injections.makes_builtin(name, path)
+    if is_injected or tree.shared(Names).makes_names(path):
         return False
     return (diagnostic.line, name) not in tree.facts(_UNEVALUATED, [path]).get(path, ())
 
@@ -44,7 +45,6 @@ def _may_be_supplied(name: str, path: str, text: str) -> bool:
         name in _FROM_THE_HOST
         or (name in _FROM_THE_HOST_OF_A_CONFIG and _HOSTED_CONFIG.search(path))
         or (name in _OF_PYTHON_2 and _TESTS_VERSION.search(text))
-        or makes_names(text)
     )
 
 

@@ -91,7 +91,7 @@ def test_cyclic_imports_and_bases_end(tree_of):
     modules = Modules(tree_of(files))
     assert modules.resolve("a.gone", "run.py") is None
     assert modules.resolve("a.A.gone", "run.py") is None
-    assert modules.gap("a.gone", "run.py") is None
+    assert modules.gap("a.gone", "run.py").name == "gone"
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_cyclic_imports_and_bases_end(tree_of):
     ],
 )
 def test_dependencies_are_read_in_every_spelling(tree_of, path, text):
-    assert Requirements(tree_of({path: text})).third_party == {"flash_attn"}
+    assert Requirements(tree_of({path: text})).distributions - {"own"} == {"flash_attn"}
 
 
 def test_units_are_declared_or_guessed(tree_of):

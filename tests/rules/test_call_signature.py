@@ -86,7 +86,7 @@ def test_a_callee_with_a_namesake_on_an_edited_search_path_is_only_suspected(pro
     files = {
         "utils.py": "def load(path): ...\n",
         "lib/utils.py": "def load(path, split): ...\n",
-        "run.py": "import sys\nsys.path.insert(0, 'lib')\nfrom utils import load\nload('a', 'train')\n",
+        "run.py": "import sys\nsys.path.insert(0, sys.argv[1])\nfrom utils import load\nload('a', 'train')\n",
     }
     outcome = project.audit(files, *SELECT, "--profile", "assertive")
     assert ([one["confidence"] for one in outcome.findings], outcome.status) == (["suspected"], 0)

@@ -85,7 +85,7 @@ def test_each_recipe_has_its_own_modules(project):
         ("from pkg.data import load", {"pkg/data.py": "def load(:"}),
         ("from pkg.data import load", {"pkg/data.pyi": ""}),
         ("import nvidia.dali\nfrom nvidia import nccl", {"nvidia/ours/__init__.py": ""}),
-        ("from datasets import load_dataset", {"datasets/__init__.py": "", "requirements.txt": "datasets[audio]"}),
+        ("from datasets import load_dataset", {"datasets/prepare.py": "", "requirements.txt": "datasets[audio]"}),
         ("from datasets import load_dataset", {"examples/a/datasets/__init__.py": ""}),
         ("from torch import zeros\nfrom torch.nn import Linear\nimport torch.fx\nfrom ray import get", {}),
         ("from collections import Mapping", {}),
@@ -97,6 +97,7 @@ def test_what_may_exist_at_run_time_is_left_alone(project, code, files):
 
 LIBRARY = {"utils.py": "", "lib/utils.py": "def load(): ...\n"}
 ADD_LIBRARY = "import sys\nsys.path.insert(0, f'{__file__}/../lib')\n"
+ADD_ANY = "import os, sys\nsys.path.insert(0, os.environ['LIB'])\n"
 OPTIONAL = "def kernel():\n    import pkg.fused\n"
 CALLER = "from pkg.ops import kernel\ntry:\n    kernel()\nexcept {}:\n    pass\n"
 READER = {"run.py": "from pkg.data import RANK\n"}
@@ -110,11 +111,10 @@ def confidence_of(project, files):
 @pytest.mark.parametrize(
     "files",
     [
-        LIBRARY | {"run.py": f"{ADD_LIBRARY}from utils import load\n"},
-        LIBRARY | {"paths.py": ADD_LIBRARY, "run.py": "import paths\nfrom utils import load\n"},
-        LIBRARY | {"main.py": f"{ADD_LIBRARY}import run\n", "run.py": "from utils import load\n"},
-        LIBRARY | {"conftest.py": ADD_LIBRARY, "tests/test_a.py": "from utils import load\n"},
-        LIBRARY | {"pytest.ini": "[pytest]\npythonpath = lib", "tests/test_a.py": "from utils import load\n"},
+        LIBRARY | {"run.py": f"{ADD_ANY}from utils import load\n"},
+        LIBRARY | {"paths.py": ADD_ANY, "run.py": "import paths\nfrom utils import load\n"},
+        LIBRARY | {"main.py": f"{ADD_ANY}import run\n", "run.py": "from utils import load\n"},
+        LIBRARY | {"conftest.py": ADD_ANY, "tests/test_a.py": "from utils import load\n"},
         READER | {"pkg/boot.py": "from . import data as state\nstate.RANK = 0\n"},
         READER | {"boot.py": "def boot(key):\n    import pkg.data\n    setattr(pkg.data, key, 0)\n"},
         READER | {"boot.py": "from pkg import data\nvars(data).update(RANK=0)\n"},
@@ -130,8 +130,8 @@ def test_what_other_files_may_make_work_is_only_suspected(project, files):
 @pytest.mark.parametrize(
     "files",
     [
-        LIBRARY | {"run.py": ADD_LIBRARY.replace("lib", "src") + "from utils import load\n"},
-        LIBRARY | {"other.py": ADD_LIBRARY, "run.py": "from utils import load\n"},
+        LIBRARY | {"run.py": ADD_LIBRARY.replace("lib", "pkg") + "from utils import load\n"},
+        LIBRARY | {"other.py": ADD_ANY, "run.py": "from utils import load\n"},
         READER | {"boot.py": "import pkg.data\ndef boot(data):\n    data.RANK = 0\n"},
         READER | {"tests/test_a.py": "from pkg import data\ndata.RANK = 0\n"},
         READER | {"pkg/data.py": "def build(name):\n    return globals()[name](**locals())\n"},
@@ -144,6 +144,20 @@ def test_what_other_files_may_make_work_is_only_suspected(project, files):
 )
 def test_what_only_looks_like_an_excuse_is_none(project, files):
     assert confidence_of(project, files) == "certain"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        LIBRARY | {"run.py": f"{ADD_LIBRARY}from utils import load\n"},
+        LIBRARY | {"paths.py": ADD_LIBRARY, "run.py": "import paths\nfrom utils import load\n"},
+        LIBRARY | {"main.py": f"{ADD_LIBRARY}import run\n", "run.py": "from utils import load\n"},
+        LIBRARY | {"conftest.py": ADD_LIBRARY, "tests/test_a.py": "from utils import load\n"},
+        LIBRARY | {"pytest.ini": "[pytest]\npythonpath = lib", "tests/test_a.py": "from utils import load\n"},
+    ],
+)
+def test_an_edit_to_the_path_that_can_be_read_is_followed(project, files):
+    assert project.audit(files, *SELECT, "--profile", "assertive").findings == []
 
 
 def test_a_test_s_data_is_left_alone(project):
@@ -194,23 +208,15 @@ def test_any_file_name_encoding_or_notebook(project, path, content, line):
     assert project.audit(PACKAGE | {path: content}, *SELECT).places == [("unresolved-import", path, line)]
 
 
-def test_the_repository_s_own_ty_config_and_environment_have_no_say(project, monkeypatch):
-    monkeypatch.setenv("TY_CONFIG_FILE", str(project.root / "ty.toml"))
-    monkeypatch.setenv("TY_OUTPUT_FORMAT", "concise")
-    files = PACKAGE | {"ty.toml": '[rules]\nall = "ignore"', "run.py": "import pkg.gone\n"}
-    assert project.audit(files, *SELECT).places == [("unresolved-import", "run.py", 1)]
-
-
 def test_a_warm_run_sees_an_edit_to_the_imported_file_alone(project):
     assert project.audit(PACKAGE | {"run.py": "from pkg.data import load\n"}, *SELECT).findings == []
     assert project.audit({"pkg/data.py": ""}, *SELECT).places == [("unresolved-import", "run.py", 1)]
 
 
-def test_a_file_that_crashes_ty_costs_only_that_file(project):
-    files = {"deep.py": f"x = {'[' * 5000}{']' * 5000}\n", "run.py": "from deep import x\nimport pkg.gone\n"}
+def test_a_file_that_cannot_be_parsed_may_define_anything(project):
+    files = {"deep.py": f"x = {'[' * 5000}{']' * 5000}\n", "run.py": "from deep import y\nimport pkg.gone\n"}
     outcome = project.audit(PACKAGE | files, *SELECT)
     assert outcome.places == [("unresolved-import", "run.py", 2)]
-    assert [item["path"] for item in outcome.report["skipped"]] == ["deep.py"]
 
 
 def test_an_import_that_is_first_looked_for_is_left_alone(project):

@@ -14,10 +14,10 @@ def test_a_changes_own_ruff_config_softens_only_what_cannot_block(project, fail_
     ("declared", "errors"),
     [
         ({}, 1),
-        ({"setup.py": 'setup(name="lab", install_requires=["torch[a]", "datasets>=2"])'}, 0),
-        ({"setup.cfg": "[options]\ninstall_requires =\n    torch\n    datasets\n"}, 0),
+        ({"setup.py": 'setup(name="lab", install_requires=["torch[a]", "webdataset>=2"])'}, 0),
+        ({"setup.cfg": "[options]\ninstall_requires =\n    torch\n    webdataset\n"}, 0),
     ],
 )
 def test_a_dependency_in_setuptools_files_is_not_taken_for_a_local_package(project, declared, errors):
-    files = {"src/datasets/__init__.py": "", "train.py": "from datasets import load_dataset\n"}
+    files = {"src/webdataset/__init__.py": "", "train.py": "from webdataset import WebLoader\n"}
     assert len(project.audit(files | declared, "--select", "unresolved-import").findings) == errors

@@ -74,9 +74,22 @@ def test_a_failure_reaches_every_rule_that_asks_and_is_not_remembered(project, m
     def out_of_memory(*_):
         raise MemoryError
 
-    select = "--select=call-signature,unresolved-import"
+    select = "--select=call-signature,undefined-attribute"
     with monkeypatch.context() as patch:
         patch.delenv("REVIEWER_DEBUG")
         patch.setattr(ty_runs, "run", out_of_memory)
         assert len(project.audit(BROKEN_CALL, select).report["skipped"]) == 2
     assert project.audit(None, select).places == [("call-signature", "a.py", 5)]
+
+
+def test_the_repository_s_own_ty_config_and_environment_have_no_say(project, monkeypatch):
+    monkeypatch.setenv("TY_CONFIG_FILE", str(project.root / "ty.toml"))
+    monkeypatch.setenv("TY_OUTPUT_FORMAT", "concise")
+    files = BROKEN_CALL | {"ty.toml": '[rules]\nall = "ignore"'}
+    assert project.audit(files, "--select=call-signature").places == [("call-signature", "a.py", 5)]
+
+
+def test_a_file_that_crashes_ty_costs_only_that_file(project):
+    outcome = project.audit(BROKEN_CALL | {"deep.py": f"x = {'[' * 5000}{']' * 5000}\n"}, "--select=call-signature")
+    assert outcome.places == [("call-signature", "a.py", 5)]
+    assert [item["path"] for item in outcome.report["skipped"]] == ["deep.py"]
