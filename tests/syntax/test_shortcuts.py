@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.samples import MODERN
 
 USES = r"""
@@ -13,7 +15,7 @@ from libcst import matchers, metadata
 
 if sys.argv[1] == "patched":
     from reviewer.syntax.python.shortcuts import take_shortcuts
-    take_shortcuts()
+    assert take_shortcuts()
 
 class Rename(cst.CSTTransformer):
     def leave_Name(self, original, updated):
@@ -67,3 +69,47 @@ def test_libcst_answers_alike_with_and_without_the_shortcuts():
     assert patched["code"][0] == MODERN
     assert patched["equal"] == [True, True, True, False]
     assert patched["built"][1] == "(a.b)((1,), key = 'x')"
+
+
+READS = r"""
+import json, sys
+import libcst as cst
+from reviewer.engine.catalogue import built_in_rules
+from reviewer.rule import PythonRule
+from reviewer.syntax.python import shortcuts
+from reviewer.syntax.python.outline import outline_of
+from reviewer.syntax.python.parsing import parse_python
+from reviewer.syntax.source import Source
+
+exec(sys.argv[1])
+untouched = dict(vars(cst.Name)), type(cst.Name)
+read = [repr(outline_of(parse_python(Source(sys.stdin.buffer.read(), "a.py"))))]
+for rule in (rule for rule in built_in_rules() if isinstance(rule, PythonRule)):
+    for example in (example for example in (*rule.flags, *rule.allows) if isinstance(example, str)):
+        code = __import__("textwrap").dedent(example)
+        read.append(repr(list(rule.check(parse_python(Source(code.encode(), "a.py"))))))
+print(json.dumps([shortcuts.take_shortcuts(), untouched == (dict(vars(cst.Name)), type(cst.Name)), read]))
+"""
+
+
+def reading(sabotage):
+    done = subprocess.run(
+        [sys.executable, "-c", READS, sabotage], input=MODERN.encode(), capture_output=True, check=False
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize(
+    "sabotage",
+    [
+        "shortcuts._RIGHT_BY_GRAMMAR += ' Gone'",
+        "shortcuts._emit_spaces = lambda node, state: None",
+        "shortcuts._emit_token = lambda node, state: node.gone",
+    ],
+    ids=["missing-class", "wrong-text", "crash"],
+)
+def test_shortcuts_that_do_not_fit_libcst_are_undone_and_rules_find_the_same(sabotage):
+    is_patched, _, expected = reading("")
+    assert is_patched
+    assert reading(sabotage) == [False, True, expected]

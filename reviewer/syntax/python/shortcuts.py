@@ -1,15 +1,18 @@
-"""Faster paths through libcst for its commonest nodes. Together they halve the time spent reading a file."""
+"""Faster paths through libcst for its commonest nodes. Together they halve the time spent reading a file.
+
+They lean on libcst's internals, so they are tried on a sample first, and undone if they change how it is read.
+"""
 
 import dataclasses
 from abc import ABCMeta
 from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from functools import cache
 from typing import Any
 
 import libcst as cst
-from libcst._nodes.expression import _BaseParenthesizedNode
 
-from reviewer.syntax.python.layout import Listener
+from reviewer.syntax.python.layout import Layout, Listener
 
 # libcst validates each node as it is built, for the sake of hand-made trees. Its grammar cannot get these wrong.
 _RIGHT_BY_GRAMMAR = """
@@ -23,8 +26,17 @@ _PUNCTUATION: tuple[Any, ...] = (cst.Dot, cst.Comma, cst.AssignEqual)
 # Over half of all nodes, and no rule looks for them: they emit their text without announcing themselves.
 _WHITESPACE: tuple[Any, ...] = (cst.ParenthesizedWhitespace, cst.TrailingWhitespace, cst.Newline, cst.EmptyLine)
 
-_codegen = cst.CSTNode._codegen
-_parenthesize = _BaseParenthesizedNode._parenthesize
+# It holds every kind of node that is patched, with and without parentheses and spaces.
+_SAMPLE = """\
+if (a) . b[0, (1)]:  # comment
+
+    c: (d.e) = [f"g{h}", ('i'), {j: k + 1}, (
+        l ,)]
+    m = n.o(p=2, q = 'r')
+"""
+_ABSENT = object()
+
+_Patch = tuple[Any, str, Any]
 
 
 class _PlainInstances(ABCMeta):
@@ -34,22 +46,64 @@ class _PlainInstances(ABCMeta):
 
 
 @cache
-def take_shortcuts() -> None:
-    """Patch libcst for this process. Trees, generated code and the positions of all but whitespace stay the same."""
-    for kind in _descendants(cst.CSTNode):
-        if type(kind) is ABCMeta:
-            kind.__class__ = _PlainInstances
+def take_shortcuts() -> bool:
+    """Patch libcst for this process, and say whether that worked.
+
+    Trees, generated code and the positions of all but whitespace stay the same.
+    """
+    expected = _reading_of_sample()
+    with ExitStack() as undo, suppress(Exception):
+        for owner, name, value in list(_patches()):
+            earlier = type(owner) if name == "__class__" else vars(owner).get(name, _ABSENT)
+            setattr(owner, name, value)
+            undo.callback(_restore, owner, name, earlier)
+        if _reading_of_sample() == expected:
+            undo.pop_all()
+            return True
+    return False
+
+
+def _reading_of_sample() -> object:
+    module = cst.parse_module(_SAMPLE)
+    layout = Layout(module)
+    nodes = [
+        (type(node), type(layout.nodes[parent]), "".join(layout.tokens[:start]), "".join(layout.tokens[start:end]))
+        for node, parent, start, end in zip(layout.nodes, layout.parents, layout.starts, layout.ends, strict=True)
+        if not _is_whitespace(node) and not _is_whitespace(layout.nodes[parent])
+    ]
+    return module.code, nodes, [node.value for node in layout.nodes if type(node) is cst.Comment]
+
+
+def _is_whitespace(node: cst.CSTNode) -> bool:
+    return type(node) in (cst.SimpleWhitespace, *_WHITESPACE)
+
+
+def _restore(owner: Any, name: str, earlier: object) -> None:
+    if earlier is _ABSENT:
+        delattr(owner, name)
+    else:
+        setattr(owner, name, earlier)
+
+
+def _patches() -> Iterator[_Patch]:
+    from libcst._nodes.expression import _BaseParenthesizedNode
+
+    yield from (
+        (kind, "__class__", _PlainInstances) for kind in set(_descendants(cst.CSTNode)) if type(kind) is ABCMeta
+    )
     for name in _RIGHT_BY_GRAMMAR.split():
-        _build_plainly(getattr(cst, name))
-    for kind in _SINGLE_TOKENS:
-        kind._codegen = _emit_token
-    for kind in _PUNCTUATION:
-        kind._codegen = _emit_punctuation
-    for kind in _WHITESPACE:
-        kind._codegen = kind._codegen_impl
-    cst.SimpleWhitespace._codegen = _emit_spaces  # type: ignore[assignment,method-assign]
-    cst.Attribute._codegen = _emit_attribute  # type: ignore[assignment,method-assign]
-    _BaseParenthesizedNode._parenthesize = _within_parentheses  # type: ignore[assignment,method-assign]
+        yield from _plain_construction(getattr(cst, name))
+    yield from ((kind, "_codegen", _emit_token) for kind in _SINGLE_TOKENS)
+    yield from ((kind, "_codegen", _emit_punctuation) for kind in _PUNCTUATION)
+    yield from ((kind, "_codegen", kind._codegen_impl) for kind in _WHITESPACE)
+    yield cst.SimpleWhitespace, "_codegen", _emit_spaces
+    yield cst.Attribute, "_codegen", _emit_attribute
+    parenthesize = _BaseParenthesizedNode._parenthesize
+
+    def within_parentheses(node: Any, state: Any) -> Any:
+        return parenthesize(node, state) if node.lpar else state.record_syntactic_position(node)
+
+    yield _BaseParenthesizedNode, "_parenthesize", within_parentheses
 
 
 def _descendants(kind: Any) -> Iterator[Any]:
@@ -58,18 +112,16 @@ def _descendants(kind: Any) -> Iterator[Any]:
         yield from _descendants(subclass)
 
 
-def _build_plainly(kind: Any) -> None:
+def _plain_construction(kind: Any) -> Iterator[_Patch]:
     """Give a node the constructor of a dataclass that is neither frozen nor validated."""
     fields = [
         (one.name, one.type, dataclasses.field(default=one.default, default_factory=one.default_factory))
         for one in dataclasses.fields(kind)
     ]
     plain: Any = dataclasses.make_dataclass("Plain", fields, namespace={"__doc__": "-"}, eq=False, repr=False)
-    kind.__init__, kind.__setattr__, kind.__delattr__ = plain.__init__, object.__setattr__, object.__delattr__
-
-
-def _within_parentheses(node: Any, state: Any) -> Any:
-    return _parenthesize(node, state) if node.lpar else state.record_syntactic_position(node)
+    yield kind, "__init__", plain.__init__
+    yield kind, "__setattr__", object.__setattr__
+    yield kind, "__delattr__", object.__delattr__
 
 
 def _emit_spaces(node: cst.SimpleWhitespace, state: Any) -> None:
@@ -81,7 +133,7 @@ def _emit_token(node: cst.Name | cst.Integer | cst.SimpleString, state: Any) -> 
     if type(state) is Listener and not node.lpar:
         state.add_leaf(node, node.value)
     else:
-        _codegen(node, state)
+        cst.CSTNode._codegen(node, state)
 
 
 def _emit_punctuation(node: cst.Dot | cst.Comma | cst.AssignEqual, state: Any) -> None:
@@ -91,12 +143,12 @@ def _emit_punctuation(node: cst.Dot | cst.Comma | cst.AssignEqual, state: Any) -
         if after.value:
             state.add_token(after.value)
     else:
-        _codegen(node, state)
+        cst.CSTNode._codegen(node, state)
 
 
 def _emit_attribute(node: cst.Attribute, state: Any) -> None:
     if node.lpar:
-        _codegen(node, state)
+        cst.CSTNode._codegen(node, state)
     else:
         state.before_codegen(node)
         node.value._codegen(state)
