@@ -13,8 +13,10 @@ _TEST = re.compile(
     r"(^|/)(tests?|testing|(unit|integration|functional)_?tests?)/|(^|/)(test_[^/]*|[^/]*_tests?|conftest)\.py$"
 )
 _TEST_DATA = re.compile(
-    r"(^|/)(test_?data|(tests?|testing)/(.*/)?(\w+_)?(data|fixtures?|resources|samples|snapshots|inputs|assets))/"
+    r"(^|/)(test_?data|_*fixtures_*)/"
+    r"|(^|/)((tests?|testing)/(.*/)?(\w+_)?(data|fixtures?|resources|samples|snapshots|inputs|assets))/"
 )
+_TEMPLATE = re.compile(r"\{\{|(^|[/._-])(templates?|tmpl|tpl|j2|jinja2?)[/._-]", re.IGNORECASE)
 _GUIDELINE = re.compile(r"(^|/)(CLAUDE\.md|AGENTS\.md|CONTRIBUTING(\.(md|rst|txt))?)$", re.IGNORECASE)
 _VENDORED = re.compile(r"(?i)(^|/)_?(vendor|vendored|third[_-]?party|3rd[_-]?party|externals?|site-packages)/")
 _WRITTEN_BY_A_TOOL = re.compile(
@@ -61,6 +63,11 @@ def is_test(path: str) -> bool:
 def is_test_data(path: str) -> bool:
     """Whether a file stands in a folder that is named for what tests read."""
     return _TEST_DATA.search(path) is not None
+
+
+def is_template(path: str) -> bool:
+    """Whether a file's path says that it is filled in before it is used."""
+    return _TEMPLATE.search(path) is not None
 
 
 def is_guideline(path: str) -> bool:

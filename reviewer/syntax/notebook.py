@@ -2,19 +2,12 @@
 
 import json
 import json.scanner
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from reviewer.core.errors import UnreadableError
+from reviewer.syntax.magics import as_python, may_bind
 from reviewer.syntax.source import NEWLINE, Source, refuse_if_too_large_to_parse
-
-_PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun", "debug")
-_MAGIC = re.compile(r"(?P<indent>\s*)(?:(?P<target>[\w.]+(?:\s*,\s*[\w.]+)*)\s*=\s*)?(?:!(?!=)|%+[A-Za-z]|\?)")
-_HELP_OR_BARE_MAGIC = re.compile(r"(?P<indent>\s*)(?:[\w.]+\?\??\s*$|(?:pip|conda|cd|ls|cat|mkdir) +[-\w./~])")
-_STRING_OR_COMMENT = re.compile(
-    r"'''.*?(?:'''|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'(?:\\.|[^'\n])*'|\"(?:\\.|[^\"\n])*\"|#[^\n]*", re.S
-)
 
 
 class _PlacedString(str):
@@ -24,8 +17,25 @@ class _PlacedString(str):
 def code_cells(source: Source) -> list[list[tuple[str, int]]]:
     """Each Python cell as (code, line in the file) pairs, with IPython's own syntax made harmless."""
     language, cells = _read(source)
-    code = [lines for kind, lines in cells if kind == "code" and language.lower().startswith("python")]
-    return [_without_magics(cell) for cell in code if cell and _is_python(cell)]
+    code = (as_python(lines) for kind, lines in cells if kind == "code" and _is_python(language))
+    return [cell for cell in code if cell]
+
+
+def is_bound_by_a_magic(name: str, source: Source) -> bool:
+    """Whether a magic such as `%%capture` or `%run` may give a name its value."""
+    return any(may_bind(lines, name) for kind, lines in _read(source)[1] if kind == "code")
+
+
+def with_python_as_its_language(source: Source) -> str:
+    """The notebook's text for ruff, which passes over one whose language is spelt `ipython` or `Python 3`."""
+    language, _ = _read(source)
+    if language == "python" or not _is_python(language):
+        return source.text
+    notebook = json.loads(source.text)
+    for table, key in (("kernelspec", "language"), ("language_info", "name")):
+        if isinstance(entry := notebook["metadata"].get(table), dict):
+            entry[key] = "python"
+    return json.dumps(notebook)
 
 
 def all_cells(source: Source) -> list[list[tuple[str, int]]]:
@@ -45,9 +55,9 @@ def _read(source: Source) -> tuple[str, list[tuple[str, list[tuple[str, int]]]]]
         )
         cells = [(cell["cell_type"], list(_lines(cell["source"], source))) for cell in notebook["cells"]]
     except json.JSONDecodeError as error:
-        raise UnreadableError(f"it is not valid JSON: {error.msg} at line {error.lineno}") from None
+        raise UnreadableError(f"it is not valid JSON: {error.msg} at line {error.lineno}", error.lineno) from None
     except (AttributeError, KeyError, TypeError):
-        raise UnreadableError("it is not a version 4 notebook") from None
+        raise UnreadableError("it is not a version 4 notebook", 1) from None
     except RecursionError:
         raise UnreadableError("it is nested too deeply") from None
     refuse_if_too_large_to_parse(sum(len(text) + 1 for kind, lines in cells if kind == "code" for text, _ in lines))
@@ -80,31 +90,5 @@ def _lines(cell_source: _PlacedString | list[_PlacedString], source: Source) -> 
         yield unfinished, line
 
 
-def _is_python(cell: list[tuple[str, int]]) -> bool:
-    magic = re.match(r"\s*%%(\w+)", "\n".join(code for code, _ in cell))
-    return magic is None or magic[1] in _PYTHON_CELL_MAGICS
-
-
-def _without_magics(cell: list[tuple[str, int]]) -> list[tuple[str, int]]:
-    cleaned: list[tuple[str, int]] = []
-    continued, statement_start = False, 0
-    for code, line in cell:
-        magic = _MAGIC.match(code) or _HELP_OR_BARE_MAGIC.match(code)
-        if continued:
-            cleaned.append(("", line))
-        elif magic and _starts_statement(cleaned[statement_start:]):
-            statement_start = len(cleaned)
-            target = magic.groupdict().get("target")
-            cleaned.append((magic["indent"] + (f"{target} = get_ipython()" if target else "pass"), line))
-        else:
-            cleaned.append((code, line))
-            continue
-        continued = code.endswith("\\")
-    return cleaned
-
-
-def _starts_statement(before: list[tuple[str, int]]) -> bool:
-    """Whether the next line is outside every bracket and string, where `%` and `!` cannot be Python."""
-    code = _STRING_OR_COMMENT.sub("", "".join(f"{code}\n" for code, _ in before) + "$")
-    depth = sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
-    return depth <= 0 and code.endswith("$") and not code.endswith("\\\n$")
+def _is_python(language: str) -> bool:
+    return language.lower().startswith(("python", "ipython"))

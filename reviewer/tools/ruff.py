@@ -15,7 +15,7 @@ from reviewer.core.findings import Edit, Fix
 from reviewer.facts.versions import code_version
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot, in_memory
-from reviewer.syntax.notebook import all_cells, code_cells
+from reviewer.syntax.notebook import all_cells, code_cells, with_python_as_its_language
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
 from reviewer.syntax.source import NEWLINE, PYTHON_SUFFIXES, Source
 from reviewer.tools.hunks import Rewrite, rewrites
@@ -194,7 +194,7 @@ class _Runner:
     def _run(self, setup: Setup, sources: Sequence[Source]) -> dict[str, Result]:
         root = self._scratch()
         # Ruff reads UTF-8 only, whatever a file declares.
-        for path, text in [*setup.configs, *((source.path, source.text) for source in sources)]:
+        for path, text in [*setup.configs, *((source.path, _text_for_ruff(source)) for source in sources)]:
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_bytes(text.encode())
         for source in sources:
@@ -243,6 +243,10 @@ class _Runner:
             for rule in msgspec.json.decode(listed, type=list[_Rule])
             if any(release(status.get("since", "")) > release(version) for status in rule.status.values())
         }
+
+
+def _text_for_ruff(source: Source) -> str:
+    return with_python_as_its_language(source) if source.path.endswith(NOTEBOOK_SUFFIX) else source.text
 
 
 def _refusal(items: Sequence[_Item], source: Source) -> str | None:

@@ -9,6 +9,7 @@ from reviewer import Fact, PythonFile, Tree
 from reviewer.semantics.imports.injections import Injections
 from reviewer.semantics.imports.names import Names
 from reviewer.semantics.never_run import is_never_run
+from reviewer.syntax.notebook import is_bound_by_a_magic
 from reviewer.tools.ruff import Diagnostic
 
 # IPython, Databricks, Snakemake, line profilers and gettext put these in a script's scope.
@@ -67,7 +68,12 @@ def _is_for_type_checkers(node: cst.If, file: PythonFile) -> bool:
 
 
 def is_bound_by_now(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
-    """Whether ruff, which reads from top to bottom, has missed that a loop or a closure finds the name bound."""
+    """Whether ruff, which reads from top to bottom, has missed that a loop or a closure finds the name bound.
+
+    It also misses some of the names that a notebook's magics bind.
+    """
+    if path.endswith(".ipynb") and (source := tree.source(path)) and is_bound_by_a_magic(diagnostic.flagged, source):
+        return True
     return (diagnostic.line, diagnostic.flagged) in tree.facts(_BOUND_BY_NOW, [path]).get(path, ())
 
 

@@ -101,3 +101,39 @@ def test_the_language_may_stand_in_language_info_alone(project):
         .replace('"language"', '"name"')
     )
     assert flagged_lines(project, text) == ([], [])
+
+
+@pytest.mark.parametrize("language", ["ipython", "ipython3", "Python"])
+def test_other_spellings_of_python_are_checked(project, language):
+    text = notebook("import torch\ntorch.load(path)", language=language).replace(
+        '"language"', '"name": "k", "language"'
+    )
+    outcome = project.audit({"n.ipynb": text.replace('"outputs"', '"execution_count": 1, "outputs"')})
+    assert [rule for rule, _, _ in outcome.places] == ["ruff:F821", "torch-load"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_bound"),
+    [
+        ("%%time\nresult = 1", True),
+        ("%%timeit -n 10 -r3 result = 1\nresult + 1", True),
+        ("%%capture --no-stderr result\nprint(1)", True),
+        ("%time first, result = 1, 2", True),
+        ("%time import os as result", True),
+        ("%%bash --out result\necho 1", True),
+        ("%store -r other result", True),
+        ("%run setup.ipynb", True),
+        ("%timeit result = 1", False),
+        ("%time print(1)  # result", False),
+        ("%%capture other\nprint(1)", False),
+    ],
+)
+def test_magics_bind_names(project, cell, is_bound):
+    text = notebook(cell, "print(result)").replace('"outputs"', '"execution_count": 1, "outputs"')
+    outcome = project.audit({"n.ipynb": text.replace('"language"', '"name": "k", "language"')}, "--select=ruff:F821")
+    assert (len(outcome.places), outcome.report["skipped"]) == (0 if is_bound else 1, [])
+
+
+def test_code_that_a_magic_times_is_checked(project):
+    (line,), _ = flagged_lines(project, notebook("import torch", "%time state = torch.load(path)"))
+    assert "%time" in line
