@@ -72,7 +72,7 @@ def test_libcst_answers_alike_with_and_without_the_shortcuts():
 
 
 READS = r"""
-import json, sys
+import json, sys, textwrap
 import libcst as cst
 from reviewer.engine.catalogue import built_in_rules
 from reviewer.rule import PythonRule
@@ -86,7 +86,7 @@ untouched = dict(vars(cst.Name)), type(cst.Name)
 read = [repr(outline_of(parse_python(Source(sys.stdin.buffer.read(), "a.py"))))]
 for rule in (rule for rule in built_in_rules() if isinstance(rule, PythonRule)):
     for example in (example for example in (*rule.flags, *rule.allows) if isinstance(example, str)):
-        code = __import__("textwrap").dedent(example)
+        code = textwrap.dedent(example)
         read.append(repr(list(rule.check(parse_python(Source(code.encode(), "a.py"))))))
 print(json.dumps([shortcuts.take_shortcuts(), untouched == (dict(vars(cst.Name)), type(cst.Name)), read]))
 """

@@ -13,12 +13,16 @@ from libcst._nodes.internal import CodegenState
 
 _NODE, _PARENT, _START, _END, _SUBTREE_END, _NUMBER = range(6)
 
+WHITESPACE: tuple[Any, ...] = (cst.ParenthesizedWhitespace, cst.TrailingWhitespace, cst.Newline, cst.EmptyLine)
+"""With SimpleWhitespace these are over half of all nodes, and no rule looks for them. They get no row."""
+
 
 class Layout:
     """Parallel lists, indexed by a node's number in source order. Extents are indexes into `tokens`."""
 
     def __init__(self, module: cst.Module) -> None:
-        listener = Listener(module)
+        has_shortcuts = "_codegen" in vars(cst.SimpleWhitespace)
+        listener = Listener(module) if has_shortcuts else _SiftingListener(module)
         module._codegen(listener)
         self.tokens, rows = listener.tokens, listener.rows
         self.nodes: list[cst.CSTNode] = [row[_NODE] for row in rows]
@@ -83,3 +87,17 @@ class Listener(CodegenState):
         while row[_NODE] is not child:
             row = self.rows[row[_SUBTREE_END]]
         return row
+
+
+class _SiftingListener(Listener):
+    """For libcst as it is shipped, in which whitespace announces itself too."""
+
+    _UNLISTED = frozenset((cst.SimpleWhitespace, *WHITESPACE))
+
+    def before_codegen(self, node: cst.CSTNode) -> None:
+        if type(node) not in self._UNLISTED:
+            super().before_codegen(node)
+
+    def after_codegen(self, node: cst.CSTNode) -> None:
+        if type(node) not in self._UNLISTED:
+            super().after_codegen(node)

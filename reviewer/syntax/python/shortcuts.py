@@ -12,7 +12,7 @@ from typing import Any
 
 import libcst as cst
 
-from reviewer.syntax.python.layout import Layout, Listener
+from reviewer.syntax.python.layout import WHITESPACE, Layout, Listener
 
 # libcst validates each node as it is built, for the sake of hand-made trees. Its grammar cannot get these wrong.
 _RIGHT_BY_GRAMMAR = """
@@ -23,8 +23,6 @@ _RIGHT_BY_GRAMMAR = """
 """
 _SINGLE_TOKENS: tuple[Any, ...] = (cst.Name, cst.Integer, cst.SimpleString)
 _PUNCTUATION: tuple[Any, ...] = (cst.Dot, cst.Comma, cst.AssignEqual)
-# Over half of all nodes, and no rule looks for them: they emit their text without announcing themselves.
-_WHITESPACE: tuple[Any, ...] = (cst.ParenthesizedWhitespace, cst.TrailingWhitespace, cst.Newline, cst.EmptyLine)
 
 # It holds every kind of node that is patched, with and without parentheses and spaces.
 _SAMPLE = """\
@@ -64,18 +62,9 @@ def take_shortcuts() -> bool:
 
 
 def _reading_of_sample() -> object:
-    module = cst.parse_module(_SAMPLE)
-    layout = Layout(module)
-    nodes = [
-        (type(node), type(layout.nodes[parent]), "".join(layout.tokens[:start]), "".join(layout.tokens[start:end]))
-        for node, parent, start, end in zip(layout.nodes, layout.parents, layout.starts, layout.ends, strict=True)
-        if not _is_whitespace(node) and not _is_whitespace(layout.nodes[parent])
-    ]
-    return module.code, nodes, [node.value for node in layout.nodes if type(node) is cst.Comment]
-
-
-def _is_whitespace(node: cst.CSTNode) -> bool:
-    return type(node) in (cst.SimpleWhitespace, *_WHITESPACE)
+    layout = Layout(cst.parse_module(_SAMPLE))
+    before = ["".join(layout.tokens[:index]) for index in (*layout.starts, *layout.ends, len(layout.tokens))]
+    return list(map(type, layout.nodes)), layout.parents, layout.subtree_ends, before
 
 
 def _restore(owner: Any, name: str, earlier: object) -> None:
@@ -95,7 +84,7 @@ def _patches() -> Iterator[_Patch]:
         yield from _plain_construction(getattr(cst, name))
     yield from ((kind, "_codegen", _emit_token) for kind in _SINGLE_TOKENS)
     yield from ((kind, "_codegen", _emit_punctuation) for kind in _PUNCTUATION)
-    yield from ((kind, "_codegen", kind._codegen_impl) for kind in _WHITESPACE)
+    yield from ((kind, "_codegen", kind._codegen_impl) for kind in WHITESPACE)
     yield cst.SimpleWhitespace, "_codegen", _emit_spaces
     yield cst.Attribute, "_codegen", _emit_attribute
     parenthesize = _BaseParenthesizedNode._parenthesize
