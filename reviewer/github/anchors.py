@@ -26,7 +26,10 @@ class Suggestion(NamedTuple):
 
 
 class Anchor(NamedTuple):
-    """Lines within one hunk. `here` is the occurrence on them, or None if they are its cause."""
+    """Lines within one hunk or, with a `line` of 0, a whole file.
+
+    `here` is the occurrence that stands there, or None if its cause does.
+    """
 
     path: str
     line: int
@@ -36,6 +39,8 @@ class Anchor(NamedTuple):
 
     def as_request(self) -> dict[str, object]:
         """The fields that place a comment."""
+        if not self.line:
+            return {"path": self.path, "subject_type": "file"}
         start = {"start_line": self.line, "start_side": "RIGHT"} if self.line < self.end_line else {}
         return {"path": self.path, "line": self.end_line, "side": "RIGHT", **start}
 
@@ -53,16 +58,18 @@ def hunks_of(files: Sequence[ChangedFile], change: Change | None) -> Hunks:
 
 
 def anchor_for(finding: Finding, hunks: Hunks, tree: Tree) -> Anchor | None:
-    """The first of its places that the diff shows, or else the first of their causes."""
+    """The first of its places that the diff shows, or else the first of their causes, or else a cause's file."""
     for item in finding.occurrences:
         if lines := _shown(item.location, hunks):
             beside = [other for other in finding.occurrences if other.location.path == item.location.path]
             suggested = suggestion_at(item, beside, hunks, tree) or suggestion_at(item, [item], hunks, tree)
             return suggested or Anchor(item.location.path, *lines, item)
-    for cause in filter(None, (item.cause for item in finding.occurrences)):
+    causes = [item.cause for item in finding.occurrences if item.cause]
+    for cause in causes:
         if lines := _shown(cause, hunks):
             return Anchor(cause.path, *lines, None)
-    return None
+    # The diff shows no line of a file that was only renamed.
+    return next((Anchor(cause.path, 0, 0, None) for cause in causes if cause.path in hunks), None)
 
 
 def suggestion_at(here: Finding, fixed: list[Finding], hunks: Hunks, tree: Tree) -> Anchor | None:

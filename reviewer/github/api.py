@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from reviewer.github.client import Client, GitHubError, RefusedError
+from reviewer.github.client import Client, GitHubError, RefusedError, RejectedError, UncertainError
 from reviewer.github.payloads import ChangedFile, Comment, PullRequest, Side, ThreadPage, ThreadState, User
 
 Shape = TypeVar("Shape")
@@ -66,8 +66,11 @@ class PullRequestApi:
         return pull
 
     def files(self) -> list[ChangedFile]:
-        """GitHub's own diff, which decides where a comment may stand. It stops at 3,000 files."""
-        with suppress(RefusedError):
+        """GitHub's own diff, which decides where a comment may stand. It stops at 3,000 files.
+
+        There are none if the server cannot list them: a huge diff gets a 422, or times out.
+        """
+        with suppress(RefusedError, RejectedError, UncertainError):
             return _read(list[ChangedFile], self.client.pages(f"pulls/{self.number}/files"))
         return []
 
@@ -153,9 +156,11 @@ class DryRunApi(PullRequestApi):
         self._show(f"==== would {'resolve' if resolved else 'reopen'} thread {thread.id}\n")
 
     def _write(self, verb: str, path: str, body: Mapping[str, Any]) -> None:
-        self._show(f"==== would {verb} {path}\n{body['body']}")
+        on_file = f" on {body['path']}" if "path" in body else ""
+        self._show(f"==== would {verb} {path}{on_file}\n{body['body']}")
         for comment in body.get("comments", ()):
             self._show(f"---- on {comment['path']}:{comment['line']}\n{comment['body']}")
+        for comment in [body] if "path" in body else body.get("comments", ()):
             self._unposted.append(Comment(-1, comment["body"], User(ACTIONS_BOT), path=comment["path"]))
 
 

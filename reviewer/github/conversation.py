@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from reviewer.engine.triage.identity import Identity
 from reviewer.github.api import ACTIONS_BOT, PullRequestApi
 from reviewer.github.marker import OPENING, FindingMarker, ReplyMarker, SummaryMarker, marker_of
 from reviewer.github.payloads import Comment, ThreadState
@@ -14,6 +15,11 @@ class Thread:
     comment: Comment
     marker: FindingMarker
     state: ThreadState
+
+    @property
+    def places(self) -> list[Identity]:
+        """The identities that its finding had when we commented."""
+        return [Identity(self.marker.rule, *place) for place in self.marker.occurrences]
 
     @property
     def resolved_by_person(self) -> bool:

@@ -1,5 +1,6 @@
 """Bringing the threads on the diff into line with a review: close, reopen, and comment on what is new."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,13 +9,15 @@ from msgspec.structs import replace
 
 from reviewer.core.findings import Finding
 from reviewer.engine.triage.grouping import grouped
+from reviewer.engine.triage.identity import identity
 from reviewer.github.anchors import Anchor, Hunks, anchor_for
 from reviewer.github.api import PullRequestApi
 from reviewer.github.client import RefusedError, RejectedError
+from reviewer.github.closing import Closing, closing_of
 from reviewer.github.conversation import Thread
 from reviewer.github.marker import State, marked, text_of
 from reviewer.github.outcome import Outcome
-from reviewer.github.threads import marker_for, may_close, threads_of
+from reviewer.github.threads import MODEL, marker_for, threads_of
 
 # GitHub's limit is 65,536 characters. The rest is room to mark a comment as fixed.
 BODY_BYTES = 64_000
@@ -32,27 +35,44 @@ class Draft(NamedTuple):
 
 
 def tend_threads(api: PullRequestApi, threads: Sequence[Thread], outcome: Outcome) -> None:
-    """Close each thread whose findings are gone, and reopen each whose finding is back.
+    """Close each thread whose findings are gone, reopen each whose finding is back, and follow edits to the rest.
 
     The marker is written last, so that a run that dies in between is finished by the next.
     """
-    tree = outcome.review.head
-    owners = threads_of(outcome.unfiltered, threads, tree)
-    gone = set(threads) - set(owners.values())
-    dismissed = threads_of([item.finding for item in outcome.report.dismissed], threads, tree)
-    reasons = {dismissed.get(item.finding.fingerprint): item.reason for item in outcome.report.dismissed}
-    worthy = {owners.get(item.fingerprint): one for one in outcome.worth_a_comment for item in one.occurrences}
+    owners = threads_of(outcome, threads)
+    standing = {owners.get(item.fingerprint) for finding in outcome.unfiltered for item in finding.occurrences}
+    reasons = {owners.get(item.finding.fingerprint): item.reason for item in outcome.report.dismissed}
+    worthy = defaultdict(list)
+    for item in (item for finding in outcome.worth_a_comment for item in finding.occurrences):
+        worthy[owners.get(item.fingerprint)].append(replace(item, also=()))
     for thread in threads:
+        is_open = thread.marker.state == "open"
         if thread.marker.state == "closed" and thread in worthy:
             if not thread.resolved_by_person:
                 api.set_resolved(thread.state, False)
-            text = outcome.render("github/comment", finding=worthy[thread], anchor=None)
-            _rewrite(api, thread, "open", text)
-        elif thread.marker.state == "open" and thread in gone and (thread in reasons or may_close(thread, outcome)):
-            api.set_resolved(thread.state, True)
-            earlier = text_of(thread.comment.body or "")
-            text = outcome.render("github/closed", earlier=earlier, dismissal=reasons.get(thread))
-            _rewrite(api, thread, "closed", text)
+            _restate(api, thread, worthy[thread], outcome)
+        elif is_open and thread in worthy and _was_edited(thread, worthy[thread]):
+            _restate(api, thread, worthy[thread], outcome)
+        elif is_open and thread not in standing:
+            _close(api, thread, Closing(reasons[thread]) if thread in reasons else closing_of(thread, outcome), outcome)
+
+
+def _close(api: PullRequestApi, thread: Thread, closing: Closing | None, outcome: Outcome) -> None:
+    if closing is not None:
+        api.set_resolved(thread.state, True)
+        earlier = text_of(thread.comment.body or "")
+        _rewrite(api, thread, "closed", outcome.render("github/closed", earlier=earlier, dismissal=closing.dismissal))
+
+
+def _was_edited(thread: Thread, occurrences: Sequence[Finding]) -> bool:
+    """Whether the comment quotes code, and may suggest a fix, that is out of date. The model's words always vary."""
+    subjects = {place.subject for place in thread.places}
+    return thread.marker.rule != MODEL and any(identity(item).subject not in subjects for item in occurrences)
+
+
+def _restate(api: PullRequestApi, thread: Thread, occurrences: Sequence[Finding], outcome: Outcome) -> None:
+    finding = grouped(occurrences, outcome.review.rules, outcome.review.change)[0]
+    _rewrite(api, thread, "open", outcome.render("github/comment", finding=finding, anchor=None))
 
 
 def _rewrite(api: PullRequestApi, thread: Thread, state: State, text: str) -> None:
@@ -64,7 +84,7 @@ def _rewrite(api: PullRequestApi, thread: Thread, state: State, text: str) -> No
 def drafts(threads: Sequence[Thread], hunks: Hunks, outcome: Outcome, most: int) -> list[Draft]:
     """Comments on what has no thread yet, as many as keep the open threads within `most`."""
     review = outcome.review
-    owners = threads_of(outcome.unfiltered, threads, review.head)
+    owners = threads_of(outcome, threads)
     worthy = outcome.worth_a_comment
     standing = {owners.get(item.fingerprint) for finding in worthy for item in finding.occurrences}
     room = most - sum(not thread.quiet for thread in standing if thread)
@@ -90,10 +110,16 @@ def without_threads(finding: Finding, owners: dict[str, Thread], outcome: Outcom
 
 
 def post_drafts(api: PullRequestApi, made: Sequence[Draft], commit: str, body: str) -> None:
-    """One review. GitHub rejects all of it for one comment and does not say which, so then each goes alone."""
+    """One review, which cannot hold a comment on a whole file.
+
+    GitHub rejects all of it for one comment and does not say which, so then each goes alone.
+    """
+    alone = [draft for draft in made if not draft.anchor.line]
     try:
-        api.post_review(commit, body, [draft.as_request() for draft in made])
+        if on_lines := [draft.as_request() for draft in made if draft.anchor.line]:
+            api.post_review(commit, body, on_lines)
     except RejectedError:
-        for draft in made:
-            with suppress(RejectedError):
-                api.post_inline(commit, draft.as_request())
+        alone = list(made)
+    for draft in alone:
+        with suppress(RejectedError):
+            api.post_inline(commit, draft.as_request())

@@ -12,6 +12,7 @@ from reviewer.core.rule_ids import family
 from reviewer.engine.jobs import opened
 from reviewer.engine.pipeline import run
 from reviewer.engine.review import Job, Review
+from reviewer.github.history import History
 from reviewer.report.markdown_writer import MarkdownWriter
 
 
@@ -24,6 +25,7 @@ class Outcome:
     unfiltered: tuple[Finding, ...]
     with_model: bool
     writer: MarkdownWriter
+    history: History
 
     @property
     def commit(self) -> str:
@@ -63,4 +65,5 @@ def reviewed(job: Job, repository_url: str, with_model: bool) -> Iterator[Outcom
 
     with opened(dataclasses.replace(job, stages=[*job.stages, remember])) as review:
         report = run(review)
-        yield Outcome(review, report, tuple(unfiltered), with_model, MarkdownWriter(review, repository_url))
+        writer = MarkdownWriter(review, repository_url)
+        yield Outcome(review, report, tuple(unfiltered), with_model, writer, History(review))

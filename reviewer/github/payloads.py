@@ -1,11 +1,13 @@
 """The fields that we read of GitHub's events and answers."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
 # Commit ids go onto git's command line.
-Sha = Annotated[str, Meta(pattern=r"\A[0-9a-f]{40}([0-9a-f]{24})?\Z")]
+_SHA = r"\A[0-9a-f]{40}([0-9a-f]{24})?\Z"
+Sha = Annotated[str, Meta(pattern=_SHA)]
 
 
 class User(Struct, frozen=True):
@@ -58,11 +60,19 @@ class Comment(Struct, frozen=True):
     path: str | None = None
     line: int | None = None
     in_reply_to_id: int | None = None
+    commit_id: str | None = None
+    original_commit_id: str | None = None
 
     @property
     def author(self) -> str:
         """Empty for a deleted account."""
         return self.user.login if self.user else ""
+
+    @property
+    def first_commit(self) -> str | None:
+        """The commit that was commented on. GitHub moves `commit_id` along with later pushes."""
+        commit = self.original_commit_id or self.commit_id or ""
+        return commit if re.fullmatch(_SHA, commit) else None
 
     @property
     def thread(self) -> int | None:

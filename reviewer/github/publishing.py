@@ -87,7 +87,7 @@ def _post_review(api: PullRequestApi, threads: Sequence[Thread], hunks: Hunks, p
     outcome = publication.outcome
     made = drafts(threads, hunks, outcome, publication.most_comments)
     if made:
-        owners = threads_of(outcome.unfiltered, threads, outcome.review.head)
+        owners = threads_of(outcome, threads)
         unposted = [finding for finding in outcome.worth_a_comment if without_threads(finding, owners, outcome)]
         body = outcome.render("github/review", count=len(made), elsewhere=len(unposted) - len(made))
         post_drafts(api, made, outcome.commit, body)

@@ -73,7 +73,7 @@ def _silencing(command: Command, conversation: Conversation, outcome: Outcome) -
     if (thread is None and (is_ignore or command.comment.thread)) or (is_ignore and not command.text):
         return Reply(command, outcome.render("github/replies/misplaced", verb=command.verb))
     threads = [thread] if thread else [each for each in conversation.threads if each.marker.state != "closed"]
-    owners = threads_of(outcome.unfiltered, conversation.threads, outcome.review.head)
+    owners = threads_of(outcome, conversation.threads)
     standing = [
         item for one in outcome.unfiltered for item in one.occurrences if owners.get(item.fingerprint) in threads
     ]

@@ -34,7 +34,7 @@ class _Listed(NamedTuple):
 def summary_body(outcome: Outcome, threads: Sequence[Thread], hunks: Hunks, guide: Guide, run_url: str) -> str:
     """The comment, cut between findings if it would be too long."""
     review, report = outcome.review, outcome.report
-    owners = threads_of(outcome.unfiltered, threads, review.head)
+    owners = threads_of(outcome, threads)
     listed: list[_Listed] = []
     outside: list[Finding] = []
     held_back: list[Finding] = []

@@ -149,14 +149,17 @@ class GitHub:
                 thread = self._find([comment for comment in self.inline if "in_reply_to_id" not in comment], number)
                 return self.add_comment(self.login, body["body"], thread)
             case "POST", ["pulls", "comments"]:
-                self._check_anchors([body], body["commit_id"])
-                return self.add_comment(self.login, **body)
+                if body.get("subject_type") != "file":
+                    self._check_anchors([body], body["commit_id"])
+                elif "line" in body or body["path"] not in dict(self._patches(body["commit_id"])):
+                    raise AnswerError(422, "Unprocessable Entity: Path could not be resolved")
+                return self.add_comment(self.login, **{"line": None} | body, original_commit_id=body["commit_id"])
             case "POST", ["pulls", "reviews"]:
                 self._check_body(body["body"])
                 self._check_anchors(body["comments"], body["commit_id"])
                 self.reviews.append(body)
                 for comment in body["comments"]:
-                    self.add_comment(self.login, **comment, commit_id=body["commit_id"])
+                    self.add_comment(self.login, **comment, original_commit_id=body["commit_id"])
                 return {"id": next(self._ids)}
         raise AnswerError(404, "Not Found")
 

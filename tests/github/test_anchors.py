@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.github.pull import LOAD, WITH_FLAG_RULE
+from tests.github.schemas import check_requests
 from tests.github.server import NUMBER, REPOSITORY
 from tests.support.project import Project
 
@@ -129,3 +130,60 @@ def test_a_file_that_declares_utf_8_in_any_spelling_gets_its_suggestion(pull):
     pull.open({}, {"io.py": f"# coding: UTF8\n{LOAD}"})
     pull.run()
     assert suggestion(pull.threads[0]) == "    return torch.load(path, weights_only=True)\n"
+
+
+LIBRARY = "".join(f"def step_{number}(): ...\n" for number in range(20))
+
+
+def break_importers(pull, renamed):
+    importers = {f"runs/run_{number}.py": "from pkg.steps import step_0\n" for number in range(66)}
+    pull.open({"pkg/__init__.py": "", "pkg/steps.py": LIBRARY, **importers}, {"pkg/steps.py": None, **renamed})
+    pull.select = "unresolved-import"
+
+
+@pytest.mark.parametrize("lists_files", [True, False])
+def test_a_rename_that_breaks_many_places_gets_a_comment_on_the_file(pull, github, lists_files):
+    break_importers(pull, {"pkg/stages.py": LIBRARY})
+    if not lists_files:
+        github.intercept = failing_list_of_files(422)
+    assert " on pkg/stages.py\n" in pull.run("--dry-run").out
+    for _ in range(2):
+        pull.run()
+    assert (pull.states, github.reviews) == ([("pkg/stages.py", None, "open", None)], [])
+    assert "66 places" in pull.threads[0]["body"]
+    assert f"]({pull.threads[0]['html_url']}) (66 places)" in pull.summary
+    pull.push({"pkg/steps.py": LIBRARY})
+    pull.run()
+    assert pull.states[0][2] == "closed"
+
+
+def test_a_comment_on_a_file_stands_beside_a_review(pull, github, schemas):
+    break_importers(pull, {"pkg/stages.py": LIBRARY, "io.py": LOAD})
+    pull.select = "unresolved-import,torch-load"
+    pull.run()
+    assert [state[:2] for state in pull.states] == [("io.py", 5), ("pkg/stages.py", None)]
+    assert {"pulls/create-review", "pulls/create-review-comment"} <= check_requests(github.requests, schemas)
+
+
+def test_a_deletion_that_breaks_many_places_is_counted(pull):
+    break_importers(pull, {})
+    pull.run()
+    assert "(66 places)" in pull.summary.partition("<details")[0]
+
+
+def failing_list_of_files(status):
+    def answer(request, serve):
+        if request.path.endswith("/files"):
+            return status, {"message": "Sorry, this diff is taking too long to generate."}, {}
+        return serve(request)
+
+    return answer
+
+
+@pytest.mark.parametrize("status", [406, 422, 500, 502])
+def test_the_local_diff_stands_in_for_a_list_of_files_that_fails(pull, github, status):
+    pull.open({}, {"io.py": LOAD})
+    github.intercept = failing_list_of_files(status)
+    step = pull.run()
+    assert (step.status, step.annotations, pull.states) == (1, [], [("io.py", 5, "open", None)])
+    assert pull.threads[0]["html_url"] in pull.summary
