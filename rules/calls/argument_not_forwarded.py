@@ -5,11 +5,11 @@ import libcst as cst
 from reviewer import Evidence, Finding, Location, PythonFile, Severity
 from reviewer.semantics.flow.branches import conditions, exclusive
 from reviewer.semantics.flow.names import attribute_writes, reads, variables_in, words_of
+from reviewer.syntax.python.keywords import add_keyword
 from reviewer.syntax.python.outline import Parameter
 
 from .binding import BoundCall
 from .call_rule import CallRule
-from .keywords import add_keyword
 from .sites import Call
 
 _GENERIC = {

@@ -7,8 +7,8 @@ import libcst as cst
 from reviewer import Finding, Fix, PythonFile, PythonRule, Severity, keyword_argument
 from reviewer.semantics.flow.branches import Condition, conditions
 from reviewer.semantics.flow.names import last_name, quoted, spelling, values_of, variables_in
+from reviewer.syntax.python.keywords import add_keyword
 
-from ..calls.keywords import add_keyword
 from .ranks import rank_guards, rank_of
 
 _RUNS_ON_EVERY_RANK = re.compile(

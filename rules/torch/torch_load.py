@@ -20,9 +20,9 @@ from reviewer import (
     string_value,
 )
 from reviewer.semantics.requirements import may_declare_requirements
+from reviewer.syntax.python.keywords import add_keyword
 from reviewer.tree import PYTHON
 
-from ..calls.keywords import add_keyword
 from .requirements import Requirement, TorchRequirements
 
 _LOADS = ("torch.load", "torch.serialization.load")

@@ -4,7 +4,8 @@ import re
 
 import libcst as cst
 
-from reviewer import Edit, PythonFile
+from reviewer.core.findings import Edit
+from reviewer.syntax.python.file import PythonFile
 
 
 def add_keyword(call: cst.Call, argument: str, file: PythonFile) -> Edit | None:
