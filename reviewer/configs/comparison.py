@@ -22,10 +22,16 @@ class ValueChange(NamedTuple):
     key: str
     old: str | None
     new: str | None
-    runs: tuple[str, ...]
     path: str
     line: int | None
+    runs: tuple[str, ...] = ()
     followers: tuple[str, ...] = ()
+
+
+class _Sightings(NamedTuple):
+    line: int | None
+    runs: list[str]
+    followers: dict[str, None]
 
 
 class _Difference(NamedTuple):
@@ -52,7 +58,7 @@ class Comparison:
             for path, diff in change.by_path.items()
             if path.endswith(YAML_SUFFIXES) and diff.old_path and diff.hunks and not change.head.is_excluded(path)
         ]
-        self._found: dict[tuple[str, str | None, str | None, str], ValueChange] = {}
+        self._found: dict[tuple[str, str | None, str | None, str], _Sightings] = {}
         if self._edited:
             self._base, self._head = change.base.shared(Composer), change.head.shared(Composer)
             self._runs = {path: dict.fromkeys(self._runs_of(path)) for path in self._edited}
@@ -61,7 +67,11 @@ class Comparison:
                 self._compare(run)
             for path in list(self.compared):
                 self._compare_under_other_options(path)
-            self.changes = sorted(self._found.values(), key=lambda item: (item.path, -len(item.runs), item.line or 0))
+            changes = (
+                ValueChange(*key, seen.line, tuple(seen.runs), tuple(seen.followers))
+                for key, seen in self._found.items()
+            )
+            self.changes = sorted(changes, key=lambda item: (item.path, -len(item.runs), item.line or 0))
 
     def _runs_of(self, path: str) -> list[Run]:
         """Nothing for a file that stands alone, whose diff says it all."""
@@ -73,7 +83,7 @@ class Comparison:
 
     def _compare_under_other_options(self, path: str) -> None:
         """An edit that the default options hide can still change a run that chooses others."""
-        shown = frozenset(item.key for item in self._found.values())
+        shown = frozenset(key for key, *_ in self._found)
         try:
             hidden = (keys for keys in self._keys_touched(path) if not self._is_shown(path, keys, shown))
             for run in dict.fromkeys(run for keys in hidden for run in rival_runs(self._head, path, keys)):
@@ -133,9 +143,9 @@ class Comparison:
             # This option is compared for another file's sake, and would only swell the count.
             return
         line = new.line if new and new.path == path else None
-        known = self._found.get(key) or ValueChange(key[0], key[1], key[2], (), path, line)
-        followers = dict.fromkeys([*known.followers, *self._followers(run, keys)])
-        self._found[key] = known._replace(runs=(*known.runs, name), followers=tuple(followers))
+        known = self._found.setdefault(key, _Sightings(line, [], {}))
+        known.runs.append(name)
+        known.followers.update(dict.fromkeys(self._followers(run, keys)))
 
     def _followers(self, run: Run, changed: Keys) -> Iterator[str]:
         config = self._head.compose(run)

@@ -33,6 +33,7 @@ class Sources:
         self._found: dict[tuple[tuple[str, ...], str], str | None] = {}
         self._options: dict[tuple[tuple[str, ...], str], tuple[str, ...]] = {}
         self._alternatives: dict[tuple[tuple[str, ...], str, int], tuple[str, ...]] = {}
+        self._usual_paths: dict[str, SearchPath] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._names: defaultdict[str, list[str]] = defaultdict(list)
         for path in tree.snapshot.entries:
@@ -102,8 +103,15 @@ class Sources:
 
     def search_path(self, root: str, path: str) -> SearchPath:
         """The search path for a file. One that sets none is taken to be used by those in the root that do."""
-        neighbours = (posixpath.join(root, name) for name in self._names.get(root, ()))
-        urls = self._urls(path) or [url for other in neighbours if other in self.files for url in self._urls(other)]
+        if urls := self._urls(path):
+            return self._search_path_of(root, urls)
+        if root not in self._usual_paths:
+            neighbours = (posixpath.join(root, name) for name in self._names.get(root, ()))
+            urls = [url for other in neighbours if other in self.files for url in self._urls(other)]
+            self._usual_paths[root] = self._search_path_of(root, urls)
+        return self._usual_paths[root]
+
+    def _search_path_of(self, root: str, urls: list[str]) -> SearchPath:
         folders = [next(self._folders_for(url, root), None) for url in urls]
         return SearchPath(tuple(dict.fromkeys([root, *(f for f in folders if f is not None)])), None in folders)
 

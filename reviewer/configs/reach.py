@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from reviewer.configs.composer import Composer
 from reviewer.configs.hydra_code import moves_hydra
 from reviewer.core.findings import Finding, Location
-from reviewer.repo.paths import is_within
+from reviewer.repo.snapshot import parents
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import Change, Tree
 
@@ -32,18 +32,19 @@ def _composed_with(composer: Composer, changed: set[str]) -> Iterator[str]:
 
     With paths, a parent is composed by itself first, so its children bear only on its variants.
     """
+    around_changed = {folder for path in changed for folder in parents(path)}
     folders: set[str] = set()
     inherited: set[str] = set()
     for run in composer.inheriting:
         if changed & (run.files | {problem.wanted for problem in run.problems}):
             yield run.path
             inherited |= run.files
-        if any(is_within(path, folder) for folder in run.search_path for path in changed):
+        if not around_changed.isdisjoint(run.search_path):
             folders.update(run.search_path)
     words = composer.tree.edited_words(*YAML_SUFFIXES)
     for path, file in composer.files.items():
         is_parent = path in inherited or set(re.findall(r"\w+", posixpath.basename(path))) <= words
-        if any(is_within(path, folder) for folder in folders) or (is_parent and composer.variants(file.body)):
+        if not folders.isdisjoint(parents(path)) or (is_parent and composer.variants(file.body)):
             yield path
 
 

@@ -26,8 +26,7 @@ def rival_runs(composer: Composer, path: str, keys: Keys) -> Iterator[Run]:
 
 
 def _swapped(composer: Composer, start: Run, path: str, keys: Keys) -> Iterator[Run]:
-    own = [layer for layer in start.layers if layer.path == path]
-    places = {(*layer.package, *keys) for layer in own}
+    places = {(*layer.package, *keys) for layer in start.layers if layer.path == path}
 
     @cache
     def bears(layer: Layer) -> bool:
@@ -37,7 +36,7 @@ def _swapped(composer: Composer, start: Run, path: str, keys: Keys) -> Iterator[
         return tuple(filter(bears, run.layers)), frozenset((group.key, group.is_open) for group in run.groups)
 
     # The options that bring the file in are among the starts already.
-    keeping = frozenset.intersection(*(layer.chosen_by for layer in own))
+    keeping = start.groups_choosing(path)
     keeping |= _bystanders(composer, start, bears)
     seen = {signature(start)}
     pending = [start]

@@ -96,6 +96,10 @@ class Run:
         """The groups, less those that the choices append."""
         return [group for group in self.groups if f"+{group.key}" not in dict(self.choices)]
 
+    def groups_choosing(self, path: str) -> frozenset[str]:
+        """The groups without whose present options a file would not take part."""
+        return frozenset.intersection(*(layer.chosen_by for layer in self.layers if layer.path == path))
+
     @property
     def name(self) -> str:
         """The file, followed by the choices as they would be typed."""

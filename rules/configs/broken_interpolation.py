@@ -1,7 +1,8 @@
 import difflib
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -23,6 +24,25 @@ class _Miss(NamedTuple):
 
     run: Run
     found: Lookup
+
+
+class _Siblings:
+    """What the other options of a file's own group hold. That is the same for each of them, so it is found once."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._composer = tree.shared(Composer)
+        self._answers: dict[Hashable, bool] = {}
+
+    def supply(self, run: Run, groups: frozenset[str], reference: Reference) -> bool:
+        """Whether another option of one of these groups may have the key."""
+        return any(self._supply(run, group.key, reference) for group in run.swappable if group.key in groups)
+
+    def _supply(self, run: Run, group: str, reference: Reference) -> bool:
+        key = run.path, tuple(choice for choice in run.choices if choice[0] != group), group, str(reference)
+        if key not in self._answers:
+            swaps = self._composer.swaps(run, frozenset(other.key for other in run.groups) - {group})
+            self._answers[key] = any(_may_have(self._composer, swap, reference) for swap in swaps)
+        return self._answers[key]
 
 
 class BrokenInterpolation(RepositoryRule):
@@ -74,8 +94,12 @@ class BrokenInterpolation(RepositoryRule):
         misses = [miss for run in runs if (miss := _miss(composer, run, keys, node, reference))]
         if not misses:
             return
-        swaps = (swap for miss in misses for swap in composer.swaps(miss.run))
-        if any(_supplies(composer, run, keys, node, reference) for run in (*runs, *swaps)):
+        choosing = {miss.run: miss.run.groups_choosing(node.path) for miss in misses}
+        swaps = (swap for run, groups in choosing.items() for swap in composer.swaps(run, groups))
+        siblings = composer.tree.shared(_Siblings)
+        if any(_supplies(composer, run, keys, node, reference) for run in chain(runs, swaps)) or any(
+            siblings.supply(run, groups, reference) for run, groups in choosing.items()
+        ):
             for miss in misses:
                 if miss.run.path != node.path and _is_final(composer, miss.run):
                     yield self._lacking(composer, miss, keys, node, reference)
@@ -178,11 +202,13 @@ def _miss(composer: Composer, run: Run, keys: Keys, node: Node, reference: Refer
 
 def _supplies(composer: Composer, run: Run, keys: Keys, node: Node, reference: Reference) -> bool:
     """Whether the key is there, or may be in a parent that we cannot see."""
-    if run.flaw:
-        return True
-    if any(not _leads_nowhere(found) for found in _lookups(composer, run, keys, node, reference)):
-        return True
-    return not reference.dots and not _leads_nowhere(look_up(composer.compose(run), reference.keys))
+    return _may_have(composer, run, reference) or not all(
+        map(_leads_nowhere, _lookups(composer, run, keys, node, reference))
+    )
+
+
+def _may_have(composer: Composer, run: Run, reference: Reference) -> bool:
+    return bool(run.flaw) or not (reference.dots or _leads_nowhere(look_up(composer.compose(run), reference.keys)))
 
 
 def _is_started(composer: Composer, run: Run) -> bool:

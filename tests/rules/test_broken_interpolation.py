@@ -97,3 +97,11 @@ def test_missing_braces_are_added(check):
 
 def test_a_key_may_come_from_a_file_that_a_tag_includes(check):
     assert check({"run.yaml": "optim:\n  <<: !include adam.yaml\n  lr: 1\nlow: ${optim.decay}"}).findings == []
+
+
+def test_another_option_of_the_files_own_group_may_supply_the_key(project):
+    options = {f"conf/model/{name}.yaml": f"{name}: ${{model.width}}\n" for name in "abc"}
+    files = {"conf/run.yaml": "defaults:\n  - model: a\n", **options}
+    select = "--select", "broken-interpolation"
+    assert [place[1] for place in project.audit(files, *select).places] == list(options)
+    assert project.audit({"conf/model/d.yaml": "width: 1\n"}, *select).places == []
