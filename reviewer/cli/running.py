@@ -29,10 +29,7 @@ def carry_out(job: Job, invocation: Invocation, root: Path | None) -> int:
         review, output, remarks = opened_review, None, []
         if invocation.fix or invocation.show_diff:
             fixed = fix_all(review, invocation.unsafe_fixes, lambda path: not root or is_on_disk(root, job.head, path))
-            remarks += [
-                f"Left out a fix to {min(fix.paths)} that cannot be made safely: {fix.description}"
-                for fix in fixed.refused
-            ]
+            remarks += [f"Left out a fix to {path}, since {reason}." for path, reason in fixed.left_out]
             if root and not invocation.show_diff:
                 write_fixed(root, job.head, fixed.files)
                 remarks.append(f"Made {counted(fixed.made, 'fix', 'fixes')} in {counted(len(fixed.files), 'file')}.")

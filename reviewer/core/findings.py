@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Severity(StrEnum):
@@ -102,11 +103,17 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     verdict: Literal["confirmed", "unsure"] | None = None
     fingerprint: str = ""
     also: tuple["Finding", ...] = ()
+    withheld: str = ""
 
     @property
     def occurrences(self) -> tuple["Finding", ...]:
         """Every place of this finding, each with its own message, evidence and fix."""
         return (self, *self.also)
+
+    def without_fix(self, reason: str) -> "Finding":
+        """This occurrence with its fix left out, and the reason among its evidence and in `withheld`."""
+        said = Evidence(f"The fix is left out, since {reason}.")
+        return replace(self, fix=None, evidence=(*self.evidence, said), withheld=reason)
 
 
 class Dismissed(Struct, frozen=True):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from reviewer.configs.effects import config_effects
-from reviewer.core.findings import Report
+from reviewer.core.findings import Finding, Fix, Report
 from reviewer.core.rule_ids import family
 from reviewer.engine.checking import check_change, check_tree, guarded
 from reviewer.engine.reading import read_python
@@ -33,8 +33,16 @@ def run(review: Review) -> Report:
     report = replace(report, skipped=skips(review))
     for stage in review.job.stages:
         report = stage(review, report)
-    report = replace(report, findings=worst_first(review.shown(report.findings)))
+    shown = (_without_refused(finding, review.job.refused) for finding in review.shown(report.findings))
+    report = replace(report, findings=worst_first(shown))
     return replace(report, gate=gate_for(report, review.settings))
+
+
+def _without_refused(finding: Finding, refused: Mapping[Fix, str]) -> Finding:
+    if not refused:
+        return finding
+    finding = replace(finding, also=tuple(_without_refused(item, refused) for item in finding.also))
+    return finding.without_fix(refused[finding.fix]) if finding.fix and finding.fix in refused else finding
 
 
 def review_edits(review: Review, files: Mapping[str, bytes | None]) -> Report:

@@ -1,11 +1,11 @@
 """What is to be reviewed and how, and the trees that a run opens for it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from reviewer.core.findings import Finding, Report, Skipped
+from reviewer.core.findings import Finding, Fix, Report, Skipped
 from reviewer.core.rule_ids import family, names
 from reviewer.engine.triage.baseline import Baseline
 from reviewer.engine.triage.levels import configured_level
@@ -27,6 +27,7 @@ class Job:
 
     `select` and `paths` limit what is reported. `trusted` says whether the repository's hooks may run, and
     `left_out` lists what was dropped in setting the job up. `known_ids` has every rule's id, run or not.
+    `refused` says why `--fix` left some fixes out.
     """
 
     head: Snapshot
@@ -43,6 +44,7 @@ class Job:
     known_ids: Sequence[str] = ()
     git: Git | None = None
     date: date = field(default_factory=date.today)
+    refused: Mapping[Fix, str] = field(default_factory=dict)
 
 
 class Review:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reviewer.core.findings import Finding, Fix, Location
 from reviewer.core.wording import printable
+from reviewer.engine.proof import flaw_in
 from reviewer.github.payloads import ChangedFile
 from reviewer.repo.edits import compatible
 from reviewer.tree import Change, Tree
@@ -73,7 +74,7 @@ def anchor_for(finding: Finding, hunks: Hunks, tree: Tree) -> Anchor | None:
 
 
 def suggestion_at(here: Finding, fixed: list[Finding], hunks: Hunks, tree: Tree) -> Anchor | None:
-    """The fixes of `fixed` as one suggestion on `here`, if one click can apply all of them."""
+    """The fixes of `fixed` as one suggestion on `here`, if one click can apply all of them and they pass the proof."""
     place, source = here.location, tree.source(here.location.path)
     fixes = compatible(item.fix for item in fixed if item.fix)
     edits = sorted({edit for fix in fixes for edit in fix.edits}, key=lambda edit: (edit.line, edit.end_line))
@@ -92,6 +93,8 @@ def suggestion_at(here: Finding, fixed: list[Finding], hunks: Hunks, tree: Tree)
     for edit in reversed(edits):
         new[edit.line - first : edit.end_line - first + 1] = edit.text.split("\n")[:-1]
     if new == old or any(printable(line) != line for line in new):
+        return None
+    if flaw_in([item for item in fixed if item.fix in fixes], tree):
         return None
     fix = Fix(fixes[0].description, tuple(edits), all(fix.safe for fix in fixes))
     return Anchor(place.path, first, last, here, Suggestion("".join(f"{line}\n" for line in new), fix))

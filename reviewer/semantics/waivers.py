@@ -9,23 +9,29 @@ import yaml
 
 from reviewer.core.findings import Finding
 from reviewer.core.rule_ids import names
+from reviewer.syntax.markdown import html_comments
+from reviewer.syntax.python.outline import Comment
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES, Source
 from reviewer.tree import PYTHON, Tree
 
-WAIVER = re.compile(r"(?:#|<!--)\s*reviewer:\s*ignore\[(?P<rules>[^\]]+)\][ \t]*(?P<reason>(?:.*?\S)??)\s*(?:-->|$)")
-
-_FENCE = re.compile(r"\s*(```|~~~)")
+_WAIVER = re.compile(r"(?:#|<!--)\s*reviewer:\s*ignore\[(?P<rules>[^\]]+)\][ \t]*(?P<reason>(?:.*?\S)??)\s*(?:-->|$)")
+# Tools find their directives after any `#` of a comment. One in `see #12` or in a link starts nothing.
+_NEXT_REMARK = re.compile(r"(?<!\S)(?=#(?!\d))|(?=#\s*(?:noqa|\w+:))", re.IGNORECASE)
 _BETWEEN_WAIVER_AND_CODE = re.compile(r'\s*"?\s*(#|@|<!--)')
 
 
 class Waiver(NamedTuple):
-    """A waiver on `line`, which covers the finding that spans it or starts on `target`."""
+    """A waiver on `line`, which covers the finding that spans it or starts on `target`.
+
+    `text` is the waiver as it is written, without the other remarks that share its comment.
+    """
 
     path: str
     line: int
     target: int
     rules: tuple[str, ...]
     reason: str
+    text: str
 
     def covers(self, finding: Finding) -> bool:
         """Whether this waiver is about that occurrence in its file."""
@@ -39,28 +45,29 @@ def waivers_in(path: str, tree: Tree) -> list[Waiver]:
     source = tree.source(path)
     if source is None or "reviewer:" not in source.text:
         return []
-    lines = source.lines
-    comments: Iterable[tuple[int, str, bool]]
-    if path.endswith(PYTHON) and (outline := tree.outline(path)):
-        comments = ((comment.line, comment.text, comment.alone) for comment in outline.comments_to_us)
-    else:
-        numbered: Iterable[tuple[int, str]] = enumerate(lines, 1)
-        if path.endswith(MARKDOWN_SUFFIXES):
-            numbered = _markdown_comments(lines)
-        elif path.endswith(YAML_SUFFIXES):
-            numbered = _yaml_comments(source)
-        comments = ((number, line, line.lstrip().startswith(("#", "<!--"))) for number, line in numbered)
     return [
         Waiver(
             path,
-            number,
-            _code_after(number, lines, path) if alone else number,
+            comment.line,
+            _code_after(comment.line, source.lines, path) if comment.alone else comment.line,
             tuple(rule.strip() for rule in found["rules"].split(",")),
             found["reason"],
+            found[0],
         )
-        for number, text, alone in comments
-        if (found := WAIVER.search(text))
+        for comment in _comments(source, tree)
+        for remark in ([comment.text] if path.endswith(MARKDOWN_SUFFIXES) else remarks_in(comment.text))
+        if (found := _WAIVER.search(remark))
     ]
+
+
+def remarks_in(comment: str) -> list[str]:
+    """The parts of a `#` comment that each start with a `#` of their own, such as a waiver and a `noqa`."""
+    return [part.rstrip() for part in _NEXT_REMARK.split(comment) if part.strip()]
+
+
+def is_waiver(remark: str) -> bool:
+    """Whether one part of a comment is a waiver."""
+    return _WAIVER.match(remark) is not None
 
 
 def waived(findings: Sequence[Finding], tree: Tree) -> dict[Finding, Waiver]:
@@ -74,6 +81,18 @@ def waived(findings: Sequence[Finding], tree: Tree) -> dict[Finding, Waiver]:
     }
 
 
+def _comments(source: Source, tree: Tree) -> Iterable[Comment]:
+    path, lines = source.path, source.lines
+    if path.endswith(PYTHON) and (outline := tree.outline(path)):
+        return outline.comments_to_us
+    numbered: Iterable[tuple[int, str]] = enumerate(lines, 1)
+    if path.endswith(MARKDOWN_SUFFIXES):
+        numbered = ((piece.line, piece.text.partition("\n")[0]) for piece in html_comments(source))
+    elif path.endswith(YAML_SUFFIXES):
+        numbered = _yaml_comments(source)
+    return (Comment(number, text, lines[number - 1].lstrip().startswith(("#", "<!--"))) for number, text in numbered)
+
+
 def _yaml_comments(source: Source) -> Iterable[tuple[int, str]]:
     """The lines with their scalars blanked out, since a `#` inside one is text."""
     characters = list(source.text)
@@ -84,7 +103,7 @@ def _yaml_comments(source: Source) -> Iterable[tuple[int, str]]:
                 if token.style in ("|", ">"):
                     start = source.text.find("\n", start, end) + 1 or end
                 characters[start:end] = re.sub(r"\S", "x", source.text[start:end])
-    return enumerate("".join(characters).split("\n"), 1)
+    return enumerate("".join(characters).removesuffix("\n").split("\n"), 1)
 
 
 def _code_after(number: int, lines: list[str], path: str) -> int:
@@ -93,12 +112,3 @@ def _code_after(number: int, lines: list[str], path: str) -> int:
     ):
         number += 1
     return number + 1
-
-
-def _markdown_comments(lines: list[str]) -> Iterable[tuple[int, str]]:
-    in_code = False
-    for number, line in enumerate(lines, 1):
-        in_code ^= bool(_FENCE.match(line))
-        prose = re.sub(r"`[^`]*`", "code", line)
-        if not in_code and "<!--" in prose:
-            yield number, prose

@@ -1,6 +1,7 @@
-"""The links and code of a Markdown page, with their lines."""
+"""The links, code and comments of a Markdown page, with their lines."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,6 +15,9 @@ _LINE_END = re.compile(r"\r{0,2}\n|\r")
 _HTML_LINK = re.compile(r"""<(?:a|img|source|video)\s[^<>]*?\b(?:href|src)=["']([^"'<>]+)["']""")
 _MDX_COMMENT = re.compile(r"\{/\*(?:(?!\{/\*).)*?\*/\}", re.DOTALL)
 _FENCE = re.compile(r"^\s*(```|~~~)", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n.*?\n(\1|\.\.\.)\n+", re.DOTALL)
+_SHOWN_AS_WRITTEN = re.compile(r"<(pre|code|script|style|textarea)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 class Piece(NamedTuple):
@@ -41,6 +45,45 @@ def parse_markdown(source: Source) -> Page:
     return page if text.count("\n") == source.text.count("\n") else _on_gits_lines(page, source)
 
 
+def front_matter(text: str) -> str:
+    """The block of data with which a page opens, and the blank lines after it; empty if there is none."""
+    found = _FRONT_MATTER.match(text)
+    return found[0] if found else ""
+
+
+def html_comments(source: Source) -> list[Piece]:
+    """The comments that a reader does not see, which leaves out those that are shown in any kind of code."""
+    text = "".join(f"{line}\n" for line in source.lines).replace("\r", " ")
+    header = front_matter(text)
+    return list(_comments(text.removeprefix(header), header.count("\n") + 1, html=True))
+
+
+def _comments(text: str, first_line: int, *, html: bool) -> Iterator[Piece]:
+    for token in markdown_parser(html).parse(text):
+        line = first_line + (token.map[0] if token.map else 0)
+        if token.type == "html_block" and _FENCE.search(token.content):
+            yield from _comments(token.content, line, html=False)
+        elif token.type == "html_block":
+            hidden = _SHOWN_AS_WRITTEN.sub(lambda shown: "\n" * shown[0].count("\n"), token.content)
+            yield from _placed(_COMMENT.findall(hidden), hidden, line)
+        elif token.type == "inline" and "<!--" in token.content:
+            inline = markdown_parser().parseInline(token.content)[0].children or ()
+            parts = [child for child in inline if child.type in ("code_inline", "html_inline")]
+            for part, piece in zip(parts, _placed((part.content for part in parts), token.content, line), strict=True):
+                if part.type == "html_inline" and piece.text.startswith("<!--"):
+                    yield piece
+
+
+def _placed(parts: Iterable[str], text: str, line: int) -> Iterator[Piece]:
+    """Each of some parts, which stand in a text in this order, with its line."""
+    counted = end = 0
+    for part in parts:
+        if (start := text.find(part, end)) >= 0:
+            line += text.count("\n", counted, start)
+            counted, end = start, start + len(part)
+        yield Piece(part, line)
+
+
 def _on_gits_lines(page: Page, source: Source) -> Page:
     """Markdown ends a line at a lone CR and git does not, so each line of a block is placed by itself."""
     lines = [1, *(source.line_at(end.end()) for end in _LINE_END.finditer(source.text))]
@@ -58,7 +101,7 @@ def _on_gits_lines(page: Page, source: Source) -> Page:
 
 def _collect(text: str, first_line: int, page: Page, *, html: bool) -> None:
     environment: dict[str, Any] = {}
-    tokens = _parser(html).parse(text, environment)
+    tokens = markdown_parser(html).parse(text, environment)
     defined = {item["href"]: first_line + item["map"][0] for item in environment.get("references", {}).values()}
     page.links.extend(Piece(target, line) for target, line in defined.items())
     for token in tokens:
@@ -97,7 +140,8 @@ def _within(token: "Token", line: int, text: str) -> Piece:
 
 
 @cache
-def _parser(html: bool) -> "MarkdownIt":
+def markdown_parser(html: bool = True) -> "MarkdownIt":
+    """CommonMark with GitHub's tables, which leaves the targets of links as they are written."""
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": html}).enable("table")

@@ -11,9 +11,12 @@ from reviewer.core.errors import UnreadableError
 from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import parents
 from reviewer.settings.loading import PYPROJECT
+from reviewer.syntax.markdown import front_matter
+from reviewer.syntax.meaning import MARKDOWN
 from reviewer.syntax.source import Source
-from reviewer.tools.hunks import Rewrite, rewrites
-from reviewer.tools.policy import Hook, Policy, flags_in, relative_to, release, subtable, words
+from reviewer.tools.hunks import Rewrite, in_batches, rewrites
+from reviewer.tools.pins import release
+from reviewer.tools.policy import Hook, Policy, flags_in, relative_to, subtable, words
 from reviewer.tree import Tree
 
 _OUR_RELEASE = (1, 0)
@@ -25,7 +28,6 @@ _EXTENSIONS_OF_PLUGIN = {
 }
 # These read a config or rewrite code blocks, and change nothing that we would.
 _HARMLESS_PLUGINS = ("pyproject", "black", "ruff", "beautysh", "shfmt", "config", "web", "gofmt", "rustfmt", "toc")
-_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n.*?\n(\1|\.\.\.)\n+", re.DOTALL)
 _OTHER_DIALECT = re.compile(r"^\s*(!!!|\?\?\?|:::|\$\$|=== )", re.MULTILINE)
 
 
@@ -90,26 +92,28 @@ class MdformatSetups:
 
 def formatting(source: Source, options: Options) -> list[Rewrite]:
     """What the repository's mdformat surely changes in a file, less anything that would damage it."""
-    import mdformat
     from mdformat._util import is_md_equal
+
+    from reviewer.tools.mdformat_rendering import formatted_page
 
     if not re.fullmatch(r"keep|no|[2-9]|[1-9]\d+", options.wrap):
         raise UnreadableError(f"mdformat's wrap option cannot be {options.wrap}")
     text = "".join(f"{line}\n" for line in source.lines)
     # Without its plugin, mdformat makes a rule and a heading of front matter.
-    header = "" if "frontmatter" in options.extensions or not (found := _FRONT_MATTER.match(text)) else found[0]
+    header = "" if "frontmatter" in options.extensions else front_matter(text)
     settings = {
         "wrap": int(options.wrap) if options.wrap.isdigit() else options.wrap,
         "number": options.number,
         "plugin": {"tables": {"compact_tables": options.compact_tables}},
     }
     body = text.removeprefix(header)
-    formatted = mdformat.text(body, options=settings, extensions=options.extensions)
+    formatted = formatted_page(body, settings, options.extensions)
     if formatted == body:
         return []
     if not is_md_equal(body, formatted, options=settings, extensions=options.extensions):
         raise UnreadableError("mdformat would change how it renders")
-    return [one for one in rewrites(source.lines, (header + formatted).split("\n")[:-1]) if _is_sure(one, options)]
+    found = rewrites(source.lines, (header + formatted).split("\n")[:-1])
+    return in_batches([one for one in found if _is_sure(one, options)], source.lines, MARKDOWN)
 
 
 def _is_sure(rewrite: Rewrite, options: Options) -> bool:

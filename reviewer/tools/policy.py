@@ -1,6 +1,7 @@
-"""How a repository sets its tools up: config files, pre-commit hooks and pinned versions."""
+"""How a repository sets its tools up: config files, the hooks of pre-commit or prek, and pinned versions."""
 
 import configparser
+import fnmatch
 import posixpath
 import re
 import shlex
@@ -12,12 +13,15 @@ import msgspec
 import yaml
 
 from reviewer.core.errors import UnreadableError
+from reviewer.repo.roles import manifest_folder
 from reviewer.semantics.requirements import is_root_manifest
 from reviewer.settings.loading import PYPROJECT, parse_toml
 from reviewer.syntax.source import Source
+from reviewer.tools.pins import bounds_in, is_exact, lowest
 from reviewer.tree import Tree
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
+PREK_CONFIG = "prek.toml"
 
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
 _TASK_FILE = re.compile(r"\.github/workflows/.*|\.gitlab-ci\.yml|Makefile|[Jj]ustfile|tox\.ini|noxfile\.py")
@@ -41,9 +45,15 @@ class Hook(NamedTuple):
         return included and not any(pattern.search(path) for pattern in self.excludes)
 
 
+class _Globs(msgspec.Struct):
+    """What prek takes in place of a regular expression."""
+
+    glob: str | tuple[str, ...]
+
+
 class _Filtered(msgspec.Struct, kw_only=True):
-    files: str = ""
-    exclude: str = "^$"
+    files: str | _Globs = ""
+    exclude: str | _Globs = "^$"
 
 
 class _HookEntry(_Filtered, kw_only=True):
@@ -74,6 +84,9 @@ class Policy:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._tables: dict[str, dict[str, Any]] = {}
+        self._versions: dict[str, list[str]] = {}
+        # prek reads its own file in place of pre-commit's.
+        self.hooks_file = PREK_CONFIG if self.has(PREK_CONFIG) else PRE_COMMIT_CONFIG
 
     def has(self, path: str) -> bool:
         """Whether a file stands at the path, or a link to one inside the tree."""
@@ -119,20 +132,30 @@ class Policy:
         try:
             return list(self._hooks(command, ids))
         except (re.error, ValueError) as error:
-            self._tree.skip(PRE_COMMIT_CONFIG, f"a hook's pattern or entry is not valid: {error}")
+            self._tree.skip(self.hooks_file, f"a hook's pattern or entry is not valid: {error}")
             return []
 
     def pinned(self, package: str) -> str | None:
-        """The exact version of a package that the root project's requirements or lock file name."""
-        if pin := re.search(rf"(?<![\w-]){package}\s*[=~]=\s*(\d+(\.\d+)+)", self.requirements):
-            return pin[1]
-        locked = (re.search(rf'name = "{package}"\s+version = "(.+?)"', self.text(path)) for path in _LOCK_FILES)
-        return next((match[1] for match in locked if match), None)
+        """The exact version of a package that the repository names."""
+        return next((lowest(bounds) for bounds in self.versions(package) if is_exact(bounds)), None)
+
+    def versions(self, package: str) -> list[str]:
+        """The bounds that the root project, its hooks and CI give a package or, if none, that any project does."""
+        if package not in self._versions:
+            hooks = (hook for repository in self._pre_commit.repos for hook in repository.hooks)
+            in_hooks = (line for hook in hooks for line in (hook.entry, *hook.additional_dependencies))
+            at_root = "\n".join([self.requirements, *map(self.text, (*_LOCK_FILES, *self._tasks)), *in_hooks])
+            others = (self.text(path) for path in self._tree.policy.files if manifest_folder(path))
+            self._versions[package] = bounds_in(at_root, package) or bounds_in("\n".join(others), package)
+        return self._versions[package]
 
     def runs(self, command: str) -> bool:
         """Whether CI or a task runner runs a command."""
-        tasks = filter(_TASK_FILE.fullmatch, self._tree.policy.files)
-        return any(re.search(rf"^[^#\n]*\b{command}\b", self.text(path), re.MULTILINE) for path in tasks)
+        return any(re.search(rf"^[^#\n]*\b{command}\b", self.text(path), re.MULTILINE) for path in self._tasks)
+
+    @cached_property
+    def _tasks(self) -> list[str]:
+        return list(filter(_TASK_FILE.fullmatch, self._tree.policy.files))
 
     @cached_property
     def requirements(self) -> str:
@@ -155,10 +178,13 @@ class Policy:
 
     @cached_property
     def _pre_commit(self) -> _PreCommit:
+        path = self.hooks_file
         try:
-            return msgspec.convert(yaml.safe_load(self.text(PRE_COMMIT_CONFIG)) or {}, _PreCommit)
+            return msgspec.convert(
+                (self.toml(path) if path == PREK_CONFIG else yaml.safe_load(self.text(path))) or {}, _PreCommit
+            )
         except (yaml.YAMLError, ValueError, RecursionError, msgspec.ValidationError) as error:
-            self._tree.skip(PRE_COMMIT_CONFIG, f"it is not a valid pre-commit config: {str(error).splitlines()[0]}")
+            self._tree.skip(path, f"it is not a valid config of hooks: {str(error).splitlines()[0]}")
             return _PreCommit()
 
     def _hooks(self, command: str, ids: Collection[str]) -> Iterator[Hook]:
@@ -171,16 +197,34 @@ class Policy:
                         (*shlex.split(entry[1] if entry else ""), *map(str, hook.args)),
                         hook.additional_dependencies,
                         None if repository.rev is None else self._version_at(str(repository.rev)),
-                        (re.compile(config.files), re.compile(hook.files)),
-                        (re.compile(config.exclude), re.compile(hook.exclude)),
+                        (_pattern(config.files), _pattern(hook.files)),
+                        (_pattern(config.exclude), _pattern(hook.exclude)),
                         hook.types + hook.types_or,
                     )
 
     def _version_at(self, revision: str) -> str:
         """A tag's version or, for a commit, the one in the comment that `autoupdate --freeze` leaves."""
-        frozen = re.search(rf"{re.escape(revision)}\W*#\s*(?:frozen:)?\s*(v?[\d.]+)", self.text(PRE_COMMIT_CONFIG))
+        frozen = re.search(rf"{re.escape(revision)}\W*#\s*(?:frozen:)?\s*(v?[\d.]+)", self.text(self.hooks_file))
         version = re.fullmatch(r"v?(\d+(\.\d+)+)", frozen[1] if frozen else revision)
         return version[1] if version else ""
+
+
+def _pattern(written: str | _Globs) -> re.Pattern[str]:
+    if isinstance(written, str):
+        return re.compile(written)
+    globs = [written.glob] if isinstance(written.glob, str) else written.glob
+    return re.compile("|".join(rf"\A{_glob_as_regex(glob)}\Z" for glob in globs) or "(?!)")
+
+
+def _glob_as_regex(glob: str) -> str:
+    """As in fnmatch, `*` also matches a slash. `**/` may match nothing, and braces hold choices."""
+
+    def translated(part: str) -> str:
+        if part.startswith("{") and part.endswith("}"):
+            return f"(?:{'|'.join(map(translated, part[1:-1].split(',')))})"
+        return "(?:.*/)?" if part == "**/" else fnmatch.translate(part).removesuffix(r"\Z").removesuffix(r"\z")
+
+    return "".join(map(translated, re.split(r"(\*\*/|\{[^{}]*\})", glob)))
 
 
 def flags_in(
@@ -200,11 +244,6 @@ def words(value: object) -> list[str]:
     """The items of a list, or of a string that separates them with commas or spaces."""
     text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value or "")
     return re.findall(r"[^\s,]+", text)
-
-
-def release(version: str) -> tuple[int, ...]:
-    """A version's major and minor numbers, within which a tool's behaviour holds."""
-    return tuple(map(int, re.findall(r"\d+", version)[:2]))
 
 
 def relative_to(folder: str, path: str) -> str:

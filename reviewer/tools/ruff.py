@@ -3,58 +3,57 @@
 import contextlib
 import os
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewer.core.errors import UnreadableError
 from reviewer.core.findings import Edit, Fix
 from reviewer.facts.versions import code_version
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot, in_memory
+from reviewer.syntax.meaning import PYTHON_CODE
 from reviewer.syntax.notebook import all_cells, code_cells, with_python_as_its_language
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
 from reviewer.syntax.source import NEWLINE, PYTHON_SUFFIXES, Source
-from reviewer.tools.hunks import Rewrite, rewrites
-from reviewer.tools.policy import release
+from reviewer.tools.hunks import Rewrite, in_batches, rewrites
+from reviewer.tools.pins import release
 from reviewer.tools.programs import CrashError, ToolError, culprits, digest, run, version_of
-from reviewer.tools.ruff_config import SURE_BUGS, WITHOUT_CONFIG, Command, RuffSetups, Setup
+from reviewer.tools.ruff_config import SURE_BUGS, UNDEFINED_NAME, WITHOUT_CONFIG, Command, RuffSetups, Setup
+from reviewer.tools.ruff_versions import Version, holding_in_any_version
 from reviewer.tree import Tree
 
 SYNTAX_ERROR = "invalid-syntax"
 
 _CHECK = ("check", "--no-cache", "--force-exclude", "--no-fix", "--no-fix-only", "--exit-zero", "--output-format=json")
 _FILES_PER_COMMAND = 500
-_SURE_BUGS_ONLY = Setup((), ((*WITHOUT_CONFIG, f"--select={','.join(SURE_BUGS)}"),), None, None, (), ())
-_SYNTAX_ONLY = Setup(
-    (), (("--isolated", "--target-version=py315", "--select=E902", "--config=exclude=[]"),), None, None, (), ()
-)
+_SURE_BUGS_ONLY = Setup(((*WITHOUT_CONFIG, f"--select={','.join(SURE_BUGS)}"),), version=Version(None, True))
+_SYNTAX_ONLY = Setup((("--isolated", "--target-version=py315", "--select=E902", "--config=exclude=[]"),))
 
 
 class Diagnostic(Struct, frozen=True):
-    """One thing that ruff reports. `flagged` is the text that it underlines, and `before` the line up to there."""
+    """One thing that ruff reports, and the text that it underlines. `overlooked`: the repository ignores it."""
 
     code: str
     message: str
     line: int
     end_line: int
     flagged: str
-    before: str
     fix: Fix | None
+    overlooked: bool
 
 
 class Result(Struct, frozen=True):
-    """What ruff says of one file. `other_version` means that the repository may run a ruff that differs.
-
-    `refusal` is why it would not open a notebook.
-    """
+    """What ruff says of one file. `version` is the repository's, and `refusal` is why it would not open a notebook."""
 
     diagnostics: tuple[Diagnostic, ...]
     rewrites: tuple[Rewrite, ...]
-    other_version: bool
+    version: Version
     refusal: str | None
 
 
@@ -84,6 +83,7 @@ class _Item(Struct, frozen=True):
     end_location: _Position
     cell: int | None
     fix: _Fix | None
+    overlooked: bool = False
 
 
 class _Rule(Struct):
@@ -140,7 +140,7 @@ class _Runner:
 
     def results(self, setup: Setup, paths: Sequence[str]) -> dict[str, Result]:
         snapshot, cache = self._tree.snapshot, self._tree.analyser.cache
-        common = digest(code_version(__name__), version_of("ruff"), setup, self._layout)
+        common = digest(code_version(__name__), version_of("ruff"), sys.version_info[:2], setup, self._layout)
         keys = {}
         for path in paths:
             with contextlib.suppress(UnreadableError):
@@ -213,8 +213,8 @@ class _Runner:
         return {
             source.path: Result(
                 tuple(_diagnostics(items[name], source)),
-                tuple(_rewrites(source, Source((root / source.path).read_bytes()))),
-                setup.version is not None,
+                tuple(_rewrites(source, Source((root / source.path).read_bytes()), setup.version)),
+                setup.version,
                 _refusal(items[name], source),
             )
             for name, source in zip(names, sources, strict=True)
@@ -224,11 +224,15 @@ class _Runner:
         def items(command: Command) -> list[_Item]:
             return msgspec.json.decode(run("ruff", [*_CHECK, *command, *names], self._scratch()), type=list[_Item])
 
-        too_new = self._rules_since(setup.version) if setup.version else set()
+        too_new = self._rules_since(setup.version.pin) if setup.version.pin else set()
         by_file = defaultdict(list)
         for item in dict.fromkeys(item for command in setup.lint for item in items(command)):
             if item.code not in too_new or item.code in SURE_BUGS:
                 by_file[item.filename].append(item)
+        seen = {(item.filename, item.cell, item.location, item.code) for found in by_file.values() for item in found}
+        for item in items(setup.overlooked) if setup.overlooked else ():
+            if item.code == UNDEFINED_NAME and (item.filename, item.cell, item.location, item.code) not in seen:
+                by_file[item.filename].append(replace(item, overlooked=True))
         return by_file
 
     def _rules_since(self, version: str) -> set[str | None]:
@@ -274,8 +278,8 @@ def _diagnostics(items: Sequence[_Item], source: Source) -> Iterator[Diagnostic]
             min(line, len(source.lines) or 1),
             min(end_line, len(source.lines) or 1),
             text[start.column - 1 : end.column - 1] if start.row == end.row else "",
-            text[: start.column - 1][-200:],
             _fix(item.fix, source, starts) if item.fix and not is_notebook else None,
+            item.overlooked,
         )
 
 
@@ -304,12 +308,16 @@ def _changes(edit: Edit, source: Source) -> bool:
     return not is_same or (edit.end_line == len(source.lines) and not source.text.endswith("\n"))
 
 
-def _rewrites(source: Source, formatted: Source) -> Iterator[Rewrite]:
+def _rewrites(source: Source, formatted: Source, version: Version) -> Iterator[Rewrite]:
+    def sure(old: Sequence[str], new: Sequence[str]) -> list[Rewrite]:
+        found = rewrites(old, new)
+        return found if version.pin is None else holding_in_any_version(found, old)
+
     if source.text == formatted.text or re.search("\r(?!\n)", source.text):
         return
     if not source.path.endswith(NOTEBOOK_SUFFIX):
-        yield from rewrites(source.lines, formatted.lines)
+        yield from in_batches(sure(source.lines, formatted.lines), source.lines, PYTHON_CODE)
         return
     for old, new in zip(code_cells(source), code_cells(formatted), strict=False):
-        for rewrite in rewrites([code for code, _ in old], [code for code, _ in new]):
+        for rewrite in sure([code for code, _ in old], [code for code, _ in new]):
             yield Rewrite(old[rewrite.line - 1][1], rewrite.old, rewrite.new)

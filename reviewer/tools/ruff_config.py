@@ -1,19 +1,18 @@
 """Which ruff config governs a file, made safe to use, and the commands that the repository runs with it."""
 
-import json
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
 from reviewer.repo.snapshot import parents
 from reviewer.settings.loading import PYPROJECT
-from reviewer.tools.policy import Hook, Policy, flags_in, relative_to, release, subtable, words
+from reviewer.tools.policy import Hook, Policy, flags_in, relative_to, subtable, words
 from reviewer.tools.programs import ToolError, version_of
+from reviewer.tools.ruff_entries import FOLDER_KEYS, accepted, as_toml, assignments, left_out
+from reviewer.tools.ruff_versions import Version, version_run
 from reviewer.tree import Tree
 
 SURE_BUGS = (
@@ -23,14 +22,19 @@ SURE_BUGS = (
     *("PLW0133", "PLW0177", "PLW0711"),
 )
 NEWEST_PYTHON = "py314"
-WITHOUT_CONFIG = ("--isolated", f"--target-version={NEWEST_PYTHON}")
+UNDEFINED_NAME = "F821"
+# By default ruff passes over folders with names such as `dist`, which tracked packages have too.
+_NO_DEFAULT_EXCLUDES = "--config=exclude=[]"
+WITHOUT_CONFIG = ("--isolated", f"--target-version={NEWEST_PYTHON}", _NO_DEFAULT_EXCLUDES)
 
 # Ruff's defaults have been replaced once. These are in both sets.
 _LASTING_DEFAULTS = ["E722", "F401", "F402", "F404", "F407", "F5", "F6", "F70", "F8", "F9"]
 _CONFIG_NAMES = (".ruff.toml", "ruff.toml", PYPROJECT)
 _NOT_FOR_US = ("required-version", "cache-dir", "fix", "fix-only", "output-format", "extend", "analyze")
 _SHARED_FLAGS = ("line-length", "target-version", "exclude", "extend-exclude", "config")
-_LINT_FLAGS = ("select", "extend-select", "ignore", "extend-ignore", "per-file-ignores", "extend-per-file-ignores")
+_SELECTOR_FLAGS = ("select", "extend-select", "ignore", "extend-ignore")
+_LINT_FLAGS = (*_SELECTOR_FLAGS, "per-file-ignores", "extend-per-file-ignores")
+_TURNING_OFF = ("ignore", "ignores", "unfixable")
 _PREVIEW_SWITCHES = ("preview", "no-preview")
 
 Command = tuple[str, ...]
@@ -39,15 +43,16 @@ Command = tuple[str, ...]
 class Setup(NamedTuple):
     """How ruff treats one file. `configs` are the files that the commands read, as (path, text).
 
-    `version` is the one that the repository pins if it is not ours, and empty if we cannot tell which it is.
+    `overlooked` finds the undefined names that the repository tells its linters to pass over.
     """
 
-    configs: tuple[tuple[str, str], ...]
     lint: tuple[Command, ...]
-    format: Command | None
-    version: str | None
-    selected: tuple[str, ...]
-    ignored: tuple[str, ...]
+    configs: tuple[tuple[str, str], ...] = ()
+    format: Command | None = None
+    overlooked: Command | None = None
+    version: Version = Version(None)
+    selected: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
 
 
 class RuffSetups:
@@ -82,22 +87,24 @@ class RuffSetups:
         named = [_named_config(flags) for flags in lint]
         chains = [self._chain(path) for path in dict.fromkeys([*named, config, _named_config(format_flags)]) if path]
         tables = [table for chain in chains for table in chain.values()]
-        version = self._other_version(tables)
+        version = version_run(self._linters + self._formatters, tables, self._policy)
         selected = _codes(tables, lint, "select") if lint else []
         ignored = _codes(tables, lint, "ignore")
         unwanted = (*ignored, *self._policy.ignored_by_flake8)
         sure = ",".join(code for code in SURE_BUGS if not _named_by(unwanted, code))
-        commands = [_command(flags, config, version) for flags in lint]
+        defaults = None if version.pin is None else [one for one in _LASTING_DEFAULTS if not _named_by(ignored, one)]
+        commands = [_command(flags, config, defaults) for flags in lint]
         # Hooks that leave a file out leave it out for a reason, such as vendored code.
         if sure and commands:
             commands[0] += (f"--extend-select={sure}",)
         elif sure and not self._linters:
-            commands = [(*WITHOUT_CONFIG, f"--select={sure}")]
+            commands = [self._without_config(sure, tables)]
         formats = formatter or (not self._formatters and (self._ci_formats or any("format" in one for one in tables)))
         return Setup(
-            tuple(file for chain in chains for file in self._written(chain, version)),
             tuple(commands),
+            tuple(file for chain in chains for file in self._written(chain, defaults)),
             _command(format_flags, config, None) if formats else None,
+            self._without_config(UNDEFINED_NAME, tables) if tables or self._linters or self._policy.flake8 else None,
             version,
             tuple(selected),
             tuple(ignored),
@@ -112,13 +119,16 @@ class RuffSetups:
         for name, value in flags_in(hook.arguments, known, _PREVIEW_SWITCHES):
             if name == "config" and "=" in value:
                 flags += [(name, setting) for setting in self._inline_settings(value)]
+            elif name in _SELECTOR_FLAGS:
+                known = subtable(self._usable({"lint": {name: words(value)}}, self._policy.hooks_file), "lint")[name]
+                flags.append((name, ",".join(known)) if known else ("config", f"lint.{name}=[]"))
             else:
                 flags.append((name, self._inside("", value) if name == "config" else value))
         return flags
 
     def _inline_settings(self, text: str) -> list[str]:
         try:
-            return _assignments(self._safe(tomllib.loads(text), ""))
+            return assignments(self._usable(self._safe(tomllib.loads(text), ""), self._policy.hooks_file))
         except tomllib.TOMLDecodeError:
             raise ToolError(f"ruff's hook has a --config that is not valid TOML: {text}") from None
 
@@ -138,26 +148,28 @@ class RuffSetups:
             path = self._inside(posixpath.dirname(path), table["extend"])
         raise ToolError(f"ruff's config {path} extends itself")
 
-    def _written(self, chain: dict[str, dict[str, Any]], version: str | None) -> Iterator[tuple[str, str]]:
+    def _written(self, chain: dict[str, dict[str, Any]], defaults: list[str] | None) -> Iterator[tuple[str, str]]:
         for path, parent in zip(chain, [*list(chain)[1:], None], strict=True):
             folder, name = posixpath.split(path)
-            table = self._safe(chain[path], folder)
+            table = self._usable(self._safe(chain[path], folder), path)
             if parent:
                 table["extend"] = relative_to(folder, parent)
-            elif version is not None and "select" not in table and isinstance(table.get("lint", {}), dict):
-                table["lint"] = {"select": _LASTING_DEFAULTS} | subtable(table, "lint")
+            else:
+                table.setdefault("exclude", [])
+            if not parent and defaults is not None and "select" not in table:
+                table["lint"] = {"select": defaults} | subtable(table, "lint")
             # Ruff takes the target version from the project beside its config.
             project_file = posixpath.join(folder, PYPROJECT)
             python = (self._policy.toml(project_file, "project") or {}).get("requires-python")
             project = {"project": {"requires-python": python}} if python else {}
             if name != PYPROJECT and project and project_file not in chain:
-                yield project_file, "\n".join(_assignments(project))
-            yield path, "\n".join(_assignments(project | {"tool": {"ruff": table}} if name == PYPROJECT else table))
+                yield project_file, "\n".join(assignments(project))
+            yield path, "\n".join(assignments(project | {"tool": {"ruff": table}} if name == PYPROJECT else table))
 
     def _safe(self, table: dict[str, Any], folder: str) -> dict[str, Any]:
         """Without what would make ruff stop, write files or read outside the scratch copy."""
         safe = {key: value for key, value in table.items() if key not in _NOT_FOR_US}
-        for key in {"src", "namespace-packages"} & set(safe):
+        for key in set(FOLDER_KEYS) & set(safe):
             safe[key] = [
                 entry
                 for entry in words(safe[key])
@@ -166,37 +178,34 @@ class RuffSetups:
             ]
         return safe
 
-    def _other_version(self, tables: list[dict[str, Any]]) -> str | None:
-        ours = version_of("ruff")
-        pin = next((hook.version for hook in self._linters + self._formatters if hook.version is not None), None)
-        if (pin := self._pinned if pin is None else pin) is not None:
-            return None if release(pin) == release(ours) else pin
-        required = next((str(table["required-version"]) for table in tables if "required-version" in table), "")
-        try:
-            return None if required and ours in SpecifierSet(required) else "".join(_versions(required)[:1])
-        except InvalidSpecifier:
-            return None if release(required) == release(ours) else required
+    def _usable(self, table: dict[str, Any], path: str) -> dict[str, Any]:
+        """Without the entries of other versions, each of which is named unless it only turns a rule off."""
+        kept = accepted(table, self._tree.analyser.cache)
+        for keys, value in left_out(table, kept):
+            if not any(key.endswith(_TURNING_OFF) for key in keys):
+                entry = f"{'.'.join(keys)}: {as_toml(value)}"[:200]
+                self._tree.skip(path, f"ruff {version_of('ruff')} does not know `{entry}`; the other entries apply")
+        return kept
 
-    @cached_property
-    def _pinned(self) -> str | None:
-        return self._policy.pinned("ruff")
-
-
-def _versions(text: str) -> list[str]:
-    return re.findall(r"\d+(?:\.\d+)+", text)
+    def _without_config(self, codes: str, tables: list[dict[str, Any]]) -> Command:
+        """A command that takes nothing from the repository but the names that it declares to be built in."""
+        sections = [section for table in tables for section in (table, subtable(table, "lint"))]
+        known = [name for section in sections for name in words(section.get("builtins"))]
+        known += self._policy.flake8.get("builtins", ())
+        return *WITHOUT_CONFIG, f"--select={codes}", f"--config=builtins={as_toml(known)}"
 
 
 def _named_config(flags: list[tuple[str, str]]) -> str | None:
     return next((value for name, value in flags if name == "config" and "=" not in value), None)
 
 
-def _command(flags: list[tuple[str, str]], config: str | None, version: str | None) -> Command:
+def _command(flags: list[tuple[str, str]], config: str | None, defaults: list[str] | None) -> Command:
     command = tuple(f"--{name}={value}" if value else f"--{name}" for name, value in flags)
     if config or _named_config(flags):
         return command
     # With no config in the scratch copy, ruff would look for one in the user's home.
-    defaults = () if version is None else (f"--config=lint.select={_toml(_LASTING_DEFAULTS)}",)
-    return "--isolated", *defaults, *command
+    selected = () if defaults is None else (f"--config=lint.select={as_toml(defaults)}",)
+    return "--isolated", _NO_DEFAULT_EXCLUDES, *selected, *command
 
 
 def _codes(tables: list[dict[str, Any]], commands: list[list[tuple[str, str]]], key: str) -> list[str]:
@@ -208,22 +217,10 @@ def _codes(tables: list[dict[str, Any]], commands: list[list[tuple[str, str]]], 
     ]
 
 
-def _named_by(prefixes: tuple[str, ...], code: str) -> bool:
+def _named_by(prefixes: Iterable[str], code: str) -> bool:
     return any(re.fullmatch(rf"{re.escape(prefix)}\d*", code) for prefix in prefixes)
 
 
 def _expands(path: str) -> bool:
     """Ruff expands variables and the home folder in paths."""
     return "$" in path or "~" in path
-
-
-def _assignments(table: dict[str, Any]) -> list[str]:
-    return [f"{_toml(key)} = {_toml(value)}" for key, value in table.items()]
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{{', '.join(_assignments(value))}}}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=str)

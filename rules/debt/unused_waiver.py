@@ -4,7 +4,7 @@ from reviewer import Edit, Finding, Location, Severity, Tree
 from reviewer.core.rule_ids import family, names
 from reviewer.core.wording import nearest
 from reviewer.rule import Debt, DebtRule
-from reviewer.semantics.waivers import WAIVER, Waiver, waivers_in
+from reviewer.semantics.waivers import Waiver, waivers_in
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 
 _COMMENTED_FILES = (".py", ".ipynb", *YAML_SUFFIXES, *MARKDOWN_SUFFIXES)
@@ -14,7 +14,7 @@ class UnusedWaiver(DebtRule):
     """A waiver silences nothing.
 
     The finding is gone, or the rule's id is misspelt. A leftover waiver would hide the next fault on its
-    line, so `reviewer audit --fix` removes it.
+    line, so `reviewer audit --fix` removes it, and leaves any other comment that shares its line.
 
     Only an audit reports this. A waiver for a rule that did not run on its file is left alone, and so is one
     for the model or for a rule that needs a change to look at.
@@ -48,12 +48,18 @@ def _unknown_id(waiver: Waiver, debt: Debt) -> str | None:
 
 def _removal(waiver: Waiver, tree: Tree) -> Edit | None:
     source = tree.source(waiver.path)
-    line = source.lines[waiver.line - 1] if source else ""
-    found = list(WAIVER.finditer(line))
-    if len(found) != 1 or "\r" in line or waiver.path.endswith(".ipynb"):
+    if source is None or waiver.path.endswith(".ipynb"):
         return None
-    # Another tool's comment may follow on the same line.
-    others = "" if waiver.path.endswith(MARKDOWN_SUFFIXES) else "".join(found[0]["reason"].partition("  #")[1:])
-    before, after = line[: found[0].start()], others + line[found[0].end() :]
-    rest = before.rstrip() + after if before.strip() else before + after.lstrip()
-    return Edit(waiver.path, waiver.line, waiver.line, f"{rest}\n" if rest.strip() else "")
+    line = source.lines[waiver.line - 1]
+    is_markdown = waiver.path.endswith(MARKDOWN_SUFFIXES)
+    if line.count(waiver.text) != 1 or "\r" in line or (is_markdown and not waiver.text.endswith("-->")):
+        return None
+    before, _, after = line.partition(waiver.text)
+    if after.strip() and not is_markdown:
+        rest = before + after.lstrip()
+    else:
+        rest = before.rstrip() + after if before.strip() else before + after.lstrip()
+    # In Markdown, a comment on a line of its own also keeps two paragraphs apart.
+    around = source.lines[max(waiver.line - 2, 0) : waiver.line + 1]
+    parts_blocks = is_markdown and line.startswith("<!--") and len(around) == 3 and all(map(str.strip, around))
+    return Edit(waiver.path, waiver.line, waiver.line, f"{rest}\n" if rest.strip() else "\n" * parts_blocks)

@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reviewer import Fact, Finding, RepositoryRule, Tree
-from reviewer.tools.hunks import Rewrite
+from reviewer.tools.hunks import Rewrite, with_fixes
 from reviewer.tools.mdformat import MdformatSetups, formatting
 
 
@@ -17,7 +17,8 @@ class Mdformat(RepositoryRule):
     changes the syntax, or does not say which it uses, only trailing spaces and surplus blank lines are reported.
 
     Code blocks are not formatted. A change that adds or removes backslashes is never suggested, since that is how
-    mdformat damages maths and wiki links, and front matter is left alone unless its plugin is in use.
+    mdformat damages maths and wiki links, and front matter is left alone unless its plugin is in use. A fix is offered
+    only if the page renders the same with it, and keeps its link definitions.
     """
 
     id = "mdformat"
@@ -33,11 +34,12 @@ class Mdformat(RepositoryRule):
         for options, paths in by_options.items():
             fact: Fact[list[Rewrite]] = Fact(formatting, list[Rewrite], python=False, options=options)
             for path, rewrites in tree.facts(fact, paths).items():
-                for rewrite in rewrites:
-                    yield self.finding(
-                        rewrite.locate(path),
-                        "`mdformat` would rewrite these lines, so the formatting check fails.",
-                        evidence=[rewrite.evidence(path, "mdformat")],
-                        fix=rewrite.fix(path, "mdformat"),
-                        group=path,
-                    )
+                yield from with_fixes([(self._finding(one, path), one) for one in rewrites], "mdformat", safe=True)
+
+    def _finding(self, rewrite: Rewrite, path: str) -> Finding:
+        return self.finding(
+            rewrite.locate(path),
+            "`mdformat` would rewrite these lines, so the formatting check fails.",
+            evidence=[rewrite.evidence(path, "mdformat")],
+            group=path,
+        )

@@ -1,28 +1,25 @@
-import posixpath
-import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree
-from reviewer.repo.snapshot import parents
+from reviewer.semantics.exports import acts_when_imported, why_needed
+from reviewer.semantics.undefined_names import USES
 from reviewer.syntax.python.file import normalise
 from reviewer.tools import ruff
-from reviewer.tools.hunks import Rewrite
+from reviewer.tools.hunks import Rewrite, with_fixes
+from reviewer.tools.ruff_config import SURE_BUGS, UNDEFINED_NAME
+from reviewer.tools.ruff_versions import depends_on_version
 from reviewer.tree import SCRIPT
 
-from .undefined_names import is_bound_by_now, raises_name_error
+from .undefined_names import is_misread, raises_name_error
 
 _SUFFIXES = (".py", ".pyi", ".ipynb", SCRIPT)
-_UNDEFINED_NAME = "F821"
+_UNUSED_IMPORT = "F401"
+_UNUSED_VARIABLE = "F841"
+_ABOUT_BINDING = (UNDEFINED_NAME, "F823", _UNUSED_VARIABLE)
+_ABOUT_LAYOUT = ("W1", "W2", "W3", "E1", "E2", "E3", "Q0", "I001")
 _SAID_BY_OUR_RULES = {"RUF027": "missing-f-prefix"}
-_ABOUT_LAYOUT = re.compile(r"(W[123]|E[123]|Q0|I001)\d*")
-# As in Float[Tensor, "batch"], where the string is a shape and not a name.
-_IN_SHAPE_ANNOTATION = re.compile(r"""(\[[\w.]+,\s*|TensorType\[.*)["'][^"']*$""")
-# How these are laid out has changed between ruff's versions.
-_RESTYLED = re.compile(
-    r"""\b[rR]?[fFtT][rR]?["']|\b(lambda|assert|match|case|with|except)\b|\.\.\.|["']\s+["']|\"{3}"""
-)
 
 
 class Ruff(RepositoryRule):
@@ -34,12 +31,15 @@ class Ruff(RepositoryRule):
     warnings.
 
     **The repository's setup decides what runs**: the nearest `ruff.toml`, `.ruff.toml` or `pyproject.toml` with all
-    that it extends, and the arguments, `files` and `exclude` of its pre-commit hooks. A config cannot name a path
+    that it extends, and the arguments, `files` and `exclude` of its hooks. A config cannot name a path
     outside the repository. In a review the base branch's config applies; a warning that the change's own edit to
-    the config allows is a note, unless warnings fail the gate.
+    the config allows is a note, unless warnings fail the gate. Hooks are read from `prek.toml` if there is one. A key
+    or selector that our ruff does not know is left out and named. Default excludes, such as `dist`, do not apply.
 
     **Sure bugs are reported with or without a config**: undefined names, unused variables, broken format strings,
-    an exception that is never raised, and the like. To turn one off, ignore its code in ruff's or flake8's config.
+    an exception that is never raised, and the like. To turn one off, ignore its code in ruff's or flake8's config. A
+    name that surely raises is reported even then, and in a file that the config excludes: only a comment on its line
+    or file, or our own settings, silence it.
 
     **`ruff:format`** is one warning a file. It runs where there is a `ruff-format` hook, a `[format]` table, or
     `ruff format` in a workflow, Makefile or task file.
@@ -47,6 +47,10 @@ class Ruff(RepositoryRule):
     **If the repository does not pin our version of ruff**, only what holds in its version too is reported: no rule
     that is newer than its pin, only the default rules that all versions share, no unused `noqa`, and from the
     formatter only changes to spaces, quotes, top-level blank lines and the line breaks of plain statements.
+
+    **A fix is unsafe** if a hook, a requirement, a lock file or CI names a ruff other than ours, if it mends a bug, or
+    if it removes the import of a module of the repository that does something on being imported. None is offered for
+    an unused import that another file or pytest reads, or for formatting that would change the syntax tree.
     """
 
     id = "ruff"
@@ -64,21 +68,17 @@ class Ruff(RepositoryRule):
 
     def check(self, tree: Tree) -> Iterator[Finding]:
         paths = tree.focused(*_SUFFIXES)
-        for path, result in (ruff.check(tree, paths) if paths else {}).items():
+        results = ruff.check(tree, paths) if paths else {}
+        # In one request, so that the files are parsed side by side.
+        tree.facts(USES, [path for path, result in results.items() if any(map(_is_about_binding, result.diagnostics))])
+        for path, result in results.items():
             lint = [one for one in result.diagnostics if self._is_worth_saying(one, path, tree)]
-            if result.other_version:
-                lint = [one for one in lint if not _depends_on_version(one, path, tree)]
-            yield from (self._lint(diagnostic, path, tree) for diagnostic in lint)
-            for rewrite in result.rewrites:
-                if not _is_covered(rewrite, lint) and (not result.other_version or _holds_in_any_version(rewrite)):
-                    yield self.finding(
-                        rewrite.locate(path),
-                        "`ruff format` would rewrite these lines, so the formatting check fails.",
-                        evidence=[rewrite.evidence(path, "ruff format")],
-                        fix=None if path.endswith(".ipynb") else rewrite.fix(path, "ruff"),
-                        group=path,
-                        code="format",
-                    )
+            if result.version.pin is not None:
+                lint = [one for one in lint if not depends_on_version(one.code, path, tree)]
+            is_ours = not result.version.rules_ours_out
+            yield from self._with_judged_fixes(lint, path, tree, is_ours)
+            unformatted = [(self._format(one, path), one) for one in result.rewrites if not _is_covered(one, lint)]
+            yield from with_fixes(unformatted, "ruff", safe=is_ours)
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
         place = finding.location
@@ -98,14 +98,41 @@ class Ruff(RepositoryRule):
             return path.endswith(".py") and tree.outline(path) is not None
         if ours := _SAID_BY_OUR_RULES.get(diagnostic.code):
             return tree.settings.rules.get(ours) == "off"
-        if diagnostic.code in (_UNDEFINED_NAME, "F823", "F841") and is_bound_by_now(diagnostic, path, tree):
+        if _is_about_binding(diagnostic) and is_misread(diagnostic, path, tree):
             return False
-        return diagnostic.code != _UNDEFINED_NAME or not _IN_SHAPE_ANNOTATION.search(diagnostic.before)
+        return not diagnostic.overlooked or raises_name_error(diagnostic, path, tree)
+
+    def _with_judged_fixes(
+        self, lint: Sequence[ruff.Diagnostic], path: str, tree: Tree, is_ours: bool
+    ) -> Iterator[Finding]:
+        """Ruff judges a fix by its own file and version. One fix removes all of a statement's unused imports."""
+        unused = [one for one in lint if one.code == _UNUSED_IMPORT and one.fix]
+        needed = {one.fix: reason for one in unused if (reason := why_needed(one.flagged, path, tree))}
+        names = {one.flagged for one in unused}
+        acting = {one.fix for one in unused if acts_when_imported(one.flagged, names, path, tree)}
+        for diagnostic in lint:
+            finding, fix = self._lint(diagnostic, path, tree), diagnostic.fix
+            mends_a_bug = diagnostic.code in SURE_BUGS and diagnostic.code != _UNUSED_VARIABLE
+            if fix in needed:
+                yield finding.without_fix(needed[fix])
+            elif fix and (mends_a_bug or fix in acting or not is_ours):
+                yield replace(finding, fix=replace(fix, safe=False))
+            else:
+                yield finding
+
+    def _format(self, rewrite: Rewrite, path: str) -> Finding:
+        return self.finding(
+            rewrite.locate(path),
+            "`ruff format` would rewrite these lines, so the formatting check fails.",
+            evidence=[rewrite.evidence(path, "ruff format")],
+            group=path,
+            code="format",
+        )
 
     def _lint(self, diagnostic: ruff.Diagnostic, path: str, tree: Tree) -> Finding:
         code, line = diagnostic.code, diagnostic.line
         message = diagnostic.message if diagnostic.message.endswith((".", "?")) else f"{diagnostic.message}."
-        fails = code == _UNDEFINED_NAME and raises_name_error(diagnostic, path, tree)
+        fails = code == UNDEFINED_NAME and raises_name_error(diagnostic, path, tree)
         return self.finding(
             Location(path, line, diagnostic.end_line, subject=normalise(diagnostic.flagged) or code),
             f"`{diagnostic.flagged}` is not defined, so this line raises `NameError`." if fails else message,
@@ -124,29 +151,12 @@ def _under_own_config(head: Tree) -> dict[str, ruff.Result]:
     return ruff.check(Tree(head.snapshot, head.settings, head.snapshot, head.analyser, None), head.focused(*_SUFFIXES))
 
 
+def _is_about_binding(diagnostic: ruff.Diagnostic) -> bool:
+    return diagnostic.code in _ABOUT_BINDING
+
+
 def _is_covered(rewrite: Rewrite, lint: Sequence[ruff.Diagnostic]) -> bool:
     return any(
-        _ABOUT_LAYOUT.fullmatch(one.code) and one.line <= rewrite.end_line and rewrite.line <= one.end_line
+        one.code.startswith(_ABOUT_LAYOUT) and one.line <= rewrite.end_line and rewrite.line <= one.end_line
         for one in lint
     )
-
-
-def _depends_on_version(diagnostic: ruff.Diagnostic, path: str, tree: Tree) -> bool:
-    """Versions differ on which `noqa` is needed, and on whether all of a namespace package is first-party."""
-    if diagnostic.code != "I001" or (source := tree.source(path)) is None:
-        return diagnostic.code == "RUF100"
-    block = "\n".join(source.lines[diagnostic.line - 1 : diagnostic.end_line])
-    roots = [root for folder in parents(path) for root in (folder, posixpath.join(folder, "src"))]
-    packages = (posixpath.join(root, name) for name in re.findall(r"(?:from|import) (\w+)\.", block) for root in roots)
-    return any(one in tree.snapshot.folders and f"{one}/__init__.py" not in tree.snapshot for one in packages)
-
-
-def _holds_in_any_version(rewrite: Rewrite) -> bool:
-    """Every version makes the same changes within a line, and splits or joins a plain call in the same way."""
-    old, new = ("\n".join(lines) for lines in (rewrite.old, rewrite.new))
-    if [line.rstrip() for line in rewrite.old] == list(rewrite.new):
-        return True
-    is_top_level = not any(line[:1].isspace() for line in rewrite.old)
-    blank_lines_hold = is_top_level or rewrite.old.count("") == rewrite.new.count("")
-    same_parentheses = old.count("(") == new.count("(")
-    return blank_lines_hold and same_parentheses and "#" not in old and not _RESTYLED.search(old)

@@ -91,7 +91,7 @@ def test_fix_that_breaks_a_file_is_left_out_and_the_others_are_made(analyser):
     snapshot = Snapshot.of({"a.py": b"good\nbad\n", "b.py": b"good\n"})
     fixed = fix_all(Review(Job(snapshot, None, snapshot, Settings(), [Renames()]), analyser), unsafe=False)
     assert fixed.files == {"a.py": b"better\nbad\n", "b.py": b"better\n"}
-    assert [fix.description for fix in fixed.refused] == ["broken("]
+    assert [(path, "does not parse" in reason) for path, reason in fixed.left_out] == [("a.py", True)]
 
 
 def test_file_edited_during_the_run_stops_all_writing(tmp_path):

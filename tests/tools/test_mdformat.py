@@ -1,6 +1,11 @@
 import json
+import random
 
+import mdformat
 import pytest
+
+from reviewer.tools.hunks import rewrites
+from reviewer.tools.mdformat_rendering import formatted_page
 
 MDFORMAT = ("--select", "mdformat")
 TABLE = "| a | long |\n| -- | -- |\n| wide | b |\n"
@@ -64,3 +69,32 @@ def test_a_bad_option_is_disclosed(project):
 def test_a_changed_option_is_not_served_from_the_cache(project):
     assert lines(project.audit(hook() | {"README.md": "1. a\n2. b\n"}, *MDFORMAT)) == [2]
     assert lines(project.audit({".mdformat.toml": "number = true"}, *MDFORMAT)) == []
+
+
+@pytest.mark.parametrize("wrap", ["keep", 12])
+def test_our_rendering_is_mdformat_s_own(wrap):
+    parts = [
+        "* a\n* b",
+        "- a\n\n- b",
+        "+ a\n  > b\n  - c",
+        "1. a\n2. b",
+        "3) a",
+        "- [x] done",
+        "one two three ![a]",
+        TABLE,
+    ]
+    parts += ["Hi![b](c) [^1]", "[^1]: note", "[a]: b.md", "***"]
+    rng, options, extensions = random.Random(0), {"wrap": wrap, "number": True}, ("gfm", "tables", "footnote")
+    for _ in range(30):
+        text = "\n\n".join(rng.choices(parts, k=8))
+        assert formatted_page(text, options, extensions) == mdformat.text(text, options=options, extensions=extensions)
+
+
+def test_a_long_page_is_matched_in_pieces_that_rebuild_it():
+    old = ["[moved]: a.md", *(line for number in range(1500) for line in (f"* {number}", "", f"Text {number}", ""))]
+    new = [*(line.replace("*", "-") for line in old[1:]), old[0]]
+    found = rewrites(old, new)
+    for rewrite in reversed(found):
+        old[rewrite.line - 1 : rewrite.end_line] = rewrite.new
+    assert old == new
+    assert len(found) > 1000

@@ -26,6 +26,7 @@ _TOOL_CONFIGS = (
     ".pydocstyle.ini",
     ".pydocstylerc",
     ".pre-commit-config.yaml",
+    "prek.toml",
 )
 _PYPROJECT_TABLES = ("reviewer", "ruff", "pydocstyle", "mdformat")
 
