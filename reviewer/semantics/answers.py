@@ -18,7 +18,9 @@ from reviewer.semantics.values.kinds import (
 from reviewer.semantics.values.results import returned_by
 from reviewer.semantics.values.terms import UNKNOWN, Term, item
 
-_RUN_BY_A_CALL = {Class: ("__init__", "__new__", "__post_init__"), Instance: ("__call__", "forward")}
+_RUN_BY_AN_OBJECT = ("__call__", "forward")
+# Whoever holds a class can make an object of it.
+_RUN_BY_A_CALL = {Class: ("__init__", "__new__", "__post_init__", *_RUN_BY_AN_OBJECT), Instance: _RUN_BY_AN_OBJECT}
 _DEEPEST = 3
 
 

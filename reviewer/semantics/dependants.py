@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 
 from reviewer.repo.roles import is_test
 from reviewer.semantics.answers import answers_about
+from reviewer.semantics.imports.importers import Importers
+from reviewer.semantics.imports.layout import module_name
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.summary import SUMMARY
@@ -41,6 +43,7 @@ class Reach:
         edited = sorted(path for path in head.focus or () if path.endswith(".py"))
         self._seen: set[tuple[str, str]] = set()
         self._compared: set[tuple[str, str]] = set()
+        self._importers: dict[str, set[str]] = {}
         pending = [found for path in edited for found in self._edited_in(path)]
         while pending := [one for one in dict.fromkeys(pending) if one not in self._seen]:
             self._seen.update(pending)
@@ -53,6 +56,8 @@ class Reach:
         names = {name for name, _ in before ^ after}
         if "*" in names:
             names |= {name for name, _ in before | after} | set(self._starred(path))
+        if any(path not in side.snapshot for side in self._sides):
+            yield path, module_name(path)
         for name in sorted(names - {"*"}):
             yield path, name
             yield from self._differing(path, name)
@@ -80,7 +85,11 @@ class Reach:
 
     def _users(self, owner: str, name: str) -> Iterable[str]:
         holding = self._change.head.shared(Words).files_with(name)
-        return holding | {owner}
+        if owner not in self._importers:
+            self._importers[owner] = {
+                path for side in self._sides for path in side.shared(Importers).transitive([owner])
+            }
+        return sorted(holding & self._importers[owner])
 
     def _differing(self, path: str, name: str) -> Iterator[tuple[str, str]]:
         """A top-level name and those of its members about which the two sides answer differently."""
