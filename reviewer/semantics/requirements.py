@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from reviewer.repo.roles import manifest_folder
+from reviewer.semantics.installs import installed_by, is_lock, may_install
 from reviewer.semantics.libraries.distributions import IMPORT_NAMES
 from reviewer.semantics.manifests import as_import, toml_of, value_at
 from reviewer.syntax.source import Source
@@ -46,8 +47,8 @@ def is_root_manifest(path: str) -> bool:
 
 
 def may_declare_requirements(path: str) -> bool:
-    """Whether a file is a list of requirements, or could be included by one."""
-    return path.endswith((".txt", ".in")) or manifest_folder(path) is not None
+    """Whether a file is a list of requirements, could be included by one, or installs packages."""
+    return path.endswith((".txt", ".in")) or manifest_folder(path) is not None or may_install(path)
 
 
 class Requirements:
@@ -69,6 +70,21 @@ class Requirements:
         """What a file requires, with the files that it includes."""
         return self._declared(manifest)
 
+    @property
+    def folders(self) -> list[str]:
+        """Those that have a manifest."""
+        return list(self._manifests)
+
+    @cached_property
+    def installers(self) -> list[str]:
+        """The Dockerfiles, shell scripts and lock files."""
+        return list(filter(may_install, self._tree.paths()))
+
+    def installed_by(self, installer: str) -> list[Requirement]:
+        """What one of those installs by name."""
+        entries = installed_by(source) if (source := self._tree.source(installer)) else ()
+        return [Requirement(*parsed, installer, line) for entry, line in entries for parsed in _parsed(entry)]
+
     def requires_folder(self, folder: str, other: str) -> bool:
         """Whether a folder's manifests name another folder of the tree, as a distribution or by its path."""
         name = as_import(posixpath.basename(other))
@@ -80,8 +96,10 @@ class Requirements:
 
     @cached_property
     def distributions(self) -> set[str]:
-        """Those that any folder requires."""
-        return {one.name for paths in self._manifests.values() for path in paths for one in self.declared_in(path)}
+        """Those that any folder requires, or any image or script installs."""
+        declared = (one for paths in self._manifests.values() for path in paths for one in self.declared_in(path))
+        scripts = self._tree.mentioning(["install"], (path for path in self.installers if not is_lock(path)))
+        return {one.name for one in (*declared, *(one for path in scripts for one in self.installed_by(path)))}
 
     def provides(self, name: str) -> bool:
         """Whether a required distribution is imported under this top-level name."""

@@ -12,6 +12,7 @@ from reviewer.core.errors import UnreadableError
 from reviewer.facts.versions import code_version
 from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.imports.scan import code_of
+from reviewer.semantics.requirements import may_declare_requirements
 from reviewer.tools.batches import Batch, Batches
 from reviewer.tools.interfaces import keeps_interface
 from reviewer.tools.programs import CrashError, ToolError, culprits, digest, version_of
@@ -90,7 +91,10 @@ def _scope(tree: Tree) -> _Scope:
 
 def _key(tree: Tree, scope: _Scope) -> str:
     blobs = []
-    for path in tree.paths(*PYTHON, ".pyi", ".toml", ".cfg", ".txt", ".in", ".ini", ".yml", ".yaml"):
+    for path in (
+        *tree.paths(*PYTHON, ".pyi", ".toml", ".cfg", ".ini"),
+        *filter(may_declare_requirements, tree.paths()),
+    ):
         with contextlib.suppress(UnreadableError):
             blobs.append((path, tree.snapshot.blob(path), tree.reports_on(path)))
     return digest(code_version(__name__), version_of("ty"), tree.paths(), blobs, scope, tree.settings.recipes.units)

@@ -41,7 +41,14 @@ def fixed(code):
         ("torch.load(p, weights_only=False)", ["warning"]),
         ("torch.load(p, weights_only='False')", ["warning"]),
         ("# Load the checkpoint.\ntorch.load(p, weights_only=False)", ["warning"]),
-        ("# Trusted: this job\n# wrote it.\ntorch.load(p, weights_only=False)", ["note"]),
+        ("# Ohne weights_only.\ntry:\n    torch.load(p, weights_only=False)\nfinally:\n    pass", ["note"]),
+        ("restricted = False\ntorch.load(p, weights_only=restricted)", ["warning"]),
+        ("restricted = True\ntorch.load(p, weights_only=restricted)", []),
+        ("options = {'map_location': 'cpu'}\ntorch.load(p, **options)", ["error"]),
+        ("options = {}\noptions['weights_only'] = True\ntorch.load(p, **options)", ["note"]),
+        ("import io\nb = io.BytesIO()\ntorch.save(x, b)\nb.seek(0)\ntorch.load(b, weights_only=False)", ["note"]),
+        ("import io\nb = io.BytesIO()\ndownload(url, b)\ntorch.load(b)", ["error"]),
+        ("# No `weights_only`: this job\n# wrote it.\ntorch.load(p, weights_only=False)", ["note"]),
         ("torch.load(p, weights_only=False)  # holds the sampler", ["note"]),
         ("torch.load(p, **options)", ["note"]),
         ("torch.load(p, **dict(weights_only=True))", []),
@@ -131,7 +138,7 @@ def test_the_nearest_requirement_decides(project):
     outcome = project.audit(safe | unsafe | dict.fromkeys(script.values(), LOAD), *SELECT)
     assert {path for _, path, _ in outcome.places} == {script[path] for path in unsafe}
     shown = project.audit({}, *SELECT, "--profile", "assertive").findings
-    assert {finding["severity"] for finding in shown} == {"error", "note"}
+    assert {finding["severity"] for finding in shown} == {"error", "warning", "note"}
 
 
 def test_lowering_the_requirement_makes_an_untouched_load_new(project):
@@ -144,3 +151,91 @@ def test_lowering_the_requirement_makes_an_untouched_load_new(project):
 def test_in_tests_everything_is_a_note(project):
     outcome = project.audit({"tests/test_run.py": LOAD + "torch.load(path, weights_only=False)\n"}, *SELECT)
     assert [finding["severity"] for finding in outcome.findings] == ["note", "note"]
+
+
+PACKAGE = '[project]\nname = "lab"\ndependencies = ["{}"]\n'
+
+
+def level_under(project, files):
+    [finding] = project.audit({"src/lab/__init__.py": LOAD} | files, *SELECT, "--profile", "assertive").findings
+    return finding["severity"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"packages/core/pyproject.toml": PACKAGE.format("torch~=2.13.0")},
+        {"Dockerfile": "FROM python\nRUN pip install --no-cache-dir \\\n  # the GPU build\n  'torch==2.7.1' numpy\n"},
+        {"docker/Dockerfile.gpu": b"ARG TORCH=2.8.0\r\nRUN uv pip install torch==${TORCH} && ls\r\n"},
+        {"docker/train.Dockerfile": "FROM pytorch/pytorch:2.6.0-cuda12.4-cudnn9-runtime\n"},
+        {"scripts/setup.sh": "conda install -y -c pytorch pytorch=2.6 cudatoolkit\n", "scripts/tool.py": ""},
+        {"install.sh": 'V="${V:-2.9}"\npython -m pip install "torch>=$V"\n', "requirements.txt": "torch\n"},
+        {"install.sh": "pip3 install wheels/torch-2.7.0+cu128-cp312-cp312-linux_x86_64.whl\n"},
+        {"uv.lock": '[[package]]\nname = "torch"\nversion = "2.8.0"\n', "pyproject.toml": PACKAGE.format("torch")},
+        {"src/lab/requirements.txt": "torch>=2.6\n"},
+        {"core/pyproject.toml": PACKAGE.format("torch>=2.6"), "src/requirements.txt": "lab\n"},
+    ],
+)
+def test_a_pin_counts_wherever_the_environment_is_built(project, files):
+    assert level_under(project, files) == "note"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": "torch>=2.1\n", "Dockerfile": "RUN pip install torch==2.7\n"},
+        {
+            "docker/Dockerfile.new": "RUN pip install torch==2.7\n",
+            "docker/Dockerfile.old": "RUN pip install torch==2.4\n",
+        },
+        {"a/pyproject.toml": PACKAGE.format("torch>=2.6"), "b/pyproject.toml": PACKAGE.format("torch>=2.0")},
+        {"examples/a/requirements.txt": "torch>=2.6\n"},
+    ],
+)
+def test_a_version_that_is_a_guess_does_not_block(project, files):
+    assert level_under(project, files) == "warning"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {},
+        {"Dockerfile": "# RUN pip install torch==2.7\nRUN pip uninstall torch==2.7 && pip install torchao==3.0\n"},
+        {"Dockerfile": "RUN pip install torch==2.4.0\n"},
+        {"requirements.txt": "torch<2.6\n", "install.sh": "pip install torch==2.7\n"},
+        {"requirements.txt": "torch\n", "Dockerfile": "FROM base\n", "Dockerfile.cuda": "RUN pip install torch==2.9\n"},
+    ],
+)
+def test_what_leaves_an_old_torch_possible_blocks(project, files):
+    assert level_under(project, files) == "error"
+
+
+PINNED = {"requirements.txt": "torch==2.1\n", "pkg/__init__.py": "", "tools/a.py": ""}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pkg/constraints.txt": "torch>=2.6\n", "pkg/io.py": LOAD},
+        {"pkg/requirements.txt": "torch>=2.6\n", "pkg/io.py": LOAD},
+        {"tools/constraints.txt": "torch>=2.6\n", "tools/io.py": LOAD},
+        {"Dockerfile": "RUN pip install torch==2.7\n", "pkg/io.py": LOAD},
+        {"other/pyproject.toml": PACKAGE.format("torch>=2.6"), "pkg/io.py": LOAD},
+    ],
+)
+def test_a_change_cannot_lift_the_project_s_pin_from_the_side(project, files):
+    assert [finding["severity"] for finding in project.review(PINNED, files, *SELECT).findings] == ["error"]
+
+
+@pytest.mark.parametrize("manifest", ["requirements.txt", "tools/requirements.txt", "tools/requirements/gpu.in"])
+def test_a_change_that_does_lift_it_is_listed(project, manifest):
+    report = project.review(PINNED, {manifest: "torch>=2.6\n", "tools/io.py": LOAD}, *SELECT).report
+    assert (report["findings"], [(one["kind"], one["path"]) for one in report["notices"]]) == (
+        [],
+        [("policy", manifest)],
+    )
+
+
+def test_a_pin_that_changes_no_finding_is_not_listed(project):
+    after = {"requirements.txt": "torch==2.4\n", "tools/io.py": LOAD}
+    assert project.review(PINNED, after, *SELECT).report["notices"] == []

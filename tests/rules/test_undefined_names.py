@@ -42,3 +42,25 @@ def test_a_test_s_data_does_not_block(project, path, severity):
 )
 def test_a_closure_may_run_before_its_variable_is_deleted(project, code, expected):
     assert severities(project, {"a.py": f"{code}\n"}) == expected
+
+
+@pytest.mark.parametrize(
+    ("compat", "code", "lines"),
+    [
+        ("from typing import Literal", "from .compat import Literal\nmode: Literal['train', 'a b', 'x.y']", []),
+        (
+            "from typing_extensions import Literal as Of",
+            "from pkg import compat\ndef f(a: compat.Of['train']): ...",
+            [],
+        ),
+        (
+            "try:\n    from typing import Literal\nexcept ImportError:\n    from typing_extensions import Literal",
+            "from pkg.compat import Literal as L\nmode: list[L[\n    'train',\n    'test',\n]]",
+            [],
+        ),
+        ("from typing import List", "from .compat import List\nmode: List['Gone']", [2]),
+    ],
+)
+def test_strings_in_a_literal_that_another_module_passes_on_are_values(project, compat, code, lines):
+    files = {"pkg/__init__.py": "", "pkg/compat.py": f"{compat}\n", "pkg/a.py": f"{code}\n"}
+    assert [line for _, _, line in project.audit(files, "--select", "ruff").places] == lines

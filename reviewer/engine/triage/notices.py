@@ -12,6 +12,7 @@ from reviewer.engine.triage.silencers import SILENCER, SILENCERS, Silencer
 from reviewer.repo.diff import FileDiff
 from reviewer.repo.paths import is_within
 from reviewer.repo.roles import is_guideline
+from reviewer.semantics.versions import raised_pins
 from reviewer.semantics.waivers import Waiver, waivers_in
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_toml
 from reviewer.tree import PYTHON, Change, Tree
@@ -33,6 +34,10 @@ _PYPROJECT_TABLES = ("reviewer", "ruff", "pydocstyle", "mdformat")
 
 def policy_notices(change: Change) -> Iterator[Notice]:
     """One notice for each edited policy file and each added waiver, and one a file for those of ruff and ty."""
+    for path in sorted(raised_pins(change)):
+        yield Notice(
+            "policy", "The change raises the version of torch here, which lowers what `torch-load` says.", path
+        )
     for diff in change.files:
         path = diff.path or diff.old_path or ""
         if _edits_policy(path, change):

@@ -70,3 +70,6 @@ STAND_INS = frozenset(
 
 AUTOGRAD_FUNCTIONS = frozenset({"torch.autograd.Function", "torch.autograd.function.Function"})
 """Bases whose `apply` runs `forward`."""
+
+MAPPERS = frozenset({"map", "imap", "imap_unordered", "map_async", "starmap", "run_in_executor", "run_sync"})
+"""The last names of functions and methods that call what they are given, and can pass it no keyword."""

@@ -1,0 +1,69 @@
+"""What a Dockerfile, a shell script or a lock file installs."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatch
+
+from reviewer.syntax.source import Source
+
+_IMAGES = ("dockerfile*", "containerfile*", "*.dockerfile")
+_SCRIPTS = (".sh", ".bash")
+_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
+
+_INSTALL = re.compile(
+    r"\b(?:pip[\d.]*|conda|(?:micro)?mamba|uv|poetry|pixi)\b[^;&|]*? (?:install|create|add)\b([^;&|]*)"
+)
+_TAKE_A_VALUE = ("-c", "-e", "-f", "-i", "-n", "-p", "-r", "--channel", "--editable", "--name", "--requirement")
+_ASSIGNMENT = re.compile(r"""\s*(?:(?:ARG|ENV|export)\s+)?(\w+)=["']?([^\s"']*)""")
+_VARIABLE = re.compile(r"\$\{(\w+)(?::?[-=]([^}]*))?\}|\$(\w+)")
+_WHEEL = re.compile(r"(?:.*/)?(\w+)-(\d[^-]*)-.*\.whl")
+_TORCH_IMAGE = re.compile(r"(?i)\s*FROM\s.*\bpytorch/pytorch:(\d+\.\d+)")
+_LOCKED = re.compile(r'^name = "(.+)"\r?\nversion = "(.+)"', re.MULTILINE)
+
+
+def is_image(path: str) -> bool:
+    """Whether a file describes a container."""
+    name = posixpath.basename(path).lower()
+    return any(fnmatch(name, pattern) for pattern in _IMAGES) and not name.endswith(".dockerignore")
+
+
+def is_lock(path: str) -> bool:
+    """Whether a file records the versions that a resolver chose."""
+    return posixpath.basename(path) in _LOCKS
+
+
+def may_install(path: str) -> bool:
+    """Whether a file is one that `installed_by` reads."""
+    return path.endswith(_SCRIPTS) or is_lock(path) or ("file" in path and is_image(path))
+
+
+def installed_by(source: Source) -> Iterator[tuple[str, int]]:
+    """Each package as pip or conda spells it, with its line."""
+    if is_lock(source.path):
+        yield from ((f"{one[1]}=={one[2]}", source.line_at(one.start())) for one in _LOCKED.finditer(source.text))
+        return
+    variables: dict[str, str] = {}
+    for line, written in _commands(source):
+        command = _VARIABLE.sub(lambda use: variables.get(use[1] or use[3]) or use[2] or "$", written)
+        if assignment := _ASSIGNMENT.match(command):
+            variables[assignment[1]] = assignment[2][:100]
+        if image := _TORCH_IMAGE.match(command):
+            yield f"torch=={image[1]}", line
+        for arguments in _INSTALL.findall(command):
+            words = [word.strip("\"'") for word in arguments.split()]
+            for before, word in zip(["", *words], words, strict=False):
+                if before not in _TAKE_A_VALUE and not word.startswith("-"):
+                    yield f"{wheel[1]}=={wheel[2]}" if (wheel := _WHEEL.fullmatch(word)) else word, line
+
+
+def _commands(source: Source) -> Iterator[tuple[int, str]]:
+    """The lines without comments, each joined with those that a backslash adds to it."""
+    parts: list[str] = []
+    for number, line in enumerate([*source.lines, ""], 1):
+        code = f" {line}".partition(" #")[0].rstrip()
+        parts.append(code.removesuffix("\\"))
+        if not code.endswith("\\") and not line.lstrip().startswith("#"):
+            start = next((index for index, part in enumerate(parts) if part), 0)
+            yield number - len(parts) + 1 + start, " ".join(parts)
+            parts = []
