@@ -22,7 +22,7 @@ Next:
   reviewer audit --fix    mend what is mechanical
   reviewer audit --write-baseline .reviewer-baseline.jsonl
                           freeze the rest
-  pre-commit install      switch the hook on"""
+  {install:<24}switch the hook on"""
 _LOCAL_HOOK = """\
 The hook needs `reviewer` on each contributor's PATH. To have pre-commit install it instead, delete the entry and run
 `reviewer init --action OWNER/REPO@REF`."""
@@ -35,7 +35,7 @@ The hook needs `reviewer` on each contributor's PATH. To have pre-commit install
 @directory_option
 def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
     """Write settings that fit this repository, the workflow and the pre-commit hook. Nothing is overwritten."""
-    from reviewer.cli.adoption.plan import UNKNOWN_ACTION, Workflow, default_branch, plan
+    from reviewer.cli.adoption.plan import UNKNOWN_ACTION, Workflow, default_branch, hook_runner, plan
     from reviewer.cli.adoption.survey import survey
 
     if action is not None and not re.fullmatch(r"[\w.-]+(/[\w.-]+)+@[\w./-]+", action):
@@ -59,11 +59,12 @@ def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
         if plan(place.root, review.head, found, workflow) != steps:
             raise ReviewerError("these files changed in the meantime, so nothing was written; run it again")
     write_files({place.root / step.path: step.data for step in writes})
-    click.echo(f"Wrote {', '.join(step.path for step in writes)}.\n{_NEXT_STEPS}")
+    next_steps = _NEXT_STEPS.format(install=f"{hook_runner(steps)} install")
+    click.echo(f"Wrote {', '.join(step.path for step in writes)}.\n{next_steps}")
     placeholder = UNKNOWN_ACTION.partition("@")[0]
     if unfinished := [step.path for step in writes if placeholder in step.text]:
         click.echo(f"\nIn {' and '.join(unfinished)}, replace {placeholder} and its version with where reviewer lives.")
-    if any("repo: local" in step.text for step in writes):
+    if any("reviewer hook" in step.text for step in writes):
         click.echo(f"\n{_LOCAL_HOOK}")
     return 0
 

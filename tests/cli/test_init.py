@@ -2,6 +2,7 @@ import os
 import pty
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -244,3 +245,58 @@ def test_a_map_whose_only_copy_has_drifted_is_known_by_the_files_name(project, c
     script = f'import shutil\nCOPIES = {{"a/collate.py": "{copy}"}}\n'
     files = {"a/collate.py": "pad = 0\n", copy: "pad = 1\n", "sync.py": script}
     assert (settings_after_init(project, files).copies.map == "sync.py:COPIES") is offered
+
+
+PREK = '# Hooks, é\nfail_fast = true\n\n[[repos]]\nrepo = "builtin"\nhooks = [{ id = "check-toml" }]\n'
+PREK_ARRAY = 'repos = [\n    { repo = "builtin", hooks = [{ id = "check-toml" }] },\n]\nfail_fast = true\n'
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"prek.toml": PREK}, {"prek.toml": PREK_ARRAY}, {"prek.toml": PREK, HOOKS: CONFIG}, {HOOKS[:-4] + "yml": CONFIG}],
+    ids=["tables", "array", "both-configs", "yml"],
+)
+def test_prek_runs_the_hook(project, tmp_path, files):
+    project.commit(files)
+    assert "prek install " in project.run("init").out
+    assert (project.root / HOOKS).exists() == (HOOKS in files)
+    assert all("reviewer hook" in (project.root / path).read_text("utf-8") for path in files)
+    scripts = Path(sys.executable).parent
+    environment = os.environ | {"PATH": f"{scripts}{os.pathsep}{os.environ['PATH']}", "PREK_HOME": str(tmp_path)}
+    subprocess.run([scripts / "prek", "install"], cwd=project.root, env=environment, check=True)
+    project.write({"broken.py": "def train(:\n"})
+    project.git("add", "-A")
+    command = ["git", "commit", "-m", "Break"]
+    done = subprocess.run(command, cwd=project.root, env=environment, capture_output=True, text=True, check=False)
+    assert (done.returncode, "syntax-error" in done.stdout + done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        PREK.encode("utf-8-sig"),
+        PREK.rstrip().encode(),
+        PREK.replace("\n", "\r\n").encode(),
+        PREK_ARRAY.replace("\n", "\r\n").encode(),
+        f'{PREK}\n[[repos]]\nrepo = "meta"\n[[repos.hooks]]\nid = "identity"\n'.encode(),
+        b"repos = []",
+        b"",
+    ],
+)
+def test_a_prek_config_gains_the_hook_once_and_loses_no_byte(project, old):
+    project.write({"prek.toml": old})
+    for _ in range(2):
+        project.run("init", "--action", "acme/reviewer@1.10")
+    new = (project.root / "prek.toml").read_bytes()
+    kept = next((at for at, byte in enumerate(old) if new[at] != byte), len(old))
+    assert new.endswith(old[kept:])
+    assert b"\r" not in old or new.count(b"\n") == new.count(b"\r\n")
+    ours = {"repo": "https://github.com/acme/reviewer", "rev": "1.10", "hooks": [{"id": "reviewer"}]}
+    assert tomllib.loads(new.decode("utf-8-sig"))["repos"].count(ours) == 1
+
+
+@pytest.mark.parametrize("old", [b"repos = [\n", b"repos = 3\n", b"# \xe9\n"])
+def test_a_prek_config_that_cannot_be_added_to_is_left_alone_with_advice(project, old):
+    project.write({"prek.toml": old})
+    assert "add this to `repos` by hand" in project.run("init").out
+    assert ((project.root / "prek.toml").read_bytes(), (project.root / HOOKS).exists()) == (old, False)

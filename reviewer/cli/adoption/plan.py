@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.cli.adoption.pre_commit import with_hook
+from reviewer.cli.adoption.prek import PREK_CONFIG, with_prek_hook
 from reviewer.cli.adoption.survey import Survey
 from reviewer.core.errors import UnreadableError
 from reviewer.core.templating import template_environment
@@ -18,6 +19,7 @@ from reviewer.tree import Tree
 
 WORKFLOW = ".github/workflows/reviewer.yml"
 UNKNOWN_ACTION = "OWNER/reviewer@v1"
+_SHORT_CONFIG = ".pre-commit-config.yml"
 
 
 class Step(NamedTuple):
@@ -48,7 +50,8 @@ def default_branch(git: Git | None) -> str:
 
 def plan(root: Path, tree: Tree, found: Survey, workflow: Workflow) -> list[Step]:
     """The settings, the workflow and the hook. What stands on disk decides, whether git tracks it or not."""
-    return [_settings(root, tree, found), _workflow(root, workflow), _hook(root, workflow.action)]
+    hooks = [_hook(root, path, workflow.action) for path in _hook_configs(root)]
+    return [_settings(root, tree, found), _workflow(root, workflow), *hooks]
 
 
 def _settings(root: Path, tree: Tree, found: Survey) -> Step:
@@ -73,29 +76,41 @@ def _workflow(root: Path, workflow: Workflow) -> Step:
     )
 
 
-def _hook_entry(action: str | None) -> str:
+def _hook_configs(root: Path) -> list[str]:
+    """prek reads only the first of these that exists, and pre-commit only the second."""
+    present = [name for name in (PREK_CONFIG, PRE_COMMIT_CONFIG, _SHORT_CONFIG) if os.path.lexists(root / name)]
+    return [name for name in present if name in (present[0], PRE_COMMIT_CONFIG)] or [PRE_COMMIT_CONFIG]
+
+
+def _hook_entry(action: str | None, language: str) -> str:
     """With no repository to install from, pre-commit can only run the `reviewer` that is on the PATH."""
     if action is None:
-        return _rendered("local-hook.yaml")
+        return _rendered(f"local-hook.{language}")
     source, _, ref = action.partition("@")
     # Unquoted, YAML would read a tag such as 1.10 as a number.
-    rev = ref if re.fullmatch(r"v\d[\w.-]*", ref) else f'"{ref}"'
-    return _rendered("hook.yaml", repository="/".join(source.split("/")[:2]), rev=rev)
+    rev = ref if language == "yaml" and re.fullmatch(r"v\d[\w.-]*", ref) else f'"{ref}"'
+    return _rendered(f"hook.{language}", repository="/".join(source.split("/")[:2]), rev=rev)
 
 
-def _hook(root: Path, action: str | None) -> Step:
-    file, entry = root / PRE_COMMIT_CONFIG, _hook_entry(action)
+def _hook(root: Path, path: str, action: str | None) -> Step:
+    language, add = ("toml", with_prek_hook) if path == PREK_CONFIG else ("yaml", with_hook)
+    file, entry = root / path, _hook_entry(action, language)
     try:
         if file.is_symlink() or (file.exists() and not file.is_file()):
             raise UnreadableError("it is not a regular file")
-        data = with_hook(file.read_bytes() if file.exists() else b"", entry)
+        data = add(file.read_bytes() if file.exists() else b"", entry)
     except UnreadableError as error:
-        return Step(PRE_COMMIT_CONFIG, f"left alone, since {error}; add this to `repos` by hand", entry)
+        return Step(path, f"left alone, since {error}; add this to `repos` by hand", entry)
     if data is None:
-        return Step(PRE_COMMIT_CONFIG, "left alone, since it has the hook")
+        return Step(path, "left alone, since it has the hook")
     if file.exists():
-        return Step(PRE_COMMIT_CONFIG, "gains this entry in `repos`", entry, data)
-    return Step(PRE_COMMIT_CONFIG, "new", data.decode(), data)
+        return Step(path, "gains this entry in `repos`", entry, data)
+    return Step(path, "new", data.decode(), data)
+
+
+def hook_runner(steps: list[Step]) -> str:
+    """The program that reads the hook's config."""
+    return "prek" if any(step.path in (PREK_CONFIG, _SHORT_CONFIG) for step in steps) else "pre-commit"
 
 
 def _new_file(root: Path, path: str, text: str) -> Step:

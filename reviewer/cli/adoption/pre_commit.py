@@ -19,7 +19,7 @@ def with_hook(data: bytes, entry: str) -> bytes | None:
         config = {}
     if not isinstance(config, dict) or not isinstance(repos := config.get("repos") or [], list):
         raise UnreadableError("it is not a pre-commit config")
-    if any(map(_has_hook, repos)):
+    if any(map(has_hook, repos)):
         return None
     wanted = [config | {"repos": order} for order in (repos + _loaded(entry), _loaded(entry) + repos)]
     text, newline = source.text, "\r\n" if "\r\n" in source.text else "\n"
@@ -51,7 +51,8 @@ def _insertions(text: str, entry: str) -> list[tuple[int, str]]:
     return [(after_list, entry), (after_key, entry)]
 
 
-def _has_hook(repo: object) -> bool:
+def has_hook(repo: object) -> bool:
+    """Whether an item of `repos` holds our hook."""
     hooks = repo.get("hooks") if isinstance(repo, dict) else None
     return isinstance(hooks, list) and any(isinstance(hook, dict) and hook.get("id") == HOOK_ID for hook in hooks)
 
