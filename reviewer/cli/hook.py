@@ -3,7 +3,10 @@
 import os
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import click
 
@@ -11,8 +14,9 @@ from reviewer.cli.diff import repository_at
 from reviewer.cli.options import Invocation, review_options
 from reviewer.cli.running import carry_out
 from reviewer.core.errors import ReviewerError
-from reviewer.engine.jobs import commits_job, job_for
-from reviewer.engine.uncommitted import uncommitted_job
+from reviewer.engine.jobs import Options, commits_job, job_for
+from reviewer.engine.review import Job
+from reviewer.engine.uncommitted import new_to_both, uncommitted_job
 from reviewer.repo.repository import Repository
 
 
@@ -37,9 +41,7 @@ def hook(invocation: Invocation, files: tuple[str, ...]) -> int:
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if start and end:
         base, head = repository.resolve(start), repository.resolve(end)
-        return carry_out(
-            commits_job(repository, base, head, invocation.options, repository.working()), invocation, None
-        )
+        return carry_out(_range_job(repository, base, head, invocation.options), invocation, None)
     if _is_commit(files, repository):
         return carry_out(uncommitted_job(repository, None, True, invocation.options), invocation, None)
     local = repository.working()
@@ -51,6 +53,27 @@ def hook(invocation: Invocation, files: tuple[str, ...]) -> int:
             f"To accept what is there today and fail only on new findings, run and commit:\n  {command}", err=True
         )
     return status
+
+
+def _range_job(repository: Repository, base: str, head: str, options: Options) -> Job:
+    """A push's range starts at the branch's old tip, so after a rebase or a merge it also holds main's commits."""
+    starts = [repository.merge_base(base, head)]
+    if pushed_to := os.environ.get("PRE_COMMIT_REMOTE_BRANCH"):
+        starts = [*_left_main_at(repository, head, pushed_to), *starts]
+    latest = repository.git.run("merge-base", "--independent", *starts).decode().split()
+    first, *others = (start for start in dict.fromkeys(starts) if start in latest)
+    job = commits_job(repository, first, head, options, repository.working())
+    return replace(job, stages=[*(partial(new_to_both, repository.at(other)) for other in others), *job.stages])
+
+
+def _left_main_at(repository: Repository, head: str, pushed_to: str) -> Iterator[str]:
+    """The last commit that the head shares with each copy of the main branch."""
+    for branch in repository.main_branches():
+        with suppress(ReviewerError):
+            shared = repository.merge_base(repository.resolve(branch), head)
+            # The local copy vouches for nothing when it is what is being pushed.
+            if branch.startswith("refs/remotes/") or not (shared == head or branch == pushed_to):
+                yield shared
 
 
 def _is_commit(files: tuple[str, ...], repository: Repository) -> bool:

@@ -30,11 +30,11 @@ def uncommitted_job(repository: Repository, base: str | None, staged: bool, opti
         other_start = merging
         with suppress(UnrelatedError):
             other_start = repository.merge_base(target, merging) if target else merging
-        job = dataclasses.replace(job, stages=[partial(_new_to_both, repository.at(other_start)), *job.stages])
+        job = dataclasses.replace(job, stages=[partial(new_to_both, repository.at(other_start)), *job.stages])
     return dataclasses.replace(job, git=repository.git)
 
 
-def _new_to_both(other_parent: Snapshot, review: Review, report: Report) -> Report:
+def new_to_both(other_parent: Snapshot, review: Review, report: Report) -> Report:
     """During a merge, what the other branch already had is not this change's doing."""
     other = run(review.with_job(base=other_parent, stages=(), settings=replace(review.settings, profile="assertive")))
     new = {item.fingerprint for finding in other.findings if finding.status == "new" for item in finding.occurrences}

@@ -87,6 +87,12 @@ class Repository:
         names = ["origin/HEAD", *(f"origin/{name}" for name in _USUAL_BASES), *_USUAL_BASES]
         return next(filter(None, map(self.git.commit, names)), None)
 
+    def main_branches(self) -> list[str]:
+        """The full name of each remote's main branch, and of the local one."""
+        prefixes = [*(f"refs/remotes/{remote}" for remote in (self.git.ask("remote") or "").split()), "refs/heads"]
+        named = ((f"{prefix}/{name}" for name in ("HEAD", *_USUAL_BASES)) for prefix in prefixes)
+        return [found for names in named if (found := next(filter(self.git.commit, names), None))]
+
     def merging(self) -> list[str]:
         """The commits that a merge in progress brings in."""
         return self._commits_in("MERGE_HEAD")
