@@ -19,6 +19,7 @@ from reviewer.cli.rules import rules
 from reviewer.core.errors import ReviewerError
 from reviewer.core.wording import printable
 from reviewer.facts.extraction import crash_reason
+from reviewer.report.escaping import for_log
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
@@ -66,5 +67,5 @@ def run_command(arguments: Sequence[str]) -> int:
 
 
 def _refuse(message: str) -> int:
-    print(f"reviewer: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
+    print(f"reviewer: {for_log(printable(' '.join(message.splitlines())))}", file=sys.stderr)
     return COULD_NOT_RUN

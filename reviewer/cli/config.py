@@ -13,6 +13,7 @@ from reviewer.core.errors import ReviewerError
 from reviewer.engine.jobs import Options, opened, settings_for
 from reviewer.engine.review import Job
 from reviewer.repo.place import place_at
+from reviewer.report.escaping import for_stdout
 
 
 @click.group()
@@ -43,7 +44,7 @@ def show(file: str, choices: tuple[str, ...], rev: str | None, directory: Path, 
         if path not in composer.files:
             where = f"at {rev}" if rev else "among those that git does not ignore"
             raise ReviewerError(f"{file} is not a .yaml or .yml file {where}; check the path")
-        click.echo(config_listing(composer, _run(composer, path, choices)), nl=False)
+        click.echo(for_stdout(config_listing(composer, _run(composer, path, choices))), nl=False)
     return 0
 
 

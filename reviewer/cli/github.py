@@ -9,7 +9,6 @@ import click
 
 from reviewer.cli.options import Invocation, review_options
 from reviewer.core.errors import ReviewerError
-from reviewer.report.escaping import for_log
 
 
 @click.command()
@@ -41,5 +40,5 @@ def github(invocation: Invocation, pr: str | None, dry_run: bool) -> int:
     except ReviewerError as error:
         if runner.in_actions:
             runner.remark("error", f"The review could not run: {error}")
-        raise ReviewerError(for_log(str(error))) from None
+        raise
     return 0 if passed else 1

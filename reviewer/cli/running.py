@@ -18,6 +18,7 @@ from reviewer.engine.pipeline import run
 from reviewer.engine.review import Job, Review
 from reviewer.engine.triage.baseline import Baseline, parse_baseline, render_baseline
 from reviewer.repo.writing import is_on_disk, write_files, write_fixed
+from reviewer.report.escaping import for_log, for_stdout, patch_for_stdout
 from reviewer.report.formats import render
 from reviewer.report.patch import patch
 
@@ -45,7 +46,7 @@ def carry_out(job: Job, invocation: Invocation, root: Path | None) -> int:
     if invocation.output and not report.gate.passed:
         remarks.append(f"Failed: {'; '.join(report.gate.reasons)}. See {invocation.output}.")
     for remark in remarks:
-        click.echo(printable(remark), err=True)
+        click.echo(for_log(printable(remark)), err=True)
     return 0 if report.gate.passed else 1
 
 
@@ -81,7 +82,11 @@ def _deliver(report: Report, review: Review, invocation: Invocation, output: byt
         Console().print(as_text(report, review, invocation.show_all), soft_wrap=True)
         return
     if output is None:
-        output = render(invocation.format_name, report, review).encode(errors="backslashreplace")
+        text = render(invocation.format_name, report, review)
+        is_exact = invocation.output or invocation.format_name == "github"
+        output = (text if is_exact else for_stdout(text)).encode(errors="backslashreplace")
+    elif not invocation.output:
+        output = patch_for_stdout(output)
     if invocation.output:
         invocation.output.write_bytes(output)
     else:

@@ -1,8 +1,13 @@
 """Making reviewed code, paths and model text inert in GitHub's Markdown and in a runner's log."""
 
+import os
 import re
+import secrets
 
 from reviewer.core.wording import printable
+
+COMMAND_GAP = re.compile(r"(?:^|(?<=[\r\n]))[^\S\r\n]*:(?=:)|##(?=\[)")
+"""What a space must follow to break a runner's command: it obeys `::` at a line's start and `##[` anywhere."""
 
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(?P<code>.+?)(?<!`)\1(?!`)")
 _ADDRESS = re.compile(r"(?P<address>\b(?:[a-z]{2,8}://|www\.)[^\s`]*[^\s`.,;:)])", re.IGNORECASE)
@@ -66,8 +71,27 @@ def first_sentence(text: str) -> tuple[str, str]:
 
 
 def for_log(text: str) -> str:
-    """Text in which a runner finds no command: it obeys `::` at a line's start and `##[` anywhere."""
-    return re.sub(r"(^|[\r\n])([^\S\r\n]*):(?=:)", r"\1\2: ", text).replace("##[", "## [")
+    """Text in which a runner finds no command."""
+    return COMMAND_GAP.sub(r"\g<0> ", text)
+
+
+def json_for_log(text: str) -> str:
+    """JSON with the same meaning, in which a runner finds no command."""
+    return text.replace("##[", "##\\u005b")
+
+
+def for_stdout(text: str) -> str:
+    """Text that is safe to print on a runner. Elsewhere a program may read it, so it is left exact."""
+    return for_log(text) if os.environ.get("GITHUB_ACTIONS") else text
+
+
+def patch_for_stdout(patch: bytes) -> bytes:
+    """A patch must stay exact, so a runner is told to ignore it, in lines that `git apply` passes over."""
+    text = patch.decode(errors="replace")
+    if for_stdout(text) == text:
+        return patch
+    token = secrets.token_hex(16).encode()
+    return b"::stop-commands::%b\n%b::%b::\n" % (token, patch, token)
 
 
 def _plain(text: str) -> str:

@@ -8,6 +8,7 @@ import msgspec
 from reviewer.core.findings import Evidence, Finding, Location, Report
 from reviewer.engine.review import Review
 from reviewer.repo.edits import whole_fix
+from reviewer.report.escaping import json_for_log
 
 VERSION = 1
 
@@ -23,7 +24,7 @@ def render(report: Report, review: Review) -> str:
         "usage": report.usage,
         "gate": report.gate,
     }
-    return json.dumps(document, indent=1, default=msgspec.structs.asdict) + "\n"
+    return json_for_log(json.dumps(document, indent=1, default=msgspec.structs.asdict)) + "\n"
 
 
 def finding_as_json(finding: Finding) -> dict[str, Any]:

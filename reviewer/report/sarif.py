@@ -13,6 +13,7 @@ from reviewer.core.findings import Evidence, Finding, Fix, Report, Skipped
 from reviewer.core.rule_ids import family
 from reviewer.core.wording import counted, shortened
 from reviewer.engine.review import Review
+from reviewer.report.escaping import json_for_log
 
 Json = dict[str, Any]
 
@@ -42,7 +43,7 @@ def render(report: Report, review: Review) -> str:
         run = _run(report, review, occurrences[:kept], len(occurrences) - kept)
         text = json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, separators=(",", ":")) + "\n"
         if not kept or len(gzip.compress(text.encode(), compresslevel=6)) <= MOST_COMPRESSED_BYTES:
-            return text
+            return json_for_log(text)
         kept = kept * 3 // 4
 
 

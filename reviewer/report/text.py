@@ -8,6 +8,7 @@ from rich.text import Text
 from reviewer.core.findings import Finding, Location, Report, Severity
 from reviewer.core.wording import counted, place, tally
 from reviewer.engine.review import Review
+from reviewer.report.escaping import COMMAND_GAP
 from reviewer.report.overview import overview
 from reviewer.report.text_findings import finding_lines, prose, styled
 from reviewer.report.text_overview import overview_lines
@@ -31,7 +32,8 @@ def as_text(report: Report, review: Review, complete: bool) -> Text:
         advice = "Name a folder, `--select` a rule, or see all with `--all` or `--format html`."
         lines.append(prose("", f"These are {len(shown)} of the worst, out of {len(new):,} findings. {advice}"))
     lines += _asides(report, review, complete)
-    return Text("\n").join([*lines, _verdict(report)])
+    text = Text("\n").join([*lines, _verdict(report)])
+    return Text(" ").join(text.divide(gap.end() for gap in COMMAND_GAP.finditer(text.plain)))
 
 
 def _worst(findings: list[Finding]) -> list[Finding]:

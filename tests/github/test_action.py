@@ -4,6 +4,7 @@ import importlib.metadata
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from tests.github.server import NUMBER, TOKEN
 
 ROOT = Path(__file__).parents[2]
 ACTION = ROOT / "action.yml"
+ALERTS = ROOT / "examples/workflows/reviewer-alerts.yml"
 WORKFLOWS = sorted((ROOT / "examples/workflows").glob("*.yml"))
 
 WORKFLOW = """
@@ -122,9 +124,11 @@ def test_schemas(schema, files):
 
 
 def test_zizmor(tmp_path):
-    # Where this Action lives, and so its commit id, is for each user to fill in.
+    # Each user pins the actions to commit ids.
     for workflow in WORKFLOWS:
-        (tmp_path / workflow.name).write_text(workflow.read_text().replace("reviewer@v1", f"reviewer@{'1' * 40} # v1"))
+        (tmp_path / workflow.name).write_text(
+            re.sub(r"(uses: \S+)@(v\d+)", rf"\1@{'1' * 40} # \2", workflow.read_text())
+        )
     command = [
         Path(sys.executable).with_name("zizmor"),
         "--offline",
@@ -136,11 +140,23 @@ def test_zizmor(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("workflow", WORKFLOWS, ids=lambda path: path.name)
+@pytest.mark.parametrize("workflow", [path for path in WORKFLOWS if path != ALERTS], ids=lambda path: path.name)
 def test_the_examples_take_turns_and_cannot_push(workflow):
     (job,) = yaml.safe_load(workflow.read_text())["jobs"].values()
     assert job["permissions"] == {"contents": "read", "pull-requests": "write"}
     assert job["concurrency"]["group"].startswith("reviewer-${{ github.event.pull_request.number ||")
+
+
+def test_the_upload_to_code_scanning_holds_old_findings_too(project, tmp_path):
+    (job,) = yaml.safe_load(ALERTS.read_text())["jobs"].values()
+    checkout, _, audit, upload = job["steps"]
+    assert (checkout["uses"].partition("@")[0], job["permissions"]["security-events"]) == ("actions/checkout", "write")
+    project.commit({"old.py": LOAD})
+    project.commit({"new.py": "STEPS = 1\n"})
+    command = shlex.split(audit["run"].replace("$RUNNER_TEMP", tmp_path.as_posix()))
+    assert project.run(*command[1:]).status == 0
+    sarif = json.loads(Path(upload["with"]["sarif_file"].replace("${{ runner.temp }}", str(tmp_path))).read_text())
+    assert [result["ruleId"] for result in sarif["runs"][0]["results"]] == ["torch-load"]
 
 
 def test_every_dependency_is_pinned():
