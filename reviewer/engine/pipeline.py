@@ -13,7 +13,7 @@ from reviewer.engine.review import Review
 from reviewer.engine.triage.admission import add_new, triage
 from reviewer.engine.triage.gate import gate_for
 from reviewer.engine.triage.grouping import worst_first
-from reviewer.engine.triage.notices import policy_notices
+from reviewer.engine.triage.notices import NOTICES, policy_notices
 from reviewer.engine.triage.skipping import skips
 
 
@@ -29,7 +29,8 @@ def run(review: Review) -> Report:
     if change:
         report = add_new(report, review, check_change(change, rules))
         effects = guarded("config-effects", [change.head, change.base], lambda: config_effects(change))
-        report = replace(report, notices=(*policy_notices(change), *effects))
+        listed = guarded(NOTICES, [change.head, change.base], lambda: policy_notices(change))
+        report = replace(report, notices=(*listed, *effects))
     report = replace(report, skipped=skips(review))
     for stage in review.job.stages:
         report = stage(review, report)

@@ -21,6 +21,11 @@ def code_cells(source: Source) -> list[list[tuple[str, int]]]:
     return [cell for cell in code if cell]
 
 
+def is_in_python(source: Source) -> bool:
+    """Whether a notebook's language is Python. Raises UnreadableError."""
+    return _is_python(_read(source)[0])
+
+
 def is_bound_by_a_magic(name: str, source: Source) -> bool:
     """Whether a magic such as `%%capture` or `%run` may give a name its value."""
     return any(may_bind(lines, name) for kind, lines in _read(source)[1] if kind == "code")

@@ -19,6 +19,7 @@ from reviewer.tools.programs import CrashError, ToolError, culprits, digest, ver
 from reviewer.tools.ty_runs import Code, Diagnostic, Runs
 from reviewer.tree import PYTHON, Tree
 
+_SHAPING_IMPORTS = (".pyi", ".toml", ".cfg", ".ini", ".gitignore")
 _ANY_MODULE = "def __getattr__(name): ...\n"
 
 
@@ -90,14 +91,13 @@ def _scope(tree: Tree) -> _Scope:
 
 
 def _key(tree: Tree, scope: _Scope) -> str:
-    blobs = []
-    for path in (
-        *tree.paths(*PYTHON, ".pyi", ".toml", ".cfg", ".ini"),
-        *filter(may_declare_requirements, tree.paths()),
-    ):
+    # Ids that git already has cost nothing. Of the other files, only text that can bear on imports is read.
+    blobs = {path: entry.blob for path, entry in tree.snapshot.entries.items()}
+    for path in (*tree.paths(*PYTHON, *_SHAPING_IMPORTS), *filter(may_declare_requirements, tree.paths())):
         with contextlib.suppress(UnreadableError):
-            blobs.append((path, tree.snapshot.blob(path), tree.reports_on(path)))
-    return digest(code_version(__name__), version_of("ty"), tree.paths(), blobs, scope, tree.settings.recipes.units)
+            blobs[path] = tree.snapshot.blob(path)
+    reported = [path for path in tree.paths(*PYTHON) if tree.reports_on(path)]
+    return digest(code_version(__name__), version_of("ty"), sorted(blobs.items()), reported, scope, tree.settings)
 
 
 class _Check:

@@ -8,6 +8,7 @@ from reviewer.core.findings import Severity, Skipped
 from reviewer.core.rule_ids import family, names
 from reviewer.engine.review import Review
 from reviewer.engine.triage.levels import configured_level
+from reviewer.engine.triage.notices import NOTICES
 from reviewer.tree import PYTHON, Tree
 
 
@@ -48,6 +49,9 @@ def _broken_off(tree: Tree) -> Iterator[Skipped]:
 def _gate_needs(item: Skipped, review: Review) -> bool:
     if not item.required:
         return _hides_changed_code(item, review)
+    # What a change does to its own review must be listed, even though that never blocks.
+    if item.rule == NOTICES:
+        return True
     rule_ids = [item.rule] if item.rule else list(review.rules)
     return any(_could_block(rule_id, item.path, review) for rule_id in rule_ids)
 
