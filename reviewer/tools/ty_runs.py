@@ -100,7 +100,8 @@ class Runs:
 
 
 def _project(texts: Mapping[str, str]) -> dict[str, bytes]:
-    packages = f"{_ENVIRONMENT}/lib/python{_PYTHON_VERSION}/site-packages"
+    library = "Lib" if os.name == "nt" else f"lib/python{_PYTHON_VERSION}"
+    packages = f"{_ENVIRONMENT}/{library}/site-packages"
     files = {_on_disk(path): text.encode(errors="replace") for path, text in texts.items()}
     files |= {f"{packages}/{path}": text.encode() for path, text in STUBS.items()}
     files["ty.toml"] = "\n".join(["[rules]", 'all = "ignore"', *(f'{code} = "error"' for code in Code)]).encode()

@@ -62,7 +62,7 @@ class UntrackedTodo(ChangeRule):
 
 def _untracked(tree: Tree, paths: list[str]) -> Iterator[Location]:
     paths = tree.mentioning(_WORDS, (path for path in paths if path.endswith((*PYTHON, *_OTHER_FILES))))
-    by_path = tree.facts(_COMMENTS, (path for path in paths if path.endswith(PYTHON)))
+    by_path = tree.facts(_COMMENTS, (path for path in paths if tree.is_of_kind(path, PYTHON)))
     for path in paths:
         if path.endswith(_OTHER_FILES) and (source := tree.source(path)):
             by_path[path] = {n: found[1] for n, line in enumerate(source.lines, 1) if (found := _COMMENT.search(line))}

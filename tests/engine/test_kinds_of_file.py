@@ -33,3 +33,9 @@ def test_other_files_with_no_suffix_are_left_alone(project, first_line):
 @pytest.mark.parametrize("path", ["conf.YAML", "conf.YML"])
 def test_yaml_suffix_may_be_in_capitals(project, path):
     assert project.audit({path: "a: 1\na: 2\n"}, "--select=duplicate-key").places == [("duplicate-key", path, 2)]
+
+
+def test_broken_import_in_a_script_is_an_error(project):
+    before = {"bin/library.py": "def f(): ...\n", "bin/train": "#!/usr/bin/python\nfrom library import f\n"}
+    outcome = project.review(before, {"bin/library.py": "def g(): ...\n"}, "--select=unresolved-import")
+    assert [(one["rule"], one["severity"]) for one in outcome.findings] == [("unresolved-import", "error")]

@@ -90,7 +90,7 @@ class Roots:
                 bases = (self._layout.base_of(one) for one in conftests if one in self._tree.snapshot)
                 yield from (Root(base, Standing.KNOWN) for base in bases)
             yield from (Root(folder, Standing.KNOWN) for folder in config.folders)
-        if path.endswith(PYTHON):
+        if self._tree.is_of_kind(path, PYTHON):
             yield Root(posixpath.dirname(path), self._standing_of_own_folder(path))
 
     def _standing_of_own_folder(self, path: str) -> Standing:

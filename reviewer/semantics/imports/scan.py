@@ -18,7 +18,7 @@ from reviewer.semantics.imports.layout import split_import, stem_of
 from reviewer.syntax.notebook import code_cells
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
 from reviewer.syntax.source import Source, with_lf_endings
-from reviewer.tree import Tree
+from reviewer.tree import SCRIPT, Tree
 
 _IMPORT = re.compile(
     r"(?P<start>[\n:;][ \t]*+)(?:from\b[ \t]*+(?P<module>[\w.]+)[ \t]*+\b)?"
@@ -76,7 +76,7 @@ class Scans:
     """Get one with `tree.shared(Scans)`."""
 
     def __init__(self, tree: Tree) -> None:
-        self.by_path = tree.readable_facts(_MODULE, tree.paths(".py"))
+        self.by_path = tree.readable_facts(_MODULE, tree.paths(".py", SCRIPT))
         self.by_path |= tree.readable_facts(_NOTEBOOK, tree.paths(NOTEBOOK_SUFFIX))
 
     def of(self, path: str) -> Scan:

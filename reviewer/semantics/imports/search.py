@@ -91,7 +91,7 @@ class ImportPath:
         if not is_settled:
             roots = self._holding(name, importer, [*self._near(importer), *roots])
         # A config or a page has the path of whichever script reads it.
-        if not roots or not importer.endswith(PYTHON):
+        if not roots or not self._tree.is_of_kind(importer, PYTHON):
             roots = self._holding(name, importer, [*roots, *self._elsewhere(name)])
         roots = [self._weighed(root, name, importer) for root in roots]
         if name == "conftest":
