@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree
 from reviewer.semantics.exports import acts_when_imported, why_needed
 from reviewer.semantics.undefined_names import USES
-from reviewer.semantics.values.literal_strings import is_in_a_literal
 from reviewer.syntax.python.file import normalise
 from reviewer.tools import ruff
 from reviewer.tools.hunks import Rewrite, with_fixes
@@ -20,7 +19,6 @@ _UNUSED_IMPORT = "F401"
 _UNUSED_VARIABLE = "F841"
 _ABOUT_BINDING = (UNDEFINED_NAME, "F823", _UNUSED_VARIABLE)
 _ABOUT_LAYOUT = ("W1", "W2", "W3", "E1", "E2", "E3", "Q0", "I001")
-_ABOUT_QUOTED_TYPES = (UNDEFINED_NAME, "F722", "UP037")
 _SAID_BY_OUR_RULES = {"RUF027": "missing-f-prefix"}
 
 
@@ -98,8 +96,6 @@ class Ruff(RepositoryRule):
         if diagnostic.code == ruff.SYNTAX_ERROR:
             # What is left is syntax that the project's oldest Python lacks.
             return path.endswith(".py") and tree.outline(path) is not None
-        if diagnostic.code in _ABOUT_QUOTED_TYPES and is_in_a_literal(diagnostic.flagged, path, diagnostic.line, tree):
-            return False
         if ours := _SAID_BY_OUR_RULES.get(diagnostic.code):
             return tree.settings.rules.get(ours) == "off"
         if _is_about_binding(diagnostic) and is_misread(diagnostic, path, tree):

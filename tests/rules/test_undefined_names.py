@@ -58,7 +58,7 @@ def test_a_closure_may_run_before_its_variable_is_deleted(project, code, expecte
             "from pkg.compat import Literal as L\nmode: list[L[\n    'train',\n    'test',\n]]",
             [],
         ),
-        ("from typing import List", "from .compat import List\nmode: List['Gone']", [2]),
+        ("", "from typing import List\nmode: List['Gone']", [2]),
     ],
 )
 def test_strings_in_a_literal_that_another_module_passes_on_are_values(project, compat, code, lines):
