@@ -7,8 +7,10 @@ those whose answers differ.
 
 from collections.abc import Iterable, Iterator
 
+from reviewer.facts.fact import OUTLINE
 from reviewer.repo.roles import is_test
 from reviewer.semantics.answers import answers_about
+from reviewer.semantics.calls.namesakes import is_specific
 from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.imports.layout import module_name
 from reviewer.semantics.modules import Symbol
@@ -49,6 +51,7 @@ class Reach:
             self._seen.update(pending)
             pending = list(self._spread(pending))
         self._add_readers_of_outside_writes(edited)
+        self._add_callers_by_name(edited)
 
     def _edited_in(self, path: str) -> Iterator[tuple[str, str]]:
         """Pairs of a file and a name that its importers may now find changed."""
@@ -111,6 +114,16 @@ class Reach:
         )
         for name in before - after:
             self.names.add(name)
+            self.files.update(self._change.head.shared(Words).files_with(name))
+
+    def _add_callers_by_name(self, edited: list[str]) -> None:
+        """A call whose receiver is not known goes by its name alone, and its file need import nothing."""
+        before, after = (
+            {(one.name, one.parameters) for outline in outlines.values() for one in outline.definitions}
+            for outlines in (side.facts(OUTLINE, edited) for side in self._sides)
+        )
+        altered = {name for name, _ in before - after} & {name for name, _ in after - before}
+        for name in filter(is_specific, {name.rpartition(".")[2] for name in altered}):
             self.files.update(self._change.head.shared(Words).files_with(name))
 
 

@@ -22,12 +22,16 @@ Node = TypeVar("Node", bound=cst.CSTNode)
 
 
 class Site(Struct, frozen=True):
-    """The code behind a diagnostic. `name` is what it imports, calls or reads, in full where that is known."""
+    """The code behind a diagnostic. `name` is what it imports, calls or reads, in full where that is known.
+
+    `number` is its node's place among the file's nodes of that kind.
+    """
 
     location: Location
     name: str = ""
     doubtful: bool = False
     evidence: tuple[Evidence, ...] = ()
+    number: int = -1
 
 
 class ReadsSites:
@@ -72,3 +76,13 @@ class ReadsSites:
 def innermost(kind: type[Node] | tuple[type[Node], ...], offset: int, file: PythonFile) -> list[Node]:
     """The nodes of a kind that hold a character, innermost first."""
     return [node for node in reversed(file.find(kind)) if offset in range(*file.span(node))]
+
+
+def call_at(diagnostic: Diagnostic, offset: int, file: PythonFile) -> cst.Call | None:
+    """The call that does not fit. ty points at all of it for a missing argument, and otherwise at the argument."""
+    if diagnostic.code != Code.MISSING_ARGUMENT:
+        return next((file.enclosing(arg, cst.Call) for arg in innermost(cst.Arg, offset, file)), None)
+    calls = [call for call in innermost(cst.Call, offset, file) if file.span(call)[0] == offset]
+    method = "".join(diagnostic.names[-1:]).rpartition(".")[2]
+    named = (call for call in calls if isinstance(call.func, cst.Attribute) and call.func.attr.value == method)
+    return next(named, calls[0] if calls else None)

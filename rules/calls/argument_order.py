@@ -1,38 +1,43 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
 from reviewer import Finding, Fix, PythonFile, Severity
-from reviewer.semantics.flow.names import quoted, words_of
-from reviewer.syntax.python.outline import Parameter
+from reviewer.rule import ProgramRule
+from reviewer.semantics.calls.binding import by_position, name_of
+from reviewer.semantics.calls.callees import BoundCall
+from reviewer.semantics.calls.namesakes import Guesses
+from reviewer.semantics.calls.positions import Stray, is_an_alias, is_exchange, strays_in
+from reviewer.semantics.calls.reached import Reached
+from reviewer.semantics.calls.sites import CALLS, CallSite
+from reviewer.semantics.flow.names import quoted
+from reviewer.semantics.never_run import is_never_run
+from reviewer.semantics.program import Program
+from reviewer.semantics.values.summary import SUMMARY
 
-from .binding import BoundCall
-from .call_rule import CallRule
 
-_SHORTEST_STEM = 5
-_DIRECTIONS = ({"input", "output"}, {"send", "recv"}, {"scatter", "gather"})
-
-
-class ArgumentOrder(CallRule):
+class ArgumentOrder(ProgramRule):
     """A positional argument lands on one parameter while the callee has another of its name.
 
     Two arguments were swapped, or the signature gained or lost a parameter and the rest moved along. Python
-    accepts the call, so the wrong value is used in silence. Callees are followed across files, through
-    `self`, `super()`, annotated variables, dataclasses, a module's `forward` and an autograd function's `apply`.
-    A review also checks the unchanged callers of a changed function.
+    accepts the call, so the wrong value is used in silence. Callees are followed as for `call-signature`, and where
+    one is not certain, only arguments that have taken each other's places are reported.
 
     A warning when arguments take each other's places, when one stops short of its own optional parameter, and
     when one that is named like another parameter lands on a boolean flag. Only suspected when it fills a required
-    parameter and its own is left at the default, and when a swap such as `send` for `recv` may run an exchange
-    backwards. The fix for a swap puts the arguments in order.
+    parameter and its own is left at the default, and in an autograd function's `backward`, which often runs an
+    exchange the other way. The fix for a swap puts the arguments in order.
 
     Left alone: one-letter names, a value that is passed in both places, a function that calls itself or makes the
-    call both ways round, and tests.
+    call both ways round, a parameter that the callee treats as another name for the one filled, a call that raises
+    anyway, and tests.
     """
 
     id = "argument-order"
     severity = Severity.WARNING
     question = "Is the argument meant for the parameter that it lands on, as in a deliberate swap or transpose?"
+    facts = [CALLS, SUMMARY]
+    checks_tests = False
 
     flags = [
         """
@@ -51,95 +56,61 @@ class ArgumentOrder(CallRule):
         """
     ]
 
-    def doubts(self, bound: BoundCall) -> bool:
-        return bool(_misplaced(bound) or _on_a_flag(bound)) and not _is_deliberate(bound)
+    def check_files(self, paths: Sequence[str], program: Program) -> Iterator[Finding]:
+        for path, sites in program.tree.facts(CALLS, paths).items():
+            for site in sites:
+                found = _misordered(site, path, program)
+                is_wrong = found and not _is_deliberate(found[0], sites) and not is_never_run(path, program.tree)
+                if found and is_wrong and (file := program.tree.python(path)):
+                    yield self._report(*found, file)
 
-    def examine(self, bound: BoundCall, call: cst.Call, file: PythonFile) -> Iterator[Finding]:
-        misplaced = _misplaced(bound) or _on_a_flag(bound)
-        position, home = next(iter(misplaced.items()))
-        landed = bound.callee.positional[position]
-        signature = ", ".join(one.name for one in bound.callee.positional)
-        yield self.finding(
-            file.locate(call.func, through=call),
-            f"{quoted(call.args[position].value, file)} is passed as `{landed.name}`, not as `{home}`. "
-            "Put the arguments in the callee's order, or pass them by keyword.",
-            suspected=(len(misplaced) == 1 and landed.default is None) or _may_run_backwards(landed.name, home),
-            evidence=[bound.about_callee(f"`{bound.callee.name}` takes `({signature})`")],
-            fix=self._reordered(bound, misplaced, call, file),
+    def _report(self, call: BoundCall, strays: list[Stray], file: PythonFile) -> Finding:
+        node, reached, (argument, landed, home) = call.site.node_in(file), call.reached, strays[0]
+        values = [_value(one, node, call.site) for one in strays]
+        signature = ", ".join(one.name for one in by_position(reached.parameters))
+        return self.finding(
+            file.locate(node.func, through=node),
+            f"{quoted(values[0], file) if values[0] else f'`{argument.name}`'} is passed as `{landed.name}`, "
+            f"not as `{home}`. Put the arguments in the callee's order, or pass them by keyword.",
+            suspected=(len(strays) == 1 and landed.default is None) or call.site.symbol.endswith(".backward"),
+            evidence=[reached.evidence(f"`{reached.name}` takes `({signature})`")],
+            fix=self._reordered(strays, [one for one in values if one], file),
         )
 
-    def _reordered(self, bound: BoundCall, misplaced: dict[int, str], call: cst.Call, file: PythonFile) -> Fix | None:
-        sources = {home: position for position, home in misplaced.items()}
-        names = [one.name for one in bound.callee.positional]
-        if sources.keys() != {names[position] for position in misplaced}:
+    def _reordered(self, strays: list[Stray], values: list[cst.BaseExpression], file: PythonFile) -> Fix | None:
+        if not is_exchange(strays) or len(values) < len(strays):
             return None
-        start = end = file.span(call.args[min(misplaced)].value)[0]
+        meant_for = {one.home: value for one, value in zip(strays, values, strict=True)}
+        start = end = min(file.span(one)[0] for one in values)
         code = ""
-        for position in misplaced:
-            before, after = file.span(call.args[position].value)
-            code += file.text[end:before] + file.code(call.args[sources[names[position]]].value)
-            end = after
+        for stray, value in sorted(zip(strays, values, strict=True), key=lambda pair: file.span(pair[1])):
+            code += file.text[end : file.span(value)[0]] + file.code(meant_for[stray.landed.name])
+            end = file.span(value)[1]
         return self.fix("Put the arguments in the callee's order", file.edit(start, end, code))
 
 
-def _plain(name: str) -> str:
-    return name.strip("_").lower()
+def _misordered(site: CallSite, path: str, program: Program) -> tuple[BoundCall, list[Stray]] | None:
+    """A call whose arguments are astray in every first-party definition that can take it."""
+    targets = program.tree.shared(Guesses).targets(site.term, path)
+    reached = [one for one in targets if isinstance(one, Reached) and not one.binding.misfit]
+    if not reached or not all(verdicts := [strays_in(one) for one in reached]):
+        return None
+    first, strays = reached[0], verdicts[0]
+    is_sure = len(reached) == len(targets) and not first.doubt and not is_an_alias(strays[0], first, program)
+    return (BoundCall(path, site, first), strays) if is_sure or all(map(is_exchange, verdicts)) else None
 
 
-def _misplaced(bound: BoundCall) -> dict[int, str]:
-    """For each position whose argument is named after another parameter, that parameter."""
-    homes = {_plain(one.name): one.name for one in bound.callee.parameters if one.kind not in ("*", "**")}
-    strays = {
-        position: homes[name]
-        for position, (landed, given) in enumerate(zip(bound.callee.positional, bound.call.positional, strict=False))
-        if len(name := _plain(given.name)) > 1 and name in homes and name != _plain(landed.name)
-    }
-    # Where its own parameter gets some unrelated value, as in `Linear(hidden_size, 4 * hidden_size)`, the
-    # name is a coincidence. It is not when that value is astray too.
-    taken = {bound.callee.positional[position].name for position in strays}
-    vacant = {home for home in strays.values() if home not in bound.passed and not bound.call.unpacks}
-    rightly_filled = {home for home in strays.values() if home in bound.passed and home not in taken}
-    if len(strays) > 1 and len(rightly_filled) <= 1 and not _passed_twice(bound, strays):
-        return strays if taken & set(strays.values()) or vacant else {}
-    return {position: home for position, home in strays.items() if home in vacant}
+def _value(stray: Stray, node: cst.Call, site: CallSite) -> cst.BaseExpression | None:
+    """An argument as it is written, unless it is packed with others, as a thread's are."""
+    place = stray.argument.place
+    return node.args[place].value if place is not None and site.term.parts[place + 1] == stray.argument.value else None
 
 
-def _passed_twice(bound: BoundCall, strays: dict[int, str]) -> bool:
-    names = [_plain(given.name) for given in bound.call.arguments]
-    return any(names.count(_plain(home)) > 1 for home in strays.values())
-
-
-def _on_a_flag(bound: BoundCall) -> dict[int, str]:
-    """An argument that lands on a boolean while its name resembles a parameter that gets something else."""
-    for position, (landed, given) in enumerate(zip(bound.callee.positional, bound.call.positional, strict=False)):
-        if _is_flag(landed) and given.name and not _resemble(given.name, landed.name):
-            for other in bound.callee.positional[max(position - 1, 0) : position + 2]:
-                filled = bound.passed.get(other.name)
-                fits = not _is_flag(other) and _resemble(given.name, other.name)
-                if fits and not (filled and _resemble(filled.name, other.name)):
-                    return {position: other.name}
-    return {}
-
-
-def _is_flag(parameter: Parameter) -> bool:
-    return parameter.annotation == "bool" or parameter.default in ("True", "False")
-
-
-def _resemble(one: str, other: str) -> bool:
-    stems = [{word[:_SHORTEST_STEM] for word in words_of(name) if len(word) >= _SHORTEST_STEM} for name in (one, other)]
-    return _plain(one) == _plain(other) or bool(stems[0] & stems[1])
-
-
-def _may_run_backwards(one: str, other: str) -> bool:
-    return set(words_of(one)) ^ set(words_of(other)) in _DIRECTIONS
-
-
-def _is_deliberate(bound: BoundCall) -> bool:
-    """A function that calls itself, is the reverse of its callee, or makes the same call both ways round."""
-    if bound.caller.name == bound.callee.definition.name and bound.path == bound.callee.path:
+def _is_deliberate(call: BoundCall, sites: list[CallSite]) -> bool:
+    """A function that calls itself, or makes the same call both ways round."""
+    site = call.site
+    if (call.path, site.symbol) == (call.reached.callee.path, call.reached.definition.name):
         return True
-    if {"backward", "inverse", "reverse", "transpose", "swap", "flip"} & set(words_of(bound.caller.name)):
-        return True
-    names = [given.name for given in bound.call.positional]
-    others = ([given.name for given in one.positional] for one in bound.caller.calls if one.callee == bound.call.callee)
-    return any(other != names and sorted(other) == sorted(names) for other in others)
+    alike = (one for one in sites if one.symbol == site.symbol and one.term.parts[0] == site.term.parts[0])
+    own, *others = ([name_of(given) for given in one.term.positional] for one in (site, *alike))
+    return any(other != own and sorted(other) == sorted(own) for other in others)

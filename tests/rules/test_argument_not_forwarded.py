@@ -7,6 +7,7 @@ def test_options_that_are_dropped():
     check(
         RULE,
         """
+        import torch
         import torch.distributed as dist
 
         def sample(count, temperature=1.0, seed=None): ...
@@ -16,6 +17,9 @@ def test_options_that_are_dropped():
 
         def constant(count, temperature):
             return sample(count, temperature=0.7)  # <- suspected
+
+        def for_a_library(path, weights_only):
+            return torch.load(path, weights_only=False)  # <- suspected
 
         def one_branch(count, temperature, many):
             if many:
@@ -44,10 +48,7 @@ def test_options_that_are_dealt_with():
     check(
         RULE,
         """
-        def sample(count, temperature=1.0, seed=None, name=""): ...
-
-        def generic(count, name):
-            return sample(count)
+        def sample(count, temperature=1.0, seed=None): ...
 
         def unpacked(count, temperature, **options):
             return sample(count, **options)

@@ -46,7 +46,11 @@ def test_every_way_to_reach_a_callee():
             library.Box(top, left)  # <- warning
             permute(tokens, len(tokens), ALIGN_TO)  # <- warning
             Exchange.apply(group, tensor, 1, 2)  # <- warning
-            Exchange.apply(tensor, group, recv_sizes, send_sizes)  # <- suspected
+
+        class Return(Exchange):
+            @staticmethod
+            def backward(ctx, tensor):
+                return Exchange.apply(tensor, ctx.group, ctx.recv_sizes, ctx.send_sizes)  # <- suspected
 
         class Block(Attention):
             def __init__(self, heads, width):
@@ -148,3 +152,43 @@ def test_equal_files_each_get_their_own_finding():
 def test_a_generator_s_input_is_left_to_what_is_made_from_it():
     code = "def resize(height, width): ...\ndef crop(height, width):\n    resize(width, height)"
     check(RULE, {"pkg/spec.py": code, "pkg/made.py": f"# Generated from pkg/spec.py\n{code}  # <- warning"})
+
+
+def test_a_callee_that_is_known_only_by_name_takes_only_an_exchange():
+    check(
+        RULE,
+        """
+        import threading, unheard_of
+
+        class Scorer:
+            def score_batch(self, prompts, answers, scale=1, limit=None): ...
+            def score(self, prompts, answers): ...
+
+        @unheard_of.wrap
+        def blend(x, mask): ...
+
+        def run(scorer, prompts, answers, limit, x, mask):
+            scorer.score_batch(answers, prompts)  # <- warning
+            scorer.score(answers, prompts)
+            blend(mask, x)  # <- warning
+            threading.Thread(target=Scorer().score, args=(answers, prompts))  # <- warning
+
+        def short(scorer, prompts, answers, limit):
+            scorer.score_batch(prompts, answers, limit)
+            Scorer().score_batch(prompts, answers, limit)  # <- warning
+        """,
+    )
+
+
+def test_an_older_name_for_the_parameter_is_no_other_place():
+    check(
+        RULE,
+        """
+        def template(processor=None, tokenizer=None):
+            if tokenizer is not None:
+                processor = tokenizer
+
+        def build(tokenizer):
+            return template(tokenizer)
+        """,
+    )

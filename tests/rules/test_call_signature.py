@@ -1,5 +1,8 @@
 import pytest
 
+from tests.rules.marked import check, fixed
+
+RULE = "call-signature"
 SELECT = ("--select", "call-signature")
 SEED = "import os\n\n\ndef set_seed(\n    seed,\n{}):\n    return seed\n"
 
@@ -60,6 +63,9 @@ def test_each_way_of_not_fitting(project, call, problem):
         "import lib\nclass A:\n    def f(self): ...\nclass B(lib.Base, A): ...\nB().f(1)",
         "class Mixin:\n    def __init__(self, a):\n        super().__init__(a)",
         "import os\nos.getcwd(1)",
+        "def d[F](f: F) -> F:\n    def g(**k): f(1, **k)\n    return g\n@d\ndef f(a): ...\nf()",
+        "import gin\n@gin.configurable\nclass A:\n    def __init__(self, a): ...\nA()",
+        "import functools\ndef f(a, b): ...\nf = functools.partial(f, 1)\nf(2)",
     ],
 )
 def test_what_may_fit_at_run_time_is_left_alone(project, code):
@@ -159,10 +165,10 @@ def test_a_constructor_that_a_library_writes_is_left_alone(project, code):
     [
         ("def d[F](f: F) -> F:\n    return f\n@d\ndef f(a): ...\nf()", "error"),
         ("import abc\nclass A(metaclass=abc.ABCMeta):\n    def __init__(self, a): ...\nA()", "error"),
-        ("def d[F](f: F) -> F:\n    def g(**k): f(1, **k)\n    return g\n@d\ndef f(a): ...\nf()", "warning"),
-        ("import gin\n@gin.configurable\nclass A:\n    def __init__(self, a): ...\nA()", "warning"),
+        ("def d[F](f: F) -> F:\n    def g(**k): run(f, k)\n    return g\n@d\ndef f(a): ...\nf()", "warning"),
+        ("import lib\n@lib.register\nclass A:\n    def __init__(self, a): ...\nA()", "warning"),
         ("import lib\nclass A(metaclass=lib.Meta):\n    def __init__(self, a): ...\nA()", "warning"),
-        ("import functools\ndef f(a, b): ...\nf = functools.partial(f, 1)\nf(2)", "warning"),
+        ("class A:\n    def f(self, a): ...\ndef g(a):\n    a.f = print\nA().f()", "warning"),
     ],
 )
 def test_a_callee_that_may_be_replaced_does_not_block(project, code, severity):
@@ -182,3 +188,136 @@ def test_a_callable_that_has_only_an_annotation_costs_no_other_finding(project):
     """
     outcome = project.audit({"a.py": code}, *SELECT)
     assert (outcome.places, outcome.report["skipped"]) == ([("call-signature", "a.py", 6)], [])
+
+
+def test_calls_that_the_type_checker_does_not_follow():
+    check(
+        RULE,
+        """
+        import functools
+        from concurrent.futures import ThreadPoolExecutor
+        from dataclasses import dataclass
+
+        import attrs, ray, torch
+
+        class Head(torch.nn.Module):
+            def __init__(self, width): ...
+            @torch.no_grad()
+            def forward(self, x): ...
+
+        class Wide(Head):
+            def __init__(self, **options):
+                options.pop("legacy", None)
+                super().__init__(**options)
+
+        @ray.remote
+        class Actor:
+            def fit(self, data): ...
+
+        @attrs.define
+        class Shape:
+            rows: int
+
+        def build():
+            return torch.nn.ModuleList([Head(1)])
+
+        def run(x, declared: Head):
+            for layer in build():
+                layer(x, mask=None)  # <- error
+            declared(x, mask=None)  # <- warning
+            Actor.options(num_gpus=1).remote().fit.remote()  # <- error
+            ThreadPoolExecutor().submit(build, x)  # <- error
+            Shape()  # <- error
+            Wide(width=1, legacy=True)
+            Wide(width=1, depth=2)  # <- warning
+            stored = functools.partial(Head, depth=2)  # <- error
+            stored(1)
+        """,
+    )
+
+
+def test_what_only_the_type_checker_follows():
+    check(
+        RULE,
+        """
+        class Head:
+            def fit(self, data): ...
+
+        def run(anything: object):
+            if isinstance(anything, Head):
+                anything.fit()  # <- error
+        """,
+    )
+
+
+def test_a_subclass_raises_a_doubt_only_if_it_would_take_the_call():
+    check(
+        RULE,
+        """
+        class Base:
+            def __init__(self):
+                self.step = lambda: None
+            def fit(self, data): ...
+            def save(self): ...
+            def run(self):
+                self.fit()  # <- error
+                self.save(1)  # <- suspected
+
+        class Child(Base):
+            def fit(self, data, rate=1): ...
+            def save(self, path=None): ...
+        """,
+    )
+
+
+WORKER = """
+    class Worker:
+        def sync_weights(self, source{0}): ...
+        def step(self{0}): ...
+        def load_state_dict(self, state{0}): ...
+"""
+
+
+def test_with_no_type_a_call_that_fitted_before_the_change_is_reported():
+    use = """
+        def run(worker):
+            worker.sync_weights(1)  # <- warning
+            worker.sync_weights.options(name="a").remote(1)  # <- warning
+            worker.sync_weights(1, 2, 3)
+            worker.step()
+            worker.load_state_dict({})
+    """
+    found = check(RULE, {"worker.py": WORKER.format(", version")}, {"worker.py": WORKER.format(""), "use.py": use})
+    assert {one.cause.path for one in found} == {"worker.py"}
+
+
+def test_with_no_type_a_keyword_that_occurs_nowhere_else_is_a_typo():
+    code = """
+        class Worker:
+            def sync_weights(self, source, timeout=1, verbose=False): ...
+
+        def configure(rate=1, warmup=0, **others): ...
+
+        def run(worker):
+            worker.sync_weights(1, timout=2)  # <- warning
+            worker.sync_weights(timeuot=2)
+            worker.sync_weights(1, verbos=2)
+            configure(warmpu=1)  # <- warning
+            return {"verbos": 0}
+    """
+    check(RULE, code)
+    assert "worker.sync_weights(1, timeout=2)" in fixed(RULE, code)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "messages"),
+    [
+        ("a, b, c, d", ["Calling `f` without `d` raises `TypeError`."]),
+        ("a, b, c=0", []),
+    ],
+)
+def test_an_old_fault_at_a_call_is_not_spoken_of(project, parameters, messages):
+    before = {"lib.py": "def f(a, b, c): ...\n", "use.py": "from lib import f\n\nf(1)\n"}
+    outcome = project.review(before, {"lib.py": f"def f({parameters}): ...\n"}, *SELECT)
+    assert [one["message"] for one in outcome.report["findings"] if one["status"] == "new"] == messages
+    assert outcome.status == len(messages)

@@ -20,9 +20,15 @@ class Argument(NamedTuple):
     star: str = ""
     place: int | None = None
 
+    @property
+    def name(self) -> str:
+        """What the value is called."""
+        return name_of(self.value)
+
 
 Arguments = tuple[Argument, ...]
 
+RECEIVER = Argument(Term("self"), "")
 SUPPLIED = Argument(UNKNOWN, "")
 ANY_KEYWORDS = Argument(UNKNOWN, "", star="**")
 ANY_OTHERS = (Argument(UNKNOWN, "", star="*"), ANY_KEYWORDS)
@@ -39,6 +45,13 @@ class Misfit(NamedTuple):
 
     def __bool__(self) -> bool:
         return any(self)
+
+    def without(self, other: "Misfit") -> "Misfit":
+        """The problems that another does not have."""
+        missing, unknown, positional_only, repeated = (
+            tuple(name for name in ours if name not in theirs) for ours, theirs in zip(self[:4], other[:4], strict=True)
+        )
+        return Misfit(missing, unknown, positional_only, repeated, self.too_many and not other.too_many)
 
 
 class Binding(NamedTuple):
@@ -98,6 +111,15 @@ def bind(parameters: Sequence[Parameter], arguments: Sequence[Argument]) -> Bind
         fewest > len(slots) and "*" not in kinds,
     )
     return Binding(passed, tuple(rest), misfit)
+
+
+def name_of(value: Term) -> str:
+    """What a value is called: `x` for `x`, `a.x`, `a["x"]` and `a.get("x")`. Empty for anything else."""
+    if value.kind == "either":
+        names = set(map(name_of, value.parts))
+        return names.pop() if len(names) == 1 else ""
+    is_lookup = value.kind == "subscript" or (value.kind == "call" and value.parts[0].name == "get")
+    return value.parts[1].text if is_lookup and value.parts[1:] and value.parts[1].kind == "string" else value.name
 
 
 def _needs_its_own(parameter: Parameter, stars: set[str]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reviewer.semantics.calls.binding import Arguments, arguments_of
+from reviewer.semantics.calls.binding import ANY_OTHERS, Arguments, arguments_of
 from reviewer.semantics.calls.forwarders import forwarded
 from reviewer.semantics.calls.functions import call_function
 from reviewer.semantics.calls.objects import apply_autograd, call_object, construct
@@ -53,7 +53,11 @@ class Calls:
 
     def targets(self, call: Term, path: str) -> tuple[Target, ...]:
         """All that a call in the file at `path` may run, past the libraries that only pass it on."""
-        return tuple(self._of_term(call.parts[0], path, arguments_of(Written(call, path)), 0))
+        return self.given(call.parts[0], path, arguments_of(Written(call, path)))
+
+    def given(self, callee: Term, path: str, arguments: Arguments) -> tuple[Target, ...]:
+        """The `targets` of a call with these arguments."""
+        return tuple(self._of_term(callee, path, arguments, 0))
 
     def reached(self, call: Term, path: str) -> list[Reached]:
         """The first-party ones among a call's `targets`."""
@@ -91,14 +95,21 @@ class Calls:
             case Instance():
                 return call_object(callee, arguments, self._evaluator)
             case Partial():
-                replaced = {one.keyword for one in arguments} - {""}
-                stored = (one._replace(place=None) for one in arguments_of(callee.call) if one.keyword not in replaced)
-                return self._of_value(callee.callee, (*stored, *arguments), depth + 1)
+                return self._of_a_partial(callee, arguments, depth)
             case Foreign():
                 return self._of_a_library(callee, arguments, depth)
             case Unknown():
                 return self._of_a_method_that_is_added(callee, arguments, depth) or [callee]
         return [Unknown("what is called is not a named function")]
+
+    def _of_a_partial(self, partial: Partial, arguments: Arguments, depth: int) -> Iterable[Target]:
+        stored = [one._replace(place=None) for one in arguments_of(partial.call)]
+        at_best = self._of_value(partial.callee, (*stored, *ANY_OTHERS), depth + 1)
+        if any(isinstance(one, Reached) and one.binding.misfit for one in at_best):
+            return [Unknown("what the partial stores does not fit")]
+        replaced = {one.keyword for one in arguments} - {""}
+        kept = (one for one in stored if one.keyword not in replaced)
+        return self._of_value(partial.callee, (*kept, *arguments), depth + 1)
 
     def _of_a_library(self, callee: Foreign, arguments: Arguments, depth: int) -> list[Target]:
         if callee.name in STAND_INS and callee.origin and (wrapped := callee.origin.term.argument(0)):

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewer.semantics.calls.relays import RELAYS, Relay
-from reviewer.semantics.libraries.decorators import KEEP_THE_FUNCTION, KEEP_THE_SIGNATURE, SUPPLY_THE_FIRST
+from reviewer.semantics.libraries.decorators import (
+    KEEP_THE_FUNCTION,
+    KEEP_THE_SIGNATURE,
+    SUPPLY_KEYWORDS,
+    SUPPLY_THE_FIRST,
+)
 from reviewer.semantics.libraries.typing import canonical
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.values.evaluation import Evaluator
@@ -24,6 +29,7 @@ class Effect(NamedTuple):
     wrapper: Symbol | None = None
     relay: Relay | None = None
     supplied: int = 0
+    supplies_keywords: bool = False
     keeps_result: bool = True
 
 
@@ -68,6 +74,8 @@ def _of_a_library(route: str) -> Effect | None:
     name = canonical(route.removesuffix("()"))
     if name in SUPPLY_THE_FIRST:
         return Effect(supplied=1)
+    if name in SUPPLY_KEYWORDS:
+        return Effect(supplies_keywords=True)
     return Effect(keeps_result=name in KEEP_THE_FUNCTION) if name in KEEP_THE_SIGNATURE else None
 
 

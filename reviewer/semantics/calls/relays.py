@@ -31,6 +31,11 @@ class Relay(Struct, frozen=True, omit_defaults=True):
     removed: tuple[str, ...] = ()
     opaque: bool = False
 
+    @property
+    def unpacks_kwargs(self) -> bool:
+        """Whether the call is given the function's own `**kwargs`."""
+        return self.kwargs != UNKNOWN and Term("star", "**", (self.kwargs,)) in self.call.parts
+
     def passes(self, received: Binding, own: dict[str, Term], path: str) -> Arguments:
         """The call's arguments in terms of those that the function `received`. `own` are its parameters."""
         given = {own[name]: one for name, one in received.passed.items() if name in own}

@@ -2,6 +2,7 @@
 
 from reviewer.semantics.values.evaluation import Evaluator
 from reviewer.semantics.values.kinds import Class, Foreign, Function, Instance, Unknown, Value, Written, present
+from reviewer.semantics.values.terms import Term
 
 REFERENCE = "ray.ObjectRef()"
 
@@ -12,6 +13,15 @@ def owners_lacking(name: str, callee: Value, evaluator: Evaluator) -> list[Value
     if read is None or read.term.kind != "attribute" or read.term.text != name:
         return []
     return list(present(evaluator.values(read.term.parts[0], read.path)))
+
+
+def without_remote(callee: Term) -> Term:
+    """`f` for `f.remote` and `f.options(...).remote`. Any other term stays as it is."""
+    if callee.kind != "attribute" or callee.text != "remote":
+        return callee
+    owner = callee.parts[0]
+    has_options = owner.kind == "call" and owner.parts[0].kind == "attribute" and owner.parts[0].text == "options"
+    return owner.parts[0].parts[0] if has_options else owner
 
 
 def run_remotely(callee: Value, evaluator: Evaluator, method: str = "remote") -> list[Value]:

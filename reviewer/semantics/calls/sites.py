@@ -10,7 +10,7 @@ from reviewer.semantics.values.reading import term_of
 from reviewer.semantics.values.terms import Term
 from reviewer.syntax.python.file import PythonFile
 
-_BUILTINS = frozenset(dir(builtins))
+_BUILTINS = frozenset(dir(builtins)) - {"setattr"}
 
 
 class CallSite(Struct, frozen=True, array_like=True):
@@ -19,6 +19,7 @@ class CallSite(Struct, frozen=True, array_like=True):
     term: Term
     number: int
     symbol: str
+    end_line: int
 
     def node_in(self, file: PythonFile) -> cst.Call:
         """The call as it is written."""
@@ -26,8 +27,9 @@ class CallSite(Struct, frozen=True, array_like=True):
 
 
 def calls_in(file: PythonFile) -> list[CallSite]:
-    """Extract a file's calls in source order, less those of builtins."""
-    sites = (CallSite(term_of(node, file), number, file.symbol(node)) for number, node in enumerate(_nodes(file)))
+    """Extract a file's calls in source order, less those of builtins other than `setattr`."""
+    nodes = enumerate(_nodes(file))
+    sites = (CallSite(term_of(node, file), number, file.symbol(node), file.end_line(node)) for number, node in nodes)
     return [site for site in sites if site.term.kind == "call" and not _is_builtin(site.term.parts[0])]
 
 

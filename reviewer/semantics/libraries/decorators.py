@@ -55,3 +55,6 @@ SUPPLY_THE_FIRST = frozenset(
     }
 )
 """These put an argument of their own before the caller's."""
+
+SUPPLY_KEYWORDS = frozenset({"gin.configurable"})
+"""These may fill any parameter that the caller leaves out."""
