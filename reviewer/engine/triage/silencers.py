@@ -10,7 +10,7 @@ from reviewer.facts.fact import Fact
 from reviewer.semantics.flow.names import last_name
 from reviewer.syntax.python.file import PythonFile
 
-_DIRECTIVE = re.compile(
+SILENCER = re.compile(
     r"#\s*((?:(?:ruff|flake8):\s*)?noqa\b(?::(?:[ ,]*[A-Z]+\d+)+)?"
     r"|(?:ruff:\s*(?:disable|file-ignore)|(?:ruff|ty|type|pyright):\s*ignore)\b(?:\[[\w, :-]*\])?"
     r"|pylint:\s*disable[\w-]*(?:=[\w,-]+)?|(?:fmt|yapf|(?:ruff:\s*)?isort):\s*(?:off|skip\w*|disable))",
@@ -28,7 +28,7 @@ class Silencer(NamedTuple):
 
 
 def _silencers(file: PythonFile) -> list[Silencer]:
-    comments = ((node, f"# {text}") for node in file.find(cst.Comment) for text in _DIRECTIVE.findall(node.value))
+    comments = ((node, f"# {text}") for node in file.find(cst.Comment) for text in SILENCER.findall(node.value))
     found = (*comments, *_hiding_code(file), *_hiding_names(file))
     return sorted({Silencer(file.line(node), spelling) for node, spelling in found})
 
