@@ -8,7 +8,7 @@ from reviewer.engine.triage.silencers import SILENCER
 from reviewer.github.conversation import Thread
 from reviewer.github.history import new_in, run_alone
 from reviewer.github.outcome import Outcome
-from reviewer.github.threads import MODEL, blob_of, owners_among
+from reviewer.github.threads import MODEL, blob_of
 from reviewer.rule import ChangeRule, PythonRule
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import PYTHON
@@ -63,7 +63,12 @@ def _is_silenced(thread: Thread, paths: set[str], outcome: Outcome) -> bool:
         return False
     report = run_alone(review.with_job(head=review.job.head.overlay(bare)), family(thread.marker.rule))
     standing = {item.fingerprint for finding in outcome.unfiltered for item in finding.occurrences}
-    return bool(owners_among([item for item in new_in(report) if item.fingerprint not in standing], [thread], outcome))
+    hidden = [item for item in new_in(report) if item.rule == thread.marker.rule and item.fingerprint not in standing]
+    return any(
+        identity(item) == place or any(trace.reaches(item.location) for trace in outcome.history.traces(thread, place))
+        for item in hidden
+        for place in thread.places
+    )
 
 
 def _is_at_base(thread: Thread, paths: set[str], outcome: Outcome) -> bool:

@@ -63,7 +63,10 @@ def _gate(run: Run, base: str | None, head: str) -> bool:
     """With no pull request to comment on, there are the gate and annotations, and nothing for the model to add."""
     stages = [pre_merge_checks(), *stages_for(run.without_model())]
     url = run.runner.host.repository_url
-    with run.job_for(base, head) as job, reviewed(replace(job, stages=stages), url, with_model=False) as outcome:
+    with (
+        run.job_for(base, head) as job,
+        reviewed(replace(job, stages=stages), url, run.repository_with, with_model=False) as outcome,
+    ):
         run.runner.record(outcome)
         run.runner.annotate(outcome)
         return outcome.report.gate.passed

@@ -4,7 +4,10 @@ A marker holds no line, so the commit that was commented on is reviewed again, u
 """
 
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, suppress
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -20,12 +23,24 @@ from reviewer.github.conversation import Thread
 from reviewer.repo.diff import FileDiff, compare
 from reviewer.repo.repository import Repository
 
+Fetcher = Callable[[Path, str, str], AbstractContextManager[Repository]]
+"""From a clone's folder, a base and a head, to a repository that has them."""
+
 
 class Trace(NamedTuple):
-    """Where a place stands at head. `lines` is empty if they were deleted, and None if that is not known."""
+    """Where a place stands at head, and what was said of it.
+
+    `lines` is empty if they were deleted. It is None if the earlier commit cannot be had, and so is `message`.
+    """
 
     path: str
     lines: range | None = None
+    message: str | None = None
+
+    def reaches(self, location: Location) -> bool:
+        """Whether the lines overlap a place at head."""
+        lines = self.lines or range(0)
+        return location.path == self.path and lines.start <= location.end_line and location.line < lines.stop
 
 
 class Replay(NamedTuple):
@@ -36,10 +51,11 @@ class Replay(NamedTuple):
 
 
 class History:
-    """The earlier commits of a pull request, as far as this clone has them. A force-push loses them."""
+    """The earlier commits of a pull request. After a force-push they are fetched, while the server keeps them."""
 
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: Review, repository_with: Fetcher) -> None:
         self._review = review
+        self._repository_with = repository_with
         self._replay = cache(self._replay_of)
 
     def replay(self, thread: Thread) -> Replay | None:
@@ -56,17 +72,20 @@ class History:
         job = self._review.job
         if not (commit and job.git and job.base and job.base.commit and rule in self._review.rules):
             return None
-        repository = Repository(job.git, None)
-        try:
+        with (
+            suppress(ReviewerError),
+            self._repository_with(job.git.directory, job.base.commit, commit) as repository,
+            closing(repository.git),
+        ):
             base, head = repository.at(repository.merge_base(job.base.commit, commit)), repository.at(commit)
-        except ReviewerError:
-            return None
-        report = run_alone(self._review.with_job(base=base, head=head), rule)
-        diffs = {diff.old_path: diff for diff in compare(head, job.head)}
-        traces = defaultdict(list)
-        for item in new_in(report):
-            traces[identity(item)].append(_traced(item.location, diffs.get(item.location.path)))
-        return Replay(dict(traces), frozenset(item.path for item in report.skipped))
+            report = run_alone(self._review.with_job(base=base, head=head), rule)
+            diffs = {diff.old_path: diff for diff in compare(head, job.head)}
+            traces = defaultdict(list)
+            for item in new_in(report):
+                path, lines = _followed(item.location, diffs.get(item.location.path))
+                traces[identity(item)].append(Trace(path, lines, item.message))
+            return Replay(dict(traces), frozenset(item.path for item in report.skipped))
+        return None
 
 
 def run_alone(review: Review, rule: str) -> Report:
@@ -80,16 +99,16 @@ def new_in(report: Report) -> list[Finding]:
     return [item for finding in report.findings if finding.status == "new" for item in finding.occurrences]
 
 
-def _traced(location: Location, diff: FileDiff | None) -> Trace:
+def _followed(location: Location, diff: FileDiff | None) -> tuple[str, range]:
     """The line on which a finding starts, or all the lines that replaced it."""
     if diff is None:
-        return Trace(location.path, range(location.line, location.line + 1))
+        return location.path, range(location.line, location.line + 1)
     if diff.path is None:
-        return Trace(location.path, range(0))
+        return location.path, range(0)
     line = location.line
     for hunk in diff.hunks:
         if location.line in hunk.removed:
-            return Trace(diff.path, hunk.added)
+            return diff.path, hunk.added
         if hunk.removed.stop <= location.line:
             line += len(hunk.added) - len(hunk.removed)
-    return Trace(diff.path, range(line, line + 1))
+    return diff.path, range(line, line + 1)

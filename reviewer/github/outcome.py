@@ -12,7 +12,7 @@ from reviewer.core.rule_ids import family
 from reviewer.engine.jobs import opened
 from reviewer.engine.pipeline import run
 from reviewer.engine.review import Job, Review
-from reviewer.github.history import History
+from reviewer.github.history import Fetcher, History
 from reviewer.report.markdown_writer import MarkdownWriter
 
 
@@ -55,7 +55,7 @@ class Outcome:
 
 
 @contextmanager
-def reviewed(job: Job, repository_url: str, with_model: bool) -> Iterator[Outcome]:
+def reviewed(job: Job, repository_url: str, fetcher: Fetcher, with_model: bool) -> Iterator[Outcome]:
     """Run a job, and keep its trees open for what is written about it."""
     unfiltered: list[Finding] = []
 
@@ -66,4 +66,4 @@ def reviewed(job: Job, repository_url: str, with_model: bool) -> Iterator[Outcom
     with opened(dataclasses.replace(job, stages=[*job.stages, remember])) as review:
         report = run(review)
         writer = MarkdownWriter(review, repository_url)
-        yield Outcome(review, report, tuple(unfiltered), with_model, writer, History(review))
+        yield Outcome(review, report, tuple(unfiltered), with_model, writer, History(review, fetcher))

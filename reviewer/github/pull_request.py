@@ -38,7 +38,8 @@ def visit_pull_request(run: Run, api: PullRequestApi, visit: Visit) -> bool:
         assistant = Assistant(run.model, description=f"{pull.title}\n\n{pull.body or ''}")
         reviewing = assistant if situation.allows_model(job.settings.github) else run.without_model()
         stages = [checks.pre_merge_checks(checks.PullRequest(pull.title, pull.body or "")), *stages_for(reviewing)]
-        with reviewed(replace(job, stages=stages), run.runner.host.repository_url, reviewing.available) as outcome:
+        url = run.runner.host.repository_url
+        with reviewed(replace(job, stages=stages), url, run.repository_with, reviewing.available) as outcome:
             _deliver(run, api, situation, _publication(run, situation, outcome, assistant))
             return outcome.report.gate.passed
 

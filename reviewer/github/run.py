@@ -1,7 +1,7 @@
 """What every kind of event works with."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from reviewer.github.fetching import repository_with
 from reviewer.github.runner import Runner
 from reviewer.model.assistant import Assistant
 from reviewer.model.options import ModelOptions
+from reviewer.repo.repository import Repository
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,14 @@ class Run:
             self.runner.log(f"Taking {last_known} as the tip of {branch}: {error}")
             return last_known
 
+    def repository_with(self, directory: Path, base: str, head: str) -> AbstractContextManager[Repository]:
+        """A repository that has both commits. Only a runner's own clone is added to."""
+        return repository_with(self.runner.host, directory, base, head, self.runner.in_actions)
+
     @contextmanager
     def job_for(self, base: str | None, head: str) -> Iterator[Job]:
         """A review of `head` under the policy at `base` or, with no base, an audit of it."""
-        with repository_with(
-            self.runner.host, self.directory, base or head, head, self.runner.in_actions
-        ) as repository:
+        with self.repository_with(self.directory, base or head, head) as repository:
             if base:
                 yield commits_job(repository, base, head, self.options)
             else:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
-from reviewer.core.findings import Finding, Location, Severity
+from reviewer.core.findings import Finding, Severity
 from reviewer.engine.triage.identity import Identity, identity
 from reviewer.engine.triage.matching import Known, pairs
 from reviewer.github.conversation import Thread
@@ -33,11 +33,7 @@ def marker_for(finding: Finding, tree: Tree) -> FindingMarker:
 def threads_of(outcome: Outcome, threads: Sequence[Thread]) -> dict[str, Thread]:
     """The thread of each occurrence that has one, by fingerprint. Dismissed occurrences have theirs too."""
     findings = [*outcome.unfiltered, *(item.finding for item in outcome.report.dismissed)]
-    return owners_among([item for finding in findings for item in finding.occurrences], threads, outcome)
-
-
-def owners_among(occurrences: Sequence[Finding], threads: Sequence[Thread], outcome: Outcome) -> dict[str, Thread]:
-    """As `threads_of`, for any occurrences at head."""
+    occurrences = [item for finding in findings for item in finding.occurrences]
     live = [(thread, place) for thread in threads if thread.marker.state != "closed" for place in thread.places]
     places = {place for _, place in live}
     # An older finding elsewhere is not one that has moved.
@@ -75,11 +71,14 @@ def _edited(occurrences: Sequence[Finding], lost: Sequence[_Record], outcome: Ou
     for fits in (_stands_on, _is_in_scope):
         waiting, lost = [record for record in lost if record[1].rule in rules], []
         for thread, place in waiting:
+            replay = outcome.history.replay(thread)
             heirs = (
                 item
                 for trace in outcome.history.traces(thread, place)
                 for item in chain(by_path[place.rule, trace.path], by_symbol[place.rule, place.symbol])
-                if item.fingerprint not in owners and fits(item.location, place.symbol, trace, outcome.review.head)
+                if item.fingerprint not in owners and fits(item, place.symbol, trace, outcome.review.head)
+                # One that stood beside it from the start, with no comment of its own, is another problem.
+                if not (replay and identity(item) in replay.traces)
             )
             if heir := next(heirs, None):
                 owners[heir.fingerprint] = thread
@@ -88,13 +87,15 @@ def _edited(occurrences: Sequence[Finding], lost: Sequence[_Record], outcome: Ou
     return owners
 
 
-def _stands_on(location: Location, symbol: str, trace: Trace, tree: Tree) -> bool:
-    lines = trace.lines or range(0)
-    return location.path == trace.path and lines.start <= location.end_line and location.line < lines.stop
+def _stands_on(item: Finding, symbol: str, trace: Trace, tree: Tree) -> bool:
+    return trace.reaches(item.location)
 
 
-def _is_in_scope(location: Location, symbol: str, trace: Trace, tree: Tree) -> bool:
-    """In the same definition, if the old lines left no trace there, or in one that may be it, renamed or moved."""
+def _is_in_scope(item: Finding, symbol: str, trace: Trace, tree: Tree) -> bool:
+    """The same complaint in the definition that lost the old lines, or in one that may be it, moved or renamed."""
+    location = item.location
+    if trace.message not in (None, item.message):
+        return False
     if (location.path, location.symbol) == (trace.path, symbol):
         return not trace.lines
     outline = tree.outline(trace.path) if trace.path.endswith(PYTHON) else None

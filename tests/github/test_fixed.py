@@ -33,7 +33,7 @@ def pushed(pull, files, amend=False):
     return [state[2] for state in pull.states]
 
 
-@pytest.mark.parametrize("amend", [False, True], ids=["pushed", "force-pushed"])
+@pytest.mark.parametrize("history", ["kept", "rewritten", "lost"])
 @pytest.mark.parametrize(
     "files",
     [
@@ -45,9 +45,11 @@ def pushed(pull, files, amend=False):
     ],
     ids=["argument", "function-too", "keyword-added", "file-too", "moved-too"],
 )
-def test_an_edit_that_leaves_the_problem_keeps_one_thread(pull, files, amend):
+def test_an_edit_that_leaves_the_problem_keeps_one_thread(pull, files, history):
     commented(pull, {}, {"io.py": LOAD})
-    pushed(pull, files, amend)
+    if history == "lost":
+        pull.threads[0]["original_commit_id"] = "0" * 40
+    pushed(pull, files, amend=history == "rewritten")
     assert pull.states == OPEN
     assert "Fixed" not in pull.threads[0]["body"]
     assert pull.threads[0]["html_url"] in pull.summary
@@ -72,11 +74,26 @@ def test_a_silenced_thread_stays_silent_through_an_edit(pull):
     assert pushed(pull, {"io.py": RENAMED}) == ["silenced"]
 
 
-def test_one_problem_fixed_and_another_added_in_its_function_are_two_threads(pull):
+@pytest.mark.parametrize("amend", [False, True])
+def test_one_problem_fixed_and_another_added_in_its_function_are_two_threads(pull, amend):
     before = "import torch\n\n\ndef restore(path, other):\n    state = torch.load(path)\n    print(state)\n"
     commented(pull, {}, {"io.py": before})
     after = before.replace("(path)", "(path, weights_only=True)") + "    return torch.load(other)\n"
-    assert pushed(pull, {"io.py": after}) == ["closed", "open"]
+    assert pushed(pull, {"io.py": after}, amend) == ["closed", "open"]
+
+
+def test_an_import_deleted_and_another_added_elsewhere_are_two_threads(pull):
+    commented(pull, {"ruff.toml": RUFF}, {"run.py": "import os\nimport re\n\nprint(re)\n"}, "ruff")
+    after = "import re\nimport json  # noqa: F401\nimport sys\n\nprint(re)\n"
+    assert pushed(pull, {"run.py": after}) == ["closed", "open"]
+    assert "**Fixed**" in pull.threads[0]["body"]
+
+
+def test_a_finding_that_was_held_back_does_not_inherit_a_fixed_thread(pull):
+    first, second = "    torch.load(a)\n", "    torch.load(b)\n"
+    start = "import torch\n\n\ndef restore(a, b):\n"
+    commented(pull, {"reviewer.toml": "[github]\nmax-comments = 1\n"}, {"io.py": start + first + second})
+    assert pushed(pull, {"io.py": start + second}) == ["closed", "open"]
 
 
 def test_a_call_that_goes_wrong_in_another_way_keeps_its_thread(pull):
