@@ -5,9 +5,10 @@ from msgspec.structs import replace
 
 from reviewer import Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
 from reviewer.semantics.imports.failures import Failure, Failures, statements_of
+from reviewer.semantics.imports.layout import has_submodules
 from reviewer.semantics.imports.moves import edit_that_broke, home_of, import_name
+from reviewer.semantics.imports.reach import affected_importers
 from reviewer.semantics.never_run import is_never_run
-from reviewer.tree import PYTHON
 
 
 class UnresolvedImport(RepositoryRule):
@@ -48,7 +49,7 @@ class UnresolvedImport(RepositoryRule):
     ]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        for path in filter(tree.reports_on, tree.paths(*PYTHON)):
+        for path in affected_importers(tree):
             failures = list(tree.shared(Failures).of(path))
             if failures and not is_never_run(path, tree):
                 for failure in failures:
@@ -57,7 +58,9 @@ class UnresolvedImport(RepositoryRule):
 
     def _missing_module(self, failure: Failure, tree: Tree) -> Finding:
         place, module, stem = failure.statement.place, failure.statement.request.module, failure.missing.stem
-        evidence = [Evidence(f"There is no `{stem}.py` or `{stem}/`.")]
+        owner = failure.missing.owner
+        lack = f"There is no `{stem}.py` or `{stem}/`." if has_submodules(owner) else f"`{owner}` is not a package."
+        evidence = [Evidence(lack)]
         beside = (one for one in statements_of(place.path, tree) if one.place == place)
         names = [one.request.name for one in beside]
         homes = [home_of(name, tree) for name in names]
@@ -77,9 +80,8 @@ class UnresolvedImport(RepositoryRule):
             evidence.append(Evidence(f"`{name}` is defined here.", home.path, home.line))
         elif close := get_close_matches(name, defined, 1):
             evidence.append(Evidence(f"It defines `{close[0]}`.", owner, defined[close[0]]))
-        return self._finding(
-            f"`{module}` has no `{name}`", f"{module}:{name}", f"{owner}:{name}", evidence, failure, tree
-        )
+        problem = f"`{module}` has no `{name}`"
+        return self._finding(problem, f"{module}:{name}", f"{owner}:{name}", evidence, failure, tree)
 
     def _finding(
         self, problem: str, subject: str, group: str, evidence: list[Evidence], failure: Failure, tree: Tree
@@ -102,6 +104,5 @@ class UnresolvedImport(RepositoryRule):
             return None
         old = source.lines[place.line - 1]
         new = old.replace(f"from {module} ", f"from {dotted} ", 1)
-        return self.fix(
-            f"Import from {home}", Edit(place.path, place.line, place.line, f"{new}\n") if new != old else None
-        )
+        edit = Edit(place.path, place.line, place.line, f"{new}\n")
+        return self.fix(f"Import from {home}", edit) if new != old else None

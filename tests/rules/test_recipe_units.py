@@ -77,3 +77,12 @@ def test_an_import_blocks_only_if_the_recipe_cannot_run_without_it(project, path
     [finding] = project.audit(files, "--select", "recipe-import").findings
     assert finding["severity"] == severity
     assert [step.get("line") for step in finding["evidence"]] == [None]
+
+
+def test_a_package_that_only_its_name_ties_to_another_recipe_does_not_block(project):
+    files = {
+        "recipes/bert/train.py": "import kernels",
+        "recipes/llama/kernels/__init__.py": "",
+        "reviewer.toml": SETTINGS,
+    }
+    assert [one["severity"] for one in project.audit(files, "--select", "recipe-import").findings] == ["warning"]

@@ -224,3 +224,51 @@ def test_an_import_that_is_first_looked_for_is_left_alone(project):
         "from importlib.util import find_spec\nif find_spec('pkg.fused'):\n    import pkg.fused\n    import pkg.gone\n"
     )
     assert project.audit({**PACKAGE, "a.py": code}, *SELECT).places == [("unresolved-import", "a.py", 4)]
+
+
+OURS = PACKAGE | {"scripts/run.py": "from pkg.data import load\n"}
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        {"requirements.txt": "pkg\n"},
+        {"docs/requirements.txt": "PKG>=1\n"},
+        {"pyproject.toml": '[project]\nname = "other"\ndependencies = ["pkg"]\n'},
+        {"Dockerfile": "RUN pip install pkg\n"},
+    ],
+)
+@pytest.mark.parametrize("broken", [{"pkg/data.py": "def read(): ...\n"}, {"scripts/new.py": "import pkg.gone\n"}])
+def test_listing_our_own_package_as_a_requirement_hides_nothing(project, hiding, broken):
+    assert [one["severity"] for one in project.review(OURS, broken | hiding, *SELECT).findings] == ["error"]
+
+
+DEEP = {"lib/deep/shards.py": "def load(): ...\n", "lib/deep/jobs/run.py": "from shards import load\n"}
+BARE = {"tools/a.py": "", "tools/b.py": "", "run.py": "import tools.a\n"}
+PORTIONS = {"acme/core/__init__.py": "", "acme/nets/__init__.py": "import acme.core\n"}
+SIBLINGS = {"a/run.py": "from shards import load\n", "a/shards.py": "def load(): ...\n"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "levels"),
+    [
+        (DEEP, {"lib/deep/shards.py": "def read(): ...\n"}, ["error"]),
+        (DEEP, {"lib/deep/shards.py": None}, ["error"]),
+        (DEEP, {"lib/deep/jobs/new.py": "from shards import gone\n"}, ["warning"]),
+        (BARE, {"tools/a.py": None}, ["error"]),
+        (PACKAGE | {"pkg/version.py": "", "run.py": "import pkg.version\n"}, {"pkg/version.py": None}, ["error"]),
+        (OURS, {"pkg/data.py": None, ".gitignore": "pkg/data.py\n"}, ["warning"]),
+        (OURS, {"pkg/data.py": None, "pkg/data.pyx": ""}, []),
+        (PORTIONS, {"acme/core/__init__.py": None}, ["error"]),
+        (PORTIONS, {"acme/core/__init__.py": None, "requirements.txt": "acme-core\n"}, []),
+        (SIBLINGS, {"a/run.py": None, "b/run.py": SIBLINGS["a/run.py"]}, ["warning"]),
+        (SIBLINGS, {"a/shards.py": None, "install.sh": "pip install py-shards\n"}, []),
+    ],
+)
+def test_what_worked_before_settles_a_guess(project, before, after, levels):
+    assert [one["severity"] for one in project.review(before, after, *SELECT).findings] == levels
+
+
+def test_an_import_by_a_written_name_is_checked_and_one_in_a_string_is_not(project):
+    code = '"""\nimport pkg.old\n"""\nimport importlib\nimportlib.import_module("pkg.gone")\n'
+    assert project.audit(PACKAGE | {"run.py": code}, *SELECT).places == [("unresolved-import", "run.py", 5)]

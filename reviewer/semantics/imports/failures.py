@@ -85,9 +85,12 @@ class Failures:
         search = change.base.shared(ImportPath).search(request.module, old_path)
         if all(root.standing is Standing.GUESSED for root in search.roots):
             return None
-        if self._tree.shared(ImportPath).search(request.module, path).roots:
-            return self._taken_away(now.missing, now.reason if search.is_contested else "") if now.missing else None
         name = request.module.partition(".")[0]
+        if self._tree.shared(ImportPath).search(request.module, path).roots:
+            is_shared = now.missing and self._tree.shared(Layout).is_namespace(now.missing.owner)
+            if now.missing is None or (is_shared and name and self._is_installed(name)):
+                return None
+            return self._taken_away(now.missing, now.reason if search.is_contested else "")
         if not name or search.is_contested or self._is_installed(name):
             return None
         folder = next(root.folder for root in search.roots if root.standing > Standing.GUESSED)
@@ -117,11 +120,8 @@ class Failures:
         if caller := catching_caller(statement, tree):
             return f"`{caller}` calls this function under `except ImportError`"
         was_tracked = self._change is not None and self._change.base.shared(Layout).module_at(missing.stem)
-        if (
-            has_submodules(missing.owner)
-            and not was_tracked
-            and (ignored := tree.shared(Supply).ignored_package(missing.stem))
-        ):
+        may_be_ignored = has_submodules(missing.owner) and not was_tracked
+        if may_be_ignored and (ignored := tree.shared(Supply).ignored_package(missing.stem)):
             return ignored
         return self._imports.rival(statement.request, path)
 

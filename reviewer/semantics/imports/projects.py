@@ -76,9 +76,7 @@ def _in_pyproject(path: str, tree: Tree) -> _Declared:
     document = toml_of(path, tree)
     mapped = value_at(document, "tool.setuptools.package-dir")
     folders = {name: str(folder) for name, folder in mapped.items()} if isinstance(mapped, dict) else {}
-    folders |= {
-        module: path for path in strings_at(document, *PACKAGE_PATH_KEYS) if (module := posixpath.basename(path))
-    }
+    folders |= {posixpath.basename(one.rstrip("/")): one for one in strings_at(document, *PACKAGE_PATH_KEYS)}
     own = map(as_import, strings_at(document, "project.name", "tool.poetry.name"))
     return _Declared(strings_at(document, *ROOT_KEYS), [*own, *strings_at(document, *PACKAGE_NAME_KEYS)], folders)
 

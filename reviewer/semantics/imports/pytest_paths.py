@@ -13,7 +13,7 @@ CONFTEST = "conftest.py"
 
 _COLLECTED = ("test_*.py", "*_test.py", CONFTEST)
 # In pytest's order of preference, each with the sections that it reads.
-_CONFIGS = {
+CONFIGS = {
     "pytest.toml": ("pytest",),
     "pytest.ini": ("pytest",),
     ".pytest.ini": ("pytest",),
@@ -47,7 +47,7 @@ class PytestConfigs:
         return next(filter(None, map(self._in, parents(path))), PytestConfig())
 
     def _read(self, folder: str) -> PytestConfig | None:
-        for name, sections in _CONFIGS.items():
+        for name, sections in CONFIGS.items():
             if (path := posixpath.join(folder, name)) in self._tree.snapshot:
                 written, options = (self._words(path, sections, key) for key in ("pythonpath", "addopts"))
                 if written or options:

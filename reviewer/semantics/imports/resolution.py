@@ -4,7 +4,7 @@ import posixpath
 
 from reviewer.repo.paths import is_within
 from reviewer.semantics.imports.answers import Answer, Missing, Verdict, unknown
-from reviewer.semantics.imports.layout import Layout, split_import, stem_of
+from reviewer.semantics.imports.layout import Layout, has_submodules, split_import, stem_of
 from reviewer.semantics.imports.names import Names
 from reviewer.semantics.imports.roots import Roots, Standing
 from reviewer.semantics.imports.scan import Request
@@ -93,11 +93,12 @@ class Imports:
         return found != importer and self.rival(request, importer) is not None
 
     def _attempt(self, root: str, request: Request, importer: str) -> Answer:
-        stem, module = root, self._layout.module_at(root) or root
+        stem, init = root, posixpath.join(root, "__init__.py")
+        module = init if init in self._tree.snapshot else root
         for part in split_import(request.module, importer).parts:
             stem = posixpath.join(stem, part)
             inner = self._layout.module_at(stem)
-            if inner is None and stem not in self._tree.snapshot.folders:
+            if not has_submodules(module) or (inner is None and stem not in self._tree.snapshot.folders):
                 return self._names.lacking(Missing(module, part, True), request.module.rpartition(".")[2])
             module = inner or stem
         if request.name in ("", "*"):

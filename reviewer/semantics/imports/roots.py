@@ -111,10 +111,8 @@ class Roots:
             if project := self._projects.get(folder):
                 yield from (Root(root, Standing.KNOWN) for root in project.roots)
             if not self._layout.is_package(folder):
-                source, standing = (
-                    posixpath.join(folder, "src"),
-                    Standing.KNOWN if self.is_top(folder) else Standing.GUESSED,
-                )
+                source = posixpath.join(folder, "src")
+                standing = Standing.KNOWN if self.is_top(folder) else Standing.GUESSED
                 yield Root(folder, standing)
                 yield Root(source, Standing.GUESSED if self._layout.is_package(source) else standing)
 

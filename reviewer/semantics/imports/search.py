@@ -81,23 +81,15 @@ class ImportPath:
 
     def is_dependency(self, name: str) -> bool:
         """Whether a distribution that the tree does not make may provide a top-level name."""
-        return not self.is_made_here(name) and (
-            name in OFTEN_INSTALLED or self._tree.shared(Requirements).provides(name)
-        )
+        is_installed = name in OFTEN_INSTALLED or self._tree.shared(Requirements).provides(name)
+        return is_installed and not self.is_made_here(name)
 
     def _search(self, name: str, importer: str) -> Search:
-        roots = self._holding(name, importer, [*self._roots.standard(importer), *self._installed(name, importer)])
-        is_settled = len(roots) == len(self._layout.holders(name)) == 1 and roots[0].standing >= Standing.KNOWN
-        if not is_settled:
-            roots = self._holding(name, importer, [*self._near(importer), *roots])
-        # A config or a page has the path of whichever script reads it.
-        if not roots or not self._tree.is_of_kind(importer, PYTHON):
-            roots = self._holding(name, importer, [*roots, *self._elsewhere(name)])
-        roots = [self._weighed(root, name, importer) for root in roots]
+        roots = [self._weighed(root, name) for root in self._candidates(name, importer)]
         if name == "conftest":
             # Each is loaded under this name, or its folder is on the path, depending on how pytest is started.
-            around = (folder for folder in parents(importer) if self._layout.module_at(folder, name))
-            roots = self._holding(name, importer, [*(Root(folder, Standing.USED) for folder in around), *roots])
+            around = (Root(folder, Standing.USED) for folder in parents(importer))
+            roots = self._holding(name, importer, [*around, *roots])
             return Search(tuple(Root(folder, min(standing, Standing.KNOWN)) for folder, standing in roots))
         # A regular module wins over bare folders, wherever they stand in the order.
         if any(root.standing >= Standing.KNOWN and self._is_regular(root.folder, name) for root in roots):
@@ -108,13 +100,20 @@ class ImportPath:
             return Search(tuple(root for root in roots if self._is_used(root.folder, name, True)), True)
         return Search(tuple(roots))
 
+    def _candidates(self, name: str, importer: str) -> list[Root]:
+        roots = self._holding(name, importer, [*self._roots.standard(importer), *self._installed(name, importer)])
+        # Edits to the path cost a parse, and cannot matter for a name that stands in one known place.
+        if len(roots) == len(self._layout.holders(name)) == 1 and roots[0].standing >= Standing.KNOWN:
+            return roots
+        roots = self._holding(name, importer, [*self._near(importer), *roots])
+        # A config or a page has the path of whichever script reads it.
+        if roots and self._tree.is_of_kind(importer, PYTHON):
+            return roots
+        return self._holding(name, importer, [*roots, *self._elsewhere(name)])
+
     def _near(self, importer: str) -> list[Root]:
-        roots = self._roots
-        return [
-            *roots.added(importer, is_first=True),
-            *roots.standard(importer),
-            *roots.added(importer, is_first=False),
-        ]
+        first, last = (self._roots.added(importer, is_first) for is_first in (True, False))
+        return [*first, *self._roots.standard(importer), *last]
 
     def _holding(self, name: str, importer: str, roots: Iterable[Root]) -> list[Root]:
         """Each root that holds a name, at its first place and its best standing. No file means itself."""
@@ -149,7 +148,7 @@ class ImportPath:
             if layout.is_package(posixpath.join(folder, name)) or posixpath.basename(folder) == "src"
         ]
 
-    def _weighed(self, root: Root, name: str, importer: str) -> Root:
+    def _weighed(self, root: Root, name: str) -> Root:
         if root.standing is not Standing.GUESSED:
             return root
         is_only = len(self._layout.holders(name)) == 1

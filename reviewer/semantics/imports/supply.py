@@ -7,7 +7,7 @@ from functools import cached_property
 
 from reviewer.repo.snapshot import parents
 from reviewer.semantics.ignored import is_untracked
-from reviewer.semantics.imports.layout import Layout
+from reviewer.semantics.imports.layout import Layout, is_file
 from reviewer.semantics.imports.namespaces import NAMESPACE
 from reviewer.semantics.imports.projects import PROJECT_FILES
 from reviewer.semantics.libraries.builds import NATIVE_BUILD_FILES, WRITTEN_MODULES
@@ -29,9 +29,7 @@ class Supply:
             return "a link, a stub or a source in another language stands there"
         name, layout = posixpath.basename(stem), self._tree.shared(Layout)
         owners = [layout.module_at(folder) or "" for folder in parents(stem)]
-        suspects = [
-            path for path in [owners[0], *self._tree.mentioning([name], owners[1:])] if path in self._tree.snapshot
-        ]
+        suspects = filter(is_file, [owners[0], *self._tree.mentioning([name], owners[1:])])
         makers = (path for path, one in self._tree.readable_facts(NAMESPACE, suspects).items() if one.makes_modules)
         return next((f"`{path}` makes modules as it runs" for path in makers), None)
 
