@@ -55,7 +55,7 @@ def _described(value: Value, program: Program, depth: int) -> Hashable:
             results = returned_by(value, Written(UNKNOWN, ""), program.evaluator) if depth <= _DEEPEST else ()
             body = program.bodies.of_function(value.symbol)
             described = frozenset(_described(one, program, depth + 1) for one in results)
-            return _signature(value.symbol), body and (body.is_async, body.is_stub, not body.returns), described
+            return _signature(value.symbol), body and (body.is_async, body.is_stub, body.ways_out), described
         case Partial() | Coroutine():
             callee = value.callee if isinstance(value, Partial) else value.function
             return _described(callee, program, depth + 1), tuple(_shape(value.call.term))

@@ -123,6 +123,9 @@ class Reach:
             for outlines in (side.facts(OUTLINE, edited) for side in self._sides)
         )
         altered = {name for name, _ in before - after} & {name for name, _ in after - before}
+        for path in edited:
+            old, new = (side.shared(Program).bodies.summary(path).functions for side in self._sides)
+            altered |= {name for name in old.keys() & new.keys() if old[name][-1].ways_out != new[name][-1].ways_out}
         for name in filter(is_specific, {name.rpartition(".")[2] for name in altered}):
             self.files.update(self._change.head.shared(Words).files_with(name))
 

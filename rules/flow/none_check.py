@@ -1,38 +1,35 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from reviewer import Evidence, Finding, Severity, Tree
-from reviewer.facts.fact import OUTLINE
-from reviewer.semantics.modules import Symbol
+from reviewer import Evidence, Finding, Severity
+from reviewer.rule import ProgramRule
+from reviewer.semantics.program import Program
+from reviewer.semantics.values.booleans import Boolean, boolean, boolean_by_name
+from reviewer.semantics.values.kinds import Foreign, Unknown, present
+from reviewer.semantics.values.summary import SUMMARY
 
-from ..calls.dependants import CrossFileRule, focus_and_dependants
-from ..calls.references import CALL, OF_SEVERAL_TYPES, Reference
-from ..calls.resolver import Resolver, is_property
-from ..calls.vocabulary import vocabulary
-from .booleans import BOOLEANS, Boolean
 from .none_tests import NONE_FACTS, NoneTest, NoneUse
 
 
-class NoneCheck(CrossFileRule):
+class NoneCheck(ProgramRule):
     """A test for None cannot do what it is there for.
 
-    A bool is never None, so `if enabled is not None` is true when the feature is off as well. Bools are
-    recognised in comparisons, `store_true` options, annotations, and the properties, methods and fields of
-    classes in any file. And a value that is used on the side of a test where it is None raises there: the test is
-    the wrong way round, or has `or` for `and`.
+    A value that is used on the side of a test where it is None raises there, which is an error: the test is the
+    wrong way round, or has `or` for `and`. And a bool is never None, so `if enabled is not None` is true when the
+    feature is off as well. Bools are recognised in comparisons, `store_true` options, annotations, and the
+    properties, methods and fields of classes in any file.
 
     It is only suspected where only a parameter's annotation or default says that it is a bool, and where the
     branch only passes the None on.
 
     Left alone: `Optional[bool]` and a default of None, a declared bool that the branch goes on to use or replace,
-    assertions, a value that is set again before its use, and tests.
+    assertions, a value that an assignment or a call may set before its use, and tests.
     """
 
     id = "none-check"
-    severity = Severity.WARNING
     question = "Can the value be None at the test, and is it still None where it is used?"
-    facts = [NONE_FACTS, BOOLEANS, OF_SEVERAL_TYPES]
+    facts = [NONE_FACTS, SUMMARY]
     checks_tests = False
 
     flags = [
@@ -61,57 +58,43 @@ class NoneCheck(CrossFileRule):
         """
     ]
 
-    def findings(self, tree: Tree) -> Iterator[Finding]:
-        for path, found in tree.facts(NONE_FACTS, tree.shared(focus_and_dependants)).items():
+    def check_files(self, paths: Sequence[str], program: Program) -> Iterator[Finding]:
+        for path, found in program.tree.facts(NONE_FACTS, paths).items():
             yield from (self._used_as_none(use, path) for use in found.uses)
             for test in found.tests:
-                where, proof = (path, test.proof) if test.proof else _elsewhere(test, path, tree)
+                proof = boolean(test.term, path, program) or _of_an_unknown_object(test, path, program)
                 if proof and not (proof.declared and test.defensive):
-                    yield self._never_none(test, path, where, proof)
+                    yield self._never_none(test, path, proof)
 
-    def _never_none(self, test: NoneTest, path: str, where: str, proof: Boolean) -> Finding:
+    def _never_none(self, test: NoneTest, path: str, proof: Boolean) -> Finding:
+        where = proof.source or (path, test.location.line)
         return self.finding(
             replace(test.location, path=path),
             f"This test is always {'true' if test.negated else 'false'}, because {test.value} is a bool and never "
             "None. Test the value itself.",
-            suspected=proof.declared and test.proof is not None,
-            evidence=[Evidence(f"it is {'declared as' if proof.declared else 'always'} a bool", where, proof.line)],
+            suspected=proof.declared and proof.source is None,
+            evidence=[Evidence(f"it is {'declared as' if proof.declared else 'always'} a bool", *where)],
         )
 
     def _used_as_none(self, use: NoneUse, path: str) -> Finding:
-        outcome = "so this raises" if use.raises else "so a real value is never passed on"
+        outcome = f"so this raises `{use.error}`" if use.error else "so a real value is never passed on"
         return self.finding(
             replace(use.location, path=path),
             f"{use.value} is always None here, {outcome}. The test may be the wrong way round.",
-            suspected=not use.raises,
+            severity=Severity.ERROR if use.error else None,
+            suspected=not use.error,
             evidence=[Evidence(f"this test lets only a None {use.value} through", path, use.test_line)],
         )
 
 
-def _elsewhere(test: NoneTest, path: str, tree: Tree) -> tuple[str, Boolean | None]:
-    """The file that defines what a test reads or calls, and its proof that this gives a bool."""
-    root, steps = test.reference or ("", ())
-    called = steps[-1:] == (CALL,)
-    symbol = tree.shared(Resolver).definition(Reference(root, steps[:-1] if called else steps), path)
-    if symbol is None and test.flag and not test.defensive:
-        return _by_name(test.flag, tree)
-    return _proof(symbol, called, tree) if symbol else (path, None)
-
-
-def _by_name(flag: str, tree: Tree) -> tuple[str, Boolean | None]:
-    """For an object of unknown type: whether every class of the project that has this attribute computes a bool."""
-    paths = [path for path, words in tree.shared(vocabulary).items() if flag in words]
-    proofs = [
-        _proof(Symbol(path, definition), False, tree)
-        for path, outline in tree.facts(OUTLINE, paths).items()
-        for definition in outline.definitions
-        if definition.name.endswith(f".{flag}")
-    ]
-    return proofs[0] if proofs and all(proof and not proof.declared for _, proof in proofs) else ("", None)
-
-
-def _proof(symbol: Symbol, called: bool, tree: Tree) -> tuple[str, Boolean | None]:
-    path, definition = symbol
-    if definition is None or called != (definition.kind == "function" and not is_property(definition)):
-        return path, None
-    return path, tree.facts(BOOLEANS, [path]).get(path, {}).get(definition.name)
+def _of_an_unknown_object(test: NoneTest, path: str, program: Program) -> Boolean | None:
+    """An attribute is a bool if it is one of this file's switches, or if all its namesakes are."""
+    if test.term.kind != "attribute" or (test.defensive and not test.switch):
+        return None
+    owner = test.term.parts[0]
+    values = present(program.values(owner, path))
+    is_unknown = all(isinstance(one, Unknown) for one in values)
+    is_parsed = any(isinstance(one, Foreign) and one.name.startswith("argparse.") for one in values)
+    if test.switch and (is_parsed or (is_unknown and owner.kind in ("parameter", "variable"))):
+        return Boolean(source=(path, test.switch))
+    return boolean_by_name(test.term.text, program) if is_unknown and not test.defensive else None

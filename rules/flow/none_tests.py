@@ -1,45 +1,42 @@
-"""A file's comparisons with None, and the uses of a value on the side where it is None."""
+"""A file's comparisons with None, and the uses of a value where one has shown it to be None."""
 
-import re
 from collections.abc import Iterator
 
 import libcst as cst
 from msgspec import Struct
 
-from reviewer import Fact, Location, PythonFile, dotted_name
-from reviewer.semantics.flow.branches import LOOPS, Condition, conditions, leaves
-from reviewer.semantics.flow.names import is_target, quoted, reads, spelling
-
-from ..calls.references import Reference, reference_to
-from .booleans import Boolean, boolean
-
-_FLAG = re.compile(r"_?((is|has|use|enable|should|do)_\w+|\w+_enabled)")
-_NEED_A_VALUE = ("len", "int", "float", "list", "tuple", "sorted", "enumerate", "zip", "range", "open", "sum", "iter")
+from reviewer import Fact, Location, PythonFile, dotted_name, keyword_argument, string_value
+from reviewer.semantics.flow.claims import claims_about, compared_with_none
+from reviewer.semantics.flow.exits import frame_of, leaves
+from reviewer.semantics.flow.expected import expects
+from reviewer.semantics.flow.names import quoted
+from reviewer.semantics.flow.places import Place, place_of, uses_of
+from reviewer.semantics.flow.uses import error_if_none
+from reviewer.semantics.values.reading import term_of
+from reviewer.semantics.values.terms import Term
 
 
 class NoneTest(Struct, frozen=True, array_like=True):
-    """`value is None`, or with `negated` its opposite. `proof` or else `reference` may show that it is a bool.
+    """`value is None`, or with `negated` its opposite. `switch` is the line of a `store_true` option of that name.
 
     It is `defensive` when the branch goes on to use or replace the value, as code does that expects a None.
-    `flag` is the name of an attribute that reads like a bool's.
     """
 
     location: Location
     value: str
+    term: Term
     negated: bool
     defensive: bool
-    proof: Boolean | None
-    reference: Reference | None
-    flag: str
+    switch: int
 
 
 class NoneUse(Struct, frozen=True, array_like=True):
-    """A use of a value that the test on `test_line` has shown to be None. It raises, or only hands the None on."""
+    """A use of a value that the test on `test_line` has shown to be None. With no `error` it hands the None on."""
 
     location: Location
     value: str
     test_line: int
-    raises: bool
+    error: str
 
 
 class NoneFacts(Struct, frozen=True):
@@ -51,116 +48,68 @@ class NoneFacts(Struct, frozen=True):
 
 def none_facts(file: PythonFile) -> NoneFacts:
     """Extract them."""
-    found = NoneFacts([], [])
+    tests, tested = [], dict[tuple[cst.CSTNode, Place], None]()
     for comparison in file.find(cst.Comparison):
-        match comparison.comparisons:
-            case [cst.ComparisonTarget(cst.Is() | cst.IsNot() | cst.Equal() | cst.NotEqual() as how, cst.Name("None"))]:
-                negated = isinstance(how, cst.IsNot | cst.NotEqual)
-                found.tests.extend(_test(comparison, negated, file))
-                found.uses.extend(_use(comparison, negated, file))
-    return found
+        if (compared := compared_with_none(comparison)) is None:
+            continue
+        tested[frame_of(comparison, file), place_of(compared[0])] = None
+        if not isinstance(_decision(comparison, file), cst.Assert):
+            tests.append(_test(comparison, compared[0], not compared[1], file))
+    return NoneFacts(tests, [use for frame, place in tested if place for use in _uses(place, frame, file)])
 
 
-def _decision(comparison: cst.Comparison, file: PythonFile) -> cst.CSTNode:
+def _decision(comparison: cst.CSTNode, file: PythonFile) -> cst.CSTNode:
     """The `if` or conditional expression that a comparison decides, or else the whole test."""
-    test: cst.CSTNode = comparison
+    test = comparison
     while isinstance(outer := file.parent(test), cst.BooleanOperation | cst.UnaryOperation):
         test = outer
     return outer if outer and getattr(outer, "test", None) is test else test
 
 
-def _mentions(value: cst.BaseExpression, within: cst.CSTNode, file: PythonFile) -> list[cst.BaseExpression]:
-    if isinstance(value, cst.Name):
-        return [*reads(value.value, within, file)]
-    written = spelling(value, file)
-    return [node for node in file.find(type(value), within) if spelling(node, file) == written]
+def _test(comparison: cst.Comparison, value: cst.BaseExpression, negated: bool, file: PythonFile) -> NoneTest:
+    decision, term = _decision(comparison, file), term_of(value, file)
+    mentions = file.tokens(decision).count(file.tokens(value)[-1])
+    defensive = mentions > 1 or (isinstance(decision, cst.If) and not negated and leaves(decision.body, file))
+    switch = file.shared(_switches).get(term.text, 0) if term.kind == "attribute" else 0
+    return NoneTest(file.locate(comparison), quoted(value, file), term, negated, defensive, switch)
 
 
-def _test(comparison: cst.Comparison, negated: bool, file: PythonFile) -> Iterator[NoneTest]:
-    value, decision = comparison.left, _decision(comparison, file)
-    proof = boolean(value, file)
-    reference = None if proof or isinstance(value, cst.Name) else reference_to(value, file)
-    flag = value.attr.value if isinstance(value, cst.Attribute) and _FLAG.fullmatch(value.attr.value) else ""
-    if (proof or reference or flag) and not isinstance(decision, cst.Assert):
-        mentions = file.tokens(decision).count(file.tokens(value)[-1])
-        defensive = mentions > 1 or (isinstance(decision, cst.If) and not negated and leaves(decision.body, file))
-        yield NoneTest(file.locate(comparison), quoted(value, file), negated, defensive, proof, reference, flag)
+def _switches(file: PythonFile) -> dict[str, int]:
+    """The command-line options that argparse stores as True or False."""
+    found = {}
+    for call in file.find(cst.Call) if "store_" in file.text else ():
+        action, destination = keyword_argument(call, "action"), keyword_argument(call, "dest")
+        if action and string_value(action.value) in ("store_true", "store_false"):
+            flags = [flag for arg in call.args if (flag := string_value(arg.value)) and flag.startswith("--")]
+            name = string_value(destination.value) if destination else next(iter(flags), None)
+            default = keyword_argument(call, "default")
+            if name and (default is None or dotted_name(default.value) in ("True", "False")):
+                found[name.lstrip("-").replace("-", "_")] = file.line(call)
+    return found
 
 
-def _use(comparison: cst.Comparison, negated: bool, file: PythonFile) -> Iterator[NoneUse]:
-    value, decision = comparison.left, _decision(comparison, file)
-    if dotted_name(value) is None or isinstance(decision, cst.Assert):
-        return
-    is_clause = isinstance(decision, cst.If) and leaves(decision.body if negated else decision.orelse, file)
-    region = file.parent(decision) if is_clause else decision
-    if isinstance(decision, cst.If) and not is_clause and negated and not decision.orelse:
-        region = decision.test
-    for use in _mentions(value, region or decision, file):
-        raises = _raises_on_none(use, file)
-        if file.order(use) <= file.order(value) or not (raises or _is_all_that_is_done(use, decision, file)):
-            continue
-        parts = [part for condition in conditions(use, file) for part in condition.parts()]
-        if any(part.test is comparison and part.holds != negated for part in parts):
-            if not _may_be_set(value, use, parts, file):
-                yield NoneUse(file.locate(use), quoted(value, file), file.line(comparison), raises)
-            return
+def _uses(place: Place, frame: cst.CSTNode, file: PythonFile) -> Iterator[NoneUse]:
+    """The first after each test: the rest are never reached."""
+    blamed = set()
+    for use in uses_of(place, frame, file):
+        error = error_if_none(use, file)
+        branch = None if error else _branch_that_only_hands_on(use, file)
+        for claim in claims_about(use, file) if error or branch else ():
+            is_to_blame = error or _decision(claim.test, file) is branch
+            if claim.holds and not claim.classes and is_to_blame and claim.test not in blamed:
+                blamed.add(claim.test)
+                if not expects(use, [error], file):
+                    yield NoneUse(file.locate(use), quoted(use, file), file.line(claim.test), error)
 
 
-def _raises_on_none(use: cst.BaseExpression, file: PythonFile) -> bool:
-    if is_target(use, file):
-        return False
-    match parent := file.parent(use):
-        case cst.Attribute():
-            return not parent.attr.value.startswith("__")
-        case cst.Subscript() | cst.Call() | cst.For() | cst.CompFor():
-            return True
-        case cst.BinaryOperation():
-            return not isinstance(parent.operator, cst.Modulo | cst.BitOr)
-        case cst.Comparison():
-            return isinstance(parent.comparisons[0].operator, cst.LessThan | cst.GreaterThan)
-        case cst.Arg(keyword=None) if isinstance(call := file.parent(parent), cst.Call):
-            return bool(parent.star) or dotted_name(call.func) in _NEED_A_VALUE
-    return False
-
-
-def _is_all_that_is_done(use: cst.BaseExpression, decision: cst.CSTNode, file: PythonFile) -> bool:
+def _branch_that_only_hands_on(use: cst.BaseExpression, file: PythonFile) -> cst.If | None:
     """`if x is None: options["x"] = x`, where the test can only be the wrong way round."""
-    match decision:
+    match branch := file.enclosing(use, cst.If):
         case cst.If(orelse=None, body=cst.IndentedBlock(body=[cst.SimpleStatementLine(body=[only])])):
             match only:
-                case cst.Assign(value=value):
-                    return value is use
-                case cst.Expr(value=cst.Call(args=[argument])):
-                    return argument.value is use
-    return False
-
-
-def _may_be_set(value: cst.BaseExpression, use: cst.CSTNode, parts: list[Condition], file: PythonFile) -> bool:
-    """Whether the value may change between the test and the use, or a nearer test asks about it again."""
-    loop = file.enclosing(use, LOOPS)
-    end = file.walk(loop)[-1] if loop and not file.contains(loop, value) else use
-    scope = file.enclosing(value, cst.FunctionDef) or file.module
-    between = [node for node in file.walk(scope) if file.order(value) < file.order(node) < file.order(end)]
-    name = dotted_name(value) or ""
-    if any(file.order(part.test) > file.order(value) and _mentions(value, part.test, file) for part in parts):
-        return True
-    for node in between:
-        written = dotted_name(node)
-        if written and f"{name}.".startswith(f"{written}.") and is_target(node, file) and not _awaits(node, use, file):
-            return True
-    bindings = file.scopes.lookup(name, value)
-    if any(binding.node in between and not isinstance(binding.node, cst.Assign) for binding in bindings):
-        return True
-    # Any call can fill in an attribute or a global, as lazy initialisation does.
-    is_local = bool(bindings) and scope is not file.module and name in file.scopes.bound_in(scope)
-    shared = not is_local or bool(file.find(cst.Nonlocal, scope))
-    return shared and any(isinstance(node, cst.Call | cst.Await) and not file.contains(node, use) for node in between)
-
-
-def _awaits(target: cst.CSTNode, use: cst.CSTNode, file: PythonFile) -> bool:
-    """In `x = x.y` the target is written first and set last."""
-    statement = file.enclosing(target, cst.Assign)
-    return statement is not None and file.contains(statement, use)
+                case cst.Assign(value=value) | cst.Expr(value=cst.Call(args=[cst.Arg(value=value)])) if value is use:
+                    return branch
+    return None
 
 
 NONE_FACTS: Fact[NoneFacts] = Fact(none_facts, NoneFacts)

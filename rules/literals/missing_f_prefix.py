@@ -1,46 +1,86 @@
-import re
-from collections.abc import Iterator
+import builtins
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
+from msgspec import Struct
+from msgspec.structs import replace
 
-from reviewer import Finding, PythonFile, PythonRule, Severity, dotted_name
-from reviewer.semantics.flow.names import last_name, reads, spelling
-
-# A name, then attributes, calls, indices or arithmetic, then a conversion or a format.
-_FIELD = re.compile(
-    r"(?<![{$\\%])\{(?:(?:len|type|str|repr|list|sorted)\()?([A-Za-z_]\w*)"
-    r"((?:[.()\[]| ?[-+*/] ?)[^{}:!=\n]*)?=?(![rsa])?(: ?[^{}\s]*)?\}(?!\})"
-)
-_SHOWS_TEXT = re.compile(
-    r"print\w*|debug|info|warn|warning|warn_once|warning_once|error|exception|critical|fatal|log|exit|echo|fail|skip"
-    r"|rank_zero_\w+|log_\w*rank\w*|set_description|\w*(Error|Exception|Warning)"
-)
-_TAKES_A_PATH = ("open", "Path", "join", "makedirs", "save", "load", "savefig", "to_csv", "device", "to", "system")
-_FILLS_IN = re.compile(r"format|format_map|replace|substitute|safe_substitute|render|split|partition|count|find")
-_TEMPLATE = re.compile(
-    r"templ|tmpl|fmt|format|pattern|regex|placeholder|route|Checkpoint|^re\.|^(app|router)\.|^_$|gettext", re.I
-)
-_SPEAKS_OF_FIELDS = re.compile(
-    r"placeholder|(must|should) (contain|include)|the form|e\.g\.|\bf[\"']|\{\{|\{%|\{\d*\}|\\[a-zA-Z]{2,}\{", re.I
-)
-_PASSES_THROUGH = (cst.ConcatenatedString, cst.BinaryOperation, cst.IfExp, cst.BooleanOperation)
+from reviewer import Edit, Evidence, Fact, Finding, Location, PythonFile
+from reviewer.rule import ProgramRule
+from reviewer.semantics.flow.names import own_reads
+from reviewer.semantics.program import Program
+from reviewer.semantics.texts.fates import fates_of, fills_an_argument, whole_text
+from reviewer.semantics.texts.fields import Field, fields_of, with_f_prefix
+from reviewer.semantics.values.reading import term_of
+from reviewer.semantics.values.summary import SUMMARY
+from reviewer.semantics.values.terms import Term
 
 
-class MissingFPrefix(PythonRule):
+class _Unfilled(Struct, frozen=True):
+    """A string whose fields its own file does not fill in. `calls` are given it."""
+
+    location: Location
+    field: str
+    proof: Evidence
+    is_sure: bool
+    calls: list[Term]
+    edit: Edit | None
+    first_line: int
+
+
+def _unfilled_in(file: PythonFile) -> list[_Unfilled]:
+    found = ((one, fields_of(one)) for one in file.find(cst.SimpleString) if "{" in one.value)
+    return [one for string, fields in found if fields and (one := _unfilled(string, fields, file))]
+
+
+def _unfilled(string: cst.SimpleString, fields: list[Field], file: PythonFile) -> _Unfilled | None:
+    bound = {name: file.scopes.lookup(name, string) for field in fields for name in field.variables}
+    for field in fields:
+        for name in (name for name in field.variables if not bound[name]):
+            if not name.startswith("__") and (field.is_bare or not hasattr(builtins, name)):
+                return None
+    fates, whole = fates_of(string, fields, file), whole_text(string, file)
+    kinds = {fate.kind for fate in fates}
+    is_used = "used" in kinds or bool(file.find(cst.FormattedString, whole))
+    variables = [bindings[0] for bindings in bound.values() if bindings]
+    is_computed = not all(field.is_bare for field in fields)
+    is_at_hand = isinstance(file.scopes.scope_of(string), cst.FunctionDef) and all(
+        file.order(one.node) < file.order(string) and (is_computed or not one.imported) for one in variables
+    )
+    if "template" in kinds or not (is_used or (variables and is_at_hand)):
+        return None
+    is_otherwise_unread = any(not own_reads(one.name, string, file) for one in variables)
+    return _Unfilled(
+        file.locate(string),
+        fields[0].code,
+        file.evidence(variables[0].node, f"`{variables[0].name}` is in scope")
+        if variables
+        else file.evidence(string, "the braces hold an expression"),
+        is_used or is_computed or is_otherwise_unread,
+        [term for fate in fates if fate.call and (term := term_of(fate.call, file)).kind == "call"],
+        file.replace(string, with_f_prefix(string)),
+        file.line(whole),
+    )
+
+
+_UNFILLED: Fact[list[_Unfilled]] = Fact(_unfilled_in, list[_Unfilled])
+
+
+class MissingFPrefix(ProgramRule):
     """A plain string has a `{name}` that nothing fills in.
 
-    The reader gets the braces instead of the value. Every field in the string must name a variable that is in
-    scope. It is a warning in a log call, `print`, exception, assertion or path, beside an f-string in the same
-    expression, and where a field is an expression such as `{self.step}`. Elsewhere it is suspected. The fix adds
-    the `f`.
+    The reader gets the braces instead of the value. Every field in the string must read only variables that are in
+    scope. It is a warning where the string is passed to a call, is an assertion's message or stands beside an
+    f-string, where a field is an expression such as `{self.step}`, and where nothing else reads the variable. Where
+    the string is only stored, or goes to a library under a keyword, it is suspected. The fix adds the `f`.
 
-    Left alone: strings that are later given to `.format` or `.replace`, templates, routes, regular
-    expressions, docstrings, and log calls that pass the field as a keyword.
+    Left alone: strings that this code or a callee gives to `.format` or `.replace`, calls that are also given each
+    field by name, libraries' templates, routes, docstrings, and the braces of JSON, TeX and shells.
     """
 
     id = "missing-f-prefix"
-    severity = Severity.WARNING
     question = "Is this string a template that something fills in later, or are the braces meant to be shown?"
+    facts = [_UNFILLED, SUMMARY]
 
     flags = [
         """
@@ -55,84 +95,16 @@ class MissingFPrefix(PythonRule):
         """
     ]
 
-    def on_simple_string(self, string: cst.SimpleString, file: PythonFile) -> Iterator[Finding]:
-        if "{" not in string.value or "b" in string.prefix or not (fields := list(_FIELD.finditer(string.value))):
-            return
-        whole: cst.CSTNode = string
-        while isinstance(outer := file.parent(whole), _PASSES_THROUGH):
-            whole = outer
-        names = {field[1] for field in fields}
-        variables = [file.scopes.lookup(name, string) for name in sorted(names)]
-        if not all(variables) or _SPEAKS_OF_FIELDS.search(string.value):
-            return
-        if _is_template(whole, names, file) or not _parses(string) or "r" in string.prefix:
-            return
-        shown = _is_shown(whole, file) or bool(file.find(cst.FormattedString, whole))
-        in_function = isinstance(file.scopes.scope_of(string), cst.FunctionDef)
-        plain = all(not isinstance(one[0].node, cst.ImportAlias | cst.FunctionDef | cst.ClassDef) for one in variables)
-        set_before = all(file.order(one[0].node) < file.order(string) for one in variables)
-        computed = any(field[2] for field in fields)
-        if not (plain or computed) or not (shown or (in_function and set_before)):
-            return
-        first = variables[0][0]
-        yield self.finding(
-            file.locate(string),
-            f"`{fields[0][0]}` stays in the text as it is, because the string has no `f` prefix.",
-            suspected=not (shown or computed),
-            evidence=[file.evidence(first.node, f"`{first.name}` is in scope")],
-            fix=self.fix("Add the `f` prefix", file.replace(string, f"f{string.value.lstrip('uU')}")),
-            group=str(file.line(whole)),
-        )
-
-
-def _parses(string: cst.SimpleString) -> bool:
-    """Whether the string would be a valid f-string with no other braces in it."""
-    if re.search("[{}]", _FIELD.sub("", string.value)):
-        return False
-    try:
-        cst.parse_expression(f"f{string.value.lstrip('uU')}")
-    except (cst.ParserSyntaxError, cst.CSTValidationError):
-        return False
-    return True
-
-
-def _call_around(node: cst.CSTNode, file: PythonFile) -> cst.Call | None:
-    argument = file.parent(node)
-    call = file.parent(argument) if isinstance(argument, cst.Arg) else None
-    return call if isinstance(call, cst.Call) else None
-
-
-def _is_shown(text: cst.CSTNode, file: PythonFile) -> bool:
-    if call := _call_around(text, file):
-        name = last_name(call.func)
-        return bool(_SHOWS_TEXT.fullmatch(name)) or name in _TAKES_A_PATH or isinstance(file.parent(call), cst.Raise)
-    match parent := file.parent(text):
-        case cst.Assign(targets=[cst.AssignTarget(target=cst.Name(value=name))]) if not isinstance(text, cst.Name):
-            return any(_is_shown(use, file) for use in reads(name, file.scopes.scope_of(text), file))
-        case cst.Return():
-            return file.symbol(parent).endswith(("__repr__", "__str__", "extra_repr"))
-    return isinstance(parent, cst.Assert)
-
-
-def _is_template(text: cst.CSTNode, names: set[str], file: PythonFile, followed: bool = False) -> bool:
-    """Whether something else fills the string in, or it is not meant to be filled in at all."""
-    match parent := file.parent(text):
-        case cst.Expr() | cst.Comparison() | cst.ComparisonTarget() | cst.Param() | cst.Index() | cst.MatchValue():
-            return not followed
-        case cst.Attribute():
-            return bool(_FILLS_IN.fullmatch(parent.attr.value))
-        case cst.Arg() if call := _call_around(text, file):
-            keywords = {last_name(arg.keyword) for arg in call.args}
-            labels = (dotted_name(call.func) or "", last_name(parent.keyword))
-            if names & keywords or _FILLS_IN.fullmatch(last_name(call.func)) or file.enclosing(call, cst.Decorator):
-                return True
-            wrapped = last_name(call.func) in ("dedent", "cleandoc") and _is_template(call, names, file, followed)
-            return wrapped or (not _is_shown(text, file) and any(map(_TEMPLATE.search, labels)))
-        case cst.DictElement():
-            return parent.key is text or bool(_TEMPLATE.search(spelling(parent.key, file)))
-        case cst.Assign(targets=[cst.AssignTarget(target=target), *_]) | cst.AnnAssign(target=target) if not followed:
-            name = last_name(target)
-            uses = reads(name, file.scopes.scope_of(text), file)
-            filled = f"{name}.format" in file.text and not isinstance(target, cst.Name)
-            return filled or bool(_TEMPLATE.search(name)) or any(_is_template(one, names, file, True) for one in uses)
-    return False
+    def check_files(self, paths: Sequence[str], program: Program) -> Iterator[Finding]:
+        for path, strings in program.tree.facts(_UNFILLED, paths).items():
+            for one in strings:
+                fills = [fills_an_argument(call, path, program) for call in one.calls]
+                if not any(fills):
+                    yield self.finding(
+                        replace(one.location, path=path),
+                        f"`{one.field}` stays in the text as it is, because the string has no `f` prefix.",
+                        suspected=not one.is_sure and False not in fills,
+                        evidence=[replace(one.proof, path=path)],
+                        fix=self.fix("Add the `f` prefix", one.edit and replace(one.edit, path=path)),
+                        group=f"{path}:{one.first_line}",
+                    )

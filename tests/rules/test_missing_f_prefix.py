@@ -43,7 +43,7 @@ def test_templates_and_other_braces():
             prompt = "Answer {text}"
             PromptTemplate(prompt)
             ModelCheckpoint(filename="{epoch}-{step}")
-            re.compile("a{step}")
+            re.compile(r"\p{name}")
             text.replace("{name}", name)
             (f"{epoch} " "{step}").format(step=1)
             if "{name}" not in text:
@@ -53,6 +53,55 @@ def test_templates_and_other_braces():
             def route(): ...
         ''',
     )
+
+
+def test_a_string_that_a_call_takes_as_it_is():
+    check(
+        RULE,
+        """
+        from sizes import LIMIT
+
+        def run(self, rows, step, cost, key):
+            self.metrics.add("train/{key}", step)  # <- warning
+            rows.append("over {LIMIT}, at ${cost:.2f}")  # <- warning
+            print("{'=' * 80}")  # <- warning
+            print("{', '.join(str(row) for row in rows)} in {{braces}}")  # <- warning
+            key.startswith("layers.{step}.")  # <- warning
+            track(rows, desc="step {step}")  # <- warning
+            Saver(pattern="{key}-{step}")  # <- suspected
+            print('{"step": step}', "{step, cost}", "{step: int}", "{id}", cost)
+
+        def folder(step):
+            return "checkpoints/{step}"  # <- warning
+        """,
+    )
+
+
+def test_a_callee_that_fills_its_argument_in():
+    texts = """
+        def render(text, values):
+            return text.format(**values)
+
+        def show(text):
+            print(text)
+
+        class Namer:
+            def __init__(self, pattern):
+                self._pattern = pattern
+
+            def name(self, step):
+                return self._pattern.format(step=step)
+        """
+    use = """
+        from texts import Namer, render, show
+
+        def run(step, values):
+            render("at {step}", values)
+            Namer("at {step}")
+            show(text="at {step}")  # <- warning
+            return step
+        """
+    check(RULE, {"texts.py": texts, "use.py": use})
 
 
 def test_the_fix_adds_the_prefix():

@@ -2,7 +2,10 @@ import textwrap
 
 import pytest
 
-SELECT = ("--select", "missing-return", "--profile", "assertive")
+from tests.rules.marked import check, found
+
+RULE = "missing-return"
+SELECT = ("--select", RULE, "--profile", "assertive")
 
 
 def function(body, returns="int"):
@@ -14,12 +17,13 @@ def function(body, returns="int"):
     [
         ("b = a + 1", "torch.Tensor", "always returns", "certain"),
         ("if a:\n    return 1", "int", "can return", "certain"),
-        ("try:\n    return a()\nexcept OSError:\n    a.logger.error('bad')", "int", "can return", "certain"),
+        ("try:\n    return a()\nexcept OSError:\n    a.log('bad')", "int", "can return", "certain"),
         ("if a == 1:\n    return 1\nelif a == 2:\n    return 2", "int", "can return", "suspected"),
         ("a.execute_step()", "int", "always returns", "certain"),
         ("b = a + 1\nassert b", "int", "always returns", "certain"),
         ("match a:\n    case 1: a.run()\n    case _: return 1", "int", "can return", "certain"),
         ("if a > 0:\n    return 1\nif a <= 0:\n    return 2", "int", "can return", "suspected"),
+        ("if a:\n    return 1\na.parser.error('bad')", "int", "can return", "suspected"),
         ("for b in a:\n    return b", "int", "can return", "suspected"),
     ],
 )
@@ -29,9 +33,7 @@ def test_a_function_that_falls_off_its_end(project, body, returns, how, confiden
     assert (finding["line"], finding["confidence"]) == (2, confidence)
 
 
-@pytest.mark.parametrize(
-    "body", ["...", "raise NotImplementedError", "if a:\n    return 1\na.parser.error('bad')", "with a:\n    return 1"]
-)
+@pytest.mark.parametrize("body", ["...", "raise NotImplementedError", "with a:\n    return 1"])
 def test_stubs_and_exits_are_left_alone(project, body):
     assert project.review({}, function(body), *SELECT).findings == []
 
@@ -40,9 +42,14 @@ def test_stubs_and_exits_are_left_alone(project, body):
     "code",
     [
         "def bad(a):\n    raise ValueError(a)\ndef f(a) -> int:\n    if a:\n        return 1\n    bad(a)",
-        "async def f(a) -> int:\n    if a:\n        return 1\n    await a.abort()",
+        "import argparse\ndef f(a: argparse.ArgumentParser) -> int:\n    if a:\n        return 1\n    a.error('bad')",
         "import itertools\ndef f(a) -> int:\n    for i in itertools.count():\n        if a(i):\n            return i",
-        "def f(a) -> int:\n    match a:\n        case 1: return 1\n        case _: a.fail()",
+        "import sys\ndef f(a) -> int:\n    match a:\n        case 1: return 1\n        case _: sys.exit()",
+        "def f(a: bool) -> int:\n    match a:\n        case True: return 1\n        case False: return 0",
+        "import typing as t\ndef f(a: t.Literal[1, 2]) -> int:\n    if a == 1: return 1\n    if a in (2,): return 0",
+        "import enum\nclass E(enum.Enum):\n    A = 1\n    B = 2\n"
+        "def f(a: E) -> int:\n    if a is E.A: return 1\n    elif a == E.B: return 0",
+        "def f(a: int | str) -> int:\n    match a:\n        case int(): return a\n        case str(): return 0",
         "from typing import NoReturn\ndef f(a) -> NoReturn:\n    a.serve()",
         "class A:\n    def __exit__(self, *error) -> bool:\n        self.open = False",
         "class A:\n    @property\n    def n(self): ...\n    @n.setter\n    def n(self, n) -> int:\n        self.m = n",
@@ -53,4 +60,85 @@ def test_an_end_that_is_never_reached_or_whose_result_is_unused_is_left_alone(pr
 
 
 def test_an_old_one_is_not_reported_when_its_function_is_edited(project):
-    assert project.review(function("b = 1"), function("b = 1\nc = 2"), *SELECT).findings == []
+    findings = project.review(function("b = 1"), function("b = 1\nc = 2"), *SELECT).findings
+    assert [one["status"] for one in findings] == ["existing"]
+
+
+def test_an_enum_member_that_no_case_takes():
+    code = """
+        import enum
+
+        class Size(enum.Enum):
+            SMALL, LARGE, HUGE = range(3)
+
+        def width(size: Size) -> int:  # <- suspected
+            match size:
+                case Size.SMALL | Size.LARGE:
+                    return 1
+        """
+    check(RULE, code)
+
+
+def test_a_helper_elsewhere_that_starts_to_return():
+    before = {
+        "errors.py": "def refuse(name):\n    raise ValueError(name)\n",
+        "sizes.py": "import errors\ndef f(a) -> int:  # <- warning\n    if a: return 1\n    errors.refuse(a)\n",
+    }
+    assert not found(RULE, before)
+    check(RULE, {"errors.py": "def refuse(name):\n    print(name)\n"}, before)
+
+
+def test_results_that_callers_need():
+    code = """
+        import sys
+
+        def load(path):
+            read(path)
+
+        async def fetch(path):
+            await read(path)
+
+        class Base:
+            def hook(self):
+                print("nothing to do")
+
+            def run(self):
+                return self.hook().size
+
+        class Child(Base):
+            def hook(self):
+                return make()
+
+        async def use(path):
+            first, second = load(path)  # <- error
+            rows = load(path)  # <- error
+            print(len(rows))
+            (await fetch(path)).close()  # <- error
+            save(load(path))  # <- warning
+            unread = load(path)
+            optional = load(path)
+            if optional is not None:
+                optional.close()
+            start(fetch(path), lambda: load(path))
+            path and load(path)
+            sys.exit(load(path))
+            return load(path)
+        """
+    check(RULE, code)
+
+
+SPLITTER = "class Splitter:\n    def split_batch(self, batch):\n        {}batch.chunk(2)\n"
+USERS = {
+    "known.py": "from lib import Splitter\ndef f(b):\n    return Splitter().split_batch(b)  # <- warning\n",
+    "unknown.py": "def f(splitter, b):\n    x, y = splitter.split_batch(b)  # <- warning\n",
+}
+
+
+def test_a_change_that_takes_a_result_is_one_problem_at_the_function():
+    findings = check(RULE, {"lib.py": SPLITTER.format("")}, {"lib.py": SPLITTER.format("return "), **USERS})
+    assert {(one.cause.path, one.cause.line, one.group) for one in findings} == {("lib.py", 3, findings[0].group)}
+
+
+def test_a_namesake_leaves_an_unknown_receiver_in_doubt():
+    before = {"lib.py": SPLITTER.format("return "), "other.py": SPLITTER.format("return "), **USERS}
+    assert [one.location.path for one in found(RULE, {"lib.py": SPLITTER.format("")}, before)] == ["known.py"]

@@ -85,17 +85,17 @@ def test_a_value_used_where_it_is_none():
         """
         def wrong(self, mask, bias, items, limit, seed, scale):
             if mask is None:
-                mask = mask.float()  # <- warning
-            if bias is not None or bias.ndim > 1:  # <- warning
+                mask = mask.float()  # <- error
+            if bias is not None or bias.ndim > 1:  # <- error
                 split()
-            count = 0 if items is not None else len(items)  # <- warning
+            count = 0 if items is not None else len(items)  # <- error
             if self.cache is None:
-                self.cache.clear()  # <- warning
+                self.cache.clear()  # <- error
             if seed is None:
                 set_seed(seed)  # <- suspected
             if scale is not None:
                 return 1
-            return scale * 2  # <- warning
+            return scale * 2  # <- error
 
         def right(self, mask, bias, items, model, state):
             if mask is None:
@@ -162,4 +162,65 @@ def test_filling_in_an_inherited_default_does_not_make_it_a_bool():
                 if self.checkpointing is None:  # <- warning
                     self.checkpointing = True
     """
+    check(RULE, code)
+
+
+def test_what_a_test_shows_lasts_until_something_may_undo_it():
+    code = """
+        import sys
+
+        def shown(self, batch, options, rows):
+            if self.batch is None:
+                logger.info("no batch")
+                for tensor in self.batch.values():  # <- error
+                    tensor.pin()
+            if options["mask"] is None:
+                options["mask"] += 1  # <- error
+            missing = batch is None
+            if missing:
+                first, second = batch  # <- error
+            if rows is not None:
+                sys.exit()
+            return [row for row in rows]  # <- error
+
+        def undone(self, options, key, model, rows, size):
+            global CACHE
+            if CACHE is None:
+                fill()
+                CACHE.clear()
+            if options["mask"] is None:
+                options[key] = 1
+                options["mask"].sum()
+            if self.layer is None:
+                super().build()
+                self.layer.train()
+            config = model.config
+            if model.config.pad is None:
+                config.pad = 0
+                print(model.config.pad + 1)
+            missing = rows is None
+            rows = rows or []
+            if missing:
+                rows.append(1)
+            if size is None:
+                later = lambda: size + 1
+                if size is not None:
+                    print(size + 1)
+                try:
+                    size.numel()
+                except AttributeError:
+                    size = 0
+        """
+    check(RULE, code)
+
+
+def test_an_optional_field_with_a_bool_default_may_be_none():
+    code = """
+        class Options:
+            fused: bool | None = True
+
+        def build(options: Options):
+            fused = options.fused
+            return 1 if fused is None else 2
+        """
     check(RULE, code)

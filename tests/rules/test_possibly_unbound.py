@@ -2,6 +2,8 @@ import textwrap
 
 import pytest
 
+from tests.rules.marked import check
+
 SELECT = ("--select", "possibly-unbound", "--profile", "assertive")
 
 
@@ -43,10 +45,10 @@ def test_a_path_with_no_assignment_is_suspected(project, body, line, proof):
         "if a == 'sum':\n    x = 1\nelif a == 'mean':\n    x = 2\nprint(x)",
         "if a == 'sum':\n    x = 1\nif a == 'mean':\n    x = 2\nprint(x)",
         "is_main = a == 0\nif is_main:\n    x = 1\nif a == 0:\n    print(x)",
-        "if a:\n    x = 1\nelse:\n    b.error('unknown')\nprint(x)",
-        "try:\n    x = a()\nexcept OSError:\n    b.abort_job()\nprint(x)",
+        "from sys import exit as stop\nif a:\n    x = 1\nelse:\n    stop('unknown')\nprint(x)",
+        "try:\n    x = a()\nfinally:\n    b()\nprint(x)",
         "while a.may_retry():\n    try:\n        x = b()\n    except OSError:\n        continue\n    break\nprint(x)",
-        "for _, x in enumerate(b.tqdm(reversed(range(a)))):\n    pass\nprint(x)",
+        "from tqdm import tqdm\nfor _, x in enumerate(tqdm(reversed(range(a)))):\n    pass\nprint(x)",
         "for x in range(a):\n    pass\nprint(x)",
         "try:\n    import x\nexcept ImportError:\n    pass\nprint(x)",
     ],
@@ -62,4 +64,26 @@ def test_outside_a_function_the_error_is_a_name_error(project):
 
 def test_an_old_one_is_not_reported_when_its_function_is_edited(project):
     before, after = (function(f"if a:\n    x = 1\n{read}") for read in ("print(x)", "b()\nreturn x"))
-    assert project.review(before, after, *SELECT).findings == []
+    assert [one["status"] for one in project.review(before, after, *SELECT).findings] == ["existing"]
+
+
+def test_a_handler_that_carries_on_is_certain_unless_its_helper_never_returns():
+    code = """
+        from errors import give_up, report_error
+
+        def first(path):
+            try:
+                rows = open(path)
+            except OSError:
+                report_error(path)
+            return rows  # <- warning
+
+        def second(path):
+            try:
+                rows = open(path)
+            except OSError:
+                give_up(path)
+            return rows
+        """
+    errors = "def give_up(path):\n    raise SystemExit(path)\ndef report_error(path):\n    print(path)\n"
+    check("possibly-unbound", {"a.py": code, "errors.py": errors})

@@ -19,8 +19,6 @@ PENDING = {
     "divisibility",
     "incomplete-enumeration",
     "main-block-script",
-    "missing-sibling-guard",
-    "none-check",
 }
 RULES = [rule for rule in built_in_rules() if rule.id not in ABOUT_TEXT and not isinstance(rule, DebtRule)]
 

@@ -44,6 +44,13 @@ CASES = {
     "not a branch that leaves": ("a = 1\nif os.name:\n    a = 2\n    os._exit(a)\nprobe(a)", "1"),
     "not what both arms replace": ("a = 1\nif os.name:\n    a = 2\nelse:\n    a = 3\nprobe(a)", "2 3"),
     "what a failure leaves": ("a = 1\ntry:\n    a = 2\n    os.f()\n    a = 3\nexcept OSError:\n    probe(a)", "2"),
+    "an owner that is tested": ("def f(a):\n    if isinstance(a, Block):\n        probe(a.head)", "Head()"),
+    "an owner that is ruled out": (
+        "def f(a: Block | Head):\n    if isinstance(a, Head):\n        return\n    probe(a.head)",
+        "Head()",
+    ),
+    "an owner that is set again": ("def f(a, b):\n    assert isinstance(a, Block)\n    a = b\n    probe(a.head)", "?"),
+    "an optional with a value": ("a: Optional[int] = 1\nprobe(a)", "1 None"),
     "an earlier pass": ("a = 1\nwhile os.name:\n    probe(a)\n    a = 2", "1 2"),
     "an assignment that reads itself": ("a = Block()\nfor _ in os.x:\n    a = a.to('cpu')\nprobe(a)", "Block()"),
     "a property with a setter": ("probe(Block().last)", "Head()"),

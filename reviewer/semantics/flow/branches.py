@@ -1,17 +1,19 @@
-"""What must be true for a node to run, and what happens on every path through a statement."""
+"""What must be true for a node to run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import libcst as cst
 
 from reviewer.semantics.flow.exits import leaves as leaves
 from reviewer.semantics.flow.graph import Condition as Condition
 from reviewer.syntax.python.file import PythonFile
-from reviewer.syntax.python.nodes import statements
 
 LOOPS = (cst.For, cst.While)
 
-_DECIDING = {cst.If, cst.IfExp, cst.While, cst.BooleanOperation, cst.IndentedBlock, cst.Module}
+_DEEPEST_FLAG = 2
+_TESTS = (cst.Comparison, cst.BooleanOperation, cst.UnaryOperation, cst.Call)
+_COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
+_DECIDING = {*_COMPREHENSIONS, cst.If, cst.IfExp, cst.While, cst.BooleanOperation, cst.IndentedBlock, cst.Module}
 
 
 def conditions(node: cst.CSTNode, file: PythonFile, within: cst.CSTNode | None = None) -> list[Condition]:
@@ -31,6 +33,11 @@ def conditions(node: cst.CSTNode, file: PythonFile, within: cst.CSTNode | None =
                 found.append(Condition(outer.test, True, outer))
             case cst.BooleanOperation() if inner is outer.right:
                 found.append(Condition(outer.left, isinstance(outer.operator, cst.And), outer))
+            case cst.ListComp() | cst.SetComp() | cst.DictComp() | cst.GeneratorExp() if inner is not outer.for_in:
+                clause: cst.CompFor | None = outer.for_in
+                while clause:
+                    found += [Condition(one.test, True, one) for one in clause.ifs]
+                    clause = clause.inner_for_in
             case cst.IndentedBlock() | cst.Module():
                 clauses = file.shared(_guard_clauses).get(id(outer), [])
                 found += [clause for clause in clauses[::-1] if file.order(clause.owner) < file.order(inner)]
@@ -47,59 +54,22 @@ def _guard_clauses(file: PythonFile) -> dict[int, list[Condition]]:
     return by_block
 
 
+def parts_of(condition: Condition, file: PythonFile, depth: int = _DEEPEST_FLAG) -> Iterator[Condition]:
+    """A condition's `parts`, each followed by those of the test that it names, if it is a flag."""
+    for part in condition.parts():
+        yield part
+        if depth and (test := named_test(part.test, file)) is not part.test:
+            yield from parts_of(part._replace(test=test), file, depth - 1)
+
+
+def named_test(flag: cst.BaseExpression, file: PythonFile) -> cst.BaseExpression:
+    """The test for which a variable stands, if its own function sets it once. Otherwise the expression itself."""
+    bindings = file.scopes.lookup(flag.value, flag) if type(flag) is cst.Name else []
+    test = bindings[0].value if len(bindings) == 1 else None
+    return test if isinstance(test, _TESTS) and file.scopes.scope_of(test) is file.scopes.scope_of(flag) else flag
+
+
 def exclusive(one: cst.CSTNode, other: cst.CSTNode, file: PythonFile) -> bool:
     """Whether two nodes lie on different sides of one test."""
     sides = {(id(condition.owner), condition.holds) for condition in conditions(one, file)}
     return any((id(condition.owner), not condition.holds) in sides for condition in conditions(other, file))
-
-
-def on_every_path(node: cst.CSTNode | None, does: Callable[[cst.CSTNode], bool], file: PythonFile) -> bool:
-    """Whether each path through a statement or block either jumps away or meets a part for which `does` is true.
-
-    The parts are simple statements and the heads of compound ones. A loop is taken to run at least once.
-    """
-
-    def always(*parts: cst.CSTNode | None) -> bool:
-        return any(on_every_path(part, does, file) for part in parts)
-
-    match node:
-        case None:
-            return False
-        case cst.BaseSmallStatement():
-            pass
-        case cst.BaseSuite():
-            return always(*statements(node))
-        case cst.Else() | cst.Finally():
-            return always(node.body)
-        case cst.If():
-            return does(node.test) or (always(node.orelse) and always(node.body))
-        case cst.With():
-            return always(*node.items, node.body)
-        case cst.Try() | cst.TryStar():
-            handled = all(always(handler.body) for handler in node.handlers)
-            return always(node.finalbody) or (handled and always(node.body, node.orelse))
-        case cst.Match():
-            return all(always(case.pattern, case.body) for case in node.cases)
-        case cst.For() | cst.While():
-            return always(node.orelse) or does(node)
-    return leaves(node, file) or does(node)
-
-
-def preceding(node: cst.CSTNode, within: cst.CSTNode, file: PythonFile) -> Iterator[cst.CSTNode]:
-    """The statements and heads inside `within` that have run whenever `node` is reached, nearest first."""
-    inner = node
-    for outer in file.ancestors(node):
-        if outer is within:
-            return
-        earlier: list[cst.CSTNode] = []
-        match outer:
-            case cst.IndentedBlock():
-                earlier = statements(outer)
-            case cst.If() | cst.While():
-                earlier = [outer.test]
-            case cst.With():
-                earlier = [*outer.items]
-            case cst.Try() if inner is outer.orelse:
-                earlier = statements(outer.body)
-        yield from (part for part in earlier[::-1] if file.order(part) < file.order(inner))
-        inner = outer

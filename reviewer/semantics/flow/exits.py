@@ -55,6 +55,17 @@ def called_by(statement: cst.CSTNode) -> cst.Call | None:
     return value if type(value) is cst.Call else None
 
 
+def is_stub(function: cst.FunctionDef) -> bool:
+    """Whether a function's body is only a docstring, `pass`, `...` or a `raise`."""
+    return all(map(_says_nothing, statements(function.body)))
+
+
+def _says_nothing(statement: cst.CSTNode) -> bool:
+    if isinstance(statement, cst.Expr):
+        return isinstance(statement.value, cst.SimpleString | cst.ConcatenatedString | cst.Ellipsis)
+    return isinstance(statement, cst.Pass | cst.Raise)
+
+
 def is_placeholder(function: cst.FunctionDef, file: PythonFile) -> bool:
     """Whether a method is abstract or ends by raising NotImplementedError, so that a call reaches an override."""
     if type(file.scopes.scope_of(function)) is not cst.ClassDef:

@@ -6,8 +6,6 @@ These run on most nodes of every file. They compare types, which is cheaper than
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from functools import partial
-from itertools import takewhile
 
 import libcst as cst
 
@@ -59,11 +57,32 @@ def is_read(name: cst.Name, file: PythonFile) -> bool:
     return not is_target(name, file)
 
 
+def is_read_or_updated(name: cst.Name, file: PythonFile) -> bool:
+    """Whether a name is read, if only by a `+=` or the like."""
+    return is_read(name, file) or type(file.parent(name)) is cst.AugAssign
+
+
 def reads(name: str, within: cst.CSTNode, file: PythonFile) -> list[cst.Name]:
     """The places below a node that read a variable of this name."""
-    named = file.shared(_by_spelling).get(name, [])
-    onwards = named[bisect_left(named, file.order(within), key=file.order) :]
-    return [node for node in takewhile(partial(file.contains, within), onwards) if is_read(node, file)]
+    return [node for node in spelt(name, within, file) if is_read(node, file)]
+
+
+def own_reads(name: str, at: cst.CSTNode, file: PythonFile) -> list[cst.Name]:
+    """The reads of the variable that a name means at a node, and the `+=` that read it too."""
+    own, scope = file.scopes.lookup(name, at), file.scopes.scope_of(at)
+    while scope is not file.module and name not in file.scopes.bound_in(scope):
+        scope = file.scopes.scope_of(scope)
+    return [
+        node
+        for node in spelt(name, scope, file)
+        if is_read_or_updated(node, file) and file.scopes.lookup(name, node) is own
+    ]
+
+
+def spelt(name: str, within: cst.CSTNode, file: PythonFile) -> list[cst.Name]:
+    """The names below a node that are spelt so, whatever they are there."""
+    named, inside = file.shared(_by_spelling).get(name, []), file.numbers(within)
+    return named[bisect_left(named, inside.start, key=file.order) : bisect_left(named, inside.stop, key=file.order)]
 
 
 def _by_spelling(file: PythonFile) -> dict[str, list[cst.Name]]:

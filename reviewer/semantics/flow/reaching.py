@@ -10,6 +10,18 @@ from reviewer.semantics.flow.graph import Edge, Frame
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.scopes import Binding
 
+_BLOCKS = (
+    cst.If,
+    cst.For,
+    cst.While,
+    cst.Try,
+    cst.TryStar,
+    cst.With,
+    cst.Match,
+    cst.FunctionDef,
+    cst.ClassDef,
+    cst.Module,
+)
 _MAY_BE_CUT_SHORT = (cst.IfExp, cst.BooleanOperation, cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
 
 
@@ -77,6 +89,15 @@ class Assignments:
     def may_be_unset(self, use: cst.Name) -> bool:
         """Whether some path reaches a use past none of the bindings, if each test can go either way."""
         return bool(self._bits_at(use) & 1) and not self._earlier_in_its_step(use)
+
+    def may_be_skipped(self, binding: Binding) -> bool:
+        """Whether a binding gives no value, or stands inside a compound statement."""
+        node = binding.node
+        is_bare = type(node) is cst.AnnAssign and node.value is None
+        return (
+            is_bare
+            or self._file.enclosing(node.body if type(node) is cst.For else node, _BLOCKS) is not self.graph.frame
+        )
 
     def _bits_at(self, use: cst.Name) -> int:
         bits = 0

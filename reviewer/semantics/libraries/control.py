@@ -29,3 +29,25 @@ ENDLESS = frozenset({"itertools.count", "itertools.cycle"})
 
 SWALLOW_ERRORS = frozenset({"contextlib.suppress", "pytest.raises"})
 """Context managers after which the code goes on although their block raised."""
+
+FALSE_OF_NONE = frozenset({"isinstance", "hasattr", "callable"})
+"""Builtins that, as they are used, are true only if their first argument is not None."""
+
+BUILTINS_WITH_EFFECTS = frozenset({"setattr", "delattr", "exec", "eval", "next", "super", "vars", "globals"})
+"""Builtins through which a variable or attribute can change."""
+
+KEEP_THE_ITEMS = frozenset(
+    {
+        *("enumerate", "list", "tuple", "sorted", "reversed", "iter"),
+        *("tqdm.tqdm", "tqdm.auto.tqdm", "tqdm.notebook.tqdm", "rich.progress.track"),
+    }
+)
+"""A loop over one of these makes a pass for each item of its first argument."""
+
+COUNT_PASSES = frozenset({"range", "tqdm.trange", "tqdm.auto.trange", *ENDLESS})
+"""A loop over one of these makes as many passes as its author asks for."""
+
+BUILD_ANY_ITEMS = frozenset(
+    {*COUNT_PASSES, "zip", "open", "dict", "set", "getattr", "map", "filter", "itertools.product", "itertools.chain"}
+)
+"""What these give depends wholly on their arguments, so two calls have nothing in common."""

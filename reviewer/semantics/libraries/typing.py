@@ -28,6 +28,9 @@ MAPPINGS = frozenset(
 )
 """Generics whose arguments are the types of their keys and values."""
 
+ENUMS = frozenset({"enum.Enum", "enum.IntEnum", "enum.StrEnum"})
+"""Bases of a class whose only instances are the members that its body names."""
+
 
 def canonical(name: str) -> str:
     """The one name that the tables use for something that several modules offer."""

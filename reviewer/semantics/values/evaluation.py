@@ -16,6 +16,7 @@ from reviewer.semantics.values.kinds import (
     Unknown,
     Value,
     Written,
+    is_none,
 )
 from reviewer.semantics.values.terms import UNKNOWN, Term
 from reviewer.tree import Tree
@@ -73,6 +74,7 @@ class Evaluator:
         """The values of something annotated. A first-party class in the annotation outranks what it is `given`.
 
         Otherwise the given values say more, and the annotation stands in for those that are unknown.
+        A None that it allows is always possible.
         """
         allowed = list(allowed_by(annotation, path, self.values))
         if any(isinstance(one, Instance | Class) or _has_declared_contents(one) for one in allowed):
@@ -84,6 +86,7 @@ class Evaluator:
                 yield from (_with_origin(one, value.origin) for one in allowed)
             else:
                 yield value
+        yield from filter(is_none, allowed)
 
     def named(self, symbol: Symbol) -> Answer:
         """What a module, or a name at its top level, is."""

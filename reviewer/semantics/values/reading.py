@@ -5,6 +5,7 @@ from typing import Any
 
 import libcst as cst
 
+from reviewer.semantics.flow.claims import class_claims_about
 from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.values.terms import UNKNOWN, Term, attribute, either, entry, item
 from reviewer.syntax.python.file import PythonFile
@@ -167,7 +168,17 @@ class _Reader:
         return self._named(node.value, reaching(node, self._file))
 
     def attribute(self, node: cst.Attribute) -> Term:
-        return attribute(self.term(node.value), node.attr.value)
+        return attribute(self._narrowed(node.value), node.attr.value)
+
+    def _narrowed(self, owner: cst.BaseExpression) -> Term:
+        """Only an attribute's owner is narrowed, so that elsewhere a parameter's term stays the same."""
+        term = self.term(owner)
+        for claim in class_claims_about(owner, self._file) if term.kind not in ("self", "cls") else ():
+            several = claim.classes.elements if isinstance(claim.classes, cst.Tuple) else ()
+            classes = filter(None, (one.value for one in several) if several else [claim.classes])
+            parts = (term, *(self.annotation(one, one) for one in classes))
+            term = Term("narrowed", "" if claim.holds else "not", parts)
+        return term
 
     def call(self, node: cst.Call) -> Term:
         callee = self.term(node.func)

@@ -18,6 +18,7 @@ from reviewer.semantics.values.kinds import (
     Written,
     present,
 )
+from reviewer.semantics.values.narrowing import is_covered, narrowed
 from reviewer.semantics.values.results import entered, fetched, result_of_call, returned_by
 from reviewer.semantics.values.terms import NONE, UNKNOWN, Term, attribute
 
@@ -139,6 +140,8 @@ STEPS: dict[str, Step] = {
     "operation": _operation,
     "filled": _filled,
     "after": _after,
+    "unmatched": lambda evaluator, term, path: [] if is_covered(term, path, evaluator) else [Written(NONE, path)],
+    "narrowed": lambda evaluator, term, path: narrowed(term, path, evaluator),
     "either": lambda evaluator, term, path: [value for part in term.parts for value in evaluator.values(part, path)],
     "declared": lambda evaluator, term, path: evaluator.declared(
         term.parts[0], lambda: evaluator.values(term.parts[1], path), path

@@ -6,11 +6,11 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer.facts.fact import Fact
-from reviewer.semantics.flow.exits import called_by, is_placeholder, open_ends, own_exits
+from reviewer.semantics.flow.cases import cases_passed
+from reviewer.semantics.flow.exits import called_by, is_placeholder, is_stub, open_ends, own_exits
 from reviewer.semantics.values.reading import annotation_of, assigned_to, name_given_by, term_of, value_given_by
 from reviewer.semantics.values.terms import NONE, UNKNOWN, Term, either, item
 from reviewer.syntax.python.file import PythonFile
-from reviewer.syntax.python.nodes import statements
 from reviewer.syntax.python.scopes import Binding
 
 _MOST_ADDITIONS = 32
@@ -33,6 +33,11 @@ class FunctionBody(Struct, frozen=True, omit_defaults=True):
     is_async: bool = False
     is_stub: bool = False
     is_placeholder: bool = False
+
+    @property
+    def ways_out(self) -> frozenset[bool]:
+        """True if it can come back with a result, and False if it can without, whatever its annotation says."""
+        return frozenset(one.kind not in ("after", "unmatched") and one != NONE for one in self.returns)
 
 
 class Write(Struct, frozen=True, array_like=True):
@@ -95,27 +100,24 @@ def _function(node: cst.FunctionDef, file: PythonFile) -> FunctionBody:
         tuple(_yielded(one, file) for one in own if isinstance(one, cst.Yield)),
         tuple(term_of(one.decorator, file) for one in node.decorators),
         node.asynchronous is not None,
-        all(map(_says_nothing, statements(node.body))),
+        is_stub(node),
         is_placeholder(node, file),
     )
 
 
 def fallen_off(end: cst.CSTNode, file: PythonFile) -> Term:
     """What a function gives when it ends after one of its `open_ends`."""
-    call = called_by(end)
-    return Term("after", parts=(term_of(call.func, file),)) if call else NONE
+    if call := called_by(end):
+        return Term("after", parts=(term_of(call.func, file),))
+    if cases := cases_passed(end, file):
+        return Term("unmatched", parts=tuple(term_of(one, file) for one in (cases.subject, *cases.excluded)))
+    return NONE
 
 
 def _yielded(node: cst.Yield, file: PythonFile) -> Term:
     if isinstance(node.value, cst.From):
         return item(term_of(node.value.item, file))
     return term_of(node.value, file) if node.value else NONE
-
-
-def _says_nothing(statement: cst.CSTNode) -> bool:
-    if isinstance(statement, cst.Expr):
-        return isinstance(statement.value, cst.SimpleString | cst.ConcatenatedString | cst.Ellipsis)
-    return isinstance(statement, cst.Pass | cst.Raise)
 
 
 def _class(

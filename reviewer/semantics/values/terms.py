@@ -44,6 +44,10 @@ Kind = Literal[
     "either",
     # The None that a function gives by falling off its end after a call to the one part, if that call returns.
     "after",
+    # The same None, if the first part can be something other than the values and classes that follow it.
+    "unmatched",
+    # The first part, where it is an instance of the classes that follow or, if `text` is `not`, of none of them.
+    "narrowed",
     # An annotation, and the value that it is given.
     "declared",
     "lambda",

@@ -1,0 +1,1 @@
+"""Strings with `{fields}`: which fields they have, and whether anything fills them in."""
