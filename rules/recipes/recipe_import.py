@@ -51,10 +51,12 @@ class RecipeImport(RepositoryRule):
     def _check_file(self, path: str, own: str, tree: Tree) -> Iterator[Finding]:
         crossing = {}
         for request in tree.shared(Scans).of(path).requests:
-            module = tree.shared(Imports).module_reached(request, path)
-            other = tree.shared(Units).declared_unit(module) if module else None
-            if module and other and other != own and not tree.shared(Requirements).requires_folder(own, other):
-                crossing[request] = module, other
+            modules = tree.shared(Imports).modules_reached(request, path)
+            units = list(map(tree.shared(Units).declared_unit, modules))
+            # A recipe that has the module itself still runs once it is copied out.
+            other = units[0] if units and own not in units else None
+            if other and not tree.shared(Requirements).requires_folder(own, other):
+                crossing[request] = modules[0], other
         for statement in statements_of(path, tree) if crossing else ():
             if statement.request in crossing:
                 yield self._crossing(statement, own, *crossing[statement.request], tree)

@@ -86,3 +86,11 @@ def test_a_package_that_only_its_name_ties_to_another_recipe_does_not_block(proj
         "reviewer.toml": SETTINGS,
     }
     assert [one["severity"] for one in project.audit(files, "--select", "recipe-import").findings] == ["warning"]
+
+
+def test_a_script_that_reaches_into_one_recipe_does_not_change_what_another_imports(project):
+    reach = "import sys, pathlib\nsys.path.insert(0, str(pathlib.Path(__file__).parents[1] / 'bert'))\nimport convert\n"
+    files = {f"recipes/{name}/convert.py": "import state" for name in ("bert", "llama")}
+    files |= {"recipes/bert/state.py": "", "recipes/llama/state.py": "", "recipes/serve/run.py": reach}
+    outcome = project.audit(files | {"reviewer.toml": SETTINGS}, "--select", "recipe-import")
+    assert outcome.places == [("recipe-import", "recipes/serve/run.py", 3)]

@@ -123,6 +123,7 @@ HELPED = {"tests/helpers.py": LOAD, "tests/unit/test_a.py": "from helpers import
             "yes",
         ),
         ({"tests/conftest.py": LOAD, "tests/a/test_a.py": "from conftest import gone"}, "no"),
+        (PACKAGES | {"tests/b/conftest.py": LOAD, "tests/b/test_a.py": "from conftest import load"}, "yes"),
         (HELPED, "unknown"),
         (HELPED | {"tests/conftest.py": ""}, "no"),
         (HELPED | {"tests/unit/__init__.py": ""}, "no"),

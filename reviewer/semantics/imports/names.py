@@ -68,7 +68,8 @@ class Names:
         scan, found = self._scans.of(path), Answer(Verdict.YES, True, module=path)
         if name in scan.defined or (name in scan.imported and not is_own):
             return found
-        outline, namespace = self._tree.outline(path), self._namespace(path)
+        # In this order, one parse gives both.
+        namespace, outline = self._namespace(path), self._tree.outline(path)
         if not outline or not namespace:
             return unknown(f"`{path}` cannot be read")
         imported = outline.imports.get(name)

@@ -45,27 +45,24 @@ class Imports:
             return self._in_namespace(attempt.missing, request, importer)
         return attempt if standing >= Standing.KNOWN else _as_guess(attempt, search)
 
-    def module_reached(self, request: Request, importer: str) -> str | None:
-        """The deepest module of ours that an import loads, whether or not it then finds its name."""
+    def modules_reached(self, request: Request, importer: str) -> list[str]:
+        """The deepest module of ours that an import loads in each root, whether or not it then finds its name."""
         parts = split_import(request.dotted, importer).parts
         search = self._path.search(request.module, importer)
-        found = (
-            self._layout.module_at(root.folder, *parts[:length])
-            for length in range(len(parts), 0, -1)
-            for root in search.roots
-            if not search.is_contested
-        )
-        return next(filter(None, found), None)
+        for length in range(0 if search.is_contested else len(parts), 0, -1):
+            found = (self._layout.module_at(root.folder, *parts[:length]) for root in search.roots)
+            if modules := list(filter(None, found)):
+                return modules
+        return []
 
     def is_surely_ours(self, request: Request, importer: str) -> bool:
-        """Whether more than a guess says that an import means a module of this tree, and no installed package."""
-        name, search = request.module.partition(".")[0], self._path.search(request.module, importer)
-        added = {root.folder for first in (True, False) for root in self._tree.shared(Roots).added(importer, first)}
-        return (
-            search.standing >= Standing.KNOWN
-            or self._path.is_made_here(name)
-            or any(root.folder in added for root in search.roots)
-        )
+        """Whether more than a name says that an import means a module of this tree, and no installed package."""
+        search = self._path.search(request.module, importer)
+        if search.standing >= Standing.KNOWN or self._path.is_made_here(request.module.partition(".")[0]):
+            return True
+        edits = (one for one in self._tree.shared(Roots).edits(importer) if one.runs_before)
+        added = {folder for editor, edit, _ in edits for folder in edit.folders(editor, self._tree.snapshot)}
+        return any(root.folder in added for root in search.roots)
 
     def rival(self, request: Request, importer: str) -> str | None:
         """Why an edit to `sys.path` that we cannot follow may lead an import to another module than it seems to."""

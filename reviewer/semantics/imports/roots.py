@@ -120,11 +120,18 @@ class Roots:
         names = ("__init__.py", CONFTEST) if is_test(path) else ("__init__.py",)
         earlier = [path, *(posixpath.join(folder, name) for folder in parents(path) for name in names)]
         earlier += self._imported_editors.get(path, ())
-        # Python imports a module once, so the first importer's path decides.
-        importing = (naming.importer for naming in self._scans.naming(path))
-        editors = [one for one in dict.fromkeys([*earlier, *importing]) if self._scans.of(one).may_edit_path]
-        for editor, edits in self._tree.readable_facts(PATH_EDITS, editors).items():
-            yield from (Edit(editor, edit, editor in earlier) for edit in edits)
+        for editor in dict.fromkeys(earlier):
+            yield from (Edit(editor, edit, True) for edit in self._made_by(editor))
+        # A script that imports the file lends it its own path.
+        for editor, root in dict.fromkeys((naming.importer, naming.root) for naming in self._scans.naming(path)):
+            edits = self._made_by(editor) if editor not in earlier else []
+            added = (folder for edit in edits for folder in edit.folders(editor, self._tree.snapshot))
+            if root is None or is_within(editor, root) or root in added:
+                yield from (Edit(editor, edit, False) for edit in edits)
+
+    def _made_by(self, path: str) -> list[PathEdit]:
+        may_edit = self._scans.of(path).may_edit_path
+        return self._tree.readable_facts(PATH_EDITS, [path]).get(path, []) if may_edit else []
 
     @cached_property
     def _imported_editors(self) -> dict[str, list[str]]:
