@@ -8,7 +8,7 @@ from itertools import pairwise
 
 # difflib is quadratic, so it gets a long text in pieces.
 _LINES_PER_PIECE = 500
-_MOST_LINES_MATCHED = 2000
+_MOST_LINES_MATCHED = 5000
 
 Span = tuple[int, int, int, int]
 """The start and end of some old lines, and of the new ones that replace them, as indices."""

@@ -28,8 +28,9 @@ _TASK_FILE = re.compile(r"\.github/workflows/.*|\.gitlab-ci\.yml|Makefile|[Jj]us
 
 
 class Hook(NamedTuple):
-    """One use of a tool in pre-commit. `version` is None for a local hook, and empty if we cannot tell it."""
+    """One use of a tool in the config at `path`. `version` is None for a local hook, and empty if we cannot tell it."""
 
+    path: str
     arguments: tuple[str, ...]
     dependencies: tuple[str, ...]
     version: str | None
@@ -85,8 +86,6 @@ class Policy:
         self._tree = tree
         self._tables: dict[str, dict[str, Any]] = {}
         self._versions: dict[str, list[str]] = {}
-        # prek reads its own file in place of pre-commit's.
-        self.hooks_file = PREK_CONFIG if self.has(PREK_CONFIG) else PRE_COMMIT_CONFIG
 
     def has(self, path: str) -> bool:
         """Whether a file stands at the path, or a link to one inside the tree."""
@@ -129,11 +128,13 @@ class Policy:
 
     def hooks(self, command: str, *ids: str) -> list[Hook]:
         """The hooks with one of these ids, and the local hooks whose entry runs `command`."""
-        try:
-            return list(self._hooks(command, ids))
-        except (re.error, ValueError) as error:
-            self._tree.skip(self.hooks_file, f"a hook's pattern or entry is not valid: {error}")
-            return []
+        found: list[Hook] = []
+        for path, config in self._hook_configs.items():
+            try:
+                found += list(self._hooks(path, config, command, ids))
+            except (re.error, ValueError) as error:
+                self._tree.skip(path, f"a hook's pattern or entry is not valid: {error}")
+        return found
 
     def pinned(self, package: str) -> str | None:
         """The exact version of a package that the repository names."""
@@ -142,7 +143,12 @@ class Policy:
     def versions(self, package: str) -> list[str]:
         """The bounds that the root project, its hooks and CI give a package or, if none, that any project does."""
         if package not in self._versions:
-            hooks = (hook for repository in self._pre_commit.repos for hook in repository.hooks)
+            hooks = (
+                hook
+                for config in self._hook_configs.values()
+                for repository in config.repos
+                for hook in repository.hooks
+            )
             in_hooks = (line for hook in hooks for line in (hook.entry, *hook.additional_dependencies))
             at_root = "\n".join([self.requirements, *map(self.text, (*_LOCK_FILES, *self._tasks)), *in_hooks])
             others = (self.text(path) for path in self._tree.policy.files if manifest_folder(path))
@@ -177,8 +183,10 @@ class Policy:
         return [*self.flake8.get("ignore", ()), *self.flake8.get("extend-ignore", ())]
 
     @cached_property
-    def _pre_commit(self) -> _PreCommit:
-        path = self.hooks_file
+    def _hook_configs(self) -> dict[str, _PreCommit]:
+        return {path: self._hook_config(path) for path in (PRE_COMMIT_CONFIG, PREK_CONFIG) if self.has(path)}
+
+    def _hook_config(self, path: str) -> _PreCommit:
         try:
             return msgspec.convert(
                 (self.toml(path) if path == PREK_CONFIG else yaml.safe_load(self.text(path))) or {}, _PreCommit
@@ -187,24 +195,24 @@ class Policy:
             self._tree.skip(path, f"it is not a valid config of hooks: {str(error).splitlines()[0]}")
             return _PreCommit()
 
-    def _hooks(self, command: str, ids: Collection[str]) -> Iterator[Hook]:
-        config = self._pre_commit
+    def _hooks(self, path: str, config: _PreCommit, command: str, ids: Collection[str]) -> Iterator[Hook]:
         for repository in config.repos:
             for hook in repository.hooks:
                 entry = re.search(rf"(?:^|[\s/]){command}(?=\s|$)([^;&|'\"]*)", hook.entry)
                 if (entry if hook.entry else hook.id in ids) and hook.stages != ("manual",):
                     yield Hook(
+                        path,
                         (*shlex.split(entry[1] if entry else ""), *map(str, hook.args)),
                         hook.additional_dependencies,
-                        None if repository.rev is None else self._version_at(str(repository.rev)),
+                        None if repository.rev is None else self._version_at(str(repository.rev), path),
                         (_pattern(config.files), _pattern(hook.files)),
                         (_pattern(config.exclude), _pattern(hook.exclude)),
                         hook.types + hook.types_or,
                     )
 
-    def _version_at(self, revision: str) -> str:
+    def _version_at(self, revision: str, path: str) -> str:
         """A tag's version or, for a commit, the one in the comment that `autoupdate --freeze` leaves."""
-        frozen = re.search(rf"{re.escape(revision)}\W*#\s*(?:frozen:)?\s*(v?[\d.]+)", self.text(self.hooks_file))
+        frozen = re.search(rf"{re.escape(revision)}\W*#\s*(?:frozen:)?\s*(v?[\d.]+)", self.text(path))
         version = re.fullmatch(r"v?(\d+(\.\d+)+)", frozen[1] if frozen else revision)
         return version[1] if version else ""
 

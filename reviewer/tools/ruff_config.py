@@ -118,17 +118,17 @@ class RuffSetups:
         flags = []
         for name, value in flags_in(hook.arguments, known, _PREVIEW_SWITCHES):
             if name == "config" and "=" in value:
-                flags += [(name, setting) for setting in self._inline_settings(value)]
+                flags += [(name, setting) for setting in self._inline_settings(value, hook.path)]
             elif name in _SELECTOR_FLAGS:
-                known = subtable(self._usable({"lint": {name: words(value)}}, self._policy.hooks_file), "lint")[name]
+                known = subtable(self._usable({"lint": {name: words(value)}}, hook.path), "lint")[name]
                 flags.append((name, ",".join(known)) if known else ("config", f"lint.{name}=[]"))
             else:
                 flags.append((name, self._inside("", value) if name == "config" else value))
         return flags
 
-    def _inline_settings(self, text: str) -> list[str]:
+    def _inline_settings(self, text: str, path: str) -> list[str]:
         try:
-            return assignments(self._usable(self._safe(tomllib.loads(text), ""), self._policy.hooks_file))
+            return assignments(self._usable(self._safe(tomllib.loads(text), ""), path))
         except tomllib.TOMLDecodeError:
             raise ToolError(f"ruff's hook has a --config that is not valid TOML: {text}") from None
 

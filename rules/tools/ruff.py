@@ -33,7 +33,7 @@ class Ruff(RepositoryRule):
     **The repository's setup decides what runs**: the nearest `ruff.toml`, `.ruff.toml` or `pyproject.toml` with all
     that it extends, and the arguments, `files` and `exclude` of its hooks. A config cannot name a path
     outside the repository. In a review the base branch's config applies; a warning that the change's own edit to
-    the config allows is a note, unless warnings fail the gate. Hooks are read from `prek.toml` if there is one. A key
+    the config allows is a note, unless warnings fail the gate. The hooks of a `prek.toml` count as well. A key
     or selector that our ruff does not know is left out and named. Default excludes, such as `dist`, do not apply.
 
     **Sure bugs are reported with or without a config**: undefined names, unused variables, broken format strings,
@@ -77,8 +77,10 @@ class Ruff(RepositoryRule):
                 lint = [one for one in lint if not depends_on_version(one.code, path, tree)]
             is_ours = not result.version.rules_ours_out
             yield from self._with_judged_fixes(lint, path, tree, is_ours)
-            unformatted = [(self._format(one, path), one) for one in result.rewrites if not _is_covered(one, lint)]
-            yield from with_fixes(unformatted, "ruff", safe=is_ours)
+            unformatted = [(self._format(one, path), one) for one in result.rewrites]
+            yield from (
+                one for one in with_fixes(unformatted, "ruff", safe=is_ours) if not _is_covered(one.location, lint)
+            )
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
         place = finding.location
@@ -155,8 +157,7 @@ def _is_about_binding(diagnostic: ruff.Diagnostic) -> bool:
     return diagnostic.code in _ABOUT_BINDING
 
 
-def _is_covered(rewrite: Rewrite, lint: Sequence[ruff.Diagnostic]) -> bool:
+def _is_covered(place: Location, lint: Sequence[ruff.Diagnostic]) -> bool:
     return any(
-        one.code.startswith(_ABOUT_LAYOUT) and one.line <= rewrite.end_line and rewrite.line <= one.end_line
-        for one in lint
+        one.code.startswith(_ABOUT_LAYOUT) and one.line <= place.end_line and place.line <= one.end_line for one in lint
     )

@@ -101,3 +101,7 @@ def test_prek_s_hooks_give_the_pin_the_arguments_and_the_files(project, rev, exc
     outcome = project.audit(files | {"prek.toml": config}, *RUFF)
     assert outcome.places == [("ruff:E401", "a.py", 1)]
     assert outcome.findings[0]["fix"]["safe"] == (rev != "0.5.1")
+
+
+def test_a_prek_config_does_not_hide_pre_commit_s(project):
+    assert project.audit(CODE | hook() | {"prek.toml": "repos = []"}, *RUFF).places == [("ruff:F401", "a.py", 1)]
