@@ -11,6 +11,7 @@ from reviewer.facts.fact import OUTLINE
 from reviewer.repo.roles import is_test
 from reviewer.semantics.answers import answers_about
 from reviewer.semantics.calls.namesakes import is_specific
+from reviewer.semantics.history import History
 from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.imports.layout import module_name
 from reviewer.semantics.modules import Symbol
@@ -52,6 +53,7 @@ class Reach:
             pending = list(self._spread(pending))
         self._add_readers_of_outside_writes(edited)
         self._add_callers_by_name(edited)
+        self._add_readers_by_name()
 
     def _edited_in(self, path: str) -> Iterator[tuple[str, str]]:
         """Pairs of a file and a name that its importers may now find changed."""
@@ -115,6 +117,16 @@ class Reach:
         for name in before - after:
             self.names.add(name)
             self.files.update(self._change.head.shared(Words).files_with(name))
+
+    def _add_readers_by_name(self) -> None:
+        """A member whose last definition is gone may be read on an object of unknown class, in any file."""
+        head = self._change.head
+        history = head.shared(History)
+        for name, removals in history.lost.items():
+            if any(holder.definition for holder in filter(None, map(history.holder, removals))) and history.removals(
+                name
+            ):
+                self.files.update(head.mentioning([f".{name}"], head.shared(Words).files_with(name)))
 
     def _add_callers_by_name(self, edited: list[str]) -> None:
         """A call whose receiver is not known goes by its name alone, and its file need import nothing."""

@@ -52,6 +52,17 @@ class History:
         """The names whose last definition the change removed."""
         return sorted(filter(self.removals, self.lost))
 
+    def holder(self, removal: Removal) -> Symbol | None:
+        """The class or module at head that lost a definition, unless it is gone too."""
+        old_path, definition = removal.symbol
+        path = self._change.renames.get(old_path, "")
+        if not definition or not (outline := self._change.head.outline(path) if path else None):
+            return None
+        if not (prefix := definition.name.rpartition(".")[0]):
+            return Symbol(path)
+        owner = outline.get(prefix)
+        return Symbol(path, owner) if owner and owner.kind == "class" else None
+
     def _lost_by(self, old_path: str, path: str | None) -> Iterator[Removal]:
         before, after = self._change.base.outline(old_path), self._change.head.outline(path) if path else None
         # A file that cannot be parsed has lost nothing that we know of.

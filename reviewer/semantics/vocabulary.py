@@ -1,9 +1,11 @@
 """Evidence from spelling: a name that occurs nowhere else, beside an established one that is a typo away."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import zip_longest
+from itertools import chain, zip_longest
+from string import ascii_lowercase
 
 from reviewer.semantics.words import WORDS, Words
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
@@ -16,6 +18,7 @@ _OTHER_TEXT = (
     *(".sh", ".bash", ".slurm", ".sbatch", ".sub", "Makefile", "Dockerfile"),
 )
 _SHORTEST_NAME = 4
+_LETTERS = ("", "_", *ascii_lowercase)
 
 
 class Vocabulary:
@@ -42,6 +45,22 @@ class Vocabulary:
         """The established name for which a word is a typo, if it stands on these lines and nowhere else."""
         near = near_spelling(word, established)
         return near if near and not self.occurs_elsewhere(word, path, lines) else None
+
+    def spelt_nearly(self, word: str) -> list[str]:
+        """If just one Python file has a word: the other words of the code for which it may be a typo."""
+        counts = self._counts
+        if counts[word] != 1:
+            return []
+        cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+        edits = {
+            *(start + letter + rest[drop:] for start, rest in cuts for drop in (0, 1) for letter in _LETTERS),
+            *(start + rest[:2][::-1] + rest[2:] for start, rest in cuts),
+        }
+        return sorted(other for other in edits & counts.keys() if is_typo_of(word, other))
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(chain.from_iterable(self._tree.shared(Words).by_path.values()))
 
     @cached_property
     def _others(self) -> dict[str, frozenset[str]]:

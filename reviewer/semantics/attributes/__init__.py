@@ -1,0 +1,1 @@
+"""Reads of attributes: where they stand, and the evidence that their object lacks the name."""
