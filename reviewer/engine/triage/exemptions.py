@@ -84,7 +84,7 @@ def _lenient_imports(diff: FileDiff, path: str, change: Change) -> Iterator[str]
 
 def _imported_by(path: str, tree: Tree) -> set[str]:
     requests = tree.shared(Scans).of(path).requests if path in tree.snapshot else ()
-    return set(filter(None, (tree.shared(Imports).module_reached(request, path) for request in requests)))
+    return {module for request in requests for module in tree.shared(Imports).modules_reached(request, path)}
 
 
 def _by_content(diff: FileDiff, path: str, change: Change) -> Iterator[str]:
