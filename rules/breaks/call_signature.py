@@ -14,7 +14,7 @@ from reviewer.semantics.calls.misfits import Fault, Hint, fault_at, typos_in
 from reviewer.semantics.calls.reached import Reached
 from reviewer.semantics.calls.relays import RELAYS
 from reviewer.semantics.calls.sites import CALLS
-from reviewer.semantics.flow.expected import expects, is_type_ignored
+from reviewer.semantics.flow.expected import expects, is_type_ignored, is_unreachable
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
@@ -44,9 +44,9 @@ class CallSignature(ReadsSites, ProgramRule):
     The finding is only suspected where the callee is one of several, a subclass overrides it with other parameters,
     or an edit to `sys.path` may lead to another module of the same name.
 
-    Only definitions in this repository are checked. Left alone: calls that expect `TypeError` or have a type-ignore
-    comment, a test's stand-ins and what it patches, constructors that a third party's base class or decorator
-    may supply, and files that never run (see `unresolved-import`).
+    Only definitions in this repository are checked. Left alone: calls that expect `TypeError`, cannot be reached or
+    have a type-ignore comment, a test's stand-ins and what it patches, constructors that a third party's base class
+    or decorator may supply, and files that never run (see `unresolved-import`).
     """
 
     id = "call-signature"
@@ -112,7 +112,9 @@ class CallSignature(ReadsSites, ProgramRule):
     def _report(self, fault: Fault, file: PythonFile) -> Finding | None:
         reached, call = fault.call.reached, fault.call.site.node_in(file)
         place = file.locate(call)
-        if expects(call, ["TypeError"], file) or is_type_ignored(place.line, place.end_line, self.ignore_codes, file):
+        if expects(call, ["TypeError"], file) or is_unreachable(call, file):
+            return None
+        if is_type_ignored(place.line, place.end_line, self.ignore_codes, file):
             return None
         return self.finding(
             replace(place, subject=subjects.misfit_call(reached.name, subjects.Misfit(**fault.problems._asdict()))),

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from reviewer import Evidence, Finding, PythonFile, Severity
 from reviewer.rule import ProgramRule
+from reviewer.semantics.calls.namesakes import is_specific
 from reviewer.semantics.calls.options import Withheld, is_accounted_for, withheld_in
 from reviewer.semantics.calls.parameters import PARAMETER_USES
 from reviewer.semantics.calls.sites import CALLS
@@ -22,9 +23,11 @@ class ArgumentNotForwarded(ProgramRule):
     The caller's setting is ignored, and the callee runs with its default or with a constant. This includes a
     process group that does not reach a `torch.distributed` collective.
 
-    Always suspected. It is reported when the function does nothing else with the parameter, when its class stores
-    the option and never reads it, when a like call in another branch passes it, or when the option has to hold
-    throughout, as `seed`, `dtype` and `trust_remote_code` do, and the function hands it to other calls.
+    A warning when the function never uses a parameter whose name has several words, and leaves a first-party callee's
+    parameter of that name at its default. Otherwise it is suspected: when the function does nothing else with the
+    parameter, when its class stores the option and never reads it, when a like call in another branch passes it, or
+    when the option has to hold throughout, as `seed`, `dtype` and `trust_remote_code` do, and the function hands it
+    to other calls.
 
     Left alone: one-letter names, calls with `*args` or `**kwargs`, a value that goes into the call in another form,
     a call that stands under a test of that value, and tests.
@@ -72,10 +75,11 @@ class ArgumentNotForwarded(ProgramRule):
         else:
             instead = quoted(call.args[option.constant_at].value, file)
         can_add = option.constant_at is None and parameter.kind != "positional-only"
+        is_lost = option.reached and option.constant_at is None and option.use == "unused"
         return self.finding(
             replace(place, subject=f"{place.subject}:{own}"),
             f"The caller's `{own}` does not reach `{option.callee}`, which runs with {instead}.",
-            suspected=True,
+            suspected=not (is_lost and is_specific(own) and own == parameter.name),
             evidence=[proof, option.reached.evidence(takes) if option.reached else Evidence(takes)],
             fix=self.fix(f"Pass `{own}` on", add_keyword(call, f"{parameter.name}={own}", file)) if can_add else None,
             group=f"{file.path}:{option.site.symbol}:{own}",

@@ -7,7 +7,7 @@ from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.binding import by_position, name_of
 from reviewer.semantics.calls.callees import BoundCall
 from reviewer.semantics.calls.namesakes import Guesses
-from reviewer.semantics.calls.positions import Stray, is_an_alias, is_exchange, strays_in
+from reviewer.semantics.calls.positions import Stray, differ_by_a_letter, is_an_alias, is_exchange, strays_in
 from reviewer.semantics.calls.reached import Reached
 from reviewer.semantics.calls.sites import CALLS, CallSite
 from reviewer.semantics.flow.names import quoted
@@ -25,8 +25,8 @@ class ArgumentOrder(ProgramRule):
 
     A warning when arguments take each other's places, when one stops short of its own optional parameter, and
     when one that is named like another parameter lands on a boolean flag. Only suspected when it fills a required
-    parameter and its own is left at the default, and in an autograd function's `backward`, which often runs an
-    exchange the other way. The fix for a swap puts the arguments in order.
+    parameter and its own is left at the default, and where a swap may be a transposition: in an autograd function's
+    `backward`, or between names such as `block_n` and `block_k`. The fix for a swap puts the arguments in order.
 
     Left alone: one-letter names, a value that is passed in both places, a function that calls itself or makes the
     call both ways round, a parameter that the callee treats as another name for the one filled, a call that raises
@@ -67,12 +67,13 @@ class ArgumentOrder(ProgramRule):
     def _report(self, call: BoundCall, strays: list[Stray], file: PythonFile) -> Finding:
         node, reached, (argument, landed, home) = call.site.node_in(file), call.reached, strays[0]
         values = [_value(one, node, call.site) for one in strays]
+        may_be_transposed = all(map(differ_by_a_letter, strays)) or call.site.symbol.endswith(".backward")
         signature = ", ".join(one.name for one in by_position(reached.parameters))
         return self.finding(
             file.locate(node.func, through=node),
             f"{quoted(values[0], file) if values[0] else f'`{argument.name}`'} is passed as `{landed.name}`, "
             f"not as `{home}`. Put the arguments in the callee's order, or pass them by keyword.",
-            suspected=(len(strays) == 1 and landed.default is None) or call.site.symbol.endswith(".backward"),
+            suspected=(len(strays) == 1 and landed.default is None) or may_be_transposed,
             evidence=[reached.evidence(f"`{reached.name}` takes `({signature})`")],
             fix=self._reordered(strays, [one for one in values if one], file),
         )

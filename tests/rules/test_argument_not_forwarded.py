@@ -15,6 +15,11 @@ def test_options_that_are_dropped():
         def unused(count, temperature):
             return sample(count)  # <- suspected
 
+        def cut(text, max_length=8): ...
+
+        def never_used(text, max_length):
+            return cut(text)  # <- warning
+
         def constant(count, temperature):
             return sample(count, temperature=0.7)  # <- suspected
 

@@ -173,6 +173,9 @@ def test_a_callee_that_is_known_only_by_name_takes_only_an_exchange():
             blend(mask, x)  # <- warning
             threading.Thread(target=Scorer().score, args=(answers, prompts))  # <- warning
 
+        def tile(block_n, block_k): ...
+        tile(block_k, block_n)  # <- suspected
+
         def short(scorer, prompts, answers, limit):
             scorer.score_batch(prompts, answers, limit)
             Scorer().score_batch(prompts, answers, limit)  # <- warning

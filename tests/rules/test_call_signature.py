@@ -63,6 +63,7 @@ def test_each_way_of_not_fitting(project, call, problem):
         "import lib\nclass A:\n    def f(self): ...\nclass B(lib.Base, A): ...\nB().f(1)",
         "class Mixin:\n    def __init__(self, a):\n        super().__init__(a)",
         "import os\nos.getcwd(1)",
+        "def f(a):\n    raise NotImplementedError\n    f()",
         "def d[F](f: F) -> F:\n    def g(**k): f(1, **k)\n    return g\n@d\ndef f(a): ...\nf()",
         "import gin\n@gin.configurable\nclass A:\n    def __init__(self, a): ...\nA()",
         "import functools\ndef f(a, b): ...\nf = functools.partial(f, 1)\nf(2)",

@@ -58,8 +58,7 @@ def withheld_in(path: str, uses: dict[str, dict[str, Use]], program: Program) ->
                     continue
                 must_hold = own in HOLD_THROUGHOUT or (parameter is _GROUP)
                 if use == "unused" or twins or (use == "handed on" and must_hold and not given):
-                    foreign = targets[0].name if isinstance(targets[0], Foreign) else site.term.parts[0].name
-                    callee = reached.name if reached else foreign
+                    callee = _name(targets[0]) or site.term.parts[0].name
                     yield Withheld(site, own, use, callee, parameter, reached, given and given.place, twins)
 
 
@@ -74,6 +73,10 @@ def is_accounted_for(own: str, call: cst.Call, function: cst.FunctionDef, file: 
     if is_deleted or reads("locals", function, file):
         return True
     return any(own in variables_in(condition.test, file) for condition in conditions(call, file))
+
+
+def _name(target: Target) -> str:
+    return target.name if isinstance(target, Reached | Foreign) and "(" not in target.name else ""
 
 
 def _left_out(targets: tuple[Target, ...], arguments: Arguments) -> Iterator[tuple[Parameter, Argument | None]]:

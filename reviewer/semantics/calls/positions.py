@@ -49,6 +49,11 @@ def is_exchange(strays: list[Stray]) -> bool:
     return bool(strays) and sorted(one.home for one in strays) == sorted(one.landed.name for one in strays)
 
 
+def differ_by_a_letter(stray: Stray) -> bool:
+    """Whether the two parameters are told apart only by words of one letter, as `block_n` and `block_k` are."""
+    return all(len(word) == 1 for word in set(words_of(stray.landed.name)) ^ set(words_of(stray.home)))
+
+
 def is_an_alias(stray: Stray, reached: Reached, program: Program) -> bool:
     """Whether the callee gives the parameter that was filled the value of the other, as after a renaming."""
     body, bindings = program.bodies.of_function(reached.callee), program.bodies.summary(reached.callee.path).bindings

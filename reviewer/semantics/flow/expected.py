@@ -1,10 +1,11 @@
-"""Errors that the code has allowed for: it catches them, tests for them, or tells a type checker to ignore them."""
+"""Errors that the code has allowed for: it catches them, tests for them, never gets there, or has them ignored."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
+from reviewer.semantics.flow.exits import frame_of, graph_of
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name
 
@@ -36,6 +37,16 @@ def expected_at(node: cst.CSTNode, file: PythonFile) -> frozenset[str]:
                 if type(call) is cst.Call and _last_name(call.func, file) in _EXPECTING:
                     named.update(name for one in call.args for name in _exceptions(one.value, file))
     return frozenset(named)
+
+
+def is_unreachable(node: cst.CSTNode, file: PythonFile) -> bool:
+    """Whether no path comes to a node, as when a `raise` before it switches it off."""
+    frame = frame_of(node, file)
+    if isinstance(frame, cst.Lambda):
+        return False
+    graph = graph_of(frame, file)
+    reached = graph.spread(1, lambda edge, before: before)
+    return not any(reached[step] for step in graph.steps_at(node))
 
 
 def is_type_ignored(line: int, end_line: int, codes: str, file: PythonFile) -> bool:
