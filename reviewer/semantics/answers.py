@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterator
 
+from reviewer.semantics.calls.callees import Calls
+from reviewer.semantics.calls.decorators import effects_of, relays_of
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import (
@@ -55,7 +57,7 @@ def _described(value: Value, program: Program, depth: int) -> Hashable:
             results = returned_by(value, Written(UNKNOWN, ""), program.evaluator) if depth <= _DEEPEST else ()
             body = program.bodies.of_function(value.symbol)
             described = frozenset(_described(one, program, depth + 1) for one in results)
-            return _signature(value.symbol), body and (body.is_async, body.is_stub, body.ways_out), described
+            return _way_in(value.symbol, program), body and (body.is_async, body.is_stub, body.ways_out), described
         case Partial() | Coroutine():
             callee = value.callee if isinstance(value, Partial) else value.function
             return _described(callee, program, depth + 1), tuple(_shape(value.call.term))
@@ -80,10 +82,25 @@ def _lineage(value: Class | Instance, program: Program) -> Iterator[Hashable]:
             for name in _RUN_BY_A_CALL[type(value)]:
                 qualified = f"{owner.definition.name if owner.definition else ''}.{name}"
                 symbols = (program.bodies.symbol(owner.path, qualified, one.line) for one in methods.get(qualified, ()))
-                yield from map(_signature, filter(None, symbols))
+                yield from (_way_in(one, program) for one in symbols if one)
             if isinstance(value, Class):
                 fields = ((name, one) for name, writes in body.members.items() for one in writes if not one.method)
                 yield from ((name, tuple(_shape(one.value))) for name, one in fields if one.value.kind == "declared")
+
+
+def _way_in(function: Symbol, program: Program) -> Hashable:
+    """What a call to a function meets: its wrappers, its own parameters, and those to which it hands keywords."""
+    body, evaluator = program.bodies.of_function(function), program.evaluator
+    layers = (effects_of(one, function.path, evaluator) or () for one in (body.decorators if body else ()))
+    wrappers = tuple(
+        (one.wrapper and _signature(one.wrapper), one.relay and (*_shape(one.relay.call), one.relay.removed))
+        for layer in layers
+        for one in layer
+    )
+    takes_keywords = function.definition and any(one.kind == "**" for one in function.definition.parameters)
+    relays = (one for one in relays_of(function, evaluator) if one.unpacks_kwargs) if takes_keywords else ()
+    onward = (one for relay in relays for one in program.tree.shared(Calls).reached(relay.call, function.path))
+    return _signature(function), wrappers, tuple(one.declared for one in onward)
 
 
 def _signature(symbol: Symbol) -> Hashable:

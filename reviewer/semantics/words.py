@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from reviewer.facts.fact import Fact
+from reviewer.repo.roles import is_test
 from reviewer.syntax.source import Source
 from reviewer.tree import PYTHON, Tree
 
@@ -29,3 +30,9 @@ class Words:
 
     def _files_with(self, word: str) -> frozenset[str]:
         return frozenset(path for path, words in self.by_path.items() if word in words)
+
+
+def words_outside_tests(tree: Tree) -> dict[str, frozenset[str]]:
+    """The words of each module that is not a test. Get them with `tree.shared(words_outside_tests)`."""
+    by_path = tree.shared(Words).by_path
+    return {path: words for path, words in by_path.items() if path.endswith(".py") and not is_test(path)}

@@ -114,7 +114,8 @@ class CallSignature(ReadsSites, ProgramRule):
         place = file.locate(call)
         if expects(call, ["TypeError"], file) or is_unreachable(call, file):
             return None
-        if is_type_ignored(place.line, place.end_line, self.ignore_codes, file):
+        # Nobody means to ignore a misspelling.
+        if is_type_ignored(place.line, place.end_line, self.ignore_codes, file) and not typos_in(reached):
             return None
         return self.finding(
             replace(place, subject=subjects.misfit_call(reached.name, subjects.Misfit(**fault.problems._asdict()))),

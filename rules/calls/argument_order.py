@@ -7,7 +7,14 @@ from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.binding import by_position, name_of
 from reviewer.semantics.calls.callees import BoundCall
 from reviewer.semantics.calls.namesakes import Guesses
-from reviewer.semantics.calls.positions import Stray, differ_by_a_letter, is_an_alias, is_exchange, strays_in
+from reviewer.semantics.calls.positions import (
+    Stray,
+    are_declared_alike,
+    differ_by_a_letter,
+    is_an_alias,
+    is_exchange,
+    strays_in,
+)
 from reviewer.semantics.calls.reached import Reached
 from reviewer.semantics.calls.sites import CALLS, CallSite
 from reviewer.semantics.flow.names import quoted
@@ -28,9 +35,9 @@ class ArgumentOrder(ProgramRule):
     parameter and its own is left at the default, and where a swap may be a transposition: in an autograd function's
     `backward`, or between names such as `block_n` and `block_k`. The fix for a swap puts the arguments in order.
 
-    Left alone: one-letter names, a value that is passed in both places, a function that calls itself or makes the
-    call both ways round, a parameter that the callee treats as another name for the one filled, a call that raises
-    anyway, and tests.
+    Left alone: one-letter names, a value that is passed in both places, a parameter that the callee treats as another
+    name for the one filled, a call that raises anyway, and tests. So are parameters that are declared alike, where a
+    function calls itself or makes the call both ways round.
     """
 
     id = "argument-order"
@@ -60,7 +67,7 @@ class ArgumentOrder(ProgramRule):
         for path, sites in program.tree.facts(CALLS, paths).items():
             for site in sites:
                 found = _misordered(site, path, program)
-                is_wrong = found and not _is_deliberate(found[0], sites) and not is_never_run(path, program.tree)
+                is_wrong = found and not _is_deliberate(*found, sites) and not is_never_run(path, program.tree)
                 if found and is_wrong and (file := program.tree.python(path)):
                     yield self._report(*found, file)
 
@@ -107,9 +114,11 @@ def _value(stray: Stray, node: cst.Call, site: CallSite) -> cst.BaseExpression |
     return node.args[place].value if place is not None and site.term.parts[place + 1] == stray.argument.value else None
 
 
-def _is_deliberate(call: BoundCall, sites: list[CallSite]) -> bool:
-    """A function that calls itself, or makes the same call both ways round."""
+def _is_deliberate(call: BoundCall, strays: list[Stray], sites: list[CallSite]) -> bool:
+    """A function that calls itself, or makes the same call both ways round, with values that can change places."""
     site = call.site
+    if not all(are_declared_alike(one, call.reached) for one in strays):
+        return False
     if (call.path, site.symbol) == (call.reached.callee.path, call.reached.definition.name):
         return True
     alike = (one for one in sites if one.symbol == site.symbol and one.term.parts[0] == site.term.parts[0])

@@ -11,10 +11,8 @@ from reviewer.facts.fact import OUTLINE
 from reviewer.semantics.flow.names import words_of
 from reviewer.semantics.history import edit_behind
 from reviewer.semantics.imports.scan import Scans
-from reviewer.semantics.words import words_in
+from reviewer.semantics.words import words_in, words_outside_tests
 from reviewer.tree import PYTHON
-
-from .vocabulary import vocabulary
 
 
 def focused_code(tree: Tree) -> list[str]:
@@ -32,7 +30,7 @@ def focus_and_dependants(tree: Tree) -> list[str]:
         names = affected & {one.name for one in outline.definitions if one.kind in ("function", "class")}
         found.update(
             other
-            for other, words in tree.shared(vocabulary).items()
+            for other, words in tree.shared(words_outside_tests).items()
             if (named := names & words) and _may_take_from(path, named, other, tree)
         )
     return sorted(found)

@@ -10,9 +10,9 @@ from reviewer import Change, ChangeRule, Evidence, Finding, Location, is_test
 from reviewer.repo.diff import FileDiff
 from reviewer.repo.roles import Origin, is_vendored, origins_in
 from reviewer.semantics.copies.declared import DeclaredCopies
+from reviewer.semantics.words import words_outside_tests
 from reviewer.syntax.source import Source
 
-from ..calls.vocabulary import vocabulary
 from .logical_lines import Scope, scopes_in
 from .porting import same_edit
 from .repairs import Repair, repairs
@@ -69,7 +69,7 @@ class MissedCopy(ChangeRule):
         found: dict[Location, Finding] = {}
         for edited in (edited for diff in change.files for edited in _edited_functions(diff, change)):
             footprints = list(map(Footprint, edited.repairs))
-            words, its_source = head.shared(vocabulary), declared.original(edited.source.path)
+            words, its_source = head.shared(words_outside_tests), declared.original(edited.source.path)
             candidates = (path for path in paths if any(one.fits(words.get(path, frozenset())) for one in footprints))
             for source in filter(None, map(head.source, candidates)):
                 if source is edited.source or source.path != its_source:

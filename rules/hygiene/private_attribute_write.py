@@ -8,8 +8,7 @@ from reviewer import Evidence, Finding, PythonFile, PythonRule, Severity, Tree, 
 from reviewer.facts.fact import OUTLINE
 from reviewer.semantics.flow.names import is_target, quoted
 from reviewer.semantics.imports.layout import module_name
-
-from ..calls.vocabulary import vocabulary
+from reviewer.semantics.words import words_outside_tests
 
 _PRIVATE = re.compile(r"_[^_]\w*")
 
@@ -67,7 +66,7 @@ class PrivateAttributeWrite(PythonRule):
         path, name = finding.location.path, finding.location.subject
         if is_test(path) or (source := tree.source(path)) is None:
             return None
-        others = [other for other, words in tree.shared(vocabulary).items() if name in words and other != path]
+        others = [other for other, words in tree.shared(words_outside_tests).items() if name in words and other != path]
         for other, outline in tree.facts(OUTLINE, others).items():
             for definition in outline.definitions:
                 owner, _, member = definition.name.rpartition(".")

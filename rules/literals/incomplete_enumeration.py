@@ -6,11 +6,10 @@ from msgspec.structs import replace
 from reviewer import Change, Evidence, Finding, Severity, Tree, is_test
 from reviewer.facts.fact import OUTLINE
 from reviewer.semantics.flow.names import words_of
-from reviewer.semantics.words import words_in
+from reviewer.semantics.words import words_in, words_outside_tests
 from reviewer.tree import PYTHON
 
 from ..calls.dependants import CrossFileRule, focused_code
-from ..calls.vocabulary import vocabulary
 from .enumerations import ENUMERATIONS, Enumeration
 from .families import Fields, annotated_fields, differ_by_number, left_out
 
@@ -154,7 +153,7 @@ def _with_related(tree: Tree) -> list[str]:
         return paths
     related = (
         path
-        for path, words in tree.shared(vocabulary).items()
+        for path, words in tree.shared(words_outside_tests).items()
         if any(len(members - words) <= may_lack_one for members, may_lack_one in wanted)
         or any(len(names & words) >= _FEWEST_FIELDS for names in classes)
     )

@@ -183,6 +183,19 @@ def test_a_callee_that_is_known_only_by_name_takes_only_an_exchange():
     )
 
 
+def test_both_ways_round_excuses_no_parameters_that_are_declared_apart():
+    check(
+        RULE,
+        """
+        def score(model: object, data: list): ...
+
+        def run(model, data):
+            before = score(model, data)
+            return score(data, model) - before  # <- warning
+        """,
+    )
+
+
 def test_an_older_name_for_the_parameter_is_no_other_place():
     check(
         RULE,

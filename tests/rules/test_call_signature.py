@@ -63,6 +63,7 @@ def test_each_way_of_not_fitting(project, call, problem):
         "import lib\nclass A:\n    def f(self): ...\nclass B(lib.Base, A): ...\nB().f(1)",
         "class Mixin:\n    def __init__(self, a):\n        super().__init__(a)",
         "import os\nos.getcwd(1)",
+        "import dataclasses, typing\n@dataclasses.dataclass\nclass A(typing.TypedDict):\n    x: int\n    y: int\nA({})",
         "def f(a):\n    raise NotImplementedError\n    f()",
         "def d[F](f: F) -> F:\n    def g(**k): f(1, **k)\n    return g\n@d\ndef f(a): ...\nf()",
         "import gin\n@gin.configurable\nclass A:\n    def __init__(self, a): ...\nA()",
@@ -237,6 +238,27 @@ def test_calls_that_the_type_checker_does_not_follow():
     )
 
 
+@pytest.mark.parametrize("callee", ["fit", "Model"])
+def test_an_edited_wrapper_reaches_the_callers_of_what_it_decorates(callee):
+    wrapper = "def given(f):\n    def run(*args):\n        return f(*args{})\n    return run\n"
+    before = {
+        "wrap.py": wrapper.format(", 1"),
+        "lib.py": "from wrap import given\n@given\ndef fit(a): ...\n"
+        "class Model:\n    @given\n    def __init__(self, a): ...",
+        "use.py": f"import lib\nlib.{callee}()  # <- error\n",
+    }
+    check(RULE, {"wrap.py": wrapper.format("")}, before)
+
+
+def test_an_edited_function_reaches_the_callers_of_what_hands_keywords_to_it():
+    before = {
+        "inner.py": "def load(path, split=None): ...",
+        "lib.py": "from inner import load\ndef read(**options):\n    return len(load('a', **options))",
+        "use.py": "import lib\nlib.read(split=1)  # <- warning\n",
+    }
+    check(RULE, {"inner.py": "def load(path): ..."}, before)
+
+
 def test_what_only_the_type_checker_follows():
     check(
         RULE,
@@ -303,6 +325,7 @@ def test_with_no_type_a_keyword_that_occurs_nowhere_else_is_a_typo():
             worker.sync_weights(1, timout=2)  # <- warning
             worker.sync_weights(timeuot=2)
             worker.sync_weights(1, verbos=2)
+            Worker().sync_weights(1, vebrose=True)  # type: ignore  # <- error
             configure(warmpu=1)  # <- warning
             return {"verbos": 0}
     """

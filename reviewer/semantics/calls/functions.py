@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from reviewer.semantics.calls.binding import ANY_KEYWORDS, RECEIVER, SUPPLIED, Arguments
 from reviewer.semantics.calls.decorators import Effect, effects_of
 from reviewer.semantics.calls.reached import Reached, reach
-from reviewer.semantics.modules import EMPTY_BASES, Symbol
+from reviewer.semantics.libraries.members import MEMBERS_OF
+from reviewer.semantics.modules import Symbol
 from reviewer.semantics.values.evaluation import Evaluator
 from reviewer.semantics.values.kinds import Foreign, Function, Instance
 
@@ -60,7 +61,7 @@ def _hidden_by(function: Function, evaluator: Evaluator) -> str:
         if isinstance(one, Symbol):
             if one.path == function.symbol.path and one.definition and one.definition.name == owner:
                 return ""
-        elif not (isinstance(one, Foreign) and one.name in EMPTY_BASES):
+        elif not isinstance(one, Foreign) or name in MEMBERS_OF.get(one.name, [name]):
             return f"a base that we cannot see may have its own `{name}`"
     return ""
 

@@ -36,7 +36,7 @@ def construct(built: Class, arguments: Arguments, evaluator: Evaluator) -> Itera
             if "__init__" in body.members:
                 found = call_method(instance, "__init__", arguments, evaluator)
             elif record and record.maker == owner and record.makes_init:
-                found = iter([_generated(record, instance, arguments)])
+                found = iter([_generated(record, instance, arguments, evaluator)])
             elif body.decorators and (effects is None or any(map(_declares, body.members.values()))):
                 break
             else:
@@ -79,10 +79,11 @@ def call_method(
                 yield Unknown(f"its `{name}` is assigned")
 
 
-def _generated(record: Record, built: Instance, arguments: Arguments) -> Reached:
+def _generated(record: Record, built: Instance, arguments: Arguments, evaluator: Evaluator) -> Reached:
     """Pydantic and TypedDict raise no `TypeError` for a key that is missing or unknown."""
     decorators = record.maker.definition.decorators if record.maker.definition else ()
-    is_lenient = record.kind in ("pydantic", "typeddict") or any(one.startswith("pydantic.") for one in decorators)
+    is_a_dict = Foreign("typing.TypedDict") in evaluator.classes.order(built.symbol)
+    is_lenient = is_a_dict or record.kind == "pydantic" or any(one.startswith("pydantic.") for one in decorators)
     parameters = [
         Parameter(
             one.keyword,

@@ -49,6 +49,12 @@ def is_exchange(strays: list[Stray]) -> bool:
     return bool(strays) and sorted(one.home for one in strays) == sorted(one.landed.name for one in strays)
 
 
+def are_declared_alike(stray: Stray, reached: Reached) -> bool:
+    """Whether the two parameters could take each other's values, going by their annotations and defaults."""
+    home = next(one for one in reached.declared if one.name == stray.home)
+    return (home.annotation, home.default is None) == (stray.landed.annotation, stray.landed.default is None)
+
+
 def differ_by_a_letter(stray: Stray) -> bool:
     """Whether the two parameters are told apart only by words of one letter, as `block_n` and `block_k` are."""
     return all(len(word) == 1 for word in set(words_of(stray.landed.name)) ^ set(words_of(stray.home)))

@@ -54,9 +54,9 @@ def is_imported_by_a_guess(call: BoundCall, program: Program) -> bool:
 
 
 def is_reassigned(call: BoundCall, program: Program) -> bool:
-    """Whether the caller's file or the callee's sets, from outside, an attribute by which it is reached."""
-    names = {one.name for one in _steps(call.site.term.parts[0]) if one.kind == "attribute"}
-    names.add(call.reached.definition.name.rpartition(".")[2])
+    """Whether the caller's file or the callee's sets, from outside, an attribute of the name that is called."""
+    callee = call.site.term.parts[0]
+    names = {call.reached.definition.name.rpartition(".")[2], callee.text if callee.kind == "attribute" else ""}
     paths = (call.path, call.reached.callee.path)
     return any(names & program.bodies.summary(path).set_on_others for path in paths)
 

@@ -1,12 +1,13 @@
 """Names that libraries' objects have as methods, so that a call by that name alone says nothing of its callee."""
 
+from reviewer.semantics.libraries.members import TORCH_MODULE
+
 WIDESPREAD = frozenset(
     {
         *(name for kind in (str, bytes, int, float, list, dict, set) for name in dir(kind)),
         # torch
-        *("state_dict", "load_state_dict", "zero_grad", "add_param_group", "get_last_lr", "get_lr", "set_epoch"),
-        *("named_parameters", "named_modules", "named_buffers", "named_children", "reset_parameters", "extra_repr"),
-        *("register_buffer", "register_parameter", "add_module", "get_submodule", "to_empty", "clip_grad_norm_"),
+        *TORCH_MODULE,
+        *("add_param_group", "get_last_lr", "get_lr", "set_epoch", "reset_parameters", "clip_grad_norm_"),
         *("manual_seed", "get_state", "set_state", "all_gather", "all_reduce", "get_rank", "get_group", "no_sync"),
         *("add_scalar", "add_text", "add_image", "from_numpy", "index_select", "masked_fill", "repeat_interleave"),
         # Hugging Face, DeepSpeed and Lightning
