@@ -41,8 +41,6 @@ class Code(StrEnum):
     REPEATED_ARGUMENT = "parameter-already-assigned"
     POSITIONAL_ONLY = "positional-only-parameter-as-kwarg"
     NO_ATTRIBUTE = "missing-attribute"
-    POSSIBLY_UNBOUND = "possibly-unresolved-reference"
-    IMPLICIT_RETURN = "invalid-implicit-return"
 
 
 class Diagnostic(Struct, frozen=True, array_like=True):

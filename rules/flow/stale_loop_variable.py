@@ -40,6 +40,9 @@ def _set_in_a_branch(read: cst.Name, file: PythonFile) -> _Stale | None:
     )
     if loop is None or not isinstance(setters[0], cst.Assign | cst.AnnAssign) or cst.AugAssign in map(type, setters):
         return None
+    # An assignment after the read hands a value on to the next pass on purpose.
+    if any(file.contains(loop, one) and file.order(one) > file.order(read) for one in setters):
+        return None
     if (path := bypass(read, file, since=loop)) is None or any(file.contains(one, read) for one in path.skipped):
         return None
     setter = next(one for one in setters if file.contains(path.skipped[0], one))

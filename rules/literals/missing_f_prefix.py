@@ -37,7 +37,7 @@ def _unfilled(string: cst.SimpleString, fields: list[Field], file: PythonFile) -
     bound = {name: file.scopes.lookup(name, string) for field in fields for name in field.variables}
     for field in fields:
         for name in (name for name in field.variables if not bound[name]):
-            if not name.startswith("__") and (field.is_bare or not hasattr(builtins, name)):
+            if name not in ("__name__", "__file__") and (field.is_bare or not hasattr(builtins, name)):
                 return None
     fates, whole = fates_of(string, fields, file), whole_text(string, file)
     kinds = {fate.kind for fate in fates}
@@ -72,7 +72,7 @@ class MissingFPrefix(ProgramRule):
     The reader gets the braces instead of the value. Every field in the string must read only variables that are in
     scope. It is a warning where the string is passed to a call, is an assertion's message or stands beside an
     f-string, where a field is an expression such as `{self.step}`, and where nothing else reads the variable. Where
-    the string is only stored, or goes to a library under a keyword, it is suspected. The fix adds the `f`.
+    the string is only stored, or goes under a keyword that may take a template, it is suspected. The fix adds the `f`.
 
     Left alone: strings that this code or a callee gives to `.format` or `.replace`, calls that are also given each
     field by name, libraries' templates, routes, docstrings, and the braces of JSON, TeX and shells.
@@ -98,12 +98,11 @@ class MissingFPrefix(ProgramRule):
     def check_files(self, paths: Sequence[str], program: Program) -> Iterator[Finding]:
         for path, strings in program.tree.facts(_UNFILLED, paths).items():
             for one in strings:
-                fills = [fills_an_argument(call, path, program) for call in one.calls]
-                if not any(fills):
+                if not any(fills_an_argument(call, path, program) for call in one.calls):
                     yield self.finding(
                         replace(one.location, path=path),
                         f"`{one.field}` stays in the text as it is, because the string has no `f` prefix.",
-                        suspected=not one.is_sure and False not in fills,
+                        suspected=not one.is_sure,
                         evidence=[replace(one.proof, path=path)],
                         fix=self.fix("Add the `f` prefix", one.edit and replace(one.edit, path=path)),
                         group=f"{path}:{one.first_line}",

@@ -40,6 +40,9 @@ def test_templates_and_other_braces():
             logger.info("at {step}", step=step)
             later = "step {step}"
             later.format(**locals())
+            tidied = tidy("step {step}")
+            tidied.format(**locals())
+            run("rpm --eval %{__python}")
             prompt = "Answer {text}"
             PromptTemplate(prompt)
             ModelCheckpoint(filename="{epoch}-{step}")
@@ -98,7 +101,7 @@ def test_a_callee_that_fills_its_argument_in():
         def run(step, values):
             render("at {step}", values)
             Namer("at {step}")
-            show(text="at {step}")  # <- warning
+            show("at {step}")  # <- warning
             return step
         """
     check(RULE, {"texts.py": texts, "use.py": use})

@@ -121,6 +121,11 @@ def test_results_that_callers_need():
                 optional.close()
             start(fetch(path), lambda: load(path))
             path and load(path)
+            case.assertIsNone(load(path))
+            reply = ask(path)
+            if path.is_remote:
+                reply = load(path)
+            send(reply)
             sys.exit(load(path))
             return load(path)
         """

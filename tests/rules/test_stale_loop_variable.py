@@ -102,6 +102,15 @@ def test_values_that_are_fresh_or_kept_on_purpose():
                     raise ValueError(index)
                 use(best, total, size, shape, started, mask, item, [loss for loss in batch])
 
+        def prefetching(batches):
+            for index, batch in enumerate(batches):
+                if index == 0 or batch.is_new:
+                    shape = batch.shape
+                if batch.is_cold:
+                    pending = fetch(batch)
+                use(shape, pending)
+                pending = fetch(batch.next)
+
         def parser(lines):
             for line in lines:
                 if line.startswith(">"):

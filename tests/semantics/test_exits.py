@@ -45,6 +45,7 @@ def local(a):
 NEVER_PASSED = [
     "bye(2)",
     "parser.error('no')",
+    "parser.add_subparsers().add_parser('run').error('no')",
     "local(a)",
     "errors.refuse(a)",
     "errors.give_up(a)",

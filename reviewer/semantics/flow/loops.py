@@ -64,7 +64,7 @@ def picks_the_first_pass(test: cst.BaseExpression, loop: cst.CSTNode, file: Pyth
     """Whether a test sets a counter against 0, 1 or the loop's start, or reads a flag that only constants set."""
     source = walked_by(loop, file) if isinstance(loop, cst.For) else None
     starts = {"0", "1", *(spelling(one.value, file) for one in (source.args if isinstance(source, cst.Call) else ()))}
-    for part in parts_of(Condition(test, True, test), file):
+    for part in (part for holds in (True, False) for part in parts_of(Condition(test, holds, test), file)):
         match part.test:
             case cst.Comparison(left=cst.BinaryOperation(operator=cst.Modulo())):
                 pass

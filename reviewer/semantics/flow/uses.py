@@ -8,7 +8,7 @@ import libcst as cst
 from reviewer.facts.fact import Fact
 from reviewer.semantics.flow.claims import claims_about, compared_with_none
 from reviewer.semantics.flow.expected import expects
-from reviewer.semantics.flow.names import is_target, own_reads
+from reviewer.semantics.flow.names import is_target, last_name, own_reads
 from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.libraries.operands import EXPECT_NONE, REFUSE_NONE
 from reviewer.syntax.python.file import PythonFile
@@ -106,11 +106,11 @@ def need_for(call: cst.Call, is_async: bool, file: PythonFile) -> Need | None:
         return Need(is_used=False) if target_given(call, file) else None
     assert result
     is_named = isinstance(target_given(result, file), cst.Name)
-    for use in reads_of(result, file, only=True) if is_named else [result]:
+    uses = list(reads_of(result, file, only=True)) if is_named else [result]
+    for use in uses:
         is_guarded = isinstance(use, cst.Name) and any(not one.holds or one.classes for one in claims_about(use, file))
         if (error := error_if_none(use, file)) and not is_guarded:
             return None if expects(use, [error], file) else Need(True, error, file.line(use))
-    uses = list(reads_of(result, file)) if is_named else [result]
     is_tested = any(compared_with_none(file.parent(use) or use) for use in uses)
     return Need(is_used=not is_tested and any(_is_put_to_use(use, file) for use in uses))
 
@@ -119,7 +119,7 @@ def _is_put_to_use(value: cst.CSTNode, file: PythonFile) -> bool:
     value = _outermost(value, file)
     call = call_given(value, file)
     is_passed_up = isinstance(file.parent(value), cst.Return | cst.Yield | cst.Expr)
-    return not is_passed_up and not (call and file.name_of(call.func) in EXPECT_NONE)
+    return not is_passed_up and not (call and last_name(call.func) in EXPECT_NONE)
 
 
 def _outermost(value: cst.CSTNode, file: PythonFile) -> cst.CSTNode:

@@ -2,7 +2,8 @@
 
 _PARSERS = (
     *("argparse.ArgumentParser", "optparse.OptionParser", "jsonargparse.ArgumentParser"),
-    "transformers.HfArgumentParser",
+    *("transformers.HfArgumentParser", "argparse._SubParsersAction().add_parser"),
+    "argparse.ArgumentParser().add_subparsers().add_parser",
 )
 
 NEVER_RETURN = frozenset(

@@ -23,8 +23,8 @@ REFUSE_NONE = frozenset(
 )
 """These raise TypeError when their first argument is None."""
 
-EXPECT_NONE = frozenset({"sys.exit", "exit", "quit", "SystemExit"})
-"""These are given None to say that all went well."""
+EXPECT_NONE = frozenset({"exit", "quit", "SystemExit", "assertIsNone", "assertIs", "assertFalse", "assertEqual"})
+"""By their last names: these are given None to say that all went well, or to check that it is None."""
 
 ADMIT_NONE = frozenset({"typing.Hashable", "types.NoneType", "typing.NoReturn", "typing.Never"})
 """Return types that None does not contradict."""

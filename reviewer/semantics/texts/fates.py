@@ -62,7 +62,7 @@ def _next(text: cst.CSTNode, fields: list[Field], file: PythonFile) -> Iterator[
         if file.name_of(call.func) in templates.HAND_ON_THEIR_TEXT or last_name(call.func) == "join":
             yield call
     elif isinstance(parent, cst.Attribute):
-        yield Fate("template") if parent.attr.value in templates.FILL_THEIR_RECEIVER else file.parent(parent) or parent
+        yield Fate("template") if _fills_in(parent, file) else file.parent(parent) or parent
     elif isinstance(parent, _HOLDING):
         is_keyed = isinstance(parent, cst.DictElement) and string_value(parent.key) in templates.TEMPLATE_KEYWORDS
         yield Fate("template") if is_keyed else parent
@@ -81,6 +81,8 @@ def _as_an_argument(text: cst.CSTNode, call: cst.Call, fields: list[Field], file
     keyword = next(last_name(one.keyword) for one in call.args if one.value is text)
     callee = (file.name_of(call.func) or last_name(call.func)).rpartition(".")[2]
     if callee in templates.TAKE_A_TEMPLATE or keyword in templates.TEMPLATE_KEYWORDS or _supplies(call, fields):
+        return Fate("template")
+    if any(_fills_in(file.parent(result), file) for result in (call, *reads_of(call, file))):
         return Fate("template")
     is_plain = not isinstance(text, _HOLDING) and (not keyword or keyword in templates.TEXT_KEYWORDS)
     return Fate("used" if is_plain else "kept", call)
@@ -115,20 +117,24 @@ def _sought_fields(file: PythonFile) -> set[tuple[cst.CSTNode, str]]:
 
 def templates_in(file: PythonFile) -> list[Term]:
     """The parameters, variables and attributes whose fields a file fills in."""
-    methods = (one for one in file.find(cst.Attribute) if one.attr.value in templates.FILL_THEIR_RECEIVER)
-    filled = (one for one in methods if one.attr.value != "replace" or _replaces_a_field(file.parent(one)))
-    return [term for one in filled for term in term_of(one.value, file).walk() if term.name]
+    methods = (one for one in file.find(cst.Attribute) if _fills_in(one, file))
+    return [term for one in methods for term in term_of(one.value, file).walk() if term.name]
 
 
-def _replaces_a_field(call: cst.CSTNode | None) -> bool:
-    return isinstance(call, cst.Call) and bool(call.args) and "{" in (string_value(call.args[0].value) or "")
+def _fills_in(method: cst.CSTNode | None, file: PythonFile) -> bool:
+    if type(method) is not cst.Attribute or method.attr.value not in templates.FILL_THEIR_RECEIVER:
+        return False
+    call = file.parent(method)
+    return method.attr.value != "replace" or (
+        isinstance(call, cst.Call) and any("{" in file.code(one) for one in call.args[:1])
+    )
 
 
 TEMPLATES: Fact[list[Term]] = Fact(templates_in, list[Term])
 
 
-def fills_an_argument(call: Term, path: str, program: Program) -> bool | None:
-    """Whether a first-party callee fills in a parameter, or an attribute named after one. None for other callees."""
+def fills_an_argument(call: Term, path: str, program: Program) -> bool:
+    """Whether a first-party callee fills in a parameter, or an attribute named after one."""
     reached = program.tree.shared(Calls).reached(call, path)
     for callee in (one.callee for one in reached):
         body = program.bodies.of_function(callee)
@@ -137,4 +143,4 @@ def fills_an_argument(call: Term, path: str, program: Program) -> bool | None:
             is_kept = term.kind == "attribute" and term.name.lstrip("_") in names
             if is_kept or (body and term.name in names and term in body.parameters.values()):
                 return True
-    return False if reached else None
+    return False
