@@ -2,8 +2,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from reviewer import Evidence, Finding, Location, PythonFile, PythonRule
-
-from .sections import Line, docstrings
+from reviewer.syntax.python.docstrings import Line, docstrings
 
 _ITEM = re.compile(r"(?:(?P<number>\d{1,2})(?P<mark>[.)])|(?P<bullet>[-*])) +(?=\S)")
 _LABEL = r"[`*]*[A-Za-z_][\w ]{0,30}[`*]*(?: \([^()]*\))?: "

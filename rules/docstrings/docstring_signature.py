@@ -1,26 +1,27 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from itertools import islice
 
 import libcst as cst
 
-from reviewer import Finding, Location, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, statements
+from reviewer import Finding, Location, PythonFile, PythonRule, Severity, Tree, is_test
 from reviewer.core import subjects
-from reviewer.syntax.python.nodes import docstring_node
+from reviewer.semantics.calls.added_parameters import decorators_may_take
+from reviewer.semantics.dependants import affected_code
+from reviewer.semantics.flow.exits import is_stub
+from reviewer.semantics.flow.names import last_name, reads
+from reviewer.semantics.program import Program
+from reviewer.semantics.values.reading import term_of
+from reviewer.semantics.values.summary import SUMMARY
+from reviewer.syntax.python.docstrings import Docstring, Entry, docstrings
 from reviewer.syntax.python.outline import Parameter, parameters_of
 from reviewer.tools.programs import ToolError
 from reviewer.tools.ruff_config import RuffSetups
 
-from .sections import Docstring, Entry, docstrings
-
 _LEFT_OUT = subjects.undocumented_parameter("")
-_ASIDES = re.compile(
-    r"(notes?|examples?|e|i|default|returns?|raises|yields|todo|warning|where|shape|none|https?|\w*args)"
-)
-_KEEPS_SIGNATURE = re.compile(
-    r"(torch|nvtx|pytest)\..*|(.*\.)?((static|class)method|overrides?|(cached_)?property|setter|(lru_)?cache|n?jit|final"
-    r"|(async)?contextmanager|no_grad|inference_mode|compile|fixture|nvtx\w*|rank_zero_only|deprecated|record|autocast)"
-)
+# What is passed for these, outside a method, is the object that is patched or autograd's context.
+_RECEIVERS = ("self", "cls", "ctx")
 _FEWEST_WITH_SECTIONS = 2
 _USUAL_SHARE = 0.6
 
@@ -37,12 +38,13 @@ class DocstringSignature(PythonRule):
     Google, NumPy and Sphinx styles are read. The parameters in a class's docstring are held against its `__init__`,
     unless they are attributes that it sets or parameters of `forward` or `__call__`.
 
-    Left alone: stubs, overloads, and parameters that `*args`, `**kwargs` or an unknown decorator may take. In tests,
+    Left alone: stubs, overloads, and parameters that `*args`, `**kwargs` or a decorator may take. In tests,
     only the warning applies.
     """
 
     id = "docstring-signature"
     question = "Does a decorator or wrapper give the function the parameter that its docstring describes?"
+    facts = (SUMMARY,)
 
     flags = [
         '''
@@ -69,7 +71,7 @@ class DocstringSignature(PythonRule):
     ]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
-        if not re.search(r"Arg(ument)?s ?:|Param|[:@](param|arg)", file.text):
+        if not file.mentions("Args", "Arguments", "Param", ":param", ":arg", "@param", "@arg"):
             return
         documented = []
         for owner, docstring in file.shared(docstrings).items():
@@ -96,14 +98,14 @@ class DocstringSignature(PythonRule):
         mentioned |= {entry.name.lstrip("_") for entry in entries}
         left_out = [one.name for one in parameters if "*" not in one.kind and one.name.lstrip("_") not in mentioned]
         left_out = [name for name in left_out if not name.startswith("_")]
-        if any("*" in one.kind for one in parameters) or not _keeps_signature(function):
+        if any("*" in one.kind for one in parameters):
             unknown = []
         elif not is_own:
             unknown = [one for one in unknown if not _is_of_the_class(one.name, function, file)]
         signature = file.evidence(function, f"`{symbol}` takes {_listed([one.name for one in parameters])}.")
         for entry in unknown:
             renamed = get_close_matches(entry.name, left_out, 1, 0.55 if len(unknown) == len(left_out) == 1 else 0.7)
-            edit = file.edit(entry.offset, entry.offset + len(entry.name), renamed[0]) if renamed else None
+            edit = file.edit(entry.offset, entry.end, renamed[0]) if renamed else None
             left_out = [name for name in left_out if name not in renamed]
             line = file.line_at(entry.offset)
             yield self.finding(
@@ -142,11 +144,17 @@ class DocstringSignature(PythonRule):
                 )
 
     def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
-        if finding.severity == Severity.WARNING:
-            return finding
         path = finding.location.path
+        if finding.severity == Severity.WARNING:
+            name, signature = finding.location.subject, finding.evidence[0].line
+            program = tree.shared(Program)
+            function = program.bodies.symbol(path, finding.location.symbol, signature or 0)
+            return None if function and decorators_may_take(name, function, program) else finding
         left_to_ruff = finding.location.subject.startswith(_LEFT_OUT) and _ruff_decides(path, tree)
         return None if is_test(path) or left_to_ruff else finding
+
+    def also_affected(self, tree: Tree) -> list[str]:
+        return affected_code(tree)
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         first = occurrences[0]
@@ -163,41 +171,31 @@ def _function_of(owner: cst.CSTNode, docstring: Docstring, file: PythonFile) -> 
     """The function whose parameters a docstring describes."""
     if not isinstance(owner, cst.ClassDef):
         return owner if isinstance(owner, cst.FunctionDef) else None
-    bindings = file.scopes.bound_in(owner).get("__init__", []) if docstring.entries and not owner.decorators else []
+    bindings = file.scopes.bound_in(owner).get("__init__", []) if docstring.entries else []
     return bindings[-1].node if bindings and isinstance(bindings[-1].node, cst.FunctionDef) else None
 
 
 def _passed(function: cst.FunctionDef, file: PythonFile) -> tuple[Parameter, ...]:
     """The parameters that a caller passes."""
     parameters = parameters_of(function, file)
-    return parameters[1:] if parameters and parameters[0].name in ("self", "cls", "ctx", "mcs") else parameters
-
-
-def _code_of(function: cst.FunctionDef) -> list[cst.CSTNode]:
-    return statements(function.body)[1 if docstring_node(function) else 0 :]
+    is_static = any(file.name_of(one.decorator) == "staticmethod" for one in function.decorators)
+    is_bound = isinstance(file.scopes.scope_of(function), cst.ClassDef) and not is_static
+    has_first = parameters and "*" not in parameters[0].kind
+    return parameters[1:] if has_first and (is_bound or parameters[0].name in _RECEIVERS) else parameters
 
 
 def _is_stub(function: cst.FunctionDef, file: PythonFile) -> bool:
-    if any(file.code(one.decorator).endswith(("overload", "abstractmethod")) for one in function.decorators):
-        return True
-    body = _code_of(function)
-    return len(body) <= 1 and all(re.match(r"pass$|\.\.\.|raise NotImplemented", file.code(one)) for one in body)
-
-
-def _keeps_signature(function: cst.FunctionDef) -> bool:
-    decorators = (one.decorator for one in function.decorators)
-    names = (dotted_name(one.func if isinstance(one, cst.Call) else one) for one in decorators)
-    return all(_KEEPS_SIGNATURE.fullmatch(name or "") for name in names)
+    is_declared = any(last_name(one.decorator) in ("overload", "abstractmethod") for one in function.decorators)
+    return is_declared or is_stub(function)
 
 
 def _is_a_claim(entry: Entry, function: cst.FunctionDef, file: PythonFile) -> bool:
     """Whether an entry names a parameter, rather than beginning a remark or describing a key or attribute of one."""
     names = [one.name for one in _passed(function, file)]
-    is_a_word = re.fullmatch("[A-Z][a-z]+", entry.name) or (entry.name.isupper() and all(map(str.islower, names)))
-    if entry.loose or is_a_word or _ASIDES.fullmatch(entry.name.lower()):
+    if entry.loose or (entry.name.isupper() and all(map(str.islower, names))):
         return False
-    body = "\n".join(map(file.code, _code_of(function)))
-    return not re.search(rf"""\b({"|".join(names) or "self"})(\.|\[["']|\.get\(["']){entry.name}\b""", body)
+    uses = (use for name in names or ["self"] for use in reads(name, function.body, file))
+    return all(entry.name != last_name(outer) for use in uses for outer in islice(file.ancestors(use), 2))
 
 
 def _is_of_the_class(name: str, constructor: cst.FunctionDef, file: PythonFile) -> bool:
@@ -205,7 +203,10 @@ def _is_of_the_class(name: str, constructor: cst.FunctionDef, file: PythonFile) 
     members = file.scopes.bound_in(file.scopes.scope_of(constructor))
     calls = [one.node for method in ("forward", "__call__") for one in members.get(method, [])]
     taken = {one.name for call in calls if isinstance(call, cst.FunctionDef) for one in parameters_of(call, file)}
-    return name in taken or re.search(rf"\bself\.{name}\b", file.code(constructor)) is not None
+    return name in taken or any(
+        one.attr.value == name and term_of(one.value, file).kind == "self"
+        for one in file.find(cst.Attribute, constructor)
+    )
 
 
 def _ruff_decides(path: str, tree: Tree) -> bool:

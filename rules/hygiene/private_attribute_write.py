@@ -1,31 +1,74 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
+from msgspec import Struct
 from msgspec.structs import replace
 
-from reviewer import Evidence, Finding, PythonFile, PythonRule, Severity, Tree, dotted_name, is_test, string_value
-from reviewer.facts.fact import OUTLINE
+from reviewer import Evidence, Fact, Finding, Location, PythonFile, Severity, is_test, string_value
+from reviewer.rule import ProgramRule
+from reviewer.semantics.classes.members import Members
 from reviewer.semantics.flow.names import is_target, quoted
 from reviewer.semantics.imports.layout import module_name
-from reviewer.semantics.words import words_outside_tests
+from reviewer.semantics.modules import Symbol
+from reviewer.semantics.program import Program
+from reviewer.semantics.values.kinds import Class, Foreign, Instance, Module, Unknown, present
+from reviewer.semantics.values.reading import term_of
+from reviewer.semantics.values.summary import SUMMARY
+from reviewer.semantics.values.terms import Term
+from reviewer.semantics.words import Words
 
 _PRIVATE = re.compile(r"_[^_]\w*")
 
 
-class PrivateAttributeWrite(PythonRule):
+class _Write(Struct, frozen=True):
+    """The location's subject is the attribute's name."""
+
+    location: Location
+    receiver: Term
+    written: str
+
+
+def _writes_to_others(file: PythonFile) -> list[_Write]:
+    """Each place that sets a private attribute which no class of the file has."""
+    places: list[tuple[cst.CSTNode, cst.BaseExpression, str]] = [
+        (node, node.value, node.attr.value)
+        for node in file.find(cst.Attribute)
+        if _PRIVATE.fullmatch(node.attr.value) and is_target(node, file)
+    ]
+    for call in file.find(cst.Call) if file.mentions("setattr") else ():
+        sets = len(call.args) == 3 and file.name_of(call.func) == "setattr"
+        if sets and _PRIVATE.fullmatch(name := string_value(call.args[1].value) or ""):
+            places.append((call, call.args[0].value, name))
+    own = {name for _, owner, name in places if term_of(owner, file).kind in ("self", "cls")}
+    own.update(name for scope in file.find(cst.ClassDef) for name in file.scopes.bound_in(scope))
+    return [
+        _Write(replace(file.locate(node), subject=name), term_of(owner, file), quoted(owner, file))
+        for node, owner, name in places
+        # A function that is written to be patched into a class also calls its object `self`.
+        if name not in own and file.code(owner) != "self"
+    ]
+
+
+_WRITES: Fact[list[_Write]] = Fact(_writes_to_others, list[_Write])
+
+
+class PrivateAttributeWrite(ProgramRule):
     """Code sets a private attribute that belongs to another module of the project.
 
     The owner is free to rename the attribute or to keep it in step with others, and this line will then go on
     running and do nothing, or harm. Give the owner a parameter or a method for it.
 
-    The owner must be a class or module of the project that this file names. Left alone: marks that code puts on
-    objects of other libraries, attributes that the same file defines, and tests.
+    The owner is the object's class or module or, where that is not known, a class with that attribute which this file
+    names. Left alone: marks that code puts on objects of other libraries, attributes that the same file defines, and
+    tests.
     """
 
     id = "private-attribute-write"
     severity = Severity.NOTE
     question = "Is the object an instance of the class that owns this attribute, and could that class offer a way in?"
+    facts = (SUMMARY, _WRITES)
+    checks_tests = False
 
     flags = [
         {
@@ -49,52 +92,37 @@ class PrivateAttributeWrite(PythonRule):
         """
     ]
 
-    def check(self, file: PythonFile) -> Iterator[Finding]:
-        writes = list(_writes(file))
-        own = {name for _, owner, name in writes if dotted_name(owner) in ("self", "cls")}
-        own.update(name for scope in file.find(cst.ClassDef) for name in file.scopes.bound_in(scope))
-        for node, owner, name in writes:
-            if name not in own:
-                yield self.finding(
-                    replace(file.locate(node), subject=name),
-                    f"This breaks in silence if the owner of {quoted(owner, file)} changes its private `{name}`. "
-                    "Give the owner a parameter or a method that sets it.",
-                    group="write",
-                )
-
-    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
-        path, name = finding.location.path, finding.location.subject
-        if is_test(path) or (source := tree.source(path)) is None:
-            return None
-        others = [other for other, words in tree.shared(words_outside_tests).items() if name in words and other != path]
-        for other, outline in tree.facts(OUTLINE, others).items():
-            for definition in outline.definitions:
-                owner, _, member = definition.name.rpartition(".")
-                module = module_name(other)
-                named = rf"\b{re.escape(owner)}\b" if owner else rf"\b{re.escape(module)}\.{name}\b"
-                if member == name and re.search(named, source.text):
-                    proof = Evidence(f"`{name}` belongs to `{owner or module}`", other, definition.line)
-                    return replace(finding, evidence=(proof,))
-        return None
-
-    def also_affected(self, tree: Tree) -> Iterator[str]:
-        names = "|".join(filter(_PRIVATE.fullmatch, tree.edited_words(".py")))
-        writes = (rf"\.(?<!self\.)(?:{names})\s*[-+*/|]?=(?!=)", rf"setattr\(.*\b(?:{names})\b")
-        for path in tree.mentioning(names.split("|"), tree.paths(".py")) if names else ():
-            if (
-                not is_test(path)
-                and (source := tree.source(path))
-                and any(re.search(one, source.text) for one in writes)
-            ):
-                yield path
+    def check_files(self, paths: Sequence[str], program: Program) -> Iterator[Finding]:
+        for path, writes in program.tree.facts(_WRITES, paths).items():
+            for write in writes:
+                name = write.location.subject
+                owners = (one for one in _owners(write, path, program) if one.path != path and not is_test(one.path))
+                if owner := next(owners, None):
+                    yield self.finding(
+                        replace(write.location, path=path),
+                        f"This breaks in silence if the owner of {write.written} changes its private `{name}`. "
+                        "Give the owner a parameter or a method that sets it.",
+                        evidence=[_proof(name, owner, program)],
+                        group=path,
+                    )
 
 
-def _writes(file: PythonFile) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression, str]]:
-    """Each place that sets a private attribute, with the object and the attribute's name."""
-    for node in file.find(cst.Attribute):
-        if _PRIVATE.fullmatch(node.attr.value) and is_target(node, file):
-            yield node, node.value, node.attr.value
-    for call in file.find(cst.Call) if "setattr" in file.text else ():
-        sets = dotted_name(call.func) == "setattr" and len(call.args) == 3
-        if sets and _PRIVATE.fullmatch(name := string_value(call.args[1].value) or ""):
-            yield call, call.args[0].value, name
+def _owners(write: _Write, path: str, program: Program) -> Iterator[Symbol]:
+    name, members = write.location.subject, program.tree.shared(Members)
+    for value in present(program.values(write.receiver, path)):
+        if isinstance(value, Module) and name in program.bodies.summary(value.path).variables:
+            yield Symbol(value.path)
+        elif isinstance(value, Class | Instance):
+            yield from (one for one in members.defining(name) if one in members.family(value))
+        elif isinstance(value, Unknown | Foreign):
+            named = program.tree.shared(Words).by_path.get(path, frozenset())
+            yield from (one for one in members.defining(name) if one.definition and one.definition.name in named)
+
+
+def _proof(name: str, owner: Symbol, program: Program) -> Evidence:
+    if body := program.bodies.of_class(owner):
+        holder = owner.definition.name if owner.definition else ""
+        return Evidence(f"`{name}` belongs to `{holder}`", owner.path, body.members[name][0].line)
+    variable = program.modules.member(owner, name)
+    line = variable.definition.line if variable and variable.definition and variable.path == owner.path else 1
+    return Evidence(f"`{name}` belongs to `{module_name(owner.path)}`", owner.path, line)

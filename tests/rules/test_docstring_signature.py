@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from reviewer.rules.docstrings.sections import docstrings
+from reviewer.syntax.python.docstrings import docstrings
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source
 
@@ -49,6 +49,7 @@ def test_a_renamed_parameter_is_one_warning_with_its_line(project, docstring):
         function("Args:\n    other: What.", body="raise NotImplementedError"),
         function("Args:\n    path: Where.", "self, path, _unused"),
         function("Args:\n    See `load_state`."),
+        function("Args:\n    path: Where.\n    lambda\\_ (float): How hard.", "path, lambda_").replace('"""L', 'r"""L'),
         function("Args:\n    path: Where to\n    look (on every rank).\n    strict: Is the\n    first - rarely."),
         function("Args:\n    path: Where.\n    strict: One of\n    - keys: Names only.\n    - shapes: Sizes too."),
         function("Args:\n    path: Where.\n    strict: How.\n\n    IMPORTANT: slow.\n    HF_TOKEN: read if set."),
@@ -90,6 +91,16 @@ def test_a_module_s_docstring_may_describe_its_weights_or_its_call(project, rest
 )
 def test_a_removed_parameter_is_found_under_a_known_decorator(project, code):
     assert project.audit({"a.py": code}, *SELECT).places == [("docstring-signature", "a.py", 7)]
+
+
+@pytest.mark.parametrize(("first", "count"), [("print(args)", 1), ("kwargs.pop('mode')", 0)])
+def test_a_decorator_of_the_project_is_followed(project, first, count):
+    wrapper = f"    def wrapper(*args, **kwargs):\n        {first}\n        return inner(*args, **kwargs)\n"
+    files = {
+        "timing.py": f"def timed(inner):\n{wrapper}    return wrapper\n",
+        "a.py": function("Args:\n    path: Where.\n    mode: How.", "path", above="from timing import timed\n@timed"),
+    }
+    assert len(project.audit(files, *SELECT).findings) == count
 
 
 @pytest.mark.parametrize(

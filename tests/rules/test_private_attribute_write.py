@@ -30,5 +30,20 @@ def test_writes_to_what_another_module_owns():
     assert (findings[0].evidence[0].path, findings[0].evidence[0].line) == ("loader.py", 5)
 
 
+def test_the_object_s_own_class_decides_where_it_is_known():
+    use = """
+        import factory
+        from other import Other
+
+        def resume():
+            factory.build()._position = 1  # <- note
+            factory.build()._depth = 1
+        """
+    factory = "from loader import Loader\ndef build():\n    return Loader()\n"
+    check(
+        RULE, {"loader.py": LOADER, "factory.py": factory, "other.py": "class Other:\n    _depth = 0\n", "use.py": use}
+    )
+
+
 def test_a_namesake_in_a_class_that_the_file_does_not_know():
     check(RULE, {"loader.py": LOADER, "use.py": "def seek(stream):\n    stream._position = 0\n"})

@@ -40,11 +40,11 @@ def test_a_name_that_no_class_defines(project, code):
     assert [one["confidence"] for one in project.review({}, {"a.py": f"{code}\n"}, *SELECT).findings] == ["certain"]
 
 
-@pytest.mark.parametrize(("line", "confidence"), [("self.rate = 1", "certain"), ("pass", "suspected")])
+@pytest.mark.parametrize(("line", "confidence"), [("self.rate = lr", "certain"), ("pass", "suspected")])
 def test_under_a_third_party_s_base_a_rename_is_surer_than_a_removal(project, line, confidence):
-    code = "import lib\nclass A(lib.Base):\n    def __init__(self):\n        {}\n"
+    code = "import lib\nclass A(lib.Base):\n    def __init__(self, lr):\n        {}\n"
     code += "    def f(self):\n        return self.lr\n"
-    [finding] = project.review({"a.py": code.format("self.lr = 1")}, {"a.py": code.format(line)}, *SELECT).findings
+    [finding] = project.review({"a.py": code.format("self.lr = lr")}, {"a.py": code.format(line)}, *SELECT).findings
     assert (finding["line"], finding["cause"]["line"], finding["confidence"]) == (6, 4, confidence)
     assert finding["severity"] == "warning"
 

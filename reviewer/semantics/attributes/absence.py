@@ -1,6 +1,5 @@
 """The evidence that an object lacks an attribute: from its class, then from history, then from spelling."""
 
-from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -152,9 +151,8 @@ class Absences:
         elif answer.has is Has.UNLIKELY or answer.given_at or removal.successor:
             sureness = Sureness.LIKELY
         else:
-            # A method or an attribute that is dropped may have overridden a base's.
-            is_last_field = _is_a_field(removal) and self._history.removals(name)
-            sureness = Sureness.LIKELY if is_last_field else Sureness.SUSPECTED
+            is_gone = self._history.removals(name) and not _may_repeat_a_base(removal)
+            sureness = Sureness.LIKELY if is_gone else Sureness.SUSPECTED
         return Absence(_symbol(owner), sureness, removal, doubt=answer.because)
 
     def _is_given_anew(self, given: Presence | None, path: str) -> bool:
@@ -176,11 +174,11 @@ class Absences:
         lines = [read.line for read in receiver.reads[name]]
         for near in self._vocabulary.spelt_nearly(name) if len(name) >= _SHORTEST_LONE_TYPO else ():
             if not self._vocabulary.occurs_elsewhere(name, path, lines):
-                for owner in self._defining(near):
+                for owner in self._members.defining(near):
                     if others <= self._members.names(owner) and (others or not is_typed):
                         return Absence(owner, Sureness.LIKELY, meant=near, doubt=_UNTYPED)
         is_remote = any(read.is_remote for read in receiver.reads[name]) and not (is_test(path) or is_typed)
-        return Absence(None, Sureness.SUSPECTED) if is_remote and not any(self._defining(name)) else None
+        return Absence(None, Sureness.SUSPECTED) if is_remote and not any(self._members.defining(name)) else None
 
     def _orphaned(self, removal: Removal, receiver: Receiver, is_typed: bool, path: str) -> Absence | None:
         """The change removed a name's last definition from a class, and this object may be of that class."""
@@ -221,13 +219,6 @@ class Absences:
             return frozenset(self._program.bodies.summary(owner.path).variables)
         return self._members.names(owner.symbol)
 
-    def _defining(self, name: str) -> Iterator[Symbol]:
-        """The classes that have a member of their own by this name."""
-        bodies = self._program.bodies
-        for path in sorted(self._tree.shared(Words).files_with(name)):
-            for symbol, named in bodies.summary(path).classes.items():
-                yield from filter(None, (bodies.symbol(path, symbol, one.line) for one in named if name in one.members))
-
     def _may_be_a_namesake(self, owner: Symbol, name: str, path: str) -> bool:
         top_level = owner.definition.name.partition(".")[0] if owner.definition else name
         return self._tree.shared(Imports).may_mean_a_namesake(owner.path, top_level, path)
@@ -239,6 +230,12 @@ def _symbol(owner: Owner) -> Symbol:
 
 def _is_a_field(removal: Removal) -> bool:
     return removal.symbol.definition is not None and removal.symbol.definition.kind == "variable"
+
+
+def _may_repeat_a_base(removal: Removal) -> bool:
+    """A method may have overridden a base's, and `self.model = model` may have done what the base does too."""
+    definition = removal.symbol.definition
+    return definition is None or definition.kind == "function" or definition.value == removal.name
 
 
 def _is_vouched_for(owner: Owner, term: Term) -> bool:

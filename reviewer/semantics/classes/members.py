@@ -112,6 +112,13 @@ class Members:
             or self.doubt(owner, name, reader)
         )
 
+    def defining(self, name: str) -> Iterator[Symbol]:
+        """The classes that have a member of their own by this name."""
+        bodies = self._program.bodies
+        for path in sorted(self._words.files_with(name)):
+            for symbol, named in bodies.summary(path).classes.items():
+                yield from filter(None, (bodies.symbol(path, symbol, one.line) for one in named if name in one.members))
+
     def is_closed(self, symbol: Symbol) -> bool:
         """Whether all of a class's bases are ours, or have known members."""
         return not any(map(self._opening, self._program.classes.order(symbol)))

@@ -58,3 +58,6 @@ SUPPLY_THE_FIRST = frozenset(
 
 SUPPLY_KEYWORDS = frozenset({"gin.configurable"})
 """These may fill any parameter that the caller leaves out."""
+
+TAKE_NO_KEYWORDS = ("torch.", "triton.", "nvtx.", "pytest.", "numba.", "warp.", "dataclasses.", "typing.")
+"""Packages whose decorators, whatever else they do, accept no keyword that the function does not."""

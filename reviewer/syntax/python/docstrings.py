@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from reviewer import PythonFile
+from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node
 
 _PARAMETERS = re.compile(
@@ -16,7 +16,8 @@ _PARAMETERS = re.compile(
 _RETURNS = re.compile(
     r"^\s*((Returns?|Yields?) ?(:|\n\s*---)|:(returns?|rtype|yields?):)", re.MULTILINE | re.IGNORECASE
 )
-_NAME = r"[`\\*]*[A-Za-z_]\w*[`*]*"
+# reStructuredText needs a backslash before an underscore that ends a word.
+_NAME = r"[`\\*]*[A-Za-z_]\w*(?:\\_\w*)*[`*]*"
 _GOOGLE_ENTRY = re.compile(
     rf"(?:[-*] )?(?P<names>{_NAME}(?:(?:, *| */ *| and ){_NAME})*)"
     r"(?: *[(\[].*?[)\]] *(?::|--? )| *:(?!//)|(?P<loose> +\(| +--? ))"
@@ -26,6 +27,10 @@ _SPHINX_ENTRY = re.compile(rf"[:@](?:param|parameter|arg|argument|key|keyword) (
 _UNDERLINE = re.compile(r"[-=]{3,}")
 _BULLETS = ("- ", "* ")
 _NEXT_SECTION = re.compile(r"(Returns?|Yields?|Raises|Outputs?|Attributes|Shapes?|Examples?|Notes?) ?:{1,2}")
+# Labels that these styles, or a URL, put before a colon.
+_LABEL = re.compile(
+    r"(?i:notes?|examples?|e|i|default|returns?|raises|yields|todo|warning|where|shape|none|https?|\w*args)|[A-Z][a-z]+"
+)
 _HEADING = re.compile(r"[A-Z][a-z]+( [A-Za-z]+)?:.*")
 
 
@@ -38,10 +43,11 @@ class Line(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A documented parameter. A `loose` one may be something else: a further keyword, or prose with no colon."""
+    """A documented parameter. A `loose` one may be something else: a further keyword, a label or prose."""
 
     name: str
     offset: int
+    end: int
     loose: bool = False
 
 
@@ -106,9 +112,12 @@ def _google_items(title: Line, rest: Sequence[Line]) -> list[Line]:
 
 
 def _entries(lines: Sequence[Line], pattern: re.Pattern[str], extra: bool) -> list[Entry]:
-    return [
-        Entry(name[0], line.offset + entry.start("names") + name.start(), extra or entry.lastgroup == "loose")
-        for line in lines
-        if (entry := pattern.match(line.text))
-        for name in re.finditer(r"(?<![*\w])(?!and\b)\w+|(?<=\*\*)\w+(?=\*\*)", entry["names"])
-    ]
+    entries = []
+    for line in lines:
+        if entry := pattern.match(line.text):
+            start = line.offset + entry.start("names")
+            for written in re.finditer(r"(?<![*\w])(?!and\b)(?:\w|\\_)+|(?<=\*\*)\w+(?=\*\*)", entry["names"]):
+                name = written[0].replace("\\", "")
+                is_loose = extra or entry.lastgroup == "loose" or _LABEL.fullmatch(name) is not None
+                entries.append(Entry(name, start + written.start(), start + written.end(), is_loose))
+    return entries
