@@ -85,6 +85,10 @@ class Fix(Struct, frozen=True, omit_defaults=True):
         return {edit.path for edit in self.edits} | {copy.path for copy in self.copies}
 
 
+ACROSS_RULES = "*"
+"""Starts a `group` whose occurrences are one comment, whatever their rules and levels."""
+
+
 class Finding(Struct, frozen=True, omit_defaults=True):
     """One occurrence of a problem or, after grouping, the first of several with the rest in `also`."""
 

@@ -1,8 +1,8 @@
-"""How configs inherit from each other."""
+"""How configs inherit from each other, and which schemas they are for."""
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from reviewer.settings.table import Table
 
@@ -17,3 +17,7 @@ class Configs(Table, frozen=True):
     variant_keys: Annotated[
         tuple[str, ...], Meta(description="Top-level lists whose items are each laid over the top level as one run.")
     ] = ("products",)
+    schemas: Annotated[
+        dict[str, tuple[str, ...]],
+        Meta(description="For `package.module.Name` or `file.py:Name`, the configs that it describes, as patterns."),
+    ] = field(default_factory=dict)

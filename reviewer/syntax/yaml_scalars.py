@@ -33,10 +33,19 @@ def scalar(text: str, tag: str | None, is_plain: bool) -> tuple[Kind, str]:
     return ("opaque", f"{tag} {text}") if tag and name not in ("str", "!") else ("string", text)
 
 
+def is_text_to_pyyaml(text: str) -> bool:
+    """Whether a plain scalar is a number only in YAML 1.2, as `3e-4` is."""
+    return _EXPONENT.fullmatch(text) is not None and _type_in_pyyaml(text) is None
+
+
 def _implied_type(text: str) -> str:
     if len(text) > _LONGEST_NUMBER:
         return "str"
+    return _type_in_pyyaml(text) or ("float" if _EXPONENT.fullmatch(text) else "str")
+
+
+def _type_in_pyyaml(text: str) -> str | None:
     for tag, pattern in Resolver.yaml_implicit_resolvers.get(text[:1], ()):
         if pattern.match(text):
             return str(tag).removeprefix(STANDARD_TAG)
-    return "float" if _EXPONENT.fullmatch(text) else "str"
+    return None

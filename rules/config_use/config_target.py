@@ -1,24 +1,17 @@
-import posixpath
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree, is_test
+from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.configs.composer import Composer
-from reviewer.semantics.modules import Gap, Modules, Symbol
-from reviewer.syntax.source import YAML_SUFFIXES
-from reviewer.syntax.yaml_nodes import Node
-
-from ..breaks.wrappers import may_be_rewritten
-from ..recipes.causes import line_that_broke
-from ..recipes.places import Places
-from ..recipes.stale import is_placeholder
-from ..recipes.stale_names import explain
-from .code_words import CodeWords
-from .targets import TARGET_KEYS, may_have_changed
-
-_NAMES_CODE = re.compile(r"(\w+_)?(target|fn|func|function|cls|class|fqn|factory)")
+from reviewer.configs.linked.affected import affected_configs
+from reviewer.configs.linked.documents import Documents
+from reviewer.configs.linked.strays import closest
+from reviewer.configs.linked.targets import gap_in, may_be_supplied
+from reviewer.semantics.causes import line_that_broke
+from reviewer.semantics.libraries.loaders import NAMES_CODE, TARGET_KEYS
+from reviewer.semantics.modules import Gap
+from reviewer.syntax.yaml_nodes import Keys, Node
 
 
 class ConfigTarget(RepositoryRule):
@@ -48,77 +41,37 @@ class ConfigTarget(RepositoryRule):
     ]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        if tree.focus is not None and not any(path.endswith((".py", *YAML_SUFFIXES)) for path in tree.focus):
-            return
-        for path, file in tree.shared(Composer).files.items():
-            if file.unreadable and tree.in_focus(path) and tree.mentioning(TARGET_KEYS, [path]):
+        for path in tree.shared(affected_configs):
+            file = tree.shared(Composer).files.get(path)
+            if file and file.unreadable and tree.in_focus(path) and tree.mentioning(TARGET_KEYS, [path]):
                 tree.skip(path, file.unreadable)
-            for document in file.yaml.documents:
+            for document in file.yaml.documents if file else [tree.shared(Documents).own(path)]:
                 for keys, node in document.walk():
-                    names_code = node.kind == "string" and "." in node.text and keys and not node.borrowed
-                    if names_code and (keys[-1] in TARGET_KEYS or _NAMES_CODE.fullmatch(keys[-1])):
-                        yield from self._check(tree, keys, node.placed(path))
+                    if keys and node.kind == "string" and "." in node.text and not node.borrowed:
+                        yield from self._check(keys, node.placed(path), tree)
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
         return replace(finding, cause=line_that_broke(finding, finding.location.subject, change))
 
-    def _check(self, tree: Tree, keys: tuple[str, ...], target: Node) -> Iterator[Finding]:
-        if not (tree.in_focus(target.path) or may_have_changed(target, tree)):
-            return
-        gap = _gap(target, tree)
-        if not gap or is_placeholder(gap.name) or _may_be_set_elsewhere(gap, tree):
-            return
-        if keys[-1] in TARGET_KEYS or target.text.count(".") > 1:
-            blocks = keys[-1] in TARGET_KEYS and not is_test(target.path) and not _may_be_supplied(target, gap, tree)
+    def _check(self, keys: Keys, target: Node, tree: Tree) -> Iterator[Finding]:
+        is_target = keys[-1] in TARGET_KEYS
+        may_be_one = keys[-1].rpartition("_")[2] in NAMES_CODE and target.text.count(".") > 1
+        if (is_target or may_be_one) and (gap := gap_in(target, tree)):
+            blocks = is_target and not is_test(target.path) and not may_be_supplied(gap, target, tree)
             yield self.finding(
                 Location(target.path, target.line, target.line, ".".join(keys), gap.name),
                 f"A run with this config fails on `{target.text}`: `{gap.prefix}` has no `{gap.name}`.",
                 severity=Severity.ERROR if blocks else Severity.WARNING,
-                evidence=explain(gap, tree),
+                evidence=_evidence(gap, tree),
             )
 
 
-def _may_be_supplied(target: Node, gap: Gap, tree: Tree) -> bool:
-    # Which package of that name is meant depends on the script that loads the config.
-    if tree.shared(Modules).resolve(target.text, target.path):
-        return True
-    if gap.owner.definition:
-        return any(may_be_rewritten(owner, tree) for owner in tree.shared(Modules).lineage(gap.owner)[0])
-    return gap.name.isidentifier() and tree.shared(Modules).may_have(gap.owner, gap.name)
-
-
-def _may_be_set_elsewhere(gap: Gap, tree: Tree) -> bool:
-    """Whether code outside the module's or the class's own body may give it the name."""
-    words = tree.shared(CodeWords)
-    owner = gap.prefix.rpartition(".")[2]
-    return words.says(gap.name, r"(?<!self)\.WORD\s*=[^=]") or words.says(owner, r"setattr\(\s*[\w.]*\bWORD\s*,")
-
-
-def _is_namesake(gap: Gap, tree: Tree) -> bool:
-    """Whether the name means a library that a subpackage is named like, or the class that its module is named for."""
-    modules, inner = tree.shared(Modules), gap.prefix.split(".")[1:]
-    if not inner:
-        # With `src/__init__.py`, the folder `src/datasets` is imported as `src.datasets`.
-        root = posixpath.dirname(gap.owner.path.removesuffix("/__init__.py"))
-        return f"{root}/__init__.py" in tree.snapshot
-    own_class = modules.member(gap.owner, inner[-1])
-    if gap.owner.definition or not (own_class and own_class.definition and own_class.definition.kind == "class"):
-        return False
-    return bool(modules.member(own_class, gap.name)) or modules.may_have(own_class, gap.name)
-
-
-def _gap(target: Node, tree: Tree) -> Gap | None:
-    modules, places = tree.shared(Modules), tree.shared(Places)
-    written, colon, name = target.text.partition(".py:")
-    if not colon:
-        gap = modules.gap(target.text, target.path)
-        return gap if gap and not _is_namesake(gap, tree) else None
-    written += ".py"
-    if found := places.find(written, target.path):
-        is_absent = (
-            name.isidentifier() and not modules.resolve(name, found[0]) and not modules.may_have(Symbol(found[0]), name)
-        )
-        return Gap(Symbol(found[0]), written, name) if is_absent and len(found) == 1 else None
-    path = places.anchored(written, target.path)
-    folder, _, file = (path or "").rpartition("/")
-    return Gap(Symbol(folder), folder, file) if path and not places.is_untracked(path) else None
+def _evidence(gap: Gap, tree: Tree) -> Iterator[Evidence]:
+    path, definition = gap.owner
+    if not (path.endswith(".py") and (outline := tree.outline(path))):
+        yield Evidence(f"`{path}/` holds no module `{gap.name}`")
+        return
+    yield Evidence(f"`{gap.prefix}` is defined here", path, definition.line if definition else None)
+    lines = {one.name: one.line for one in outline.definitions}
+    if near := closest(f"{definition.name}.{gap.name}" if definition else gap.name, lines):
+        yield Evidence(f"the nearest name is `{near}`", path, lines[near])

@@ -1,72 +1,84 @@
-import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from reviewer import Change, Edit, Finding, Fix, RepositoryRule, Tree
+from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree
+from reviewer.configs.linked.links import Links
+from reviewer.configs.linked.renames import left_behind, respelling, summary
+from reviewer.configs.linked.sections import affected_sections
+from reviewer.configs.linked.strays import Stray, strays_in
+from reviewer.semantics.history import edit_behind
 
-from ..recipes.causes import line_that_broke
-from .unknown_keys import Unknown, refused_by_targets, refused_in_toml, unread_by_entry_points
+from .launches import link_by_commands
 
 _NETS = "class MLP:\n    def __init__(self, width, depth=2): ..."
+_LOOP = "def train(cfg):\n    return cfg.get('warmup_steps', 0)"
 
 
 class ConfigUnknownKey(RepositoryRule):
-    """A config sets a key that its target or schema does not have, or that nothing reads.
+    """A config sets a key that its schema does not have, or that nothing reads.
 
-    After a rename, a config that keeps the old key either fails at start-up or silently trains with the
-    default. The rule checks each key of a composed config against:
+    After a rename or a typo, the run either fails at start-up or silently trains with the default. A key of a YAML,
+    TOML or JSON config is reported when:
 
-    - the parameters or fields of the first-party `_target_`, `_component_` or `class_path` beside it;
-    - the dataclass, pydantic model or TypedDict that the entry point declares for its section;
-    - the keys that the entry point reads there, if no code mentions this one and a near spelling is read.
+    - the [schema](configs.md#schemas) of its section lacks it. That is an error if the loader surely refuses it;
+    - the change removed the field, parameter or flag that it set. A rename is one comment, with one fix for all;
+    - no code mentions it, and the code knows a setting that is one letter away.
 
-    It also checks TOML files whose tables are the sections of a nested dataclass. Two kinds of key are only
-    suspected, unless they have a near spelling or the change removed them from the code: one that a TypedDict
-    lacks where a launcher or a library may read it, and one that a target lacks while other code looks it up.
+    Where a schema is open, as with `**kwargs`, `extra="allow"` or a library's base, only the last two count. Two
+    kinds of key are suspected: one that a TypedDict lacks where a launcher or a library may read it, and one that a
+    target lacks while other code looks it up.
 
-    Left alone: targets with `**kwargs`, keys that an interpolation uses, and keys that code takes out itself.
+    Left alone: aliases, keys that an interpolation or an anchor uses, and keys that code takes out itself.
     """
 
     id = "config-unknown-key"
     question = "Does any code, ours or a library's, read this key or remove it before the section is used?"
 
-    flags = [{"run.yaml": "model:\n  _target_: nets.MLP\n  widht: 8", "nets.py": _NETS}]
-    allows = [{"run.yaml": "model:\n  _target_: nets.MLP\n  base: 8\n  width: ${model.base}", "nets.py": _NETS}]
+    flags = [
+        {"run.yaml": "model:\n  _target_: nets.MLP\n  widht: 8", "nets.py": _NETS},
+        {"run.yaml": "warmup_setps: 10", "loop.py": _LOOP},
+    ]
+    allows = [
+        {"run.yaml": "model:\n  _target_: nets.MLP\n  base: 8\n  width: ${model.base}", "nets.py": _NETS},
+        {"run.yaml": "cooldown_steps: 10", "loop.py": _LOOP},
+    ]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        unknowns = [*refused_by_targets(tree), *unread_by_entry_points(tree), *refused_in_toml(tree)]
+        tree.shared(link_by_commands)
+        for reason in tree.shared(Links).idle_settings:
+            tree.skip(None, reason)
+        strays = [stray for section in tree.shared(affected_sections) for stray in strays_in(section, tree)]
         # One line is seen through every config that includes it.
-        by_line: dict[tuple[str, int, str], Unknown] = {}
-        for item in sorted(unknowns, key=lambda item: not item.sure):
-            by_line.setdefault((item.location.path, item.location.line, item.location.subject), item)
-        for unknown in by_line.values():
-            yield self.finding(
-                unknown.location,
-                unknown.message + (f" Did you mean `{unknown.near}`?" if unknown.near else ""),
-                suspected=not unknown.sure,
-                evidence=unknown.evidence,
-                fix=self._rename(unknown, tree),
-                group=unknown.group,
+        by_line: dict[Location, Stray] = {}
+        for stray in sorted(strays, key=lambda one: (not one.is_sure, not one.raises, one.schema is None)):
+            by_line.setdefault(replace(stray.location, symbol=""), stray)
+        for stray in by_line.values():
+            finding = self.finding(
+                stray.location,
+                _message(stray) + (f" Did you mean `{stray.near}`?" if stray.near else ""),
+                severity=Severity.ERROR if stray.raises else None,
+                suspected=not stray.is_sure,
+                evidence=stray.evidence,
+                fix=respelling(stray.location, stray.keys[-1], stray.near, tree) if stray.near else None,
+                group=f"unread in {stray.keys[:-1]}" if stray.fate == "unread" and not stray.near else "",
             )
+            yield left_behind(finding, stray.rename, tree) if stray.rename else finding
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         names = dict.fromkeys(f"`{item.location.subject}`" for item in occurrences)
         if len(names) == 1:
-            return occurrences[0].message
-        return f"{len(names)} keys have no effect: nothing reads {', '.join(names)}."
+            return summary(occurrences) or occurrences[0].message
+        return summary(occurrences) or f"{len(names)} keys have no effect: nothing reads {', '.join(names)}."
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
-        cause = line_that_broke(finding, finding.location.subject, change)
-        # The change took the key out of the very definition that now lacks it.
-        was_removed = cause is not None and cause.path in {step.path for step in finding.evidence}
-        return replace(finding, suspected=finding.suspected and not was_removed, cause=cause)
+        return replace(finding, cause=finding.cause or edit_behind(finding, change))
 
-    def _rename(self, unknown: Unknown, tree: Tree) -> Fix | None:
-        place = unknown.location
-        if not unknown.near or not (source := tree.source(place.path)):
-            return None
-        key = rf"(?<![\w.-]){re.escape(place.subject)}(?=[\"']?\s*[:=])"
-        line, count = re.subn(key, unknown.near, source.lines[place.line - 1])
-        edit = Edit(place.path, place.line, place.line, f"{line}\n")
-        return self.fix(f"Rename it to `{unknown.near}`", edit) if count == 1 else None
+
+def _message(stray: Stray) -> str:
+    dotted = ".".join(stray.keys)
+    if stray.schema is None or stray.fate == "unread":
+        return f"`{dotted}` has no effect: nothing reads it."
+    if stray.fate == "dropped":
+        return f"`{dotted}` is refused or ignored: `{stray.schema.name}` has no such field."
+    return f"A run with this config fails: `{stray.schema.name}` takes no argument `{stray.keys[-1]}`."

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from reviewer import Change, Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.repo.roles import is_vendored
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.causes import line_that_broke
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
 
-from .causes import line_that_broke
 from .hints import hints_in_code
 from .mentions import IN_PROGRAM, SCRIPTS, mentions
 from .removed_names import edited_names, lost_its_definition, removed_names

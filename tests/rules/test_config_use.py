@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-RULES = "config-target,config-unknown-key,config-missing-key,config-undeclared-read"
+RULES = "config-target,config-unknown-key,config-missing-key,config-undeclared-read,config-value"
 SELECT = ("--select", RULES, "--profile", "assertive")
 
 NETS = """
@@ -255,7 +255,9 @@ def test_a_worker_that_no_entry_point_reaches_is_matched_by_its_keys(project):
     """
     full = f"{CONFIG}  decay: 1\n  clear_cache_every: 2\n"
     files = {**PLAIN, "worker.py": worker, **{f"conf/{name}.yaml": full for name in "abc"}}
-    outcome = project.audit(files, "--select", "config-missing-key,config-undeclared-read", "--profile", "assertive")
+    outcome = project.audit(
+        files, "--select", "config-missing-key,config-undeclared-read,config-value", "--profile", "assertive"
+    )
     assert summary(outcome) == [
         ("config-missing-key", "conf/main.yaml", 3, "suspected"),
         ("config-undeclared-read", "worker.py", 3, "certain"),

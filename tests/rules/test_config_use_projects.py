@@ -264,7 +264,7 @@ BROKEN = {
     ),
     "a read that adds": (hydra_project("cfg.optim.lr += cfg.optim.bonus"), "config-undeclared-read train.py:4"),
     "a read through a wrapper": (
-        script_project(f"cfg = {RAW}\ncfg = EasyDict(cfg)\nprint(cfg.optim.rate)"),
+        script_project(f"cfg = {RAW}\ncfg = easydict.EasyDict(cfg)\nprint(cfg.optim.rate)", "import easydict"),
         "config-undeclared-read train.py:8",
     ),
     "a read after a loader that merges parents": (
@@ -297,7 +297,10 @@ BROKEN = {
         "config-undeclared-read train.py:19",
     ),
     "a read after overrides": (
-        script_project(f"cfg = {RAW}\ncfg = apply_overrides(cfg, sys.argv)\nprint(cfg['seed'], cfg['steps'])"),
+        script_project(
+            "cfg = O.load(config_path)\ncfg = O.merge(cfg, O.from_cli())\nprint(cfg['seed'], cfg['steps'])",
+            "from omegaconf import OmegaConf as O",
+        ),
         "config-undeclared-read train.py:8",
     ),
     "a read after logging the config": (
@@ -322,4 +325,5 @@ def test_a_broken_project_gets_its_finding(name, analyser):
     checked = Checked(RULES, analyser, files)
     (finding,) = checked.findings
     assert (f"{finding.rule} {checked.places[0]}", finding.suspected) == (expected, False)
-    assert finding.severity == ("error" if finding.rule == "config-target" else "warning")
+    must_raise = finding.rule == "config-target" or name == "an inherited constructor"
+    assert finding.severity == ("error" if must_raise else "warning")

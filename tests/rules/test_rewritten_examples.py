@@ -14,7 +14,6 @@ from tests.support.rewrites import REWRITES, rewritten
 # What these judge is the text itself.
 ABOUT_TEXT = {"ruff", "pydocstyle", "mdformat", "syntax-error", "license-header", "untracked-todo"}
 PENDING = {
-    "config-undeclared-read",
     "copy-paste",
     "divisibility",
     "incomplete-enumeration",

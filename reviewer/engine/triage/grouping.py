@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from reviewer.core.findings import Finding
+from reviewer.core.findings import ACROSS_RULES, Finding, Fix
 from reviewer.core.rule_ids import family
 from reviewer.rule import Rule
 from reviewer.tree import Change
@@ -16,18 +16,28 @@ def grouped(occurrences: Iterable[Finding], rules: Mapping[str, Rule], change: C
     groups = defaultdict(list)
     for item in occurrences:
         problem = item.group or (item.message, item.location.subject)
-        groups[item.rule, item.status, item.severity, item.suspected, item.assertive_only, problem].append(item)
+        kind = None if item.group.startswith(ACROSS_RULES) else (item.rule, item.severity)
+        groups[kind, item.status, item.suspected, item.assertive_only, problem].append(item)
     findings = []
     for group in groups.values():
         group.sort(
             key=lambda item: (not (change and change.adds(item.location)), item.location.path, item.location.line)
         )
         first, *rest = group
+        if rest and first.group.startswith(ACROSS_RULES):
+            first = _for_all(group)
         rule = rules.get(family(first.rule))
         findings.append(
             replace(first, message=rule.summarise(group) if rule and rest else first.message, also=tuple(rest))
         )
     return findings
+
+
+def _for_all(group: list[Finding]) -> Finding:
+    """The first occurrence, with the worst level of them all and one fix for every line."""
+    edits = {(edit.path, edit.line): edit for item in reversed(group) if item.fix for edit in item.fix.edits}
+    fix = Fix("Rename them all", tuple(edits[place] for place in sorted(edits)), safe=False) if edits else None
+    return replace(group[0], severity=max((item.severity for item in group), key=lambda one: one.rank), fix=fix)
 
 
 def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:

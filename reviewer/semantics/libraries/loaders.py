@@ -172,3 +172,5 @@ LAST_NAMES = frozenset(
     name.rpartition(".")[2] for name in (*FITTINGS, *PARSERS, *READERS, *MAKE_PATHS, *OVERRIDES, STRUCTURED, STORE)
 )
 """The calls that matter even when they are given no settings."""
+NAMES_CODE = frozenset({"target", "fn", "func", "function", "cls", "class", "fqn", "factory"})
+"""The last words of the keys under which frameworks take a dotted name, as in `collate_fn`."""

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from reviewer.semantics.tracing.formulas import Formula, Key, Lookup, Source, truth_of
 from reviewer.semantics.tracing.uses import Scope, Use
 from reviewer.semantics.values.kinds import Class, Function
 from reviewer.semantics.values.terms import Term
+from reviewer.syntax.yaml_nodes import Keys
 
 
 @dataclass(eq=False)
@@ -114,6 +116,28 @@ class Trace:
     converted: set[Key] = field(default_factory=set)
     wrapped: set[Source] = field(default_factory=set)
     lenient: set[Source] = field(default_factory=set)
+
+    def reads_of(self, source: Source) -> dict[Keys, list[Read]]:
+        """A source's reads by their keys. Ask only once the walk is over."""
+        return self._by_source.get(source, {})
+
+    def reads_below(self, section: Key) -> list[tuple[Key, list[Read]]]:
+        """The reads of a section's own keys. Ask only once the walk is over."""
+        return self._by_section.get(section, [])
+
+    @cached_property
+    def _by_source(self) -> dict[Source, dict[Keys, list[Read]]]:
+        found: dict[Source, dict[Keys, list[Read]]] = {}
+        for key, reads in self.reads.items():
+            found.setdefault(key.source, {})[key.keys] = reads
+        return found
+
+    @cached_property
+    def _by_section(self) -> dict[Key, list[tuple[Key, list[Read]]]]:
+        found: dict[Key, list[tuple[Key, list[Read]]]] = {}
+        for key, reads in self.reads.items():
+            found.setdefault(Key(key.source, key.keys[:-1]), []).append((key, reads))
+        return found
 
     def may_set(self, key: Key) -> bool:
         """Whether code may give a key, or a section around it, a value."""

@@ -87,7 +87,7 @@ class Tracer:
 
     def call(self, frame: Frame, call: Term) -> Formula:
         """Follow a call, and give its result."""
-        callee, arguments = call.parts[0], _arguments(frame, call)
+        callee, arguments = call.parts[0], arguments_of(frame, call)
         if Term("import", "ray") in callee.parts and callee.text == "remote":
             return arguments.get(0) or _MAKES_AN_ACTOR
         if callee.kind == "attribute" and callee.text == "options":
@@ -292,7 +292,8 @@ class Tracer:
         return None
 
 
-def _arguments(frame: Frame, call: Term) -> Arguments:
+def arguments_of(frame: Frame, call: Term) -> Arguments:
+    """What a call passes."""
     rest = call.parts[1 + len(call.positional) :]
     for part in rest:
         if part.kind != "keyword" and part.text != "**":

@@ -3,7 +3,8 @@
 import posixpath
 import re
 
-from reviewer import Change, Finding, Location
+from reviewer.core.findings import Finding, Location
+from reviewer.tree import Change
 
 
 def line_that_broke(finding: Finding, word: str, change: Change) -> Location | None:
