@@ -83,7 +83,7 @@ def waived(findings: Sequence[Finding], tree: Tree) -> dict[Finding, Waiver]:
 
 def _comments(source: Source, tree: Tree) -> Iterable[Comment]:
     path, lines = source.path, source.lines
-    if path.endswith(PYTHON) and (outline := tree.outline(path)):
+    if tree.is_of_kind(path, PYTHON) and (outline := tree.outline(path)):
         return outline.comments_to_us
     numbered: Iterable[tuple[int, str]] = enumerate(lines, 1)
     if path.endswith(MARKDOWN_SUFFIXES):
