@@ -1,40 +1,48 @@
-"""The version of the code behind a cached result, taken from that code itself."""
+"""The version of the code behind a cached result, taken from that code itself.
+
+It covers all of our code and every installed library, so that nothing depends on knowing what a function can reach.
+"""
 
 import hashlib
-import re
 import sys
+from collections.abc import Iterable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
-import libcst
-import msgspec
-import yaml
-
-_IMPORT = re.compile(r"^\s*from (\.+|reviewer\.)([\w.]*) import ([\w, ]*)", re.MULTILINE)
-_ENGINE = Path(__file__).parents[1]
-# Every fact passes through these, whether or not its module imports them.
-_SHARED = ("syntax/python/parsing.py", "syntax/python/outline.py", "facts/extraction.py")
+_OUR_PACKAGES = ("reviewer", "reviewer.rules")
 
 
 @cache
 def code_version(module: str) -> str:
-    """A digest of a module, of the first-party modules that it imports, and of the parsers."""
-    libraries = (sys.version_info[:2], libcst.LIBCST_VERSION, yaml.__version__, msgspec.__version__)
-    pending = [Path(sys.modules[module].__file__ or ""), *(_ENGINE / name for name in _SHARED)]
-    # The base classes shape every finding, but what they import does not.
-    digests = {_ENGINE / "rule.py": _read(_ENGINE / "rule.py")[0]}
-    while pending:
-        if (file := pending.pop()) not in digests:
-            digests[file], imported = _read(file)
-            pending += imported
-    return hashlib.sha256(repr((libraries, sorted(digests.values()))).encode()).hexdigest()[:16]
+    """A digest that changes with any code that a module can run. That of a custom rule takes in its whole package."""
+    package = module.partition(".")[0]
+    if package in _OUR_PACKAGES:
+        return _our_version()
+    own_file = Path(sys.modules[module].__file__ or "")
+    return _digest([own_file, *_files_of(package)], _our_version())
 
 
 @cache
-def _read(file: Path) -> tuple[str, list[Path]]:
-    data = file.read_bytes()
-    candidates = []
-    for start, module, names in _IMPORT.findall(data.decode(errors="replace")):
-        target = (_ENGINE if start == "reviewer." else file.parents[len(start) - 1]).joinpath(*module.split("."))
-        candidates += [Path(f"{target}.py"), *(target / f"{name.strip()}.py" for name in names.split(","))]
-    return hashlib.sha256(data).hexdigest(), [candidate for candidate in candidates if candidate.is_file()]
+def _our_version() -> str:
+    return _digest(
+        (file for package in _OUR_PACKAGES for file in _files_of(package)), repr((sys.version, _libraries()))
+    )
+
+
+def _files_of(package: str) -> list[Path]:
+    folders = getattr(import_module(package), "__path__", ())
+    return [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
+
+
+def _libraries() -> list[str]:
+    """The folders of metadata are named for their library and its version, so none has to be opened."""
+    return sorted({folder.name for entry in sys.path for folder in Path(entry).glob("*.dist-info")})
+
+
+def _digest(files: Iterable[Path], start: str) -> str:
+    digest = hashlib.sha256(start.encode())
+    for file in files:
+        data = file.read_bytes()
+        digest.update(f"\0{file.name}\0{len(data)}\0".encode(errors="replace") + data)
+    return digest.hexdigest()[:16]

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -108,3 +109,22 @@ def test_one_blob_as_a_test_and_as_code_is_checked_as_code(project, path):
     code = "import torch\n\ntorch.cuda.set_device(torch.distributed.get_rank())\n"
     outcome = project.audit({path: code, "tests/test_it.py": code}, "--select", "rank-as-device")
     assert outcome.places == [("rank-as-device", path, 3)]
+
+
+@pytest.mark.parametrize(
+    "edited", ["reviewer/syntax/__init__.py", "reviewer/core/wording.py", "reviewer/rules/__init__.py", "x-2.dist-info"]
+)
+def test_key_changes_with_any_of_our_code_and_any_library(tmp_path, edited):
+    root, unwanted = Path(__file__).parents[2], shutil.ignore_patterns("__pycache__")
+    shutil.copytree(root / "reviewer", tmp_path / "reviewer", ignore=unwanted)
+    shutil.copytree(root / "rules", tmp_path / "reviewer/rules", ignore=unwanted)
+    code = "from reviewer.facts.versions import code_version; print(code_version('reviewer.syntax.yaml'))"
+
+    def version():
+        return subprocess.check_output([sys.executable, "-B", "-c", code], cwd=tmp_path)
+
+    before = version()
+    assert version() == before
+    with (tmp_path / edited).open("a") as file:
+        file.write("# Edited.\n")
+    assert version() != before
