@@ -39,6 +39,7 @@ class ConfigUndeclaredRead(RepositoryRule):
     """
 
     id = "config-undeclared-read"
+    raises_errors = True
     question = "Does this variable hold the config, and does nothing add the key at run time?"
 
     flags = [

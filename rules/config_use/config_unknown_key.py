@@ -33,6 +33,7 @@ class ConfigUnknownKey(RepositoryRule):
     """
 
     id = "config-unknown-key"
+    raises_errors = True
     question = "Does any code, ours or a library's, read this key or remove it before the section is used?"
 
     flags = [

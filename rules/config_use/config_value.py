@@ -44,6 +44,7 @@ class ConfigValue(RepositoryRule):
     """
 
     id = "config-value"
+    raises_errors = True
     question = "Does this value reach its option unchanged, and is it then refused or misread?"
 
     flags = [

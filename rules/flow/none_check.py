@@ -28,6 +28,7 @@ class NoneCheck(ProgramRule):
     """
 
     id = "none-check"
+    raises_errors = True
     question = "Can the value be None at the test, and is it still None where it is used?"
     facts = [NONE_FACTS, SUMMARY]
     checks_tests = False

@@ -78,11 +78,13 @@ def test_ruff_without_an_answer_fails_an_audit_and_is_asked_again(project, repla
     assert project.audit({}, "--select=ruff").places == [("ruff:F821", "a.py", 1)]
 
 
-@pytest.mark.parametrize("settings", ["allow-skipped = true", 'rules.call-signature = "warning"', 'fail-on = "never"'])
-def test_settings_can_let_a_failure_pass(project, replace_program, settings):
+@pytest.mark.parametrize(
+    "settings", ["", "allow-skipped = true", 'rules.call-signature = "warning"', 'fail-on = "never"']
+)
+def test_only_settings_can_let_a_failure_pass(project, replace_program, settings):
     replace_program("ty", "kill -9 $$")
-    outcome = project.review(LIBRARY | {"reviewer.toml": settings}, BAD_CALL, CALLS)
-    assert outcome.report["gate"] == {"passed": True, "complete": False, "reasons": []}
+    outcome = project.review(LIBRARY | {"reviewer.toml": settings}, {"a.py": "from library import f\n\nf(1)\n"}, CALLS)
+    assert (outcome.report["gate"]["passed"], outcome.report["gate"]["complete"]) == (bool(settings), False)
 
 
 def test_what_ty_says_unasked_is_no_failure():
