@@ -53,10 +53,16 @@ class MissingReturn(ProgramRule):
                 if refuses_none(ending.annotation, path, program):
                     yield from self._broken_promise(ending, path, program)
         taken = tree.facts(RESULTS_TAKEN, paths)
-        for path, sites in tree.facts(CALLS, paths).items():
-            for site in sites:
-                if (is_needed := taken.get(path, {}).get(site.number)) is not None:
-                    yield from self._missed_result(site, is_needed, path, program)
+        missed = [
+            finding
+            for path, sites in tree.facts(CALLS, paths).items()
+            for site in sites
+            if site.number in taken.get(path, ())
+            for finding in self._missed_result(site, taken[path][site.number], path, program)
+        ]
+        # One function is one problem, which its worst use shows.
+        raising = {one.group for one in missed if one.severity is Severity.ERROR}
+        yield from (one for one in missed if one.severity is Severity.ERROR or one.group not in raising)
 
     def _broken_promise(self, ending: Ending, path: str, program: Program) -> Iterator[Finding]:
         ends = [end for end in ending.ends if program.values(end.result, path)]

@@ -9,6 +9,7 @@ from reviewer.rule import ProgramRule
 from reviewer.semantics.flow.branches import LOOPS, conditions
 from reviewer.semantics.flow.bypasses import bypass, unset_reads
 from reviewer.semantics.flow.expected import expects, is_type_ignored
+from reviewer.semantics.flow.loops import varies_in
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Unknown
@@ -37,12 +38,13 @@ def _unset(read: cst.Name, file: PythonFile) -> _Unset | None:
     bindings, line = file.scopes.lookup(read.value, read), file.line(read)
     if any(one.imported or isinstance(one.node, cst.NamedExpr) for one in bindings):
         return None
+    # A handler that names the item at which a loop failed.
+    if file.enclosing(read, cst.ExceptHandler) and all(isinstance(one.node, cst.For) for one in bindings):
+        return None
     if expects(read, ["NameError", "UnboundLocalError"], file) or (path := bypass(read, file)) is None:
         return None
     skipped = path.skipped[0]
-    # A value that a branch left in an earlier iteration is another rule's.
-    loop = next((one for one in file.ancestors(read) if isinstance(one, LOOPS)), None)
-    is_stale = loop and any(file.contains(loop, one) and not isinstance(one, LOOPS) for one in path.skipped)
+    is_stale = any(_differs_by_pass(one, read, file) for one in path.skipped)
     if path.past_all_cases or is_stale or is_type_ignored(line, line, "bound|undefined|unresolved|name", file):
         return None
     is_unguarded = all(file.order(one.owner) < file.order(skipped) for one in conditions(read, file))
@@ -56,6 +58,14 @@ def _unset(read: cst.Name, file: PythonFile) -> _Unset | None:
         and not file.contains(skipped, read),
         [term_of(call.func, file) for call in path.calls],
     )
+
+
+def _differs_by_pass(skipped: cst.CSTNode, read: cst.Name, file: PythonFile) -> bool:
+    """A value that an earlier iteration may have left is another rule's."""
+    loops = (one for one in file.ancestors(read) if isinstance(one, LOOPS) and file.contains(one, skipped))
+    if isinstance(skipped, LOOPS) or (loop := next(loops, None)) is None:
+        return False
+    return not isinstance(skipped, cst.If) or varies_in(skipped.test, loop, file)
 
 
 _UNSET: Fact[list[_Unset]] = Fact(_unset_in, list[_Unset])

@@ -8,7 +8,7 @@ from reviewer import Evidence, Fact, Finding, Location, PythonFile
 from reviewer.rule import ProgramRule
 from reviewer.semantics.flow.branches import LOOPS, conditions
 from reviewer.semantics.flow.bypasses import bypass, unset_reads
-from reviewer.semantics.flow.loops import bound_within, counts_passes, picks_the_first_pass
+from reviewer.semantics.flow.loops import bound_within, counts_passes, picks_the_first_pass, varies_in
 from reviewer.semantics.flow.names import quoted, variables_in
 from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.program import Program
@@ -66,8 +66,7 @@ def _set_in_a_branch(read: cst.Name, file: PythonFile) -> _Stale | None:
 
 def _decide_afresh(branches: list[cst.If], loop: cst.CSTNode, file: PythonFile) -> bool:
     """Whether some tests can go another way on each pass, without being there to keep a value for later passes."""
-    varying = bound_within(loop, file)
-    deciding = [one for one in branches if variables_in(one.test, file) & varying]
+    deciding = [one for one in branches if varies_in(one.test, loop, file)]
     # A branch that updates what its own test reads keeps state, as a search for the best so far does.
     keeps_state = any(variables_in(one.test, file) & bound_within(one, file) for one in branches)
     return (

@@ -49,14 +49,14 @@ def _unfilled(string: cst.SimpleString, fields: list[Field], file: PythonFile) -
     )
     if "template" in kinds or not (is_used or (variables and is_at_hand)):
         return None
-    is_otherwise_unread = any(not own_reads(one.name, string, file) for one in variables)
+    is_sure = is_used or is_computed or any(not own_reads(one.name, string, file) for one in variables)
     return _Unfilled(
         file.locate(string),
         fields[0].code,
         file.evidence(variables[0].node, f"`{variables[0].name}` is in scope")
         if variables
         else file.evidence(string, "the braces hold an expression"),
-        is_used or is_computed or is_otherwise_unread,
+        is_sure,
         [term for fate in fates if fate.call and (term := term_of(fate.call, file)).kind == "call"],
         file.replace(string, with_f_prefix(string)),
         file.line(whole),

@@ -42,6 +42,7 @@ def test_templates_and_other_braces():
             later.format(**locals())
             tidied = tidy("step {step}")
             tidied.format(**locals())
+            run("print(f'at {step}')")
             run("rpm --eval %{__python}")
             prompt = "Answer {text}"
             PromptTemplate(prompt)

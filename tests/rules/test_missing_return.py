@@ -95,8 +95,14 @@ def test_results_that_callers_need():
         def load(path):
             read(path)
 
+        def describe(path):
+            print(path)
+
         async def fetch(path):
             await read(path)
+
+        async def flush(path):
+            await write(path)
 
         class Base:
             def hook(self):
@@ -114,20 +120,22 @@ def test_results_that_callers_need():
             rows = load(path)  # <- error
             print(len(rows))
             (await fetch(path)).close()  # <- error
-            save(load(path))  # <- warning
-            unread = load(path)
-            optional = load(path)
+            start(flush(path))
+            save(load(path))
+            save(describe(path))  # <- warning
+            unread = describe(path)
+            optional = describe(path)
             if optional is not None:
                 optional.close()
-            start(fetch(path), lambda: load(path))
-            path and load(path)
-            case.assertIsNone(load(path))
+            start(lambda: describe(path))
+            path and describe(path)
+            case.assertIsNone(describe(path))
             reply = ask(path)
             if path.is_remote:
-                reply = load(path)
+                reply = describe(path)
             send(reply)
-            sys.exit(load(path))
-            return load(path)
+            sys.exit(describe(path))
+            return describe(path)
         """
     check(RULE, code)
 

@@ -21,6 +21,7 @@ def function(body):
             "`x` is assigned only if this loop runs.",
         ),
         ("if a:\n    x = 1\nx += b", 4, "`x` is assigned only in a branch of this."),
+        ("for i in b:\n    if a.mean:\n        x = i\n    print(x)", 5, "`x` is assigned only in a branch of this."),
         ("x: int\nif a:\n    x = 1\nprint(x)", 5, "`x` is assigned only in a branch of this."),
         (
             "for i in a:\n    if i.ok:\n        x = i\n        break\nprint(x)",
@@ -49,6 +50,7 @@ def test_a_path_with_no_assignment_is_suspected(project, body, line, proof):
         "try:\n    x = a()\nfinally:\n    b()\nprint(x)",
         "while a.may_retry():\n    try:\n        x = b()\n    except OSError:\n        continue\n    break\nprint(x)",
         "from tqdm import tqdm\nfor _, x in enumerate(tqdm(reversed(range(a)))):\n    pass\nprint(x)",
+        "try:\n    for x in a:\n        b(x)\nexcept OSError:\n    print(x)",
         "for x in range(a):\n    pass\nprint(x)",
         "try:\n    import x\nexcept ImportError:\n    pass\nprint(x)",
     ],

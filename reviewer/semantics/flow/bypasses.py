@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import libcst as cst
@@ -17,7 +17,9 @@ from reviewer.semantics.flow.reaching import Assignments, assignments_of
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import statements
 
+# Each search costs as much as its frame is long.
 _MOST_READS = 16
+_MOST_VARIABLES = 40
 
 
 class Bypass(NamedTuple):
@@ -37,15 +39,19 @@ def unset_reads(file: PythonFile) -> Iterator[list[cst.Name]]:
     """For each variable that has any: the first reads after an assignment that some path reaches without one."""
     frames: list[Frame] = [file.module, *file.find(cst.FunctionDef)]
     for frame in frames:
-        assignments = assignments_of(frame, file)
-        for name, bindings in assignments.variables.items():
-            first = bindings[0].node
-            if type(first) is cst.Param or not assignments.may_be_skipped(bindings[0]):
-                continue
-            own = (read for read in own_reads(name, first, file) if frame_of(read, file) is frame)
-            later = (read for read in own if file.order(read) > file.order(first) and assignments.may_be_unset(read))
-            if found := [read for read in later if assignments.seen_by(read)]:
-                yield found[:_MOST_READS]
+        yield from islice(_unset_reads_in(frame, file), _MOST_VARIABLES)
+
+
+def _unset_reads_in(frame: Frame, file: PythonFile) -> Iterator[list[cst.Name]]:
+    assignments = assignments_of(frame, file)
+    for name, bindings in assignments.variables.items():
+        first = bindings[0].node
+        if type(first) is cst.Param or not assignments.may_be_skipped(bindings[0]):
+            continue
+        own = (read for read in own_reads(name, first, file) if frame_of(read, file) is frame)
+        later = (read for read in own if file.order(read) > file.order(first) and assignments.may_be_unset(read))
+        if found := [read for read in later if assignments.seen_by(read)]:
+            yield found[:_MOST_READS]
 
 
 def bypass(read: cst.Name, file: PythonFile, since: cst.CSTNode | None = None) -> Bypass | None:

@@ -22,6 +22,8 @@ from reviewer.syntax.python.scopes import Binding
 
 # Set wherever a path arrives, so that code which never runs is not thought to know everything.
 _REACHED = 1
+# Each place that is asked about costs as much as its frame is long. Beyond this, only its own expression counts.
+_MOST_STEPS = 1000
 
 
 class Claim(NamedTuple):
@@ -97,7 +99,8 @@ class _Claims:
         self._changes = cache(self._find_changes)
         self._unknown = cache(self._spread)
         self._made: defaultdict[Place, list[tuple[Edge, Claim]]] = defaultdict(list)
-        for edge in dict.fromkeys(edge for edges in self._graph.incoming for edge in edges):
+        incoming = self._graph.incoming if len(self._graph.parts) <= _MOST_STEPS else []
+        for edge in dict.fromkeys(edge for edges in incoming for edge in edges):
             for claim in self._claims_of(edge.condition) if edge.condition else ():
                 self._made[claim.place].append((edge, claim))
 

@@ -60,6 +60,11 @@ def bound_within(node: cst.CSTNode, file: PythonFile) -> set[str]:
     return {name for name, bindings in bound.items() if any(file.contains(node, one.node) for one in bindings)}
 
 
+def varies_in(test: cst.BaseExpression, loop: cst.CSTNode, file: PythonFile) -> bool:
+    """Whether a test reads a variable that a loop assigns."""
+    return not variables_in(test, file).isdisjoint(bound_within(loop, file))
+
+
 def picks_the_first_pass(test: cst.BaseExpression, loop: cst.CSTNode, file: PythonFile) -> bool:
     """Whether a test sets a counter against 0, 1 or the loop's start, or reads a flag that only constants set."""
     source = walked_by(loop, file) if isinstance(loop, cst.For) else None

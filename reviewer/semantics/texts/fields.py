@@ -9,6 +9,7 @@ import libcst as cst
 
 _FORMAT = re.compile(r"(.?[<>=^])?[-+ ]?z?#?\d*[,_]?(\.\d*)?[bcdeEfFgGnosxX%]?|%[a-zA-Z].*")
 _TEX_COMMAND = re.compile(r"\\[a-zA-Z]+$")
+_INNER_F_STRING = re.compile(r"\bf[\"'][^\"']*$")
 # Braces around these are a set, a dict or prose.
 _NO_VALUE = (ast.Tuple, ast.Constant, ast.Set, ast.Dict, ast.Starred, ast.GeneratorExp)
 
@@ -27,7 +28,7 @@ def with_f_prefix(string: cst.SimpleString) -> str:
 
 
 def fields_of(string: cst.SimpleString) -> list[Field]:
-    """None at all if any of its braces belong to another language, such as JSON, TeX or a shell's."""
+    """None at all if any of its braces belong to another language, such as JSON, TeX, a shell's or Python."""
     parts = _parts(string) if "{" in string.value and "b" not in string.prefix else []
     found, before = [], ""
     for part in parts:
@@ -36,12 +37,8 @@ def fields_of(string: cst.SimpleString) -> list[Field]:
             continue
         is_bare = isinstance(part.value, ast.Name) and f"{{{part.value.id}=" not in string.value.replace(" =", "=")
         is_shell = before.endswith("$") and is_bare and not part.format_spec
-        if (
-            is_shell
-            or _TEX_COMMAND.search(before[-40:])
-            or isinstance(part.value, _NO_VALUE)
-            or not _has_a_format(part)
-        ):
+        is_code = _TEX_COMMAND.search(before[-80:]) or _INNER_F_STRING.search(before[-80:])
+        if is_shell or is_code or isinstance(part.value, _NO_VALUE) or not _has_a_format(part):
             return []
         found.append(Field(f"{{{ast.unparse(part.value)}}}", _variables(part), is_bare))
         before = ""
