@@ -19,6 +19,12 @@ _TEST_DATA = re.compile(
 _TEMPLATE = re.compile(r"\{\{|(^|[/._-])(templates?|tmpl|tpl|j2|jinja2?)[/._-]", re.IGNORECASE)
 _GUIDELINE = re.compile(r"(^|/)(CLAUDE\.md|AGENTS\.md|CONTRIBUTING(\.(md|rst|txt))?)$", re.IGNORECASE)
 _VENDORED = re.compile(r"(?i)(^|/)_?(vendor|vendored|third[_-]?party|3rd[_-]?party|externals?|site-packages)/")
+# Each folder directly inside one of these is written to be read, or lifted out, on its own.
+_ONE_OF_A_KIND = re.compile(r"(.*/)?(models|recipes|examples|experiments|projects|research|tutorials)/[^/]+(?=/)")
+_STANDS_ALONE = re.compile(r"(^|/)(scripts|examples|experiments|benchmarks|tutorials|notebooks|docs)/")
+# Hugging Face copies a model's file into each checkpoint, where it can import nothing of its neighbours'.
+_IS_SHIPPED_ALONE = re.compile(r"(^|/)modeling_\w+\.py$|\.ipynb$")
+_RETIRED = re.compile(r"(?i)(^|/)_?(legacy|deprecated|archived?)/")
 _WRITTEN_BY_A_TOOL = re.compile(
     r"\.lock$|[-.]lock\.(json|ya?ml)$|(^|/)pylock[^/]*\.toml$|_pb2(_grpc)?\.pyi?$|\.min\.(js|css)$"
 )
@@ -78,6 +84,27 @@ def is_guideline(path: str) -> bool:
 def is_vendored(path: str) -> bool:
     """Whether a file is another project's code, kept as that project wrote it."""
     return _VENDORED.search(path) is not None
+
+
+def is_retired(path: str) -> bool:
+    """Whether a file stands in a folder of code that is kept and not maintained."""
+    return _RETIRED.search(path) is not None
+
+
+def is_stand_alone(path: str) -> bool:
+    """Whether a file stands among scripts or examples, which are run and not imported."""
+    return _STANDS_ALONE.search(path) is not None
+
+
+def is_shipped_alone(path: str) -> bool:
+    """Whether a file is handed out without its neighbours."""
+    return _IS_SHIPPED_ALONE.search(path) is not None
+
+
+def one_of_a_kind_folder(path: str) -> str:
+    """The folder of the one model, recipe or example that holds a file; empty if there is none."""
+    found = _ONE_OF_A_KIND.match(path)
+    return found[0] if found else ""
 
 
 def is_written_by_a_tool(path: str) -> bool:

@@ -8,12 +8,11 @@ from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severi
 from reviewer.core import subjects
 from reviewer.repo.roles import is_vendored
 from reviewer.semantics.copies.declared import DeclaredCopies
+from reviewer.semantics.copies.functions import FUNCTIONS, Function, Functions
+from reviewer.semantics.copies.inlined import Inlined, inlined_helpers
+from reviewer.semantics.copies.kinship import home_of
+from reviewer.semantics.copies.search import Search
 from reviewer.semantics.waivers import waivers_in
-
-from .functions import FUNCTIONS, Function, Functions
-from .inlined import Inlined, inlined_helpers
-from .kinship import home_of
-from .search import Search
 
 _MOST_TWINS_SHOWN = 3
 _WORTH_A_BASE_CLASS = 8

@@ -1,5 +1,4 @@
 import builtins
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -8,17 +7,15 @@ from msgspec.structs import replace
 
 from reviewer import Change, ChangeRule, Evidence, Finding, Location, is_test
 from reviewer.repo.diff import FileDiff
-from reviewer.repo.roles import Origin, is_vendored, origins_in
+from reviewer.repo.roles import Origin, is_retired, is_vendored, origins_in
 from reviewer.semantics.copies.declared import DeclaredCopies
-from reviewer.semantics.words import words_outside_tests
+from reviewer.semantics.copies.porting import same_edit
+from reviewer.semantics.copies.repairs import Repair, repairs
+from reviewer.semantics.copies.siblings import Footprint, Sibling, siblings
+from reviewer.semantics.words import words_in, words_outside_tests
+from reviewer.syntax.python.logical_lines import Scope, scopes_in
 from reviewer.syntax.source import Source
 
-from .logical_lines import Scope, scopes_in
-from .porting import same_edit
-from .repairs import Repair, repairs
-from .siblings import Footprint, Sibling, siblings
-
-_FROZEN_PATH = re.compile(r"(?i)(^|[/_])(legacy|deprecated|archived?|frozen|old)([/_]|\.py$)")
 _HEADER_LINES = 30
 _LINES_ABOVE = 4
 
@@ -139,7 +136,7 @@ def _what_it_did(repair: Repair) -> str:
 
 
 def _is_maintained(path: str) -> bool:
-    return not (is_test(path) or is_vendored(path) or _FROZEN_PATH.search(path))
+    return not (is_test(path) or is_vendored(path) or is_retired(path))
 
 
 def _edited_functions(diff: FileDiff, change: Change) -> Iterator[_Edited]:
@@ -191,4 +188,4 @@ def _was_missed(repair: Repair, edited: Source, sibling: Sibling, source: Source
 
 
 def _can_take(source: Source, repair: Repair) -> bool:
-    return repair.needs <= {*re.findall(r"\w+", source.text), *dir(builtins)}
+    return repair.needs <= {*words_in(source.text), *dir(builtins)}

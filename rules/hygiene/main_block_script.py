@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity
+from reviewer.semantics.flow.branches import named_test
 from reviewer.semantics.flow.names import last_name, spelling
 
 _FEWEST_LINES = 60
@@ -36,7 +37,7 @@ class MainBlockScript(PythonRule):
         if file.is_notebook or "__main__" not in file.text:
             return
         for block in file.module.body:
-            if isinstance(block, cst.If) and spelling(block.test, file) in (
+            if isinstance(block, cst.If) and spelling(named_test(block.test, file), file) in (
                 '__name__=="__main__"',
                 '"__main__"==__name__',
             ):

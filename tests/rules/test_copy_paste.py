@@ -12,7 +12,7 @@ def test_lines_that_were_not_fully_edited():
 
             def __init__(self, lr, decay, config):
                 self.lr = lr
-                self.decay = lr  # <- suspected
+                self.decay = lr  # <- warning
                 self.top_k = config["top_k"]
                 self.top_p = config["top_k"]  # <- suspected
                 print(config["top_p"])
@@ -25,7 +25,7 @@ def test_lines_that_were_not_fully_edited():
 
         def losses(train_total, train_count, val_total, val_count):
             train_loss = train_total / train_count
-            val_loss = val_total / train_count  # <- suspected
+            val_loss = val_total / train_count  # <- warning
 
         def attend(self, hidden):
             query_states = self.query_proj(hidden)
@@ -34,7 +34,7 @@ def test_lines_that_were_not_fully_edited():
 
         def report(options, train_loss, val_loss, rate, decay):
             log("train_loss", train_loss)
-            log("val_loss", train_loss)  # <- suspected
+            log("val_loss", train_loss)  # <- warning
             if rate is not None:
                 options["rate"] = rate
             if decay is not None:
@@ -51,6 +51,17 @@ def test_lines_that_were_not_fully_edited():
     assert "`val_loss` uses `train_count` where its neighbour's pattern calls for `val_count`" in " ".join(
         one.message for one in findings
     )
+
+
+def test_a_short_name_counts_when_its_own_value_is_never_read():
+    code = """
+        def split(q, k, v, heads):
+            k = k.reshape(heads, -1)
+            v = k.reshape(heads, -1)  {}
+            return q, k, v
+        """
+    check(RULE, code.format("# <- warning"))
+    check(RULE, code.format("").replace("heads):", "heads):\n            print(v)"))
 
 
 def test_sharing_that_is_meant():

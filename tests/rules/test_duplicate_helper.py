@@ -9,7 +9,7 @@ from reviewer.engine.jobs import Options, job_for
 from reviewer.engine.pipeline import run
 from reviewer.engine.review import Review
 from reviewer.repo.snapshot import Snapshot
-from reviewer.rules.copies.functions import FUNCTIONS
+from reviewer.semantics.copies.functions import FUNCTIONS
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source
 

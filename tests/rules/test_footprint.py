@@ -2,10 +2,10 @@
 
 from random import Random
 
-from reviewer.rules.copies.logical_lines import scopes_in
-from reviewer.rules.copies.repairs import repairs
-from reviewer.rules.copies.siblings import Footprint, siblings
+from reviewer.semantics.copies.repairs import repairs
+from reviewer.semantics.copies.siblings import Footprint, siblings
 from reviewer.semantics.words import words_in
+from reviewer.syntax.python.logical_lines import scopes_in
 from reviewer.syntax.source import Source
 
 

@@ -77,6 +77,10 @@ def test_deliberate_subsets():
         schedule: Literal["linear", "cosine", "constant", "auto"]
         reduction: Literal["linear", "cosine", "constant"]
 
+        def resolve(options):
+            if options.schedule == "auto":
+                options.schedule = "cosine"
+
         def decays(schedule):
             assert schedule in ("linear", "cosine", "constant")
             return schedule in ("linear", "cosine")

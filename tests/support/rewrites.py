@@ -55,7 +55,10 @@ def renamed_identifiers(modules, others, chance):
     bound = {node.value for node in binders} - {node.value for node in (*members, *imported)}
     kept = {node.value for node in _all(modules, m.Name())} - bound
     fixed = _words(" ".join([_spelt_elsewhere(modules, others), *kept, "self cls main test", *keyword.kwlist]))
-    names = sorted(name for name in bound if not _words(name) & fixed and not hasattr(builtins, name))
+    fixed |= {name for name in bound if hasattr(builtins, name)}
+    while more := {word for name in bound if _words(name) & fixed for word in _words(name)} - fixed:
+        fixed |= more
+    names = sorted(name for name in bound if not _words(name) & fixed)
     words = {word: _made_up(chance)[: len(word) + 1] for name in names for word in sorted(_words(name))}
 
     def translated(name):

@@ -1,10 +1,14 @@
 """The vocabulary of annotations."""
 
 _BUILTIN = ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type")
+_BY_A_STAR_IMPORT = (*_BUILTIN, "Any", "Optional", "Union", "Literal")
 _COLLECTIONS = {"DefaultDict": "defaultdict", "OrderedDict": "OrderedDict", "Deque": "deque", "Counter": "Counter"}
 
 ANYTHING = frozenset({"typing.Any", "object", "typing.Self", "typing.TypeAlias", "typing.Final", "typing.ClassVar"})
 """Annotations that name no class by themselves."""
+
+PLAIN_TYPES = frozenset({"int", "float", "str", "bool", "list", "dict", "tuple", "set", "Path", "Tensor"})
+"""The last names of classes so general that two values of one need have nothing to do with each other."""
 
 FIRST_ARGUMENT = frozenset(
     {
@@ -35,7 +39,7 @@ ENUMS = frozenset({"enum.Enum", "enum.IntEnum", "enum.StrEnum"})
 def canonical(name: str) -> str:
     """The one name that the tables use for something that several modules offer."""
     module, _, last = name.rpartition(".")
-    if module not in ("typing", "typing_extensions", "collections.abc"):
+    if name not in _BY_A_STAR_IMPORT and module not in ("typing", "typing_extensions", "collections.abc"):
         return name
     if last in _COLLECTIONS:
         return f"collections.{_COLLECTIONS[last]}"

@@ -6,10 +6,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from reviewer.semantics.copies.drift import shared_start
+from reviewer.semantics.copies.repairs import Repair
 from reviewer.semantics.words import words_in
-
-from .logical_lines import Line, Scope
-from .repairs import Repair
+from reviewer.syntax.python.logical_lines import Line, Scope
 
 _LEAST_LIKENESS = 0.8
 _SHORTEST_FUNCTION = 3

@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from reviewer import Tree
+from reviewer.semantics.copies.functions import Function, Functions
 from reviewer.semantics.modules import Modules
-
-from .functions import Function, Functions
+from reviewer.tree import Tree
 
 
 class Inlined(NamedTuple):

@@ -6,10 +6,13 @@ from typing import Literal
 import libcst as cst
 from msgspec import Struct
 
-from reviewer import Fact, Location, PythonFile, dotted_name, statements, string_value
-from reviewer.semantics.flow.names import last_name, spelling
+from reviewer.core.findings import Location
+from reviewer.facts.fact import Fact
+from reviewer.semantics.flow.names import last_name, spelling, values_of
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.nodes import dotted_name, statements, string_value
 
-Role = Literal["declares", "checks", "handles", "lists", "attributes"]
+Role = Literal["declares", "checks", "handles", "lists", "attributes", "replaces"]
 
 _MOST_MEMBERS = 60
 
@@ -18,7 +21,7 @@ class Enumeration(Struct, frozen=True, array_like=True):
     """Strings, or attributes of one object, that stand together. `about` is the name that they are values of.
 
     A `Literal` or `choices` `declares` the values. Code `checks` them when it raises for any other, and `handles`
-    them when it only picks a branch.
+    them when it only picks a branch. It `replaces` one, such as "auto", when it tests for it and assigns another.
     """
 
     location: Location
@@ -30,9 +33,9 @@ class Enumeration(Struct, frozen=True, array_like=True):
 def enumerations_in(file: PythonFile) -> list[Enumeration]:
     """Extract them."""
     found = []
-    for node, items, label, role in (*_literals(file), *_chains(file)):
+    for node, items, label, role in (*_literals(file), *_chains(file), *_replaced(file)):
         members = tuple(dict.fromkeys(items))
-        if 2 <= len(members) <= _MOST_MEMBERS:
+        if 2 <= len(members) <= _MOST_MEMBERS or role == "replaces":
             about = label.strip("_-").replace("-", "_").lower()
             place = Location("", file.line(node), file.end_line(node), file.symbol(node), about)
             found.append(Enumeration(place, members, about, role))
@@ -82,15 +85,26 @@ def _purpose(node: cst.CSTNode, file: PythonFile) -> tuple[str, Role]:
     parent = file.parent(node)
     outer = file.parent(parent) if parent else None
     if isinstance(parent, cst.Arg) and last_name(parent.keyword) == "choices" and isinstance(outer, cst.Call):
-        return max(
-            (string_value(arg.value) or "" for arg in outer.args if not arg.keyword), key=len, default=""
-        ), "declares"
+        return max((_string(arg.value, file) for arg in outer.args if not arg.keyword), key=len, default=""), "declares"
     if isinstance(parent, cst.ComparisonTarget) and isinstance(outer, cst.Comparison):
         user = file.parent(outer)
         rejects = isinstance(parent.operator, cst.NotIn) and isinstance(user, cst.If) and _only_raises(user.body)
         insists = isinstance(parent.operator, cst.In) and isinstance(user, cst.Assert)
         return last_name(outer.left), "checks" if rejects or insists else "handles"
     return _label(node, file), "lists"
+
+
+def _string(node: cst.BaseExpression, file: PythonFile) -> str:
+    return string_value(next(iter(values_of(node, file)), node)) or ""
+
+
+def _replaced(file: PythonFile) -> Iterator[_Found]:
+    for branch in file.find(cst.If):
+        match branch.test:
+            case cst.Comparison(left, [cst.ComparisonTarget(cst.Equal(), cst.SimpleString() as value)]):
+                targets = (one.target for one in file.find(cst.AssignTarget, branch.body))
+                if any(spelling(target, file) == spelling(left, file) for target in targets):
+                    yield branch.test, [value.raw_value], last_name(left), "replaces"
 
 
 def _only_raises(block: cst.BaseSuite) -> bool:

@@ -1,18 +1,11 @@
 """Which files could share code, and which keep their own on purpose."""
 
-import re
 from collections.abc import Callable
 from functools import cache, partial
 
-from reviewer import Tree
-from reviewer.repo.roles import MAINTAINED_ELSEWHERE, origins_of
+from reviewer.repo.roles import MAINTAINED_ELSEWHERE, is_shipped_alone, is_stand_alone, one_of_a_kind_folder, origins_of
 from reviewer.semantics.units import Units
-
-# Each folder directly inside one of these is written to be read, or lifted out, on its own.
-_ONE_OF_A_KIND = re.compile(r"(.*/)?(models|recipes|examples|experiments|projects|research|tutorials)/[^/]+(?=/)")
-_STANDS_ALONE = re.compile(r"(^|/)(scripts|examples|experiments|benchmarks|tutorials|notebooks|docs)/")
-# Hugging Face copies a model's file into each checkpoint, where it can import nothing of its neighbours'.
-_IS_SHIPPED_ALONE = re.compile(r"(^|/)modeling_\w+\.py$|\.ipynb$")
+from reviewer.tree import Tree
 
 
 def home_of(path: str, tree: Tree) -> str:
@@ -30,10 +23,9 @@ def _home_of(path: str, tree: Tree) -> str:
     if declared := units.declared_unit(path):
         return declared
     unit = units.likely_unit(path) or ""
-    if _IS_SHIPPED_ALONE.search(path) or _says_it_is_copied(path, tree) or (not unit and _STANDS_ALONE.search(path)):
+    if is_shipped_alone(path) or _says_it_is_copied(path, tree) or (not unit and is_stand_alone(path)):
         return path
-    family_member = _ONE_OF_A_KIND.match(path)
-    return max(unit, family_member[0] if family_member else "", key=len)
+    return max(unit, one_of_a_kind_folder(path), key=len)
 
 
 def _says_it_is_copied(path: str, tree: Tree) -> bool:

@@ -10,9 +10,10 @@ from typing import Any
 import libcst as cst
 from msgspec import Struct
 
-from reviewer import Fact, PythonFile, statements
+from reviewer.facts.fact import Fact
 from reviewer.repo.roles import Origin, origins_in
-from reviewer.syntax.python.nodes import docstring_node
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.nodes import docstring_node, statements
 
 _FEWEST_STATEMENTS = 5
 _FEWEST_THAT_WORK = 3

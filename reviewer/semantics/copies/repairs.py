@@ -6,14 +6,13 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from .logical_lines import Line, Scope, is_name, is_string
+from reviewer.semantics.libraries.messages import WRITE_A_MESSAGE
+from reviewer.syntax.python.logical_lines import Line, Scope, is_name, is_string
 
 _MOST_LINES_EDITED = 8
 _LEAST_KEPT = 0.6
 _LONGEST_SCOPE = 1500
-_OWN_STATE = re.compile(r"self|cls|args|\w*(config|cfg)")
 _NO_OPERAND = re.compile(r"\b(not|and|or|is)\b|[-+] 1(?![\w.])|[(,] \w+ = True\b")
-_ONLY_REPORTS = re.compile(r"(?i)(^|[._])(print\w*|log|logger|logging|warn|warnings|log_\w*rank\w*)($|\.)")
 
 
 class Repair(NamedTuple):
@@ -34,7 +33,8 @@ class Repair(NamedTuple):
     @property
     def needs(self) -> set[str]:
         """The names, own attributes and keys that the edit begins to use, which a copy must have as well."""
-        return _free_names(self.added) - _free_names(self.removed)
+        given = set(_parameters(self.after))
+        return _free_names(self.added, given) - _free_names(self.removed, given)
 
     @property
     def looks_like_a_fix(self) -> bool:
@@ -77,7 +77,8 @@ def _line_by_line(edit: Repair) -> list[Repair]:
     ]
 
 
-def _free_names(lines: list[Line]) -> set[str]:
+def _free_names(lines: list[Line], given: set[str]) -> set[str]:
+    """The names that some lines read, with the attributes and keys that they take from what they are `given`."""
     bound, read = set(), set()
     for line in lines:
         owner, indexed, depth = "", "", 0
@@ -89,9 +90,9 @@ def _free_names(lines: list[Line]) -> set[str]:
                 continue
             if previous in ("for", "as") or (following == "=" and previous != "."):
                 bound.add(token)
-            elif is_name(token) and (previous != "." or _OWN_STATE.fullmatch(owner)):
+            elif is_name(token) and (previous != "." or owner in given):
                 read.add(token)
-            elif previous == "[" and is_string(token) and _OWN_STATE.fullmatch(indexed):
+            elif previous == "[" and is_string(token) and indexed in given:
                 read.update(re.findall(r"\w+", token.partition('"')[2]))
             indexed = owner if is_name(token) else indexed
     return read - bound
@@ -129,8 +130,8 @@ def _is_cosmetic(edit: Repair) -> bool:
 def _behaviour(line: Line) -> list[str]:
     """The line less its annotation and the wording of its message. Nothing, if it only logs."""
     tokens = list(line.tokens)
-    callee = "".join(tokens[: tokens.index("(")]) if "(" in tokens else "="
-    if re.fullmatch(r"[\w.]+", callee) and _ONLY_REPORTS.search(callee) and is_name(tokens[0]):
+    callee = tokens[: tokens.index("(")] if "(" in tokens else []
+    if callee and all(map(is_name, callee[::2])) and set(callee[1::2]) <= {"."} and callee[-1] in WRITE_A_MESSAGE:
         return []
     target = re.match(r"\w+( \. \w+)* :", " ".join(tokens)) if is_name(tokens[0]) else None
     if target and "=" in tokens:

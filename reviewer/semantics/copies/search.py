@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from reviewer import Change, Tree
 from reviewer.repo.paths import is_within
+from reviewer.semantics.copies.functions import FUNCTIONS, Function
+from reviewer.semantics.copies.kinship import home_of
 from reviewer.semantics.modules import Modules
 from reviewer.semantics.units import Units
-from reviewer.tree import PYTHON
-
-from .functions import FUNCTIONS, Function
-from .kinship import home_of
+from reviewer.tree import PYTHON, Change, Tree
 
 _LINES_ABOVE = 8
 

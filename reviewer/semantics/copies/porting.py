@@ -1,10 +1,9 @@
 """Making a repair again, in a sibling."""
 
-from reviewer import Edit
+from reviewer.core.findings import Edit
+from reviewer.semantics.copies.repairs import Repair
+from reviewer.semantics.copies.siblings import Sibling
 from reviewer.syntax.source import Source
-
-from .repairs import Repair
-from .siblings import Sibling
 
 
 def same_edit(repair: Repair, edited: Source, sibling: Sibling, source: Source) -> Edit | None:
