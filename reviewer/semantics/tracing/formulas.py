@@ -1,6 +1,5 @@
 """What an expression is worth, in terms of settings that are not chosen yet."""
 
-import operator
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
@@ -9,6 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from reviewer.semantics.modules import Symbol
+from reviewer.semantics.values.arithmetic import ARITHMETIC, COMPARISONS
 from reviewer.semantics.values.kinds import Written
 from reviewer.semantics.values.terms import Term
 from reviewer.syntax.yaml_nodes import Keys
@@ -16,26 +16,6 @@ from reviewer.syntax.yaml_nodes import Keys
 _LARGEST = 60
 _CONSTANTS = {"None": None, "True": True, "False": False}
 _CONTAINERS = ("tuple", "dict")
-_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    "==": operator.eq,
-    "is": operator.eq,
-    "!=": operator.ne,
-    "is not": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "in": lambda part, whole: part in whole,
-    "not in": lambda part, whole: part not in whole,
-}
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "//": operator.floordiv,
-    "%": operator.mod,
-}
 
 
 class Formula(Struct, frozen=True, cache_hash=True):
@@ -209,7 +189,7 @@ def _outcome(name: str, operands: tuple[Formula, ...], lookup: Lookup) -> Any:
     if name == "tuple" or (name == "dict" and not values):
         return values
     are_numbers = all(isinstance(value, int | float) for value in values)
-    compute = _COMPARISONS.get(name) or (_ARITHMETIC.get(name) if are_numbers else None)
+    compute = COMPARISONS.get(name) or (ARITHMETIC.get(name) if are_numbers else None)
     try:
         return compute(*values) if compute else Found.UNKNOWN
     except (TypeError, ArithmeticError):
