@@ -18,6 +18,19 @@ def hydra_run(path: str, search: SearchPath, choices: Choices, sources: Sources)
     return _Expansion(search, choices, sources).run(path)
 
 
+def _after_an_override(entries: list[Entry], path: str) -> list[Problem]:
+    """The first entry that follows an override and is none. Before 1.2, Hydra takes a `hydra/` choice for one."""
+    override = None
+    for entry in entries:
+        if entry.override:
+            override = entry
+        elif override and not (entry.is_self or (entry.is_choice and entry.group.startswith("hydra/"))):
+            name = entry.written(",".join(entry.options) or "null")
+            reason = f"`{name}` follows `override {override.group}`, and overrides must come last"
+            return [Problem("invalid", path, entry.line, name, reason)]
+    return []
+
+
 class _Parent(NamedTuple):
     """The file whose list is being expanded: the chain of files down to it, its place, and the groups that chose it."""
 
@@ -72,6 +85,7 @@ class _Expansion:
 
     def _expand(self, parent: _Parent, appended: list[Entry]) -> list[Layer]:
         entries = [*self._sources.entries(parent.path), *appended]
+        self._problems += _after_an_override(self._sources.entries(parent.path), parent.path)
         for entry in entries:
             if entry.override:
                 self._overrides.setdefault(parent.place.key_of(entry), (entry, parent.path))

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from reviewer.configs.files import ConfigFile
-from reviewer.configs.hydra_code import HydraCode
+from reviewer.configs.hydra_code import EntryPoint, HydraCode
 from reviewer.configs.hydra_entries import Entry, entries_of
 from reviewer.configs.path_dialect import is_in_submodule
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.ignored import is_untracked
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import Tree
 
@@ -100,6 +101,16 @@ class Sources:
         if group and not self.options(search, group) and not self._was_deleted(wanted):
             return "its group has no files here, so it may come from a plugin"
         return None
+
+    def missing_primary(self, start: EntryPoint) -> str | None:
+        """The file that an entry point's `config_name` needs, if that is surely absent."""
+        search = SearchPath((start.root,))
+        group, _, name = start.config_name.rpartition("/")
+        # A colon is left of `pkg://`, which names a package and no folder.
+        if not name or ":" in start.root or self.find(search, start.config_name) or self.elsewhere(search, group, name):
+            return None
+        wanted = self.wanted(search, start.config_name)
+        return None if is_untracked(wanted, self._tree) else wanted
 
     def search_path(self, root: str, path: str) -> SearchPath:
         """The search path for a file. One that sets none is taken to be used by those in the root that do."""

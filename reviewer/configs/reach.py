@@ -56,7 +56,8 @@ def changed_cause(finding: Finding, change: Change) -> Location | None:
         if step.path and step.line and change.adds(place := Location(step.path, step.line, step.line)):
             return place
     composer = change.head.shared(Composer)
-    related = (layer.path for run in composer.runs_with(finding.location.path) for layer in reversed(run.layers))
+    runs = composer.runs_with(finding.location.path) if finding.location.path in composer.files else []
+    related = (layer.path for run in runs for layer in reversed(run.layers))
     for path in related:
         if (diff := change.by_path.get(path)) and diff.hunks and (source := change.head.source(path)):
             line = max(1, min(diff.hunks[0].added.start, len(source.lines)))

@@ -1,5 +1,6 @@
 """Finding the keys that could be deleted with no composed config changing."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -35,7 +36,7 @@ def redundant_keys(composer: Composer, path: str) -> list[Redundant]:
         if node.beneath and same(node, node.beneath) and not _holds_anchor(node)
     ]
     if file.parents:
-        found += filter(None, (_inherited(composer, path, keys, node) for keys, node in _deletable(file.body)))
+        found += _inherited_everywhere(composer, path)
     found += _in_variants(composer, path)
     # What lies inside a redundant value goes with it, and deleting a key that is set twice would uncover the first.
     wholes = {item.keys for item in found}
@@ -58,9 +59,9 @@ def _written(node: Node, keys: Keys = ()) -> Iterator[tuple[Keys, Node]]:
 
 
 def _deletable(mapping: Node, keys: Keys = ()) -> Iterator[tuple[Keys, Node]]:
-    """The leaves that stand in one place only and hide nothing."""
+    """The leaves that are spelt out where they stand and hide nothing."""
     for key, node in () if mapping.has_unseen_keys else mapping.entries.items():
-        if node.borrowed or node.anchor or node.kind == "opaque" or key in MARKERS:
+        if node.borrowed or node.kind == "opaque" or key in MARKERS:
             continue
         if node.entries and not node.alias:
             yield from _deletable(node, (*keys, key))
@@ -70,6 +71,35 @@ def _deletable(mapping: Node, keys: Keys = ()) -> Iterator[tuple[Keys, Node]]:
 
 def _holds_anchor(node: Node) -> bool:
     return not node.alias and any(inner.anchor for _, inner in node.walk())
+
+
+def _inherited_everywhere(composer: Composer, path: str) -> Iterator[Redundant]:
+    """A key inside an anchored mapping must also be redundant in each place to which the anchor takes it."""
+    body = composer.files[path].body
+    copies = defaultdict(list)
+    for keys, node, is_plain in _copies(body):
+        copies[node.line, keys[-1]].append((keys, node, is_plain))
+    for keys, node in _deletable(body):
+        if own := _inherited(composer, path, keys, node):
+            places = copies[node.line, keys[-1]]
+            others = [_inherited(composer, path, at, copy) if is_plain else None for at, copy, is_plain in places]
+            if all(others):
+                yield own._replace(runs=tuple(dict.fromkeys(run for one in (own, *others) if one for run in one.runs)))
+
+
+def _copies(
+    section: Node, keys: Keys = (), is_copy: bool = False, is_plain: bool = True
+) -> Iterator[tuple[Keys, Node, bool]]:
+    """What aliases and `<<` bring. Deleting the original of a plain one leaves a gap there, and does nothing else."""
+    for key, node in section.children():
+        place = (*keys, key)
+        stays_plain = is_plain and not (section.items or section.has_unseen_keys or node.beneath)
+        if is_copy or node.borrowed:
+            yield place, node, stays_plain
+        yield from _copies(node, place, is_copy or node.borrowed or node.alias, stays_plain)
+        if node.beneath and same(node, node.beneath):
+            # The key that repeats it is the redundant one, and both cannot go.
+            yield from ((inner, hidden, False) for inner, hidden in node.beneath.walk(place))
 
 
 def _inherited(composer: Composer, path: str, keys: Keys, node: Node) -> Redundant | None:

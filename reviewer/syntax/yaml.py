@@ -160,20 +160,27 @@ class _Reader:
                 has_odd_key = True
             elif name == MERGE_KEY and not getattr(event, "style", None):
                 for lender in reversed(value.items or (value,)):
-                    merged |= {MERGE_KEY: lender} if lender.kind == "opaque" else lender.entries
+                    lent = {MERGE_KEY: lender} if lender.kind == "opaque" else lender.entries
+                    merged |= {one: replace(lent[one], borrowed=True, beneath=_bare(merged.get(one))) for one in lent}
             else:
                 # `1.5` and `"1.5"` are two keys, as are `null` and `"null"`.
                 if kinds.get(name) == key.kind:
                     self.duplicates.append(Duplicate((*keys, name), own[name], value))
                 own[name], kinds[name] = value, key.kind
-        entries = {name: replace(value, borrowed=True, beneath=None) for name, value in merged.items()}
-        for name, value in own.items():
-            entries[name] = replace(value, beneath=entries[name]) if name in merged else value
+        entries = merged | {
+            name: replace(value, beneath=_bare(merged[name])) if name in merged else value
+            for name, value in own.items()
+        }
         end_line = self.line(event.start_mark)
         # `{{ name }}` reads as a mapping whose key is a mapping.
         if has_odd_key:
             return Node("opaque", line, end_line, "".join(self._source.lines[line - 1 : line]).strip()[:80])
         return Node("mapping", line, end_line, entries=entries)
+
+
+def _bare(node: Node | None) -> Node | None:
+    """Only the nearest hidden value is kept, so that many merges make no long chain."""
+    return node and replace(node, beneath=None)
 
 
 def _key_name(key: Node, event: Any) -> str:

@@ -4,23 +4,29 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree, is_test
+from reviewer import Change, Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.configs.composer import Composer
+from reviewer.configs.hydra_code import EntryPoint
+from reviewer.configs.hydra_headers import Headerless, headerless_options
 from reviewer.configs.merging import OVERRIDE
 from reviewer.configs.reach import changed_cause
 from reviewer.configs.runs import Problem, Run
 from reviewer.repo.paths import is_within
+from reviewer.semantics.ignored import is_untracked
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.syntax.yaml_nodes import Keys, Node
-
-from ..recipes.places import Places
 
 
 class BrokenDefaults(RepositoryRule):
     """A config names a parent that is missing or that inherits from it, or has an `_override_` that is ignored.
 
-    Such a config cannot be loaded. Nor can one that selects a Hydra group a second time without `override`.
-    `_override_: true` works only directly under a top-level key; deeper down the section is merged after all.
+    Such a config cannot be loaded. Nor can one that selects a Hydra group a second time without `override`, or has
+    another entry after an `override`. `_override_: true` works only directly under a top-level key; deeper down the
+    section is merged after all.
+
+    An entry point whose `config_name` does not exist starts only with `--config-name`: a warning, or an error if the
+    change removed the file. An option that lacks the `# @package` header of its siblings, yet sets their keys, is a
+    warning: the keys land under the group's name, and the run uses the defaults.
 
     A parent that git ignores, or that may come from the ConfigStore, a plugin, a submodule or a search path outside
     the repository, is not reported, and its file is listed as skipped. A `defaults` list with no other sign of Hydra
@@ -48,13 +54,17 @@ class BrokenDefaults(RepositoryRule):
         composer = tree.shared(Composer)
         for run in composer.inheriting:
             for problem in _problems_in(composer, run):
-                is_local = problem.kind == "missing" and tree.shared(Places).is_untracked(problem.wanted)
+                is_local = problem.kind == "missing" and is_untracked(problem.wanted, tree)
                 if problem.kind != "unknown" and not is_local:
                     yield self._broken_entry(composer, run, problem)
                 elif tree.in_focus(run.path):
                     tree.skip(run.path, str(problem._replace(reason="git ignores it") if is_local else problem))
             if run.dialect == "paths" and (tree.focus is None or run.files & tree.focus):
                 yield from self._ignored_markers(composer, run)
+        for start in composer.sources.code.entry_points:
+            if wanted := composer.sources.missing_primary(start):
+                yield self._missing_primary(composer, start, wanted)
+        yield from map(self._missing_header, headerless_options(composer))
 
     def _broken_entry(self, composer: Composer, run: Run, problem: Problem) -> Finding:
         evidence = [Evidence(problem.reason, problem.path, problem.line)]
@@ -77,6 +87,30 @@ class BrokenDefaults(RepositoryRule):
             suspected=not _surely_inherits(composer, run, problem),
             evidence=evidence,
             group=group,
+        )
+
+    def _missing_primary(self, composer: Composer, start: EntryPoint, wanted: str) -> Finding:
+        evidence = [Evidence(f"`{wanted}` does not exist", start.path, start.line)]
+        if near := _nearest(composer, wanted):
+            evidence.append(Evidence(f"`{near}` does", near))
+        level = Severity.ERROR if wanted in (composer.tree.focus or ()) else Severity.WARNING
+        return self.finding(
+            Location(start.path, start.line, start.line, "config_name", start.config_name),
+            f"This program cannot start without `--config-name`: its config `{start.config_name}` does not exist.",
+            severity=Severity.NOTE if is_test(start.path) else level,
+            evidence=evidence,
+            group=wanted,
+        )
+
+    def _missing_header(self, option: Headerless) -> Finding:
+        header = f"# @package {option.header}"
+        return self.finding(
+            Location(option.path, 1, 1, "defaults", "@package"),
+            f"Choosing this option does not set `{option.key}`: with no `{header}` on its first line, "
+            f"it sets `{option.package}.{option.key}`.",
+            severity=Severity.NOTE if is_test(option.path) else Severity.WARNING,
+            evidence=[Evidence(f"the other options start with `{header}`", option.sibling, 1)],
+            fix=Fix("Add the header", (Edit(option.path, 1, 0, f"{header}\n"),), safe=False),
         )
 
     def _ignored_markers(self, composer: Composer, run: Run) -> Iterator[Finding]:

@@ -35,7 +35,8 @@ class RedundantOverride(RepositoryRule):
 
     It reads Hydra's defaults lists, parents named by path, variant lists and `<<` merges; `[configs]` names the keys
     for paths and variants. Values are compared unresolved, so a literal that equals today's `${x}` is a pin and is
-    left alone, as is `???`. `1`, `1.0` and `true` all differ.
+    left alone, as is `???`. `1`, `1.0` and `true` all differ. A key inside an anchored mapping is reported only if
+    every place that merges the anchor also stays the same.
 
     It is a note where a comment explains the repeat, or the value is an alias. The fix deletes lines, with any
     section that they leave empty, and is offered only once the edited files have been recomposed and found equal.

@@ -22,6 +22,12 @@ def composer_of(files, analyser):
     return tree_of(files, analyser).shared(Composer)
 
 
+def write(folder, files):
+    for path, data in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data if isinstance(data, bytes) else data.encode())
+
+
 def typed(value):
     """Plain data in which 1, 1.0 and True all differ."""
     if isinstance(value, dict):

@@ -8,16 +8,10 @@ import pytest
 from reviewer.configs.composer import Composer
 from reviewer.engine.catalogue import built_in_rules
 from reviewer.repo.edits import compatible, fixed_files
-from tests.configs.composing import by_hydra, by_omegaconf, composer_of, tree_of, typed
+from tests.configs.composing import by_hydra, by_omegaconf, composer_of, tree_of, typed, write
 from tests.configs.random_trees import hydra_tree, path_tree
 
 SEEDS = range(6)
-
-
-def write(folder, files):
-    for path, data in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(data if isinstance(data, bytes) else data.encode())
 
 
 def fixes_for(tree):

@@ -1,8 +1,12 @@
+from contextlib import nullcontext
 from functools import partial
+from itertools import permutations
 
 import pytest
+from hydra.errors import ConfigCompositionException
 
 from tests.configs.checking import Checked
+from tests.configs.composing import by_hydra, write
 
 
 @pytest.fixture
@@ -85,7 +89,7 @@ def test_renaming_a_stored_schema_breaks_the_config(check):
         train("model: ???"),
         train("db: a", rest="hydra:\n  searchpath: [pkg://lib.conf]") | {"src/lib/conf/db/a.yaml": "a: 1"},
         MODEL | {"conf/recipes/deep/a.yaml": "defaults:\n  - /model: small\n  - _self_"},
-        MODEL | {"app.py": MAIN, "conf/recipes/a.yaml": "defaults:\n  - /model/small.yaml"},
+        train() | {"app.py": MAIN, "conf/recipes/a.yaml": "defaults:\n  - /model/small.yaml"},
         {"_config.yml": "defaults:\n  - scope: {path: ''}\n    values: {layout: page}"},
     ],
 )
@@ -118,3 +122,81 @@ def test_an_option_in_a_subfolder_may_name_a_parent_in_its_group(check):
     files = {"conf/experiment/common.yaml": "a: 1", "conf/experiment/text/long.yaml": "defaults: [common, _self_]"}
     checked = check(train("experiment: null") | files | {"app.py": MAIN})
     assert (checked.places, list(checked.skipped)) == ([], ["conf/experiment/text/long.yaml"])
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        *permutations(["_self_", "model: small", "override hydra/job_logging: none"]),
+        ["override hydra/job_logging: none", "base"],
+    ],
+)
+def test_an_entry_after_an_override_is_refused_exactly_when_hydra_refuses_it(check, entries, tmp_path):
+    write(tmp_path, files := train(*entries) | {"conf/base.yaml": "a: 1"})
+    findings = check(files).findings
+    with pytest.raises(ConfigCompositionException, match="at the end") if findings else nullcontext():
+        by_hydra(tmp_path / "conf", "train")
+    assert [finding.severity for finding in findings] in ([], ["error"])
+
+
+def test_renaming_the_primary_config_is_an_error_at_the_entry_point(check):
+    files = {"train.py": MAIN, "conf/train.yaml": "a: 1"}
+    (finding,) = check(files, {"conf/train.yaml": None, "conf/training.yaml": "a: 1"}).findings
+    assert (finding.severity, finding.location.path, finding.location.line) == ("error", "train.py", 3)
+
+
+def test_a_primary_config_that_was_never_there_may_be_named_at_launch(check):
+    assert [finding.severity for finding in check({"train.py": MAIN, "conf/a.yaml": "a: 1"}).findings] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"store.py": STORE.format('name="train"')},
+        {".gitignore": "conf/"},
+        {"train.py": MAIN.replace('"conf"', '"pkg://library.conf"')},
+        {"train.py": MAIN.replace('"train"', "NAME")},
+    ],
+)
+def test_a_primary_config_may_come_from_elsewhere(check, files):
+    assert not check({"train.py": MAIN} | files).findings
+
+
+EXPERIMENTS = train("model: small", "_self_", "experiment: null", rest="trainer:\n  steps: 1") | {
+    "train.py": MAIN,
+    "conf/experiment/quick.yaml": "# @package _global_\ntrainer:\n  steps: 5",
+    "conf/experiment/wide.yaml": "# @package _global_\nmodel:\n  n: 9",
+}
+LONG = "conf/experiment/long.yaml"
+
+
+@pytest.mark.parametrize("top", ["", "# A long run.\n# @package _global_\n"])
+def test_an_option_without_its_siblings_header_sets_nothing_until_it_is_fixed(check, top, tmp_path):
+    files = EXPERIMENTS | {LONG: f"{top}trainer:\n  steps: 7\n"}
+    checked = check(files)
+    assert (checked.places, checked.findings[0].severity) == ([f"{LONG}:1"], "warning")
+    for written, steps in ((files, "1"), (checked.fixed(), "7")):
+        write(tmp_path, written)
+        assert by_hydra(tmp_path / "conf", "train", [("experiment", "long")])["trainer"]["steps"] == steps
+
+
+def test_an_appended_group_needs_the_header_too(check):
+    files = EXPERIMENTS | {"conf/train.yaml": "trainer:\n  steps: 1", LONG: "trainer:\n  steps: 7"}
+    assert check(files).places == [f"{LONG}:1"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {LONG: "name: long\nowner: me"},
+        {LONG: "trainer:\n  steps: 7", "conf/experiment/wide.yaml": "# @package _global_\ndefaults:\n  - long"},
+        {
+            LONG: "trainer:\n  steps: 7",
+            "other.py": MAIN.replace('"conf"', '"conf/experiment"').replace('"train"', '"long"'),
+            "conf/train.yaml": "a: 1",
+        },
+    ],
+    ids=["keys of its own", "included by a sibling", "a root"],
+)
+def test_an_option_may_do_without_the_header(check, files):
+    assert not check(EXPERIMENTS | files).findings

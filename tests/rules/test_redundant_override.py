@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 
 from tests.configs.checking import Checked
+from tests.configs.composing import by_omegaconf, write
 
 
 @pytest.fixture
@@ -264,3 +265,33 @@ SEARCHING = {
 )
 def test_a_review_finds_what_it_makes_redundant_in_an_untouched_file(check, files, edits, place):
     assert (check(files).places, check(files, edits).places) == ([], [place])
+
+
+ANCHORED = "defaults: base.yaml\ntrain: &shared\n  size: 8\n  workers: 2\n"
+
+
+@pytest.mark.parametrize("use", ["test: *shared\n", "test:\n  <<: *shared\n", "other:\n  <<: *shared\n  size: 3\n"])
+def test_a_key_in_an_anchor_goes_if_every_place_that_takes_it_stays_the_same(check, use, tmp_path):
+    files = {"base.yaml": "train:\n  size: 8\ntest:\n  size: 8\n", "run.yaml": ANCHORED + use}
+    checked = check(files)
+    assert checked.places == ["run.yaml:3"]
+    write(tmp_path, files)
+    before = by_omegaconf(tmp_path / "run.yaml")
+    write(tmp_path, checked.fixed())
+    assert by_omegaconf(tmp_path / "run.yaml") == before
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "other: *shared",
+        "other:\n  <<: *shared",
+        "test: [*shared]",
+        "small: &small\n  size: 1\ntest:\n  <<: [*shared, *small]",
+        "test: &again\n  <<: *shared\nother:\n  <<: *again",
+        "other:\n  <<: *shared\n  size: 8",
+    ],
+)
+def test_a_key_in_an_anchor_stays_if_one_place_needs_it(check, use):
+    files = {"base.yaml": "train:\n  size: 8\ntest:\n  size: 8\n", "run.yaml": ANCHORED + use}
+    assert "run.yaml:3" not in check(files).places
