@@ -6,7 +6,7 @@ from functools import cached_property
 
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
-from reviewer.semantics.values.kinds import Answer, Class, Instance
+from reviewer.semantics.values.kinds import Answer, Class, Instance, Unknown
 from reviewer.semantics.words import Words
 from reviewer.tools.stubs import KNOWN_CLASSES
 from reviewer.tools.ty import diagnostics
@@ -28,13 +28,20 @@ class TyReceivers:
         """The files in which ty may know more than the model: the same on both sides of a change."""
         return {path for path, _, _ in self._head._types if path in self._tree.snapshot}
 
-    def lacking(self, path: str, line: int, name: str) -> Answer:
-        """What ty takes the object to be, if it finds no `name` on it. The base is asked only as the head needs."""
+    def lacking(self, path: str, line: int, name: str, values: Answer) -> Answer:
+        """What ty takes the object to be, if it finds no `name` on it. `values` are the model's answer."""
+        # The base is asked only as the head needs.
         if name not in self._head._names or (found := self._types.get((path, line, name))) is None:
             return ()
         is_a_class, written = found
         symbol = self._class(written, path)
-        return () if symbol is None else (Class(symbol, exact=False) if is_a_class else Instance(symbol),)
+        is_an_item = any(
+            isinstance(one, Unknown) and one.origin and one.origin.term.kind == "subscript" for one in values
+        )
+        # A batch that gives a batch for a slice and a tensor for a key is often annotated for the slice alone.
+        if symbol is None or (is_an_item and any(self._tree.shared(Program).classes.members(symbol, "__getitem__"))):
+            return ()
+        return (Class(symbol, exact=False) if is_a_class else Instance(symbol),)
 
     @cached_property
     def _types(self) -> dict[tuple[str, int, str], tuple[bool, str]]:

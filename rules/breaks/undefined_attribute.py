@@ -129,8 +129,8 @@ def _suspects(reads: Reads, path: str, program: Program) -> Iterator[_Suspect]:
         for name, places in receiver.reads.items():
             absence = absences.of(receiver, name, values, path)
             for read in places:
-                typed = by_ty.lacking(path, read.line, name)
-                found = absences.of(receiver, name, typed, path) if typed and not _is_sure(absence) else None
+                typed = by_ty.lacking(path, read.line, name, values)
+                found = absences.of(receiver, name, typed, path) if typed and _is_open_to_ty(absence) else None
                 if best := max(filter(None, (absence, found)), key=lambda one: one.sureness, default=None):
                     yield _Suspect(read, name, best, bool(typed or best.removal or best.meant))
     for early in reads.early:
@@ -138,8 +138,9 @@ def _suspects(reads: Reads, path: str, program: Program) -> Iterator[_Suspect]:
             yield _Suspect(early.read, early.name, absence, True)
 
 
-def _is_sure(absence: Absence | None) -> bool:
-    return absence is not None and absence.sureness is Sureness.MUST_RAISE
+def _is_open_to_ty(absence: Absence | None) -> bool:
+    """ty may know a class that the model does not, but it knows less of what can replace or add to an object."""
+    return absence is None or (absence.removal is not None and absence.sureness is not Sureness.MUST_RAISE)
 
 
 def _message(holder: str, name: str, absence: Absence) -> str:

@@ -11,6 +11,7 @@ from reviewer.semantics.calls.added_parameters import decorators_may_take
 from reviewer.semantics.dependants import affected_code
 from reviewer.semantics.flow.exits import is_stub
 from reviewer.semantics.flow.names import last_name, reads
+from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.reading import term_of
 from reviewer.semantics.values.summary import SUMMARY
@@ -146,10 +147,7 @@ class DocstringSignature(PythonRule):
     def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
         path = finding.location.path
         if finding.severity == Severity.WARNING:
-            name, signature = finding.location.subject, finding.evidence[0].line
-            program = tree.shared(Program)
-            function = program.bodies.symbol(path, finding.location.symbol, signature or 0)
-            return None if function and decorators_may_take(name, function, program) else finding
+            return None if _may_be_taken(finding, tree) else finding
         left_to_ruff = finding.location.subject.startswith(_LEFT_OUT) and _ruff_decides(path, tree)
         return None if is_test(path) or left_to_ruff else finding
 
@@ -207,6 +205,13 @@ def _is_of_the_class(name: str, constructor: cst.FunctionDef, file: PythonFile) 
         one.attr.value == name and term_of(one.value, file).kind == "self"
         for one in file.find(cst.Attribute, constructor)
     )
+
+
+def _may_be_taken(finding: Finding, tree: Tree) -> bool:
+    """Whether a decorator may take the parameter: one of the function's, or of the class whose docstring it is."""
+    place, outline = finding.location, tree.outline(finding.location.path)
+    owners = [*outline.around(place.line)[-1:], *outline.around(finding.evidence[0].line or 0)[-1:]] if outline else []
+    return any(decorators_may_take(place.subject, Symbol(place.path, one), tree.shared(Program)) for one in owners)
 
 
 def _ruff_decides(path: str, tree: Tree) -> bool:

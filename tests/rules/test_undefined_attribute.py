@@ -33,7 +33,7 @@ def test_a_function_removed_from_a_module(project):
         "class A:\n    def f(self, options):\n        return options.get('step') or self.step\nA()",
         "import enum\nclass Mode(enum.Enum):\n    TRAIN = 1\nMode.EVAL",
         "import ray\n@ray.remote(num_gpus=1)\nclass A:\n    def f(self): ...\nA.options().remote().step.remote()",
-        "import torch\nclass A(torch.utils.data.Dataset):\n    def f(self):\n        return self.step",
+        "import torch\nclass A(torch.utils.data.Dataset):\n    def f(self):\n        return self.step\nA()",
     ],
 )
 def test_a_name_that_no_class_defines(project, code):
@@ -169,6 +169,8 @@ READS = "    def __init__(self): ...\n    def f(self):\n        return self.x\n"
         {"a.py": f"class A:\n    def g(self):\n        self.a, (self.x, self.b) = 1, (2, 3)\n{READS}"},
         {"a.py": f"class A:\n{READS}", "b.py": "def attach(a):\n    a.x, a.y = 1, 2\n"},
         {"a.py": "class Options: ...\ndef f(parser):\n    parser.parse_args(namespace=(a := Options()))\n    a.x\n"},
+        {"a.py": "class A:\n    y = 1\nclass B(A):\n    x = 1\nclass C:\n    kinds = [A]\nC.kinds[0]().x\n"},
+        {"a.py": "class A:\n    def __getitem__(self, key) -> 'A': ...\nA()['mask'].shape\n"},
         {"a.py": "from torch import nn\ndef f(model: nn.Module):\n    return model.layers\n"},
     ],
 )
@@ -182,6 +184,8 @@ def test_what_may_have_the_attribute_is_left_alone(project, files):
         f"import lib\n@lib.configurable\nclass A:\n{READS}",
         f"import lib\nclass A:\n{READS}    def __init__(self):\n        lib.store(self)\n",
         f"import abc\nclass Task(abc.ABC):\n{READS}    @abc.abstractmethod\n    def g(self): ...\n",
+        "import pydantic\nclass A(pydantic.BaseModel):\n    def f(self):\n        self.x\nclass B:\n    x: int\n",
+        "class A:\n    y = 1\nclass B:\n    x = 1\nclass C:\n    a = A()\nC().a.x\ndef swap(c):\n    c.a = B()\n",
         "class Logging:\n    def f(self):\n        return self.x\n",
         "class A:\n    y = 1\ndef f(a: A, key):\n    setattr(a, key, 1)\n    return a.x\n",
     ],

@@ -54,6 +54,7 @@ CASES = {
     "an earlier pass": ("a = 1\nwhile os.name:\n    probe(a)\n    a = 2", "1 2"),
     "an assignment that reads itself": ("a = Block()\nfor _ in os.x:\n    a = a.to('cpu')\nprobe(a)", "Block()"),
     "a property with a setter": ("probe(Block().last)", "Head()"),
+    "a descriptor": ("class D:\n    def __get__(self, a, b): ...\nclass A:\n    x = D()\nprobe(A().x)", "?"),
     "a factory, through a subclass": ("class Big(Block): ...\nprobe(Big.build())", "Big()"),
     "an unannotated helper": ("def rank():\n    return os.environ['RANK']\nprobe(rank())", "os.environ[]"),
     "a helper that gives back its argument": ("def same(a, b):\n    return b\nprobe(same(1, b=Head()))", "Head()"),

@@ -12,7 +12,7 @@ from reviewer.semantics.imports.injections import Injections
 from reviewer.semantics.imports.resolution import Imports
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
-from reviewer.semantics.values.kinds import Answer, Class, Foreign, Instance, Module, Unknown, present
+from reviewer.semantics.values.kinds import Answer, Class, Foreign, Instance, Module, Unknown, Value, present
 from reviewer.semantics.values.terms import UNKNOWN, Term
 from reviewer.semantics.vocabulary import Vocabulary
 from reviewer.semantics.words import Words
@@ -20,7 +20,8 @@ from reviewer.tree import Tree
 
 Owner = Class | Instance | Module
 
-_NOT_FROM_AN_ANNOTATION = ("self", "cls", "super", "import", "definition")
+_OWN = ("self", "cls", "super")
+_MOST_LOCALS = 4
 _SHORTEST_LONE_TYPO = 8
 _UNTYPED = "the object's class is not known"
 
@@ -61,7 +62,9 @@ class Absences:
     def of(self, receiver: Receiver, name: str, values: Answer, path: str) -> Absence | None:
         """Why an object, which may be any of these `values`, lacks a name that the file at `path` reads on it."""
         possible = present(values)
-        owners = [one for one in possible if isinstance(one, Owner)]
+        is_direct = self._is_direct(receiver.term, path)
+        # What comes through an attribute or a container may have been put there by a subclass.
+        owners = [one if is_direct else _or_a_subclass(one) for one in possible if isinstance(one, Owner)]
         answers = [self._presence(owner, name, path) for owner in owners]
         is_resolved = len(owners) == len(possible)
         for owner, answer in zip(owners, answers, strict=True):
@@ -71,7 +74,7 @@ class Absences:
                 return absence if is_alone else absence._replace(sureness=Sureness.SUSPECTED)
         if any(answer.has is Has.YES for answer in answers):
             return None
-        if owners and (absence := self._lacking(receiver, name, owners, answers, is_resolved, path)):
+        if owners and (absence := self._lacking(receiver, name, owners, answers, possible, path)):
             return absence
         is_open = any(map(_may_be_anything, possible)) or any(answer.has is Has.UNKNOWN for answer in answers)
         return self._untyped(receiver, name, possible, path) if is_open else None
@@ -116,21 +119,24 @@ class Absences:
         return Presence(Has.NO)
 
     def _lacking(
-        self, receiver: Receiver, name: str, owners: list[Owner], answers: list[Presence], is_resolved: bool, path: str
+        self, receiver: Receiver, name: str, owners: list[Owner], answers: list[Presence], values: Answer, path: str
     ) -> Absence | None:
         answer, symbol = min(answers, key=lambda one: one.has.value), _symbol(owners[0])
         lines = [read.line for read in receiver.reads[name]]
         meant = self._vocabulary.meant_by(name, path, lines, (one for owner in owners for one in self.names(owner)))
+        is_resolved = len(owners) == len(values)
         is_open = not is_resolved or answer.has is Has.UNKNOWN
-        is_direct = all(_is_vouched_for(owner, receiver.term) for owner in owners)
+        is_vouched_for = receiver.term.kind in _OWN or all(map(_is_exact, owners))
         # A test puts fakes and mocks where its subject has a real object.
-        may_be_a_fake = is_test(path) and not is_direct and (symbol.path != path or receiver.term.kind == "attribute")
+        may_be_a_fake = (
+            is_test(path) and not is_vouched_for and (symbol.path != path or receiver.term.kind == "attribute")
+        )
         if not meant and (is_open or may_be_a_fake):
             return None
-        if self._may_be_a_namesake(symbol, name, path):
+        if self._may_be_a_namesake(symbol, name, path) or self._may_be_another(receiver.term, values[0], name, path):
             sureness = Sureness.SUSPECTED
         elif answer.has is Has.NO and is_resolved:
-            sureness = Sureness.MUST_RAISE if meant or is_direct else Sureness.LIKELY
+            sureness = Sureness.MUST_RAISE if meant or is_vouched_for else Sureness.LIKELY
         else:
             sureness = Sureness.LIKELY if meant else Sureness.SUSPECTED
         return Absence(symbol, sureness, meant=meant, doubt=answer.because)
@@ -219,6 +225,29 @@ class Absences:
             return frozenset(self._program.bodies.summary(owner.path).variables)
         return self._members.names(owner.symbol)
 
+    def _is_direct(self, term: Term, path: str, steps: int = _MOST_LOCALS) -> bool:
+        """Whether an expression names or builds its object, if need be through locals. An annotation may be wrong."""
+        if term.kind == "variable" and steps:
+            return self._is_direct(self._program.bodies.summary(path).bindings.get(term.text, UNKNOWN), path, steps - 1)
+        named = term.parts[0] if term.kind == "call" else term
+        while named.kind == "attribute" and named.parts[0].kind in ("attribute", "import"):
+            named = named.parts[0]
+        return named.kind in (*_OWN, "import", "definition")
+
+    def _may_be_another(self, term: Term, value: Value, name: str, path: str) -> bool:
+        """Whether an object may be of another class, which has the name, though nothing says so where it is read."""
+        if not isinstance(value, Instance):
+            return False
+        if term.kind == "self":
+            # Models are merged as the program runs, and each one's validators then see all the fields.
+            record = record_of(value.symbol, self._program)
+            may_differ = bool(record and record.kind == "pydantic" and not self._members.is_built(value.symbol))
+        else:
+            may_differ = (
+                term.kind == "attribute" and value.exact and bool(self._members.set_outside((), term.text, path))
+            )
+        return may_differ and any(self._members.defining(name))
+
     def _may_be_a_namesake(self, owner: Symbol, name: str, path: str) -> bool:
         top_level = owner.definition.name.partition(".")[0] if owner.definition else name
         return self._tree.shared(Imports).may_mean_a_namesake(owner.path, top_level, path)
@@ -238,12 +267,14 @@ def _may_repeat_a_base(removal: Removal) -> bool:
     return definition is None or definition.kind == "function" or definition.value == removal.name
 
 
-def _is_vouched_for(owner: Owner, term: Term) -> bool:
-    """Whether an object was seen to be made. An annotation may be wrong, and an attribute may be replaced."""
-    is_built = isinstance(owner, Module) or (owner.exact and term.kind != "attribute")
-    return is_built or term.kind in _NOT_FROM_AN_ANNOTATION
+def _or_a_subclass(owner: Owner) -> Owner:
+    return owner if isinstance(owner, Module) else type(owner)(owner.symbol, exact=False)
 
 
-def _may_be_anything(value: object) -> bool:
+def _is_exact(owner: Owner) -> bool:
+    return isinstance(owner, Module) or owner.exact
+
+
+def _may_be_anything(value: Value) -> bool:
     """A library's function may build an object of ours, as a parser of configs does."""
     return isinstance(value, Unknown) or (isinstance(value, Foreign) and "(" in value.name)

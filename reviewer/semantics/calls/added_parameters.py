@@ -9,15 +9,12 @@ from reviewer.semantics.values.terms import Term
 from reviewer.semantics.words import words_in
 
 
-def decorators_may_take(keyword: str, function: Symbol, program: Program) -> bool:
-    """Whether one of a function's decorators may do so or, for a constructor, one of its class's."""
-    path, definition = function
-    if definition is None or definition.is_accessor or (body := program.bodies.of_function(function)) is None:
+def decorators_may_take(keyword: str, symbol: Symbol, program: Program) -> bool:
+    """Whether one of the decorators of a function or class may do so."""
+    body = program.bodies.of_function(symbol) or program.bodies.of_class(symbol)
+    if body is None or (symbol.definition and symbol.definition.is_accessor):
         return False
-    owner, _, name = definition.name.rpartition(".")
-    classes = program.bodies.summary(path).classes.get(owner, ()) if name == "__init__" else ()
-    decorators = (*body.decorators, *(one for each in classes for one in each.decorators))
-    return any(_may_take(keyword, one, path, program) for one in decorators)
+    return any(_may_take(keyword, one, symbol.path, program) for one in body.decorators)
 
 
 def _may_take(keyword: str, decorator: Term, path: str, program: Program) -> bool:

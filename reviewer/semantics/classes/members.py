@@ -119,6 +119,13 @@ class Members:
             for symbol, named in bodies.summary(path).classes.items():
                 yield from filter(None, (bodies.symbol(path, symbol, one.line) for one in named if name in one.members))
 
+    def is_built(self, symbol: Symbol) -> bool:
+        """Whether any code calls something by a class's name, or it is an actor, which Ray builds."""
+        if symbol.definition and "ray.remote" in symbol.definition.decorators:
+            return True
+        name = symbol.definition.name.rpartition(".")[2] if symbol.definition else ""
+        return any(name in self._setters(path).called for path in self._words.files_with(name))
+
     def is_closed(self, symbol: Symbol) -> bool:
         """Whether all of a class's bases are ours, or have known members."""
         return not any(map(self._opening, self._program.classes.order(symbol)))
@@ -218,17 +225,14 @@ class Members:
         has_subclasses = len(family) > len(self._program.classes.order(symbol))
         if not has_subclasses and any(self._is_abstract(symbol, name) for name in self.names(symbol)):
             return "it is abstract, and its subclasses are not in this repository"
-        if any(map(self._stands_alone, family)):
+        if any(self._stands_alone(one) for one in family if isinstance(one, Symbol)):
             return ""
         return "it has no constructor and is never built, so it may be mixed into another class"
 
-    def _stands_alone(self, ancestor: Ancestor) -> bool:
-        if not isinstance(ancestor, Symbol) or ancestor.definition is None:
-            return isinstance(ancestor, Foreign) and ancestor.name not in known.EMPTY_BASES
-        if record_of(ancestor, self._program) or not self.names(ancestor).isdisjoint(CONSTRUCTORS):
-            return True
-        name = ancestor.definition.name.rpartition(".")[2]
-        return any(name in self._setters(path).called for path in self._words.files_with(name))
+    def _stands_alone(self, symbol: Symbol) -> bool:
+        is_an_enum = known.MEMBERS_OF["enum.Enum"] <= self.names(symbol)
+        has_constructor = record_of(symbol, self._program) or not self.names(symbol).isdisjoint(CONSTRUCTORS)
+        return is_an_enum or bool(has_constructor) or self.is_built(symbol)
 
     def _is_abstract(self, symbol: Symbol, name: str) -> bool:
         member = next(self._program.classes.members(symbol, name), None)

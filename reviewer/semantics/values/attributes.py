@@ -48,6 +48,12 @@ def _of_object(owner: Class | Instance, read: Written, evaluator: Evaluator) -> 
             for value in evaluator.values(write.value, member.owner.path):
                 if isinstance(value, Function) and not write.method and value.receiver is None:
                     yield from _bound(value, owner, read, evaluator)
+                elif (
+                    isinstance(value, Instance)
+                    and not write.method
+                    and any(evaluator.classes.members(value.symbol, "__get__"))
+                ):
+                    yield Unknown("a descriptor gives it", read)
                 elif write in declarations or not (declarations and isinstance(value, Unknown)):
                     yield value
 
