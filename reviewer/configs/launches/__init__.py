@@ -1,0 +1,1 @@
+"""Commands followed to their program, schema and config, and what in them that program would not take."""

@@ -1,0 +1,1 @@
+"""The commands of a tree, wherever they stand, and the programs that they start."""

@@ -1,0 +1,172 @@
+"""The front door: the commands in each file, and the first-party program that each starts."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+
+from msgspec.structs import replace
+
+from reviewer.core import limits
+from reviewer.facts.fact import Fact
+from reviewer.semantics.commands.command import SHELL_SUFFIXES, Command, commands_of
+from reviewer.semantics.commands.in_python import invocations_in_python
+from reviewer.semantics.commands.places import Places
+from reviewer.semantics.imports.layout import stem_of
+from reviewer.semantics.libraries import launchers
+from reviewer.semantics.manifests import ini_of, toml_of, value_at
+from reviewer.semantics.modules import Modules
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.shell import blocks
+from reviewer.syntax.shell.blocks import Setting
+from reviewer.syntax.shell.words import HOLE, OWN_PATH, OWN_STEM, TOP, Invocation, Word
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES, Source, refuse_if_too_large_to_parse
+from reviewer.tree import Tree
+
+_READERS: dict[str, Callable[[Source], Iterator[blocks.Block]]] = {
+    "script": blocks.in_script,
+    "makefile": blocks.in_makefile,
+    "dockerfile": blocks.in_dockerfile,
+    "config": blocks.in_config,
+    "rest": blocks.in_rest,
+    "markdown": blocks.in_markdown,
+}
+_KINDS = {
+    SHELL_SUFFIXES: "script",
+    ("Makefile", ".mk"): "makefile",
+    (*YAML_SUFFIXES, ".toml"): "config",
+    (".rst",): "rest",
+    (*MARKDOWN_SUFFIXES, ".qmd"): "markdown",
+    (".py",): "python",
+}
+_MAY_SET_SOMETHING = re.compile(r"^--?\w|\w=|\.\w+$")
+# These spare parsing the many files that hold no command.
+_HINTS = {
+    "python": re.compile(
+        r"""(?:python3?|torchrun|run|launch|bash) +[^\n]*?(?:\.py|\.sh|-m )|["']--[\w.-]+=|"-m"|\.executable"""
+    ),
+    "config": re.compile(r"\s--?[a-z]|\.py\b|\.sh\b|\.txt\b| \S+\.ya?ml"),
+}
+_SETUP_SCRIPT = re.compile(r"""["']\s*([\w.-]+)\s*=\s*([\w.]+:[\w.]+)\s*["']""")
+
+
+class Commands:
+    """Get one with `tree.shared(Commands)`. `paths` are the files that may hold any."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._read: dict[str, list[Command]] = {}
+        self._program = cache(self._find_program)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The scripts, Makefiles, Dockerfiles, configs, pages and Python files."""
+        return [path for path in self._tree.paths() if _kind_of(path)]
+
+    def in_files(self, paths: Iterable[str]) -> list[Command]:
+        """The commands in some files, in order."""
+        paths = list(paths)
+        unread: dict[str, list[str]] = {}
+        for path in paths:
+            if path not in self._read and (kind := _kind_of(path)) and self._may_hold_one(path, kind):
+                unread.setdefault(kind, []).append(path)
+            self._read.setdefault(path, [])
+        for kind, some in unread.items():
+            for path, found in self._tree.readable_facts(_FACTS[kind], some).items():
+                self._read[path] = [_placed(command, path) for command in found]
+        return [command for path in paths for command in self._read[path]]
+
+    def program_of(self, command: Command) -> str | None:
+        """The file in the tree that a command runs, where only one can be meant."""
+        return self._program(command.program.text, command.kind, command.path, command.folder)
+
+    def _may_hold_one(self, path: str, kind: str) -> bool:
+        source = self._tree.source(path)
+        return source is not None and (kind not in _HINTS or _HINTS[kind].search(source.text) is not None)
+
+    def _find_program(self, written: str, kind: str, page: str, folder: str) -> str | None:
+        if kind == "name" and "/" not in written:
+            module, manifest = self._console_scripts.get(written, ("", ""))
+            symbol = self._tree.shared(Modules).resolve(module.replace(":", "."), manifest) if module else None
+            return symbol.path if symbol and symbol.path in self._tree.snapshot else None
+        if kind != "module":
+            return self._tree.shared(Places).only(written, page, folder)
+        symbol = self._tree.shared(Modules).resolve(written, page) if HOLE not in written else None
+        if symbol is None or symbol.definition:
+            tail = f"{written.replace('.', '/')}.py"
+            is_foreign = self._tree.shared(Modules).is_foreign(written.partition(".")[0])
+            return self._tree.shared(Places).only(tail, page, folder) if "/" in tail and not is_foreign else None
+        is_a_package = not symbol.path.endswith(".py") or symbol.path.endswith("__init__.py")
+        path = f"{stem_of(symbol.path)}/__main__.py" if is_a_package else symbol.path
+        return path if path in self._tree.snapshot else None
+
+    @cached_property
+    def _console_scripts(self) -> dict[str, tuple[str, str]]:
+        """By a command's name, its `module:function` and the manifest that says so."""
+        found: dict[str, tuple[str, str]] = {}
+        for path in sorted(self._tree.paths("pyproject.toml", "setup.cfg", "setup.py"), key=len):
+            for name, target in _scripts_in(path, self._tree):
+                found.setdefault(name.strip(), (target.strip(), path))
+        return found
+
+
+def _scripts_in(path: str, tree: Tree) -> Iterator[tuple[str, str]]:
+    if path.endswith(".toml"):
+        tables = (value_at(toml_of(path, tree), key) for key in ("project.scripts", "tool.poetry.scripts"))
+        yield from ((name, str(one)) for table in tables if isinstance(table, dict) for name, one in table.items())
+    elif path.endswith(".cfg"):
+        lines = ini_of(path, tree).get("options.entry_points", "console_scripts", fallback="").splitlines()
+        yield from (line.partition("=")[::2] for line in lines)
+    elif source := tree.source(path):
+        yield from _SETUP_SCRIPT.findall(source.text)
+
+
+def _kind_of(path: str) -> str | None:
+    kind = next((kind for suffixes, kind in _KINDS.items() if path.endswith(suffixes)), None)
+    return kind or ("dockerfile" if "Dockerfile" in posixpath.basename(path) else None)
+
+
+def _placed(command: Command, path: str) -> Command:
+    """Put the file's own place where its text asks for it."""
+    marks = {ord(OWN_PATH): f"{TOP}/{path}", ord(OWN_STEM): posixpath.splitext(posixpath.basename(path))[0]}
+
+    def placed(word: Word) -> Word:
+        is_marked = OWN_PATH in word.text or OWN_STEM in word.text
+        return replace(word, text=word.text.translate(marks)) if is_marked else word
+
+    return replace(
+        command,
+        path=path,
+        program=placed(command.program),
+        arguments=tuple(map(placed, command.arguments)),
+        launcher=tuple(map(placed, command.launcher)),
+        environment=tuple(map(placed, command.environment)),
+        folder=command.folder.translate(marks),
+    )
+
+
+def _worth_keeping(invocations: Iterable[tuple[Invocation, Setting]]) -> list[Command]:
+    """Leave out the sentences and plain tools among what was read."""
+    return [
+        command
+        for invocation, setting in invocations
+        for command in commands_of(invocation, setting)
+        if command.kind != "name"
+        or command.program.text in launchers.READ_FILES
+        or any(_MAY_SET_SOMETHING.search(word.text) for word in (*command.launcher, *command.arguments))
+    ][: limits.OCCURRENCES_PER_RULE_AND_FILE]
+
+
+def _in_text(source: Source, kind: str) -> list[Command]:
+    refuse_if_too_large_to_parse(len(source.text))
+    return _worth_keeping(blocks.invocations_in(_READERS[kind](source)))
+
+
+def _in_python(file: PythonFile) -> list[Command]:
+    return _worth_keeping(invocations_in_python(file))
+
+
+_FACTS: dict[str, Fact[list[Command]]] = {
+    **{kind: Fact(_in_text, list[Command], python=False, options=kind) for kind in _READERS},
+    "python": Fact(_in_python, list[Command]),
+}
