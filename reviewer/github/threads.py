@@ -98,7 +98,7 @@ def _is_in_scope(item: Finding, symbol: str, trace: Trace, tree: Tree) -> bool:
         return False
     if (location.path, location.symbol) == (trace.path, symbol):
         return not trace.lines
-    outline = tree.outline(trace.path) if trace.path.endswith(PYTHON) else None
+    outline = tree.outline(trace.path) if tree.is_of_kind(trace.path, PYTHON) else None
     if trace.path in tree.snapshot and not (symbol and outline and outline.get(symbol) is None):
         return False
     return trace.lines is None or (bool(symbol) and location.symbol == symbol)

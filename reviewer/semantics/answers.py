@@ -105,7 +105,13 @@ def _way_in(function: Symbol, program: Program) -> Hashable:
 
 def _signature(symbol: Symbol) -> Hashable:
     definition = symbol.definition
-    return definition and (symbol.path, definition.name, definition.parameters, definition.decorators)
+    return definition and (
+        symbol.path,
+        definition.name,
+        definition.parameters,
+        definition.annotation,
+        definition.decorators,
+    )
 
 
 def _shape(term: Term) -> Iterator[Hashable]:

@@ -52,6 +52,9 @@ class Reach:
             self._seen.update(pending)
             pending = list(self._spread(pending))
         self._add_readers_of_outside_writes(edited)
+        # The model does not read stubs, but ty does.
+        stubs = [path[:-1] for path in head.focus or () if path.endswith(".pyi")]
+        self.files |= head.shared(Importers).transitive(stubs) if stubs else set()
         self._add_callers_by_name(edited)
         self._add_readers_by_name()
 

@@ -3,18 +3,16 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from reviewer.core.errors import UnreadableError
 from reviewer.facts.versions import code_version
-from reviewer.semantics.imports.importers import Importers
+from reviewer.semantics.dependants import affected_code
 from reviewer.semantics.imports.scan import code_of
 from reviewer.semantics.requirements import may_declare_requirements
 from reviewer.tools.batches import Batch, Batches
-from reviewer.tools.interfaces import keeps_interface
 from reviewer.tools.programs import CrashError, ToolError, culprits, digest, version_of
 from reviewer.tools.ty_runs import Code, Diagnostic, Runs
 from reviewer.tree import PYTHON, Tree
@@ -44,13 +42,6 @@ def diagnostics(tree: Tree, codes: Sequence[Code]) -> list[Diagnostic]:
     return [one for one in outcome.diagnostics if one.code in codes]
 
 
-class _Scope(NamedTuple):
-    """What to check: some files, and all that import the `reaching` ones."""
-
-    paths: list[str]
-    reaching: list[str]
-
-
 def _outcome(tree: Tree) -> Outcome:
     try:
         return tree.shared(_started)()
@@ -60,7 +51,7 @@ def _outcome(tree: Tree) -> Outcome:
 
 def _started(tree: Tree) -> Callable[[], Outcome]:
     """Start ty unless its answer is known. The result waits for that answer."""
-    if not any(scope := _scope(tree)):
+    if not (scope := _scope(tree)):
         return Outcome
     key = _key(tree, scope)
     if cached := tree.analyser.cache.get(key):
@@ -77,20 +68,16 @@ def _started(tree: Tree) -> Callable[[], Outcome]:
     return finish
 
 
-def _scope(tree: Tree) -> _Scope:
-    changed = tree.focused(*PYTHON)
-    if (change := tree.change) is None:
-        return _Scope(changed, [])
-    if tree is change.base:
-        # The base serves only to tell which of the head's diagnostics are old.
-        flagged = (one.path for one in change.head.shared(_outcome).diagnostics)
-        return _Scope(sorted({*changed, *flagged}), [])
-    reaching = (diff for diff in change.files if not keeps_interface(diff, change))
-    paths = {path for diff in reaching for path in (diff.old_path, diff.path) if path}
-    return _Scope(changed, sorted(path for path in paths if path.endswith((".py", ".pyi"))))
+def _scope(tree: Tree) -> list[str]:
+    """The files to check."""
+    if tree.change is None or tree is tree.change.head:
+        return sorted(affected_code(tree))
+    # The base serves only to tell which of the head's diagnostics are old.
+    flagged = (one.path for one in tree.change.head.shared(_outcome).diagnostics)
+    return sorted({*tree.focused(*PYTHON), *(path for path in flagged if path in tree.snapshot)})
 
 
-def _key(tree: Tree, scope: _Scope) -> str:
+def _key(tree: Tree, scope: list[str]) -> str:
     # Ids that git already has cost nothing. Of the other files, only text that can bear on imports is read.
     blobs = {path: entry.blob for path, entry in tree.snapshot.entries.items()}
     for path in (*tree.paths(*PYTHON, *_SHAPING_IMPORTS), *filter(may_declare_requirements, tree.paths())):
@@ -103,9 +90,8 @@ def _key(tree: Tree, scope: _Scope) -> str:
 class _Check:
     """One check of a tree, which starts at once."""
 
-    def __init__(self, tree: Tree, scope: _Scope) -> None:
-        reached = {*scope.paths, *tree.shared(Importers).transitive(scope.reaching)}
-        self._wanted = [path for path in tree.paths(*PYTHON) if path in reached and tree.reports_on(path)]
+    def __init__(self, tree: Tree, scope: list[str]) -> None:
+        self._wanted = scope
         # A stub beside a module may be stale or partial, and the module is what runs. Nothing imports a notebook.
         stubs = (path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)
         paths = dict.fromkeys([*tree.paths(".py"), *stubs, *self._wanted])

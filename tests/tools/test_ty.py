@@ -92,4 +92,4 @@ def test_the_repository_s_own_ty_config_and_environment_have_no_say(project, mon
 def test_a_file_that_crashes_ty_costs_only_that_file(project):
     outcome = project.audit(BROKEN_CALL | {"deep.py": f"x = {'[' * 5000}{']' * 5000}\n"}, "--select=call-signature")
     assert outcome.places == [("call-signature", "a.py", 5)]
-    assert [item["path"] for item in outcome.report["skipped"]] == ["deep.py"]
+    assert {item["path"] for item in outcome.report["skipped"]} == {"deep.py"}

@@ -34,7 +34,7 @@ def identified(findings: Iterable[Finding], tree: Tree) -> list[Finding]:
         dict.fromkeys(findings), key=lambda finding: (finding.location.path, finding.location.line, finding.rule)
     )
     unnamed = {finding.location.path for finding in ordered if not finding.location.symbol}
-    tree.facts(OUTLINE, (path for path in unnamed if path.endswith(PYTHON)))
+    tree.facts(OUTLINE, (path for path in unnamed if tree.is_of_kind(path, PYTHON)))
     seen: Counter[Identity] = Counter()
     result = []
     for finding in ordered:
@@ -46,7 +46,7 @@ def identified(findings: Iterable[Finding], tree: Tree) -> list[Finding]:
 
 def _completed(location: Location, tree: Tree) -> Location:
     symbol, subject = location.symbol, location.subject
-    if not symbol and location.path.endswith(PYTHON) and (outline := tree.outline(location.path)):
+    if not symbol and tree.is_of_kind(location.path, PYTHON) and (outline := tree.outline(location.path)):
         symbol = next((definition.name for definition in reversed(outline.around(location.line))), "")
     if not subject and (source := tree.source(location.path)):
         subject = normalise("".join(source.lines[location.line - 1 : location.end_line]))
