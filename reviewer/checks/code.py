@@ -10,7 +10,8 @@ from reviewer.checks.walkthrough.files import ChangedFile
 from reviewer.core.findings import Evidence
 from reviewer.core.wording import counted
 from reviewer.facts.fact import OUTLINE
-from reviewer.semantics.modules import Modules, Symbol
+from reviewer.semantics.modules import Symbol
+from reviewer.semantics.program import Program
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node
 from reviewer.syntax.python.outline import Definition
@@ -110,8 +111,8 @@ def _public(definitions: list[Definition]) -> dict[str, Definition]:
 
 def _inherits_docstring(tree: Tree, path: str, method: Definition) -> bool:
     owner_name, _, name = method.name.rpartition(".")
-    outline, modules = tree.outline(path), tree.shared(Modules)
+    outline = tree.outline(path)
     if not (outline and (owner := outline.get(owner_name))):
         return False
-    inherited = (modules.member(base, name) for base in modules.lineage(Symbol(path, owner))[0][1:])
-    return any(found and found.definition and found.definition.documented for found in inherited)
+    inherited = tree.shared(Program).classes.methods(Symbol(path, owner), name, after=Symbol(path, owner))
+    return any(found.definition and found.definition.documented for found in inherited)

@@ -1,6 +1,7 @@
 """First-party imports followed to the file and definition that they name, without importing anything."""
 
 import sys
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -11,9 +12,6 @@ from reviewer.syntax.python.outline import Definition
 from reviewer.tree import Tree
 
 _MOST_REEXPORTS = 12
-
-EMPTY_BASES = frozenset({"object", "abc.ABC", "typing.Generic", "typing.Protocol"})
-"""Foreign bases that bring no members or parameters worth naming."""
 
 
 class Symbol(NamedTuple):
@@ -55,8 +53,8 @@ class Modules:
         """What a dotted name means as a file writes it, such as an annotation: through that file's own imports."""
         return self._descend(Symbol(path), name.split("."), 0)
 
-    def gap(self, name: str, importer: str) -> Gap | None:
-        """Where an absolute first-party name surely fails to resolve. None: it resolves, may do, or is not ours."""
+    def gap(self, name: str, importer: str, lacks: Callable[[Symbol, str], bool]) -> Gap | None:
+        """See `Members.gap`, which says through `lacks` what a class, function or variable surely does not have."""
         parts = name.split(".")
         if not all(part.isidentifier() for part in parts):
             return None
@@ -66,45 +64,21 @@ class Modules:
         # A bare folder at the top is a namespace, to which other distributions may add.
         if furthest == len(parts) or (furthest == 1 and not all(owner.path.endswith(".py") for owner in owners)):
             return None
-        if not all(self._lacks(owner, parts[furthest]) for owner in owners):
-            return None
-        return Gap(owners[0], ".".join(parts[:furthest]), parts[furthest])
+        part, names = parts[furthest], self._tree.shared(Names)
+        is_missing = all(lacks(one, part) if one.definition else names.has(one.path, part).missing for one in owners)
+        return Gap(owners[0], ".".join(parts[:furthest]), part) if is_missing else None
 
     def member(self, owner: Symbol, name: str, depth: int = 0) -> Symbol | None:
-        """A name inside a module, or inside a class or one of its first-party bases."""
+        """A name inside a module, or in a class's own body. `Program.classes` knows what is inherited."""
         if owner.definition is None:
             return self._module_member(owner.path, name, depth)
-        for candidate in self.lineage(owner, depth)[0]:
-            outline = self._tree.outline(candidate.path)
-            if outline and candidate.definition and (found := outline.get(f"{candidate.definition.name}.{name}")):
-                return Symbol(candidate.path, found)
-        return None
+        outline = self._tree.outline(owner.path)
+        found = outline.get(f"{owner.definition.name}.{name}") if outline else None
+        return Symbol(owner.path, found) if found else None
 
-    def lineage(self, owner: Symbol, depth: int = 0) -> tuple[list[Symbol], list[str]]:
-        """A class followed by its first-party bases, and the names of the bases that are not ours."""
-        classes, foreign = [owner], []
-        for symbol in classes:
-            for name in symbol.definition.bases if symbol.definition else ():
-                base = self.resolve(name, symbol.path, depth + 1)
-                if base is None or base == symbol or base.definition is None or base.definition.kind != "class":
-                    foreign.append(name)
-                elif base not in classes:
-                    classes.append(base)
-        return classes, foreign
-
-    def may_have(self, owner: Symbol, name: str, depth: int = 0) -> bool:
-        """Whether code that we cannot follow, or a file that we do not read, may supply a name."""
-        if name.startswith("__") or depth > _MOST_REEXPORTS:
-            return True
-        if owner.definition:
-            foreign = set(self.lineage(owner)[1]) - EMPTY_BASES
-            return owner.definition.kind != "class" or bool(foreign or self.member(owner, "__getattr__"))
-        return self._tree.shared(Names).may_have(owner.path, name)
-
-    def _lacks(self, owner: Symbol, name: str) -> bool:
-        if owner.definition:
-            return not self.may_have(owner, name)
-        return self._tree.shared(Names).has(owner.path, name).missing is not None
+    def may_have(self, module: Symbol, name: str) -> bool:
+        """Whether a module has a name, or code that we cannot follow or a file that we do not read may supply it."""
+        return name.startswith("__") or self._tree.shared(Names).may_have(module.path, name)
 
     def _resolve(self, name: str, importer: str, depth: int) -> Symbol | None:
         parts = split_import(name, importer).parts

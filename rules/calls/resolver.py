@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reviewer import Tree
 from reviewer.semantics.modules import Modules, Symbol
+from reviewer.semantics.program import Program
 from reviewer.syntax.python.outline import Definition, Parameter
 
 from .references import CALL, OF_SEVERAL_TYPES, SUPER, Reference, named_type
@@ -46,6 +47,7 @@ class Resolver:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._modules = tree.shared(Modules)
+        self._classes = tree.shared(Program).classes
         self._values: dict[tuple[Reference, str], _Value | None] = {}
         self._members: dict[tuple[str, str, str], Symbol | None] = {}
         self._callees: dict[tuple[Reference, str], Callee | None] = {}
@@ -105,7 +107,8 @@ class Resolver:
     def _member(self, owner: Symbol, name: str) -> Symbol | None:
         key = (owner.path, owner.definition.name if owner.definition else "", name)
         if key not in self._members:
-            self._members[key] = self._modules.member(owner, name)
+            ours = (one for one in self._classes.order(owner) if isinstance(one, Symbol))
+            self._members[key] = next(filter(None, (self._modules.member(one, name) for one in ours)), None)
         return self._members[key]
 
     def _evaluated(self, value: _Value | None) -> _Value | None:

@@ -3,10 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from reviewer import Tree, is_test
 from reviewer.repo.snapshot import parents
-from reviewer.semantics.modules import EMPTY_BASES, Modules, Symbol
+from reviewer.semantics.classes.members import Members
+from reviewer.semantics.classes.subclasses import subclasses
+from reviewer.semantics.modules import Modules, Symbol
+from reviewer.semantics.program import Program
 
 
 class Sections:
@@ -29,10 +33,11 @@ class Sections:
 
     def refusing(self, section: str, key: str, page: str) -> Symbol | None:
         """The class of a section, if neither it nor an extension that the page may mean has this field."""
-        owners = self.classes(section)
-        if not owners or any(set(self._modules.lineage(owner)[1]) - EMPTY_BASES for owner in owners):
+        owners, members = self.classes(section), self._tree.shared(Members)
+        if not owners or not all(map(members.is_closed, owners)):
             return None
-        having = [owner for owner in [*owners, *self._subclasses(owners, key)] if self._modules.member(owner, key)]
+        extensions = (one for owner in owners for one in subclasses(owner, self._tree.shared(Program)))
+        having = (one for one in chain(owners, extensions) if key in members.names(one) and not is_test(one.path))
         return None if any(self._may_mean(page, owner, owners[0]) for owner in having) else owners[0]
 
     def _may_mean(self, page: str, extension: Symbol, main: Symbol) -> bool:
@@ -40,12 +45,6 @@ class Sections:
         own = [posixpath.basename(folder) for folder in parents(extension.path) if folder not in parents(main.path)]
         source = self._tree.source(page)
         return not own or any(name in page.split("/") or (source and name in source.text) for name in own)
-
-    def _subclasses(self, owners: list[Symbol], key: str) -> Iterator[Symbol]:
-        for path in self._tree.mentioning([f" {key}: "], self._files):
-            outline = self._tree.outline(path)
-            classes = [Symbol(path, item) for item in (outline.definitions if outline else ()) if item.bases]
-            yield from (item for item in classes if set(owners) & set(self._modules.lineage(item)[0]))
 
     def _fields(self, name: str) -> Iterator[tuple[str, str]]:
         declares = re.compile(rf"  {re.escape(name)}: [\w.]+( \| None)? = (dataclasses\.)?field\(")

@@ -7,7 +7,8 @@ from difflib import get_close_matches
 
 from reviewer import Evidence, Tree
 from reviewer.repo.snapshot import parents
-from reviewer.semantics.modules import Gap, Modules
+from reviewer.semantics.classes.members import Members
+from reviewer.semantics.modules import Gap
 
 from .mentions import Mentions, Reference
 from .places import Places
@@ -27,7 +28,7 @@ def stale_names(tree: Tree, page: str, found: Mentions) -> Iterator[Stale]:
         if item.kind in ("import", "name")
     ]
     for name, line, outcome, runs in named:
-        gap = tree.shared(Modules).gap(name, page)
+        gap = tree.shared(Members).gap(name, page)
         if gap and not is_placeholder(gap.name) and not _is_defined_by(tree, page, gap.name):
             evidence = explain(gap, tree)
             # In prose, a short dotted name may as well be a config key or a metric.

@@ -1,6 +1,7 @@
 import pytest
 
 from reviewer.repo.snapshot import Snapshot
+from reviewer.semantics.classes.members import Members
 from reviewer.semantics.modules import Modules
 from reviewer.semantics.requirements import Requirements
 from reviewer.semantics.units import Units
@@ -37,7 +38,7 @@ def tree_of(analyser):
     ("name", "path", "definition"),
     [
         ("lab.MLP", "lab/nets.py", "MLP"),
-        ("lab.MLP.load", "lab/nets.py", "Base.load"),
+        ("lab.nets.Base.load", "lab/nets.py", "Base.load"),
         ("lab.stars.MLP", "lab/nets.py", "MLP"),
         ("lab.bare.ops.fuse", "lab/bare/ops.py", "fuse"),
         ("space.core.run", "packages/core/src/space/core/__init__.py", "run"),
@@ -57,7 +58,7 @@ def test_a_name_as_written_follows_the_files_imports(tree_of):
 
 
 def test_a_gap_is_reported_only_where_nothing_unseen_can_fill_it(tree_of):
-    modules = Modules(tree_of(LAB))
+    members = Members(tree_of(LAB))
     expected = {
         "lab.gone.MLP": ("lab", "gone"),
         "lab.nets.Gone": ("lab.nets", "Gone"),
@@ -66,6 +67,7 @@ def test_a_gap_is_reported_only_where_nothing_unseen_can_fill_it(tree_of):
         "lab.stars.Gone": ("lab.stars", "Gone"),
         "space.core.gone": ("space.core", "gone"),
         "lab.MLP": None,
+        "lab.MLP.load": None,
         "lab.array": None,
         "lab.nets.Net.to": None,
         "lab.foreign_stars.Tensor": None,
@@ -79,7 +81,7 @@ def test_a_gap_is_reported_only_where_nothing_unseen_can_fill_it(tree_of):
         "lab.${name}": None,
         "": None,
     }
-    gaps = {name: modules.gap(name, "conf/run.yaml") for name in expected}
+    gaps = {name: members.gap(name, "conf/run.yaml") for name in expected}
     assert {name: gap and (gap.prefix, gap.name) for name, gap in gaps.items()} == expected
 
 
@@ -91,7 +93,7 @@ def test_cyclic_imports_and_bases_end(tree_of):
     modules = Modules(tree_of(files))
     assert modules.resolve("a.gone", "run.py") is None
     assert modules.resolve("a.A.gone", "run.py") is None
-    assert modules.gap("a.gone", "run.py").name == "gone"
+    assert Members(tree_of(files)).gap("a.gone", "run.py").name == "gone"
 
 
 @pytest.mark.parametrize(

@@ -298,9 +298,10 @@ def test_a_target_that_something_unseen_may_supply_does_not_block(project):
         "run.yaml": """
             a: {_target_: lab.built.Net}
             b: {_target_: lab._C.Norm}
-            c: {_target_: lab.actors.Worker.remote}
+            c: {_target_: lab.actors.Worker.spawn}
             d: {_target_: shared.parts.text.Net}
             e: {_target_: models.ViT}
+            f: {_target_: lab.actors.Worker.remote}
         """,
     }
     outcome = project.audit(files, *SELECT)

@@ -3,6 +3,7 @@
 import posixpath
 
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.classes.members import Members
 from reviewer.semantics.ignored import is_untracked
 from reviewer.semantics.libraries.loaders import TARGET_KEYS
 from reviewer.semantics.modules import Gap, Symbol
@@ -39,8 +40,8 @@ def named_by(text: str, config: str, tree: Tree) -> Class | Function | None:
 
 def gap_in(target: Node, tree: Tree) -> Gap | None:
     """Where a name breaks off, unless code assigns it from outside its owner."""
-    modules = tree.shared(Program).modules
-    gap = _in_a_file(target, tree) if ".py:" in target.text else modules.gap(target.text, target.path)
+    members = tree.shared(Members)
+    gap = _in_a_file(target, tree) if ".py:" in target.text else members.gap(target.text, target.path)
     return None if gap is None or _may_be_set(gap, tree) or _is_namesake(gap, target, tree) else gap
 
 
@@ -103,4 +104,4 @@ def _is_namesake(gap: Gap, target: Node, tree: Tree) -> bool:
     own_class = modules.member(gap.owner, inner[-1])
     if gap.owner.definition or not (own_class and own_class.definition and own_class.definition.kind == "class"):
         return False
-    return bool(modules.member(own_class, gap.name)) or modules.may_have(own_class, gap.name)
+    return not tree.shared(Members).lacks(own_class, gap.name)

@@ -10,8 +10,9 @@ from reviewer.semantics.calls.functions import call_function
 from reviewer.semantics.calls.reached import Reached, Target, reach
 from reviewer.semantics.classes.fields import Record, record_of
 from reviewer.semantics.libraries.forwarding import AUTOGRAD_FUNCTIONS
+from reviewer.semantics.libraries.members import EMPTY_BASES
 from reviewer.semantics.libraries.records import RECORD_DECORATORS
-from reviewer.semantics.modules import EMPTY_BASES, Symbol
+from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.evaluation import Evaluator
 from reviewer.semantics.values.kinds import Class, Foreign, Function, Instance, Unknown

@@ -52,6 +52,12 @@ class Hierarchy:
             if isinstance(owner, Symbol) and (body := self._bodies.of_class(owner)) and name in body.members:
                 yield Member(owner, name, body.members[name])
 
+    def methods(self, symbol: Symbol, name: str, after: Symbol | None = None) -> Iterator[Symbol]:
+        """The functions and classes among those `members`, nearest first."""
+        for member in self.members(symbol, name, after):
+            written = (one.value for one in reversed(member.writes) if one.value.kind == "definition")
+            yield from filter(None, (self._bodies.symbol(member.owner.path, one.text, one.line) for one in written))
+
     def _base(self, term: Term, path: str) -> Ancestor:
         match self._evaluate(term.parts[0] if term.kind == "subscript" else term, path):
             case (Class(symbol=symbol, exact=True),):

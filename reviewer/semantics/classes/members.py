@@ -15,7 +15,7 @@ from reviewer.semantics.libraries import members as known
 from reviewer.semantics.libraries.decorators import KEEP_THE_FUNCTION
 from reviewer.semantics.libraries.records import RECORD_DECORATORS
 from reviewer.semantics.libraries.typing import canonical
-from reviewer.semantics.modules import Symbol
+from reviewer.semantics.modules import Gap, Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Class, Foreign, Function, Instance, Unknown, Value, Written, present
 from reviewer.semantics.values.terms import Term, item
@@ -111,6 +111,16 @@ class Members:
             or self.set_outside(family, name, reader)
             or self.doubt(owner, name, reader)
         )
+
+    def gap(self, name: str, importer: str) -> Gap | None:
+        """Where an absolute first-party name surely fails to resolve. None: it resolves, may do, or is not ours."""
+        return self._program.modules.gap(name, importer, self.lacks)
+
+    def lacks(self, symbol: Symbol, name: str) -> bool:
+        """Whether something is a class, and neither it nor any of its bases can have a name."""
+        if self._program.bodies.of_class(symbol) is None or name.startswith("__") or name in known.OF_EVERY_CLASS:
+            return False
+        return name not in self.names(symbol) and not self._hidden(self._program.classes.order(symbol), name)
 
     def defining(self, name: str) -> Iterator[Symbol]:
         """The classes that have a member of their own by this name."""
@@ -235,10 +245,7 @@ class Members:
         return is_an_enum or bool(has_constructor) or self.is_built(symbol)
 
     def _is_abstract(self, symbol: Symbol, name: str) -> bool:
-        member = next(self._program.classes.members(symbol, name), None)
-        if member is None or (term := member.writes[0].value).kind != "definition":
-            return False
-        method = self._program.bodies.symbol(member.owner.path, term.text, term.line)
+        method = next(self._program.classes.methods(symbol, name), None)
         return bool(method and method.definition and "abc.abstractmethod" in method.definition.decorators)
 
     def _own_setters(self, symbol: Symbol) -> Iterator[Setter]:
