@@ -41,8 +41,8 @@ class CallSignature(ReadsSites, ProgramRule):
     of several words stands for the functions of that name. Such a call is reported if it fitted one before the
     change, or if it fits but for a keyword that occurs nowhere else and is a typo away from a parameter.
 
-    The finding is only suspected where the callee is one of several, a subclass overrides it with other parameters,
-    or an edit to `sys.path` may lead to another module of the same name.
+    The finding is only suspected where the callee is one of several or a protocol's, a subclass's override takes the
+    call, or an edit to `sys.path` may lead to another module of the same name.
 
     Only definitions in this repository are checked. Left alone: calls that expect `TypeError`, cannot be reached or
     have a type-ignore comment, a test's stand-ins and what it patches, constructors that a third party's base class

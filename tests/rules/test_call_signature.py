@@ -82,6 +82,7 @@ def test_an_ignore_comment_about_another_problem_does_not_hold(project):
     "code",
     [
         "class A:\n    def f(self): ...\nclass B(A):\n    def f(self, x): ...\ndef run(a: A):\n    a.f(1)",
+        "import typing\nclass A(typing.Protocol):\n    def f(self): ...\ndef run(a: A):\n    a.f(1)",
         "import lib\nif lib.old:\n    def f(a): ...\nelse:\n    def f(a, b): ...\nf(1)",
     ],
 )

@@ -109,6 +109,11 @@ CASES = {
 RESULTS = {
     "through a wrapper": ("@timed\ndef f():\n    return Head()\nf()", "Head()"),
     "that a wrapper changes": (wrapped("*a", "return [fn(*a)]").replace("...", "return 1") + "f(1)", "?"),
+    "that is a list of copies": (
+        "import copy\ndef clones(module: nn.Module, n) -> nn.ModuleList:\n"
+        "    return nn.ModuleList([copy.deepcopy(module) for _ in range(n)])\nclones(Head(), 2)[0]",
+        "Head()",
+    ),
     "of an actor": ("ray.get(Actor.remote(0).fit.remote(1))", "Head()"),
     "of several actors": ("ray.get([one.fit.remote(1) for one in [Actor.remote(0)]])[0]", "Head()"),
     "before it is fetched": ("Actor.remote(0).fit.remote(1)", "ray.ObjectRef()"),

@@ -9,7 +9,7 @@ from reviewer.semantics.calls.reached import Reached
 from reviewer.semantics.classes.subclasses import subclasses
 from reviewer.semantics.imports.resolution import Imports
 from reviewer.semantics.program import Program
-from reviewer.semantics.values.kinds import Class, Instance
+from reviewer.semantics.values.kinds import Class, Foreign, Instance
 from reviewer.semantics.values.terms import Term
 
 _PATCHING = ("patch", "object", "setattr")
@@ -30,6 +30,12 @@ def fits_in_a_subclass(call: BoundCall, program: Program) -> bool:
         if any(not isinstance(one, Reached) or not one.binding.misfit for one in targets):
             return True
     return any(_is_set_by_a_subclass(one, call.path, program) for one in _steps(callee) if one.name != name)
+
+
+def is_of_a_protocol(call: BoundCall, program: Program) -> bool:
+    """Whether the receiver is known only by a protocol, whose classes need not derive from it."""
+    receiver = call.reached.receiver
+    return bool(receiver and Foreign("typing.Protocol") in program.classes.bases(receiver.symbol))
 
 
 def is_overridden(reached: Reached, program: Program) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from reviewer.semantics.calls.binding import arguments_of
+from reviewer.semantics.calls.binding import Argument, arguments_of
 from reviewer.semantics.calls.decorators import keeps_its_result
 from reviewer.semantics.calls.functions import call_function
 from reviewer.semantics.calls.remote import REFERENCE, remote_result, run_remotely
@@ -156,13 +156,22 @@ def _returns_its_receiver(body: FunctionBody) -> bool:
 def _with_arguments(
     value: Value, function: Function, body: FunctionBody, call: Written, evaluator: Evaluator
 ) -> Iterable[Value]:
-    """A result that is one of the function's own parameters is what this call passes for it."""
+    """A result that is one of the function's own parameters, or a list of it, is what this call passes."""
+    if isinstance(value, Written) and value.term.kind == "comprehension" and value.term.text != "dict":
+        match evaluator.values(item(value.term), value.path):
+            case (element,) if passed := _passed_for(element, function, body, call, evaluator):
+                return [Written(sequence_of(one.value), one.path) for one in passed]
+    passed = _passed_for(value, function, body, call, evaluator)
+    return [found for one in passed for found in evaluator.values(one.value, one.path)] if passed else [value]
+
+
+def _passed_for(
+    value: Value, function: Function, body: FunctionBody, call: Written, evaluator: Evaluator
+) -> list[Argument]:
     origin = value.origin if isinstance(value, Unknown | Foreign) else None
     if origin is None or origin.path != function.symbol.path or origin.term not in body.parameters.values():
-        return [value]
+        return []
     arguments = arguments_of(call) if call.term.kind == "call" else ()
     given = [one.passed.get(origin.term.name) for one in call_function(function, arguments, evaluator)]
     passed = [one for one in given if one and one.path]
-    if len(passed) < len(given):
-        return [value]
-    return [found for one in passed for found in evaluator.values(one.value, one.path)]
+    return passed if len(passed) == len(given) else []
