@@ -11,6 +11,7 @@ from reviewer.facts.fact import OUTLINE
 from reviewer.repo.roles import is_test
 from reviewer.semantics.answers import answers_about
 from reviewer.semantics.calls.namesakes import is_specific
+from reviewer.semantics.distributed.changes import callers_of_changed_routes
 from reviewer.semantics.history import History
 from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.imports.layout import module_name
@@ -57,6 +58,7 @@ class Reach:
         self.files |= head.shared(Importers).transitive(stubs) if stubs else set()
         self._add_callers_by_name(edited)
         self._add_readers_by_name()
+        self.files |= callers_of_changed_routes(head.change, edited)
 
     def _edited_in(self, path: str) -> Iterator[tuple[str, str]]:
         """Pairs of a file and a name that its importers may now find changed."""

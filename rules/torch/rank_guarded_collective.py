@@ -1,38 +1,42 @@
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from reviewer import Evidence, Finding, Location, Severity, Tree
+from reviewer import Evidence, Finding, Location, PythonFile, Severity, dotted_name
+from reviewer.rule import ProgramRule
+from reviewer.semantics.calls.sites import CALLS
+from reviewer.semantics.distributed.hangs import Hang, hangs_in
+from reviewer.semantics.flow.circumstances import CIRCUMSTANCES
+from reviewer.semantics.flow.names import last_name, quoted
+from reviewer.semantics.libraries.collectives import LOGGING_METHODS, METHODS
+from reviewer.semantics.program import Program
+from reviewer.semantics.values.arithmetic import spelt_out
+from reviewer.semantics.values.summary import SUMMARY, Summary
+from reviewer.semantics.values.terms import Term
 
-from ..calls.dependants import CrossFileRule, focus_and_dependants
-from ..calls.references import OF_SEVERAL_TYPES
-from ..calls.resolver import Resolver
-from .collectives import STEPS, Step
 
-_Route = list[tuple[str, Step]]
-"""The calls, each with its file, that lead to a collective. The last one is the collective."""
-
-_LONGEST_ROUTE = 4
-
-
-class RankGuardedCollective(CrossFileRule):
+class RankGuardedCollective(ProgramRule):
     """Only some ranks reach a collective, so the job hangs.
 
     A barrier, reduction, broadcast or sharded checkpoint waits for every rank of its group. Under
     `if rank == 0`, after `if not is_main: return` or in a `@rank_zero_only` function the others never arrive.
     The rule knows the collectives of PyTorch, Lightning, Accelerate, DeepSpeed, Horovod and MPI, and follows
-    calls and context managers into other files to find them.
+    calls and context managers into other files to find them. The `state_dict` of a model that is seen to be wrapped
+    in FSDP is one. It also reports a `break`, `continue` or `return` by which some ranks skip a collective or a
+    distributed `backward`, as in early stopping on rank 0.
+
+    A rank is known by where its value comes from, or where that ends by a framework's name for it, such as
+    `global_rank` or `is_main_process`. A bare `rank` counts only when it is compared for equality with 0.
 
     It is only suspected when the collective has a process group of its own, when a callee makes it under some
     condition, when it communicates only for sharded models, and when the test may let every rank through.
 
     Left alone: a function or context manager in which the other ranks make a collective call too, a group's
-    collective under a test of the rank in some group, sends and receives, and tests.
+    collective under a test of the rank in some group, a rank that raises or exits, sends and receives, and tests.
     """
 
     id = "rank-guarded-collective"
     severity = Severity.WARNING
     question = "Does every rank of the collective's group make a matching call, here or elsewhere?"
-    facts = [STEPS, OF_SEVERAL_TYPES]
+    facts = [CALLS, CIRCUMSTANCES, SUMMARY]
     checks_tests = False
 
     flags = [
@@ -58,78 +62,52 @@ class RankGuardedCollective(CrossFileRule):
         """
     ]
 
-    def findings(self, tree: Tree) -> Iterator[Finding]:
-        routes = _Routes(tree)
-        for path, functions in tree.facts(STEPS, tree.shared(focus_and_dependants)).items():
-            guarded: defaultdict[str, list[_Route]] = defaultdict(list)
-            for function, steps in functions.items():
-                # The two halves of a context manager answer each other.
-                unit = function.removesuffix(".__enter__").removesuffix(".__exit__")
-                found = [route for step in steps if step.guard and (route := routes.of(path, step))]
-                guarded[unit] += [route for route in found if not routes.is_met_later(path, route[0][1], steps)]
-            for unit, found in guarded.items():
-                if len({route[0][1].guard.side for route in found if route[0][1].guard}) == 1:
-                    # The other ranks may make the call in a callback that this function defines.
-                    inner = (step for name, steps in functions.items() if name.startswith(f"{unit}.") for step in steps)
-                    yield from self._unmatched(unit, found, any(step.collective for step in inner))
+    def check_files(self, paths: Sequence[str], program: Program) -> Iterator[Finding]:
+        for path in program.tree.facts(CIRCUMSTANCES, paths):
+            for hang in hangs_in(path, program):
+                if file := program.tree.python(path):
+                    yield self._report(hang, file, program.bodies.summary(path))
 
-    def _unmatched(self, function: str, routes: list[_Route], has_callback: bool) -> Iterator[Finding]:
-        lines = set()
-        for route in sorted(routes, key=_doubt):
-            (path, first), (_, last) = route[0], route[-1]
-            assert first.guard
-            grouped = any(step.grouped for _, step in route)
-            if first.line in lines or (grouped and (first.guard.scope == "group" or not first.guard.sure)):
-                continue
-            if last.if_sharded and any(step.conditional for _, step in route[1:]):
-                continue
-            lines.add(first.line)
-            called = first.callee.dotted if first.callee else first.collective
-            evidence = [Evidence(f"{first.guard.code} keeps the other ranks out", path, first.guard.location.line)]
-            evidence += [
-                Evidence(
-                    f"the call reaches `{step.collective}`" if step.collective else "by way of this call", at, step.line
-                )
-                for at, step in route[1:]
-            ]
-            yield self.finding(
-                Location(path, first.line, first.line, function, called),
-                f"The job hangs here: only some ranks reach `{last.collective}`, which waits for all of them. "
-                "Make the call on every rank, and keep only the work that one rank does under the test.",
-                suspected=has_callback or _doubt(route) or not first.guard.sure or first.guard.scope == "group",
-                evidence=evidence,
-                group=f"{path}:{first.guard.location.line}",
-            )
+    def _report(self, hang: Hang, file: PythonFile, summary: Summary) -> Finding:
+        site, parting, departure, calls = hang.site, hang.parting, hang.departure, hang.route.calls
+        called = _subject(hang, file, summary)
+        collective = called if len(calls) == 1 else calls[-1].term.parts[0].name
+        test = quoted(file.nodes[parting.test.number], file) if parting.test else "its decorator"
+        evidence = [Evidence(f"{test} keeps the other ranks out", file.path, parting.line)]
+        for call in calls if departure else calls[1:]:
+            text = f"the call reaches `{collective}`" if call is calls[-1] else "by way of this call"
+            evidence.append(Evidence(text, call.path, call.term.line))
+        line = departure.line if departure else site.term.line
+        return self.finding(
+            Location(file.path, line, line, site.symbol, departure.keyword if departure else called),
+            f"The job hangs: only some ranks take this `{departure.keyword}`, and the others wait for them in "
+            f"`{collective}`. Broadcast the decision, so that all ranks leave together."
+            if departure
+            else f"The job hangs here: only some ranks reach `{collective}`, which waits for all of them. "
+            "Make the call on every rank, and keep only the work that one rank does under the test.",
+            suspected=not hang.sure,
+            evidence=evidence,
+            group=f"{file.path}:{parting.line}",
+        )
 
 
-def _doubt(route: _Route) -> bool:
-    """Other conditions at the guarded call do not help; those in a callee may keep the collective from running."""
-    return any(step.grouped or step.if_sharded for _, step in route) or any(step.conditional for _, step in route[1:])
+def _subject(hang: Hang, file: PythonFile, summary: Summary) -> str:
+    """Baselines know a collective as it is written, and a function of ours by the way to it from an import or class."""
+    callee = hang.site.node_in(file).func
+    written = dotted_name(callee) or last_name(callee)
+    if hang.route.calls[1:] and last_name(callee) not in METHODS:
+        hook = hang.route.hook
+        return _way_to(hang.site.term.parts[0], summary) + (f".().{hook}" if hook else "")
+    return f"{written}(sync_dist=True)" if last_name(callee) in LOGGING_METHODS else written
 
 
-class _Routes:
-    """The surest way from a call to a collective."""
-
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
-        self._known: dict[tuple[str, str, int], _Route] = {}
-
-    def is_met_later(self, path: str, step: Step, steps: list[Step]) -> bool:
-        """Whether ranks that leave the function after this call meet the others at a call further down."""
-        later = (other for other in steps if other.line > step.line and not other.guard)
-        return bool(step.guard and step.guard.parting) and any(self.of(path, other) for other in later)
-
-    def of(self, path: str, step: Step, depth: int = 1) -> _Route:
-        if step.callee is None:
-            return [(path, step)]
-        callee = self._tree.shared(Resolver).callee(step.callee, path) if depth < _LONGEST_ROUTE else None
-        if callee is None:
-            return []
-        key = (callee.path, callee.definition.name, depth)
-        if key not in self._known:
-            steps = self._tree.facts(STEPS, [callee.path]).get(callee.path, {}).get(callee.definition.name, [])
-            found = filter(None, (self.of(callee.path, inner, depth + 1) for inner in steps))
-            self._known[key] = min(
-                found, key=lambda route: (_doubt(route) or route[0][1].conditional, len(route)), default=[]
-            )
-        return [(path, step), *self._known[key]] if self._known[key] else []
+def _way_to(term: Term, summary: Summary) -> str:
+    term = spelt_out(term, summary) if term.kind == "variable" else term
+    if term.kind in ("attribute", "call", "narrowed"):
+        step = {"attribute": f".{term.text}", "call": ".()"}.get(term.kind, "")
+        return _way_to(term.parts[0], summary) + step
+    if term.kind == "parameter" and (declared := summary.bindings.get(term.text)):
+        classes = (one for one in declared.parts[0].walk() if one.kind in ("import", "definition"))
+        return next((f"{one.text}.()" for one in classes if not one.text.startswith("typing.")), term.name)
+    suffix = {"self": ".()", "super": ".super()"}.get(term.kind, "")
+    return term.name if term.kind in ("variable", "parameter") else term.text + suffix

@@ -1,13 +1,13 @@
 import random
-import re
 import textwrap
 
 import pytest
 
 from reviewer.repo.edits import apply_edits
-from reviewer.rules.arithmetic.divisibility import Divisibility
+from reviewer.semantics.divisions.promises import weak_guards
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source
+from tests.rules.marked import check, found
 
 PROMISE = '"n must be divisible by k"'
 
@@ -17,7 +17,7 @@ def function(body):
 
 
 def findings(code):
-    return list(Divisibility().check(parse_python(Source(code.encode()))))
+    return found("divisibility", code)
 
 
 def rejects(test):
@@ -35,7 +35,7 @@ def test_a_weak_guard_gets_a_counterexample_and_a_fix_that_removes_the_finding()
     (finding,) = findings(code)
     assert (finding.severity, finding.suspected, finding.location.line) == ("error", False, 4)
     assert "`n=5, chunks=2` it passes and 1 item is lost" in finding.message
-    repaired = apply_edits(code.encode(), "", finding.fix.edits).decode()
+    repaired = apply_edits(code.encode(), "example.py", finding.fix.edits).decode()
     assert repaired == code.replace("size == 0", "n % chunks != 0")
     assert findings(repaired) == []
 
@@ -44,7 +44,6 @@ def test_a_weak_guard_gets_a_counterexample_and_a_fix_that_removes_the_finding()
     ("body", "fix"),
     [
         (f"steps = n // (k * rank)\nassert steps > 0, {PROMISE}", "n % (k * rank) == 0"),
-        (f"self.size = len(data) // self.k\nassert self.size, {PROMISE}", "len(data) % self.k == 0"),
         (f"assert n % k, {PROMISE}", "n % k == 0"),
         ('assert n // 128 >= 1, "n must be a multiple of 128"', "n % 128 == 0"),
         (rejects("n % k == 0"), "n % k != 0"),
@@ -96,8 +95,8 @@ def test_every_counterexample_really_slips_past_its_guard():
     for _ in range(150):
         left = choose(["n // k", "n % k", "n / k", "n // k * k", "n - n // k * k"])
         test = f"{left} {choose(['==', '!=', '<', '>', '>='])} {choose(['0', '1', 'n', 'k'])}"
-        for finding in findings(function(rejects(test))):
-            n, k = map(int, re.search(r"n=(\d+), k=(\d+)", finding.message).groups())
+        for weak in weak_guards(parse_python(Source(function(rejects(test)).encode()))):
+            n, k = weak.length, weak.parts
             assert n % k
             assert not eval(test, {"n": n, "k": k})
             reported += 1
@@ -113,7 +112,7 @@ def test_every_counterexample_really_slips_past_its_guard():
         "size = n // k\nfor part in range(k):\n    lo = part * size\n    yield data[lo : min(lo + size, n)]",
         "size = n // k\nlo = 0\nfor _ in range(k):\n    yield data[lo : lo + size]\n    lo += size",
         "size = n // k\nlo, hi = 0 if rank == 0 else ends[rank * size - 1], ends[-1]\nreturn data[lo:hi]",
-        "size = data.shape[1] // k\nreturn data.narrow(1, rank * size, size)",
+        "# Drop the last few.\nsize = n // k\nreturn data.narrow(1, rank * size, size)",
     ],
 )
 def test_splits_that_drop_the_rest_are_suspected(body):
@@ -141,13 +140,12 @@ SHARD = "\nreturn data[rank * size : (rank + 1) * size]"
         "size = (n + k - 1) // k" + SHARD,
         "size = -(-n // k)" + SHARD,
         "size = n // 2" + SHARD,
-        "size = n // BLOCK" + SHARD,
-        "size = n // num_heads" + SHARD,
-        "size = global_rank // k" + SHARD,
+        "block = 8\nsize = n // block" + SHARD,
+        "size = data.width // k" + SHARD,
+        "size = data.get_rank() // k" + SHARD,
         "size = n // k\nextra = n % k" + SHARD,
         "size = n // k\nassert size * k == n" + SHARD,
         "data = F.pad(data, (0, missing))\nsize = n // k" + SHARD,
-        "# Drop the last few, so that all ranks take as many steps.\nsize = n // k" + SHARD,
         "size = n // k\ndata = data.view(k, size)" + SHARD,
         "size = n // k\nend = n if rank == k - 1 else (rank + 1) * size\nreturn data[rank * size : end]",
         "return data[rank * n // k : (rank + 1) * n // k]",
@@ -168,3 +166,27 @@ def test_only_the_guard_shows_by_default_and_it_blocks(project):
 
 def test_a_loop_with_an_empty_target_is_no_split():
     assert findings(function("for () in enumerate(zip(n // k, data)):\n    pass")) == []
+
+
+AMONG_RANKS = """
+    import torch.distributed as dist
+
+    def mine(tokens):
+        share = tokens.shape[1] // dist.get_world_size()  # <- {}
+        begin = share * dist.get_rank()
+        return tokens[:, begin : begin + share]
+    """
+CALLER = (
+    "from shards import mine\ndef fill(x, k):\n    return x + [0] * (-len(x) % k)\ndef step(x):\n    return mine({})\n"
+)
+
+
+@pytest.mark.parametrize(("passed", "verdict"), [("x", "warning"), ("fill(x, 8)", "suspected")])
+def test_a_length_cut_among_ranks_is_certain_unless_a_caller_pads(passed, verdict):
+    check("divisibility", {"shards.py": AMONG_RANKS.format(verdict), "step.py": CALLER.format(passed)})
+
+
+def test_a_guard_on_an_attribute_that_holds_the_quotient():
+    method = f"def __init__(self, data):\n        self.size = len(data) // self.k\n        assert self.size, {PROMISE}"
+    (finding,) = findings(f"class Parts:\n    {method}\n")
+    assert "len(data) % self.k == 0" in finding.fix.edits[0].text

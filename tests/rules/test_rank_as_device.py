@@ -65,3 +65,21 @@ def test_one_machine_and_tests():
 
 def test_the_fix_uses_the_local_rank_at_hand():
     assert fixed(RULE, "def run(model, rank, local_rank):\n    model.to(rank)\n").endswith("model.to(local_rank)\n")
+
+
+def test_a_rank_is_followed_through_helpers_containers_and_calls():
+    job = "from accelerate import Accelerator\ndef place():\n    return Accelerator().process_index\n"
+    use = """
+        import torch
+        from job import place
+
+        def pin(index):
+            # Single node only.
+            torch.cuda.set_device(index)  # <- warning
+
+        def load(loader):
+            pin(place())
+            where = {"": place()}
+            return loader.from_pretrained("x", device_map=where)  # <- warning
+        """
+    check(RULE, {"job.py": job, "use.py": use})

@@ -64,10 +64,9 @@ def test_doubtful_cases():
             if accelerator.is_main_process:
                 accelerator.save_state()  # <- suspected
 
-        def gathers_shards(rank):
-            model = FSDP(build())
-            if rank == 0:
-                save(model.state_dict())  # <- suspected
+        def unknown_owner(config):
+            if config.adapter.rank == 0:
+                dist.barrier()  # <- suspected
 
         def write(wait):
             if wait:
@@ -155,3 +154,150 @@ def test_a_context_manager_of_another_file():
 def test_a_callee_that_gains_a_collective():
     [finding] = check(RULE, {"sync.py": SYNC.format("dist.barrier()")}, {"sync.py": SYNC.format("pass"), "use.py": USE})
     assert (finding.cause.path, finding.cause.line) == ("sync.py", 5)
+
+
+def test_a_rank_is_known_by_where_it_comes_from():
+    job = """
+        import torch.distributed as dist
+
+        def leads():
+            if not dist.is_initialized():
+                return True
+            return dist.get_rank() == 0
+        """
+    use = """
+        import torch.distributed as dist
+        from job import leads
+
+        class Worker:
+            def __init__(self, config):
+                self.first = leads()
+                self.adapts = config.lora.rank > 0
+
+            def save(self):
+                if self.first:
+                    dist.barrier()  # <- warning
+
+            def merge(self, tensor):
+                global_rank = tensor.dim()
+                if self.adapts or global_rank == 0:
+                    dist.barrier()
+        """
+    check(RULE, {"job.py": job, "use.py": use})
+
+
+def test_a_group_is_followed_through_a_helper():
+    check(
+        RULE,
+        """
+        import torch.distributed as dist
+
+        def average(loss, among=None):
+            dist.all_reduce(loss, dist.ReduceOp.AVG, among)
+
+        def everyone(loss):
+            if dist.get_rank() == 0:
+                average(loss)  # <- warning
+
+        def one_stage(loss, stages, replicas):
+            if dist.get_rank(stages) == 0:
+                average(loss, replicas)
+        """,
+    )
+
+
+def test_a_rank_that_stops_the_job_leaves_none_waiting():
+    check(
+        RULE,
+        """
+        import torch.distributed as dist
+
+        def dump(batches):
+            if dist.get_rank() == 0:
+                for batch in batches:
+                    if show(batch):
+                        break
+                raise SystemExit
+            dist.barrier()
+        """,
+    )
+
+
+def test_the_weights_of_a_sharded_model():
+    check(
+        RULE,
+        """
+        import torch.distributed as dist
+        from torch.distributed.fsdp import FullyShardedDataParallel as Sharded
+
+        def write(net):
+            store(net.state_dict())
+
+        def fit(network, scheduler):
+            wrapped = Sharded(network)
+            weights = wrapped.state_dict()
+            if dist.get_rank() == 0:
+                store(wrapped.state_dict())  # <- warning
+                write(wrapped)  # <- warning
+                wrapped.save_pretrained("out", state_dict=weights)
+                store(scheduler.state_dict())
+        """,
+    )
+
+
+def test_ranks_that_leave_early():
+    check(
+        RULE,
+        """
+        import torch.distributed as dist
+
+        def stops(epochs, loss):
+            for _ in range(epochs):
+                dist.all_reduce(loss)
+                if dist.get_rank() == 0 and is_worse():
+                    break  # <- warning
+
+        def stops_by_a_flag(accelerator, batches):
+            stop = False
+            for loss in batches:
+                accelerator.backward(loss)
+                if accelerator.is_main_process:
+                    stop = is_worse()
+                if stop:
+                    break  # <- warning
+
+        def finds_it_done(accelerator):
+            if accelerator.is_main_process:
+                if is_done():
+                    return  # <- warning
+                convert()
+            accelerator.wait_for_everyone()
+
+        def agrees(epochs):
+            for _ in range(epochs):
+                stop = [False]
+                if dist.get_rank() == 0:
+                    stop = [is_worse()]
+                    for name in names():
+                        if name:
+                            break
+                dist.broadcast_object_list(stop)
+                if stop[0]:
+                    break
+
+        def only_logs(losses):
+            for loss in losses:
+                dist.all_reduce(loss)
+                if dist.get_rank() != 0:
+                    continue
+                print(loss)
+
+        def all_leave(losses):
+            for loss in losses:
+                dist.all_reduce(loss)
+                if loss < 1:
+                    if dist.get_rank() == 0:
+                        return loss
+                    return None
+        """,
+    )

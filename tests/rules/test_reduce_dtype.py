@@ -24,15 +24,17 @@ def test_settings_of_each_framework():
     )
 
 
-def test_choices():
+def test_a_branch_makes_it_a_choice_and_a_comment_does_not():
     check(
         RULE,
         """
         def build(config, options):
             # Halves the bandwidth.
-            MixedPrecision(reduce_dtype=torch.bfloat16)
-            if config.reduce_in_half:
+            MixedPrecision(reduce_dtype=torch.bfloat16)  # <- suspected
+            if config.fast:
                 MixedPrecision(reduce_dtype=torch.bfloat16)
+            else:
+                MixedPrecision(reduce_dtype=torch.float32)
             MixedPrecision(param_dtype=torch.bfloat16, reduce_dtype=config.reduce_dtype)
             MixedPrecision(param_dtype=torch.bfloat16, **options)
             MixedPrecision()

@@ -13,9 +13,7 @@ from tests.support.rewrites import REWRITES, rewritten
 
 # What these judge is the text itself.
 ABOUT_TEXT = {"ruff", "pydocstyle", "mdformat", "syntax-error", "license-header", "untracked-todo"}
-PENDING = {
-    "divisibility",
-}
+PENDING = {}
 RULES = [rule for rule in built_in_rules() if rule.id not in ABOUT_TEXT and not isinstance(rule, DebtRule)]
 
 

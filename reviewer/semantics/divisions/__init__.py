@@ -1,0 +1,1 @@
+"""Divisions, and what becomes of their remainders."""
