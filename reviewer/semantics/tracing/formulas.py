@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
+from itertools import pairwise
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from reviewer.semantics.modules import Symbol
-from reviewer.semantics.values.arithmetic import ARITHMETIC, COMPARISONS
+from reviewer.semantics.values.arithmetic import ARITHMETIC, COMPARISONS, FUNCTIONS, UNARY
 from reviewer.semantics.values.kinds import Written
 from reviewer.semantics.values.terms import Term
 from reviewer.syntax.yaml_nodes import Keys
+
+CALLS: dict[str, Callable[..., Any]] = {**FUNCTIONS, "len": len, "sum": sum, "any": any, "all": all, "float": float}
+"""The functions that an operation may be named for."""
 
 _LARGEST = 60
 _CONSTANTS = {"None": None, "True": True, "False": False}
@@ -155,6 +159,12 @@ def entries_of(formula: Formula | None) -> dict[Formula, Formula] | None:
 
 def truth_of(formula: Formula, lookup: Lookup) -> bool | None:
     """Whether a test is true of some settings. None: that depends on something else."""
+    match formula:
+        case Operation(name="and" | "or" as name, operands=(left, right)):
+            decisive = name == "or"
+            if (first := truth_of(left, lookup)) is decisive or (second := truth_of(right, lookup)) is decisive:
+                return decisive
+            return None if first is None else second
     value = value_of(formula, lookup)
     return None if value is Found.UNKNOWN else bool(value)
 
@@ -179,18 +189,25 @@ def _outcome(name: str, operands: tuple[Formula, ...], lookup: Lookup) -> Any:
         case "not", [test]:
             return Found.UNKNOWN if (truth := truth_of(test, lookup)) is None else not truth
         case (("and" | "or"), [left, right]):
-            decisive = name == "or"
             if (truth := truth_of(left, lookup)) is None:
-                return decisive if truth_of(right, lookup) is decisive else Found.UNKNOWN
-            return value_of(left if truth is decisive else right, lookup)
+                return Found.UNKNOWN
+            return value_of(left if truth is (name == "or") else right, lookup)
     values = [value_of(operand, lookup) for operand in operands]
     if any(value is Found.UNKNOWN for value in values):
         return Found.UNKNOWN
     if name == "tuple" or (name == "dict" and not values):
         return values
-    are_numbers = all(isinstance(value, int | float) for value in values)
-    compute = COMPARISONS.get(name) or (ARITHMETIC.get(name) if are_numbers else None)
     try:
-        return compute(*values) if compute else Found.UNKNOWN
-    except (TypeError, ArithmeticError):
+        return _computed(name, values)
+    except (TypeError, ValueError, LookupError, ArithmeticError):
         return Found.UNKNOWN
+
+
+def _computed(name: str, values: list[Any]) -> Any:
+    if function := CALLS.get(name):
+        return function(*values)
+    if len(values) == 1:
+        return UNARY[name](*values)
+    if name in ARITHMETIC and all(isinstance(value, int | float) for value in values):
+        return ARITHMETIC[name](*values)
+    return all(COMPARISONS[one](*pair) for one, pair in zip(name.split(","), pairwise(values), strict=True))

@@ -22,7 +22,7 @@ from reviewer.semantics.tracing.formulas import (
     text_of,
 )
 from reviewer.semantics.tracing.trace import Activation, Place, Read, Trace, Typing
-from reviewer.semantics.tracing.uses import Scope, Use
+from reviewer.semantics.tracing.uses import Scope
 from reviewer.semantics.values.kinds import Class, Instance, Written, present
 from reviewer.semantics.values.terms import Term
 
@@ -60,14 +60,18 @@ class Frame:
         self.entered: dict[Term, Frame] = {}
         self._known = dict(given)
         self._lookups: dict[Term, tuple[Key, bool]] = {}
+        self._place: Place | None = None
 
     def walk(self) -> None:
         """Record all that the scope does."""
         for use in self.activation.scope.uses:
+            self._place = place = Place(self.activation, use, len(self.run.trace.places))
+            self.run.trace.places.append(place)
             if use.value is None:
-                self._evaluate(use)
+                self._evaluate(place)
             else:
                 self._assign(use.term, use.value)
+        self._place = None
 
     def formula(self, term: Term) -> Formula:
         """What a term of this file is worth here."""
@@ -93,14 +97,17 @@ class Frame:
         """Note that code sets a key, which is `name` or else is computed."""
         if not name:
             self.run.trace.grown.add(section.child())
+            self.run.trace.grown_at.setdefault(section.child(), len(self.run.trace.places))
         elif value != (key := section.child(*name.split("."))):
             self.run.trace.written[key].append(value)
+            self.run.trace.written_at[key].append(self._place)
 
     def hand_on(self, value: Formula, line: int) -> Formula:
         """Note that the settings in a value go where they are not followed."""
         for part in parts_of(value):
             if isinstance(part, Key):
                 self.run.trace.handed_on.setdefault(part.child(), (self.path, line))
+                self.run.trace.handed_on_at.setdefault(part.child(), len(self.run.trace.places))
         return OPAQUE
 
     def annotate(self, value: Formula, annotation: Term, line: int) -> None:
@@ -110,8 +117,8 @@ class Frame:
                 case (Instance(symbol=symbol),):
                     self.run.trace.typings[key.child()].append(Typing(Class(symbol), ANNOTATION.name, self.path, line))
 
-    def _evaluate(self, use: Use) -> None:
-        place, term = Place(self.activation, use), use.term
+    def _evaluate(self, place: Place) -> None:
+        use, term = place.use, place.use.term
         self.formula(term)
         if callee := self.entered.get(term):
             callee.activation.callers.append(place)

@@ -25,10 +25,11 @@ class Activation:
 
 
 class Place(NamedTuple):
-    """A use in one activation."""
+    """A use in one activation. `time` counts the uses that the walk had met before it."""
 
     activation: Activation
     use: Use
+    time: int = 0
 
 
 class Read(NamedTuple):
@@ -102,6 +103,9 @@ class Trace:
     what goes to code that was not followed. A `wrapped` source is read through an object that may convert values, and
     a `lenient` one gives something for any key. `stored` lists Hydra's ConfigStore by group and name, and
     `unread_typings` the sections that are fitted to a class which could not be followed.
+
+    `places` are all that were met, in order. `written_at` has those that set a key, and `grown_at` and `handed_on_at`
+    the first `time` at which that befell a section.
     """
 
     sources: dict[Source, None] = field(default_factory=dict)
@@ -116,6 +120,10 @@ class Trace:
     converted: set[Key] = field(default_factory=set)
     wrapped: set[Source] = field(default_factory=set)
     lenient: set[Source] = field(default_factory=set)
+    places: list[Place] = field(default_factory=list)
+    written_at: defaultdict[Key, list[Place | None]] = field(default_factory=lambda: defaultdict(list))
+    grown_at: dict[Key, int] = field(default_factory=dict)
+    handed_on_at: dict[Key, int] = field(default_factory=dict)
 
     def reads_of(self, source: Source) -> dict[Keys, list[Read]]:
         """A source's reads by their keys. Ask only once the walk is over."""
@@ -162,13 +170,16 @@ class Reachability:
 
     def reaches(self, place: Place) -> bool | None:
         """Whether the run comes to a place. None: that depends on something besides the settings."""
-        activation, use = place
+        activation, use, _ = place
         if (own := self._all(activation, use.guards)) is False:
             return False
-        left = [self._all(activation, guards) for guards in activation.scope.exits[: use.exits]]
+        left = [self._all(activation, guards) for guards in self._exits_before(place)]
         if True in left or (entered := self._enters(activation)) is False:
             return False
         return None if None in (own, entered, *left) else True
+
+    def _exits_before(self, place: Place) -> list[tuple[int, ...]]:
+        return place.activation.scope.exits[: place.use.exits]
 
     def _enters(self, activation: Activation) -> bool | None:
         if activation not in self._entered:

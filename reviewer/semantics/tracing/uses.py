@@ -9,10 +9,10 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer.facts.fact import Fact
-from reviewer.semantics.flow.branches import conditions
-from reviewer.semantics.flow.exits import leaves
-from reviewer.semantics.flow.expected import expects
-from reviewer.semantics.values.reading import assigned_to, term_of
+from reviewer.semantics.flow.branches import LOOPS, conditions
+from reviewer.semantics.flow.exits import called_by, leaves
+from reviewer.semantics.flow.expected import expected_at, expects
+from reviewer.semantics.values.reading import assigned_to, name_given_by, term_of
 from reviewer.semantics.values.terms import UNKNOWN, Term, item
 from reviewer.syntax.python.file import PythonFile
 
@@ -21,8 +21,9 @@ MODULE = 0
 
 _USED = (cst.Attribute, cst.Subscript, cst.Call, cst.Comparison, cst.For, cst.CompFor, cst.StarredDictElement)
 _MAY_NOT_RUN = (cst.Lambda, cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp, cst.ExceptHandler)
-_DECIDING = frozenset({*_MAY_NOT_RUN, cst.For, cst.MatchCase, cst.FunctionDef})
+_DECIDING = frozenset({*_MAY_NOT_RUN, cst.For, cst.Else, cst.MatchCase, cst.FunctionDef})
 _LOOKUP_ERRORS = ("KeyError", "AttributeError", "LookupError", "ConfigKeyError", "Exception", "BaseException")
+_UNLIKE_A_REFUSAL = frozenset({"KeyboardInterrupt", "ImportError", "ModuleNotFoundError", "FileNotFoundError"})
 _TRUE = Term("constant", "True")
 
 
@@ -32,13 +33,15 @@ class Guard(Struct, frozen=True, array_like=True):
     test: Term
     holds: bool = True
     usual: bool = False
+    loops: bool = False
 
 
 class Use(Struct, frozen=True, array_like=True, omit_defaults=True):
     """A term that is evaluated or, with a `value`, assigned to.
 
     `guards` index its scope's, and `exits` counts the scope's that stand before it. Code that `forgives` catches a
-    failed lookup.
+    failed lookup. One that `fails` stands for a `raise`, an exit with an error or a false assertion, and where code
+    `is_tried` that may be caught.
     """
 
     term: Term
@@ -47,21 +50,27 @@ class Use(Struct, frozen=True, array_like=True, omit_defaults=True):
     exits: int = 0
     value: Term | None = None
     forgives: bool = False
+    fails: bool = False
+    is_tried: bool = False
 
 
 class Scope(Struct, frozen=True):
-    """A function, with those inside it. Each of `exits` lists the guards under which it returns or ends the run."""
+    """A function, with those inside it. Each of `exits` lists the guards under which it returns or ends the run.
+
+    `assignments` has the guards of each assignment to a variable that has several, by the text of its term.
+    """
 
     name: str
     uses: list[Use]
     guards: list[Guard]
     exits: list[tuple[int, ...]]
+    assignments: dict[str, tuple[int, ...]] = {}
 
 
 def uses_of(file: PythonFile) -> dict[int, Scope]:
     """Each outermost function's scope by its line."""
     by_function: defaultdict[cst.CSTNode, list[cst.CSTNode]] = defaultdict(list)
-    for node in file.find((*_USED, cst.Return, cst.Expr)):
+    for node in file.find((*_USED, cst.Return, cst.Expr, cst.Assert, cst.Raise)):
         around = [one for one in file.ancestors(node) if type(one) is cst.FunctionDef and file.contains(one.body, node)]
         by_function[around[-1] if around else file.module].append(node)
     return {
@@ -81,12 +90,43 @@ class _Reader:
         exits = [node for node in nodes if self._is_exit(node)]
         ends = [file.numbers(node).stop for node in exits]
         uses = [
-            Use(term, line, self._numbered(node), bisect_left(ends, file.order(node) + 1), value, self._forgives(node))
+            Use(
+                term,
+                line,
+                self._numbered(node),
+                bisect_left(ends, file.order(node) + 1),
+                value,
+                self._forgives(node),
+                self._fails(node),
+                self._is_tried(node),
+            )
             for node in nodes
             for term, line, value in self._terms(node)
         ]
         exit_guards = [self._numbered(node) for node in exits]
-        return Scope(file.symbol(self._owner), uses, list(self._guards), exit_guards)
+        assignments = dict(self._assignments())
+        return Scope(file.symbol(self._owner), uses, list(self._guards), exit_guards, assignments)
+
+    def _assignments(self) -> Iterator[tuple[str, tuple[int, ...]]]:
+        for bindings in self._file.scopes.bound_in(self._owner).values():
+            for one in bindings if len(bindings) > 1 else ():
+                is_plain = type(one.node) in (cst.Assign, cst.AnnAssign, cst.AugAssign) and not self._is_tried(one.node)
+                if is_plain and self._file.scopes.scope_of(one.node) is self._owner:
+                    yield name_given_by(one, self._file).text, self._numbered(one.node)
+
+    def _fails(self, node: cst.CSTNode) -> bool:
+        file = self._file
+        if type(node) not in (cst.Assert, cst.Raise, cst.Expr) or file.scopes.scope_of(node) is not self._owner:
+            return False
+        if isinstance(node, cst.Raise):
+            raised = term_of(node.exc, file)
+            is_an_exit = Term("builtin", "SystemExit") in (raised, *raised.parts[:1])
+            return not is_an_exit or _is_a_failure(raised)
+        call = called_by(node)
+        return type(node) is cst.Assert or bool(call and leaves(node, file) and _is_a_failure(term_of(call, file)))
+
+    def _is_tried(self, node: cst.CSTNode) -> bool:
+        return not expected_at(node, self._file) <= _UNLIKE_A_REFUSAL
 
     def _is_exit(self, node: cst.CSTNode) -> bool:
         is_leaving = type(node) is cst.Return or (type(node) is cst.Expr and leaves(node, self._file))
@@ -116,6 +156,8 @@ class _Reader:
                 yield term_of(node, file), file.line(node), None
             case cst.For() | cst.CompFor():
                 yield item(term_of(node.iter, file)), file.line(node.iter), None
+            case cst.Assert() | cst.Raise() | cst.Expr() if self._fails(node):
+                yield UNKNOWN, file.line(node), None
             case cst.StarredDictElement():
                 yield item(term_of(node.value, file)), file.line(node), None
 
@@ -134,8 +176,11 @@ class _Reader:
 
     def _around(self, node: cst.CSTNode, nested: bool = False) -> Iterator[Guard]:
         file = self._file
+        if isinstance(node, cst.Assert):
+            yield Guard(term_of(node.test, file), holds=False)
         for one in conditions(node, file):
-            yield Guard(term_of(one.test, file), one.holds, one.early or type(one.owner) is cst.While)
+            loops = type(one.owner) is cst.While
+            yield Guard(term_of(one.test, file), one.holds, one.early or loops, loops)
         for outer in file.ancestors(node):
             if outer is self._owner:
                 return
@@ -147,10 +192,10 @@ class _Reader:
                 yield from self._around(first, nested=True) if first and not nested else [Guard(UNKNOWN)]
                 return
             if isinstance(outer, cst.For) and file.contains(outer.body, node):
-                yield Guard(term_of(outer.iter, file), usual=True)
+                yield Guard(term_of(outer.iter, file), usual=True, loops=True)
             elif isinstance(outer, cst.MatchCase):
                 yield from self._cases_up_to(outer)
-            elif isinstance(outer, _MAY_NOT_RUN):
+            elif isinstance(outer, _MAY_NOT_RUN) or _is_after_a_loop(outer, file):
                 yield Guard(UNKNOWN)
 
     def _cases_up_to(self, chosen: cst.MatchCase) -> Iterator[Guard]:
@@ -172,6 +217,16 @@ class _Reader:
             case cst.MatchAs(pattern=None):
                 return _TRUE
         return UNKNOWN
+
+
+def _is_after_a_loop(node: cst.CSTNode, file: PythonFile) -> bool:
+    return type(node) is cst.Else and isinstance(file.parent(node), LOOPS)
+
+
+def _is_a_failure(ending: Term) -> bool:
+    """Whether a call that ends the run is given a message, or a status other than zero."""
+    given = ending.argument(0) or UNKNOWN
+    return given.kind in ("string", "f-string") or (given.kind == "number" and given.text != "0")
 
 
 def _may_be_traced(chain: Term) -> bool:

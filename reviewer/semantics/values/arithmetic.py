@@ -12,9 +12,9 @@ from reviewer.semantics.values.terms import UNKNOWN, Term
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
-    "is": operator.eq,
+    "is": lambda left, right: type(left) is type(right) and left == right,
     "!=": operator.ne,
-    "is not": operator.ne,
+    "is not": lambda left, right: type(left) is not type(right) or left != right,
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -30,8 +30,8 @@ ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "//": operator.floordiv,
     "%": operator.mod,
 }
-_UNARY: dict[str, Callable[[Any], Any]] = {"-": operator.neg, "+": operator.pos, "not": operator.not_}
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
+UNARY: dict[str, Callable[[Any], Any]] = {"-": operator.neg, "+": operator.pos, "not": operator.not_}
+FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{function.__name__: function for function in (abs, min, max)},
     "int": int,
     "bool": bool,
@@ -104,7 +104,7 @@ def _value(term: Term, given: Mapping[Term, Any]) -> Any:
     if term.kind != "operation" or not values:
         raise LookupError(term.kind)
     if len(values) == 1:
-        return _UNARY[term.text](*values)
+        return UNARY[term.text](*values)
     if term.text in ARITHMETIC and all(isinstance(value, int | float) for value in values):
         return ARITHMETIC[term.text](*values)
     return all(COMPARISONS[name](*pair) for name, pair in zip(term.text.split(","), pairwise(values), strict=True))
@@ -116,7 +116,7 @@ def _function(term: Term) -> Callable[..., Any] | None:
     callee = term.parts[0]
     owner = callee.parts[0] if callee.kind == "attribute" else callee
     name = owner.text if owner is callee else f"{owner.text}.{callee.text}"
-    return _FUNCTIONS.get(name) if owner.kind in ("builtin", "import") else None
+    return FUNCTIONS.get(name) if owner.kind in ("builtin", "import") else None
 
 
 def _only_value(term: Term, summary: Summary) -> Term:
