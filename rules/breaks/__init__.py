@@ -1,1 +1,1 @@
-"""Code that no longer fits a definition, often in a file that the change did not touch. ty finds the candidates."""
+"""Code that no longer fits a definition, often in a file that the change did not touch."""

@@ -33,3 +33,21 @@ def test_settings_in_the_docs_load_and_match_the_schema(text):
 def test_schema_refuses_wrong_settings(settings):
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(settings, SCHEMA)
+
+
+def test_the_architecture_names_every_folder():
+    page = (ROOT / "docs" / "architecture.md").read_text()
+    folders = {
+        file.parent.relative_to(ROOT) for top in ("reviewer", "rules") for file in (ROOT / top).glob("*/**/*.py")
+    }
+    names = {f"{folder.as_posix()}/`".replace("reviewer/semantics/", "semantics/") for folder in folders}
+    assert sorted(name for name in names if name not in page) == []
+
+
+def test_the_rule_in_the_guide_for_contributors_works(project):
+    (code,) = re.findall(r"```python\n(.*?) *```", (ROOT / "CONTRIBUTING.md").read_text(), re.DOTALL)
+    project.write({"reviewer.toml": 'custom-rules = "ours"', "ours/loops.py": code})
+    outcome = project.run("rules", "test", "--trust-repo")
+    assert outcome.status == 0, outcome.out + outcome.err
+    audit = project.audit({"a.py": "class A: ...\nfor a in A: ..."}, "--trust-repo", "--select", "loop-over-class")
+    assert audit.places == [("loop-over-class", "a.py", 2)]
