@@ -70,6 +70,7 @@ def test_a_string_that_a_call_takes_as_it_is():
             rows.append("over {LIMIT}, at ${cost:.2f}")  # <- warning
             print("{'=' * 80}")  # <- warning
             print("{', '.join(str(row) for row in rows)} in {{braces}}")  # <- warning
+            print("{'Step':<10} {'Loss':>8}")  # <- warning
             key.startswith("layers.{step}.")  # <- warning
             track(rows, desc="step {step}")  # <- warning
             Saver(pattern="{key}-{step}")  # <- suspected

@@ -38,7 +38,7 @@ def fields_of(string: cst.SimpleString) -> list[Field]:
         is_bare = isinstance(part.value, ast.Name) and f"{{{part.value.id}=" not in string.value.replace(" =", "=")
         is_shell = before.endswith("$") and is_bare and not part.format_spec
         is_code = _TEX_COMMAND.search(before[-80:]) or _INNER_F_STRING.search(before[-80:])
-        if is_shell or is_code or isinstance(part.value, _NO_VALUE) or not _has_a_format(part):
+        if is_shell or is_code or not _is_a_field(part):
             return []
         found.append(Field(f"{{{ast.unparse(part.value)}}}", _variables(part), is_bare))
         before = ""
@@ -54,10 +54,12 @@ def _parts(string: cst.SimpleString) -> list[ast.expr]:
     return parsed.values if isinstance(parsed, ast.JoinedStr) else []
 
 
-def _has_a_format(field: ast.FormattedValue) -> bool:
-    """Whether what follows a colon, if anything does, is a format."""
+def _is_a_field(field: ast.FormattedValue) -> bool:
+    """Whether braces hold a value or a padded heading, and what follows a colon, if anything does, is a format."""
     parts = field.format_spec.values if isinstance(field.format_spec, ast.JoinedStr) else []
-    return bool(_FORMAT.fullmatch("".join(str(one.value) for one in parts if isinstance(one, ast.Constant))))
+    spec = "".join(str(one.value) for one in parts if isinstance(one, ast.Constant))
+    is_value = not isinstance(field.value, _NO_VALUE) or spec.startswith(("<", ">", "^"))
+    return is_value and _FORMAT.fullmatch(spec) is not None
 
 
 def _variables(field: ast.FormattedValue) -> tuple[str, ...]:
