@@ -11,10 +11,11 @@ from reviewer.semantics.words import WORDS, Words
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 from reviewer.tree import Tree
 
+# Most JSON is data, and may be too large for a partial clone to hold.
 _OTHER_TEXT = (
     *YAML_SUFFIXES,
     *MARKDOWN_SUFFIXES,
-    *(".toml", ".json", ".cfg", ".ini", ".gin", ".rst", ".jinja", ".j2", ".pyi", ".pyx", ".proto", ".cpp", ".cu"),
+    *(".toml", "config.json", ".cfg", ".ini", ".gin", ".rst", ".jinja", ".j2", ".pyi", ".pyx", ".proto", ".cpp", ".cu"),
     *(".sh", ".bash", ".slurm", ".sbatch", ".sub", "Makefile", "Dockerfile"),
 )
 _SHORTEST_NAME = 4
