@@ -68,13 +68,15 @@ def test_doubtful_cases():
             if config.adapter.rank == 0:
                 dist.barrier()  # <- suspected
 
-        def write(wait):
+        def write(wait=False):
             if wait:
                 dist.barrier()
 
-        def conditional(rank):
+        def conditional(rank, option):
             if rank == 0:
-                write(False)  # <- suspected
+                write(option)  # <- suspected
+                write(True)  # <- warning
+                write()
         """,
     )
 

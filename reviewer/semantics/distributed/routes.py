@@ -13,6 +13,7 @@ from reviewer.semantics.distributed.guards import RankGuard, asks_if_distributed
 from reviewer.semantics.distributed.ranks import is_the_world
 from reviewer.semantics.flow.circumstances import CIRCUMSTANCES, Circumstances, Test
 from reviewer.semantics.program import Program
+from reviewer.semantics.values.arithmetic import computed, unknowns_in
 from reviewer.semantics.values.kinds import Written
 from reviewer.semantics.values.terms import UNKNOWN, Term, attribute
 from reviewer.tree import Tree
@@ -26,7 +27,7 @@ class Route(NamedTuple):
     """`calls` end with the collective. `group` is its process group, as near to the first call as that is known.
 
     It is `conditional` when a callee may not make the call in a job of several ranks. `hook` is the
-    `__enter__` or `__exit__` by which it starts, if any.
+    `__enter__` or `__exit__` by which it starts, if any. Seen from inside a function, it `depends_on` tests there.
     """
 
     calls: tuple[Written, ...]
@@ -34,6 +35,7 @@ class Route(NamedTuple):
     group: Written | None = None
     conditional: bool = False
     hook: str = ""
+    depends_on: tuple[Test, ...] = ()
 
 
 class Routes:
@@ -81,7 +83,7 @@ class Routes:
     def doubts(self, route: Route) -> tuple[bool, bool, int]:
         """A key by which the surest route is the least. Its second part says whether there is any doubt."""
         waits = route.collective.waits
-        is_doubtful = route.conditional or waits == "if sharded" or self.is_grouped(route)
+        is_doubtful = route.conditional or bool(route.depends_on) or waits == "if sharded" or self.is_grouped(route)
         return waits == "in training", is_doubtful, len(route.calls)
 
     def _through(self, call: Term, written: Written, depth: int) -> Iterator[Route]:
@@ -89,9 +91,27 @@ class Routes:
         reached = [one for one in self._calls.reached(call, written.path) if not one.through]
         routes = [self.within(one.callee.path, one.definition.name, depth + 1) for one in reached]
         for callee, route in zip(reached, routes, strict=True):
-            if route:
-                group = self._passed(route.group, callee)
-                yield Route((written, *route.calls), route.collective, group, route.conditional or not all(routes))
+            outcomes = [self._is_passed(test, callee) for test in route.depends_on] if route else [False]
+            if route and False not in outcomes:
+                is_conditional = route.conditional or None in outcomes or not all(routes)
+                yield Route(
+                    (written, *route.calls), route.collective, self._passed(route.group, callee), is_conditional
+                )
+
+    def _is_passed(self, test: Test, callee: Reached) -> bool | None:
+        """Whether a callee's test goes the way of the route, if literal arguments and defaults settle that."""
+        given = {}
+        for parameter in (one for one in unknowns_in(test.term) if one.kind == "parameter"):
+            argument = callee.passed.get(parameter.name)
+            default = (
+                UNKNOWN
+                if callee.binding.unpacks
+                else self._program.bodies.declaration(parameter, callee.callee.path)[1]
+            )
+            if (value := argument.value if argument else default).kind in ("constant", "number"):
+                given[parameter] = computed(value, {})
+        outcome = computed(Term("operation", "not", (test.term,)), given) if given else None
+        return None if outcome is None else outcome != test.holds
 
     def _passed(self, group: Written | None, callee: Reached) -> Written | None:
         body = self._program.bodies.of_function(callee.callee)
@@ -102,15 +122,16 @@ class Routes:
 
     def _within(self, path: str, function: str, depth: int) -> Route | None:
         found = (
-            route._replace(conditional=route.conditional or not self._is_routine(site, path))
+            route._replace(depends_on=self._open_tests(site, path))
             for site in self.sites(path).get(function, ())
             if (route := self.of(site, path, depth))
         )
         return min(found, key=self.doubts, default=None)
 
-    def _is_routine(self, site: CallSite, path: str) -> bool:
-        tests = self.tests(site, path)
-        return all(self.guards(one, path) or asks_if_distributed(one.term, path, self._program) for one in tests)
+    def _open_tests(self, site: CallSite, path: str) -> tuple[Test, ...]:
+        """Those that a job of several ranks may fail on every one of them."""
+        tests = (one for one in self.tests(site, path) if not self.guards(one, path))
+        return tuple(one for one in tests if not asks_if_distributed(one.term, path, self._program))
 
     def _guards(self, test: Test, path: str) -> list[RankGuard]:
         return guards_in(test.term, test.holds, path, self._program)

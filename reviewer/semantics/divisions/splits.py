@@ -16,6 +16,7 @@ from reviewer.semantics.values.kinds import Foreign, Written
 from reviewer.semantics.values.terms import UNKNOWN, Term
 from reviewer.semantics.words import Words
 
+_CALLED_BY_NO_NAME = ("forward", "__call__")
 _CALLERS_UP = 2
 _MOST_CALLERS = 40
 _MOST_STEPS = 200
@@ -126,7 +127,7 @@ class _Splits:
         return (is_among_ranks or is_the_callers_part) and not self._a_caller_is_careful(division.symbol)
 
     def _a_caller_is_careful(self, function: str) -> bool:
-        """Callers go by name, so that one whose receiver is not known counts too. Too many leave it in doubt."""
+        """Callers go by name, so that one whose receiver is not known counts too. Unseen ones leave a doubt."""
         owner = function.rpartition(".")[0]
         if owner and any(one.startswith(f"{owner}.") for one in self._careful(self._path)):
             return True
@@ -134,7 +135,7 @@ class _Splits:
         for _ in range(_CALLERS_UP):
             names = {one.removesuffix(".__init__").rpartition(".")[2] for one in called} - {""}
             paths = sorted({path for name in names for path in self._program.tree.shared(Words).files_with(name)})
-            if len(paths) > _MOST_CALLERS:
+            if len(paths) > _MOST_CALLERS or not names.isdisjoint(_CALLED_BY_NO_NAME):
                 return True
             sites = [(path, site) for path in paths for site in self._calls.sites(path)]
             callers = {(path, site.symbol) for path, site in sites if site.term.parts[0].name in names}

@@ -1,0 +1,1 @@
+"""Loops that train a model, and the losses that they use."""
