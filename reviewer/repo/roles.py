@@ -25,6 +25,11 @@ _STANDS_ALONE = re.compile(r"(^|/)(scripts|examples|experiments|benchmarks|tutor
 # Hugging Face copies a model's file into each checkpoint, where it can import nothing of its neighbours'.
 _IS_SHIPPED_ALONE = re.compile(r"(^|/)modeling_\w+\.py$|\.ipynb$")
 _RETIRED = re.compile(r"(?i)(^|/)_?(legacy|deprecated|archived?)/")
+_RECORD_OF_THE_PAST = re.compile(
+    r"change-?log|(^|/)(changes|history|news)\b|release[-_]?notes|migrat|breaking|deprecat|(^|/)v?\d+\.\d+[^/]*/"
+    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?|archived?)/|_template",
+    re.IGNORECASE,
+)
 _WRITTEN_BY_A_TOOL = re.compile(
     r"\.lock$|[-.]lock\.(json|ya?ml)$|(^|/)pylock[^/]*\.toml$|_pb2(_grpc)?\.pyi?$|\.min\.(js|css)$"
 )
@@ -64,6 +69,12 @@ MAINTAINED_ELSEWHERE = frozenset({Origin.GENERATED, Origin.COPIED})
 def is_test(path: str) -> bool:
     """Whether a file is a test or supports tests."""
     return _TEST.search(path) is not None
+
+
+@cache
+def is_record_of_the_past(path: str) -> bool:
+    """Whether a file tells of another version or project than this one, as a changelog or a dated page does."""
+    return is_vendored(path) or _RECORD_OF_THE_PAST.search(path) is not None
 
 
 def is_test_data(path: str) -> bool:

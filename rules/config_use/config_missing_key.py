@@ -3,11 +3,10 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, RepositoryRule, Tree
+from reviewer.configs.launches.links import link_by_commands
 from reviewer.configs.linked.documents import Documents, SetKeys
 from reviewer.configs.linked.gaps import lacks_in
 from reviewer.semantics.causes import line_that_broke
-
-from .launches import link_by_commands
 
 _TRAIN = """
     import hydra

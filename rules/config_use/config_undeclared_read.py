@@ -3,13 +3,12 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree
+from reviewer.configs.launches.links import link_by_commands
 from reviewer.configs.linked.arguments import affected_parsers, reads_of_lost_flags
 from reviewer.configs.linked.renames import left_behind, renames_of, summary
 from reviewer.configs.linked.undeclared import undeclared_reads
 from reviewer.semantics.causes import line_that_broke
 from reviewer.semantics.schemas.namespaces import unparsed_reads
-
-from .launches import link_by_commands
 
 _PARSER = """
     import argparse

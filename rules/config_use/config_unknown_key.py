@@ -3,13 +3,12 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree
+from reviewer.configs.launches.links import link_by_commands
 from reviewer.configs.linked.links import Links
 from reviewer.configs.linked.renames import left_behind, respelling, summary
 from reviewer.configs.linked.sections import affected_sections
 from reviewer.configs.linked.strays import Stray, strays_in
 from reviewer.semantics.history import edit_behind
-
-from .launches import link_by_commands
 
 _NETS = "class MLP:\n    def __init__(self, width, depth=2): ..."
 _LOOP = "def train(cfg):\n    return cfg.get('warmup_steps', 0)"

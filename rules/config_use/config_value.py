@@ -3,12 +3,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree
+from reviewer.configs.launches.links import link_by_commands
 from reviewer.configs.linked.misfits import Misfit, misfits_in
 from reviewer.configs.linked.renames import respelling
 from reviewer.configs.linked.sections import affected_sections
 from reviewer.semantics.history import edit_behind
-
-from .launches import link_by_commands
 
 _TRAIN = """
     from typing import Literal

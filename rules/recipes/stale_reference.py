@@ -1,47 +1,40 @@
 import posixpath
 import re
-from collections.abc import Iterator
-from functools import cache
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
 
 from msgspec.structs import replace
 
 from reviewer import Change, Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree, is_test
-from reviewer.repo.roles import is_vendored
-from reviewer.repo.snapshot import parents
+from reviewer.configs.launches.affected import affected_commands
+from reviewer.configs.launches.findings import finding_for
+from reviewer.configs.launches.misuses import Misuses
+from reviewer.configs.linked.renames import summary
 from reviewer.semantics.causes import line_that_broke
-from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
-
-from .hints import hints_in_code
-from .mentions import IN_PROGRAM, SCRIPTS, mentions
-from .removed_names import edited_names, lost_its_definition, removed_names
-from .stale import Stale
-from .stale_files import stale_files
-from .stale_flags import PARSER, stale_flags
-from .stale_names import folder_bound_import, stale_names
-
-_RECORD_OF_THE_PAST = re.compile(
-    r"change-?log|(^|/)(changes|history|news)\b|release[-_]?notes|migrat|breaking|deprecat|(^|/)v?\d+\.\d+[^/]*/"
-    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?|archived?)/|_template",
-    re.IGNORECASE,
-)
-_SAYS_IT_IS_GONE = re.compile(
-    r"\b(deprecated|removed|renamed|no longer|formerly|previously|legacy|moved|replaced|upstream)\b", re.IGNORECASE
-)
-_DOTTED_FLAG = re.compile(r"--[a-z][\w-]*\.(?:no[-_])?([\w-]+)")
+from reviewer.semantics.commands.catalogue import Commands
+from reviewer.semantics.references.files import stale_files
+from reviewer.semantics.references.flags import stale_flags
+from reviewer.semantics.references.mentions import IN_PROGRAM, references_in
+from reviewer.semantics.references.names import folder_bound_import, stale_names
+from reviewer.semantics.references.pages import affected_pages
+from reviewer.semantics.references.removed import lost_its_definition, removed_names
+from reviewer.semantics.references.stale import Stale, says_it_is_gone
+from reviewer.syntax.source import Source
 
 
 class StaleReference(RepositoryRule):
     """A link, command, snippet or message names a file, symbol or flag that is gone.
 
     Nothing runs documentation, so it is the first thing that a move or a rename breaks. The rule reads
-    Markdown pages, shell scripts, the commands in config headers and module docstrings, and the messages
-    that code raises, logs or gives as help. It checks:
+    Markdown pages, [commands](recipes.md#commands) wherever they stand, the values of YAML configs, and the
+    messages that code raises, logs or gives as help. It checks:
 
     - relative links and images, and links to the main branch of a repository named in `[project.urls]`;
-    - the scripts, modules and configs in a command, and its flags where the script uses argparse alone;
+    - the scripts, modules and configs in a command, and in a command or config any other kind of file that
+      is kept in that folder;
+    - a command's flags where its program uses argparse. One on which a script must fail is an error;
     - `--section.key` flags, where a parser such as tyro makes them from dataclasses;
-    - the first-party imports and `_target_` values in snippets;
+    - the first-party imports and `_target_` values in snippets, and dotted names in configs and `mock.patch`;
     - in a review, inline code that names a function, class or key whose last use the change removes.
 
     A name that may be an example or another project's is suspected, unless the change itself removed it.
@@ -52,7 +45,8 @@ class StaleReference(RepositoryRule):
     """
 
     id = "stale-reference"
-    facts = [IN_PROGRAM, PARSER]
+    facts = [IN_PROGRAM]
+    raises_errors = True
     checks_tests = False
     question = "Is this meant to name something in this repository, rather than an example or another project's file?"
 
@@ -67,20 +61,32 @@ class StaleReference(RepositoryRule):
     ]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        for page, found in mentions(tree, _pages(tree)).items():
-            source = tree.source(page)
-            assert source
+        found: dict[Location, Finding] = {}
+        for finding in chain(self._flags_of_commands(tree), self._references(tree)):
+            found.setdefault(finding.location, finding)
+        yield from found.values()
+
+    def _flags_of_commands(self, tree: Tree) -> Iterator[Finding]:
+        for command in tree.shared(affected_commands):
+            misuses = (one for one in tree.shared(Misuses).of(command) if one.is_a_stale_flag)
+            yield from (finding_for(one, command, self.id, tree) for one in misuses)
+
+    def _references(self, tree: Tree) -> Iterator[Finding]:
+        pages = list(affected_pages(tree))
+        references = references_in(tree, pages)
+        with_commands = [page for page in pages if not (is_test(page) and page.endswith(".py"))]
+        by_page = groupby(tree.shared(Commands).in_files(with_commands), lambda command: command.path)
+        commands = {page: [one for one in some if one.setting != "unparsed"] for page, some in by_page}
+        for page in pages:
+            source, found, run = tree.source(page), references.get(page, []), commands.get(page, [])
             every = chain(
-                stale_files(tree, page, found),
-                stale_names(tree, page, found),
+                stale_files(tree, page, found, run),
+                stale_names(tree, page, found, run),
                 stale_flags(tree, page, found),
                 removed_names(tree, page),
             )
-            seen = set()
             for stale in every:
-                place = (stale.line, stale.text)
-                if place not in seen and not _SAYS_IT_IS_GONE.search(source.lines[stale.line - 1]):
-                    seen.add(place)
+                if source and not says_it_is_gone(source.lines[stale.line - 1]):
                     yield self._stale(stale, source)
             if bound := folder_bound_import(tree, page, found):
                 reference, module = bound
@@ -91,9 +97,12 @@ class StaleReference(RepositoryRule):
                     evidence=[Evidence("it imports this file, which is in no package", module)],
                 )
 
+    def summarise(self, occurrences: Sequence[Finding]) -> str:
+        return summary(occurrences) or occurrences[0].message
+
     def in_change(self, finding: Finding, change: Change) -> Finding:
         word = re.split(r"/|^--[\w-]+\.", finding.location.subject.rstrip("/"))[-1]
-        cause = line_that_broke(finding, word, change)
+        cause = finding.cause or line_that_broke(finding, word, change)
         names = {posixpath.basename(diff.old_path or "") for diff in change.files if diff.old_path != diff.path}
         was_ours = word in names or lost_its_definition(word, change)
         return replace(finding, suspected=finding.suspected and not was_ours, cause=cause)
@@ -114,54 +123,3 @@ class StaleReference(RepositoryRule):
         rewritten = whole.sub(lambda _: stale.replacement or stale.text, line)
         edit = Edit(source.path, stale.line, stale.line, f"{rewritten}\n")
         return self.fix(f"Write `{stale.replacement}`", edit) if rewritten != line else None
-
-
-def _pages(tree: Tree) -> Iterator[str]:
-    """The files whose references the change can have broken."""
-    words = _words_for(tree.focus or frozenset())
-    edited = tree.edited_words(".py")
-    paths = tree.paths(*MARKDOWN_SUFFIXES, *SCRIPTS, ".py")
-    paths = [path for path in paths if not tree.is_excluded(path) and not _is_record_of_the_past(path)]
-    hints = hints_in_code(tree, [path for path in paths if path.endswith(".py") and not is_test(path)])
-    for path in paths:
-        if path.endswith(".py"):
-            text = hints.get(path, "")
-        elif source := tree.source(path):
-            text = source.text
-        else:
-            # Asking for a page's mentions lists it as skipped, with the reason.
-            if tree.in_focus(path) and path.endswith(MARKDOWN_SUFFIXES):
-                yield path
-            continue
-        if not text:
-            continue
-        fields = (key.replace("-", "_") for key in _DOTTED_FLAG.findall(text))
-        if (
-            tree.in_focus(path)
-            or any(map(text.__contains__, words))
-            or not edited.isdisjoint(fields)
-            or (path.endswith(MARKDOWN_SUFFIXES) and any(edited_names(tree, text)))
-        ):
-            yield path
-
-
-@cache
-def _is_record_of_the_past(path: str) -> bool:
-    return is_vendored(path) or _RECORD_OF_THE_PAST.search(path) is not None
-
-
-def _words_for(changed: frozenset[str]) -> set[str]:
-    """What a page must hold if it refers to any of these files, or to a folder or module around them."""
-    words = set()
-    for path in changed:
-        words.add(posixpath.basename(path))
-        parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
-        if path.endswith(".py"):
-            words |= {
-                ".".join(parts[-2:]),
-                f"import {parts[-1]}",
-                f"from {parts[-1]}",
-                f"{''.join(parts[-2:-1])} import",
-            }
-        words |= {f"{posixpath.basename(folder)}{end}" for folder in parents(path)[:-1] for end in (")", "/)")}
-    return words

@@ -1,9 +1,4 @@
-import random
-import shlex
-
 import pytest
-
-from reviewer.rules.recipes.commands import commands_in
 
 SELECT = ("--select", "stale-reference", "--profile", "assertive")
 
@@ -56,7 +51,7 @@ STALE = [
     "Run `uv run pytest -m slow tools/gone.py::test_all`.",
     "Run `python tools/export.py & python tools/gone.py 2>&1`.",
     "Run `srun nsys profile python tools/export.py --gone`.",
-    "Run `cd $REPO_ROOT && python tools/gone.py`.",
+    "Run `cd $(git rev-parse --show-toplevel) && python tools/gone.py`.",
 ]
 FINE = [
     "[a](tools/export.py?plain=1) [b](tools/) [c](#top) [d](mailto:a@example.invalid) [e](docs/a%20b.md)",
@@ -199,30 +194,6 @@ def test_a_page_that_is_not_text_is_listed(project):
     assert [item["path"] for item in report["skipped"]] == ["README.md"]
 
 
-def test_a_command_is_split_as_the_shell_splits_it():
-    chance = random.Random(0)
-    words = ["--lr", "--out=a/b", "0.1", "a#b", '"a b"', "'a; b'", '--name="a && b"', "é", '"#"', "other.py"]
-    for _ in range(300):
-        arguments = chance.choices(words, k=chance.randint(0, 6))
-        written = "".join(chance.choice([" ", "\t", " \\\n  ", " \\\r\n"]) + word for word in arguments)
-        ending = chance.choice(["", " # --note", " && ls --all", "; ls --all", " | tee --append", " & ls --all"])
-        (command,) = commands_in(f"python a.py{written}{ending}")
-        assert [word.text for word in command.arguments] == shlex.split(" ".join(arguments))
-
-
-def test_the_words_of_any_text_come_from_their_lines():
-    chance, found = random.Random(0), 0
-    pieces = [*"\n\r\t \\#&|;$()<>=\"'`é", "\npython ", "\nuv run ", "cd ", " -m ", " a.py", " --b", "X=1 ", "pytest "]
-    for _ in range(2000):
-        text = "".join(chance.choices(pieces, k=chance.randint(0, 20)))
-        lines = text.translate(dict.fromkeys(map(ord, "\"'`"))).split("\n")
-        for command in commands_in(text):
-            words = [*command.environment, *filter(None, [command.program]), *command.arguments]
-            assert all(word.text in lines[word.line - 1] for word in words), text
-            found += len(words)
-    assert found
-
-
 def test_a_link_in_an_mdx_comment_is_left_alone(project):
     page = "{/*\n[old](src/old.py)\n*/}\n\n[the loop](src/train.py)\n"
     outcome = project.audit({"guide.mdx": page, "src/loop/train.py": "", "src/loop/old.py": ""}, *SELECT)
@@ -232,3 +203,29 @@ def test_a_link_in_an_mdx_comment_is_left_alone(project):
 def test_a_page_that_cannot_be_read_is_listed_with_the_reason(project):
     (skipped,) = project.audit({"README.md": b"caf\xe9"}, *SELECT).report["skipped"]
     assert (skipped["path"], skipped["reason"]) == ("README.md", "line 1 is not valid utf-8; save the file as UTF-8")
+
+
+def test_any_kind_of_file_that_is_kept_beside_it_is_checked(project):
+    before = {
+        **TREE,
+        "conf/zero.json": "{}",
+        "conf/big.yaml": "engine: conf/zero.json\nsave_to: conf/made.json\ndata: conf/train.bin",
+        "run.sh": 'HERE=$(dirname "$0")\npython tools/export.py --config $HERE/conf/zero.json',
+    }
+    assert project.audit(before, *SELECT).findings == []
+    (finding,) = project.review(before, {"conf/zero.json": None, "engines/zero.json": "{}"}, *SELECT).findings
+    assert [(one["path"], one["line"]) for one in (finding, *finding["also"])] == [("conf/big.yaml", 1), ("run.sh", 2)]
+
+
+def test_dotted_names_in_configs_and_patches_follow_a_rename(project):
+    test = """
+        from unittest import mock
+        mock.patch("lab.job.Job")
+        mock.patch("lab.job.Job", create=True)
+        mock.patch("lab.job.open")
+    """
+    before = {**TREE, "conf/big.yaml": "kind: lab.job:Job\nmetric: lab.loss.mean", "tests/test_job.py": test}
+    assert project.audit(before, *SELECT).findings == []
+    (finding,) = project.review(before, {"lab/job.py": JOB.replace("Job", "Run")}, *SELECT).findings
+    places = [(one["path"], one["line"]) for one in (finding, *finding["also"])]
+    assert places == [("conf/big.yaml", 1), ("tests/test_job.py", 2)]

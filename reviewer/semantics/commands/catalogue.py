@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -147,14 +148,16 @@ def _placed(command: Command, path: str) -> Command:
 
 def _worth_keeping(invocations: Iterable[tuple[Invocation, Setting]]) -> list[Command]:
     """Leave out the sentences and plain tools among what was read."""
-    return [
-        command
-        for invocation, setting in invocations
-        for command in commands_of(invocation, setting)
-        if command.kind != "name"
-        or command.program.text in launchers.READ_FILES
-        or any(_MAY_SET_SOMETHING.search(word.text) for word in (*command.launcher, *command.arguments))
-    ][: limits.OCCURRENCES_PER_RULE_AND_FILE]
+    commands = (command for invocation, setting in invocations for command in commands_of(invocation, setting))
+    return list(islice(filter(_may_matter, commands), limits.OCCURRENCES_PER_RULE_AND_FILE))
+
+
+def _may_matter(command: Command) -> bool:
+    name = command.program.text
+    if command.kind == "name":
+        words = (*command.launcher, *command.arguments)
+        return name in launchers.READ_FILES or any(_MAY_SET_SOMETHING.search(word.text) for word in words)
+    return command.setting != "prose" or bool(command.launcher) or name.startswith("./")
 
 
 def _in_text(source: Source, kind: str) -> list[Command]:

@@ -56,7 +56,8 @@ class Places:
         top = re.match(r"(?:\.\.?/)*[^/]+(?=/)", written.removeprefix("./"))
         snapshot = self._tree.snapshot
         likely = [*parents(page)[:2], self._tree.shared(Units).likely_unit(page) or "", ""]
-        for start in [*(posixpath.join(start, folder) for start in likely), *likely]:
+        inside = [folder[1:].lstrip("/")] if folder.startswith(TOP) else [posixpath.join(one, folder) for one in likely]
+        for start in [*inside, *likely]:
             if top and top[0] != ".." and snapshot.resolve(posixpath.join(start, top[0])) in snapshot.folders:
                 return snapshot.resolve(posixpath.join(start, written))
         return None

@@ -42,6 +42,7 @@ def invocations_in(blocks: Iterable[Block]) -> Iterator[tuple[Invocation, Settin
     for lines, setting in blocks:
         count = len(shell.invocations)
         shell.leave_folder()
+        shell.is_shown = setting != "script"
         whole = Parsed(lines) if lines and setting != "prose" else None
         if is_whole := whole is not None and not whole.root.has_error:
             assert whole
@@ -64,7 +65,7 @@ def in_script(source: Source) -> Iterator[Block]:
 def in_makefile(source: Source) -> Iterator[Block]:
     """Make's variables, and each line of a recipe, which has a shell of its own."""
     lines = lines_of(source.lines)
-    for first, *rest in _continued([line._replace(text=_from_make(line.text)) for line in lines]):
+    for first, *rest in _continued([line._replace(text=_from_make(line.text)) for line in lines], by_arguments=True):
         if first.text.startswith("\t"):
             yield Block([first._replace(text=first.text.lstrip("\t @+-")), *rest], "script")
         elif (found := _MAKE_VARIABLE.match(first.text)) and not any('"' in line.text for line in (first, *rest)):
@@ -145,12 +146,17 @@ def _continued(lines: Sequence[Piece], by_arguments: bool = False) -> Iterator[l
     for line in lines:
         is_joined = bool(run) and run[-1].text.rstrip().endswith("\\")
         if by_arguments and run:
-            is_joined = run[-1].line + 1 == line.line and (is_joined or is_an_argument(line.text.lstrip()))
+            is_joined = run[-1].line + 1 == line.line and (is_joined or _starts_with_an_argument(line.text))
         if run and not is_joined:
             yield run
             run = []
         run.append(line)
     yield from filter(None, [run])
+
+
+def _starts_with_an_argument(text: str) -> bool:
+    """In a recipe, one dash right after the tab is Make's own."""
+    return is_an_argument(text.lstrip()) and not (text.startswith("\t-") and not text.startswith("\t--"))
 
 
 def _statements(lines: Sequence[Piece]) -> Iterator[list[Piece]]:

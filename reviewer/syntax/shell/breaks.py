@@ -28,6 +28,12 @@ def continues_overrides(last: Node, first: Node, parsed: Parsed) -> bool:
     return is_lined_up and is_deeper and is_next and is_alike
 
 
+def stands_apart(last: Node, lost: Node, parsed: Parsed) -> bool:
+    """Whether lines come between a command that has no backslash at its end and an argument."""
+    gap = parsed.between(last.end_byte, lost.start_byte)
+    return gap.count("\n") > 1 and "\\" not in gap.partition("\n")[0]
+
+
 def break_between(last: Node, lost: Node, parsed: Parsed) -> Break:
     """Why a command ends with one word, and does not go on to another."""
     gap = parsed.between(last.end_byte, lost.start_byte)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from reviewer.syntax.shell.breaks import break_between, continues_overrides, glued_words, is_an_argument
+from reviewer.syntax.shell.breaks import break_between, continues_overrides, glued_words, is_an_argument, stands_apart
 from reviewer.syntax.shell.expansion import FOLDER, Expander, Variables
 from reviewer.syntax.shell.parsing import Parsed
 from reviewer.syntax.shell.words import (
@@ -38,10 +38,12 @@ class Shell:
     """Reads texts in turn, as one shell would, and gathers their `invocations`.
 
     Every branch is taken. Past a limit of work, a loop has one turn with an unknown value and no function is called.
+    Text that `is_shown` to a reader may have output or a list of options between its commands.
     """
 
     def __init__(self) -> None:
         self.invocations: list[Invocation] = []
+        self.is_shown = False
         self._variables: Variables = ChainMap()
         self._functions: dict[str, tuple[Node, Parsed]] = {}
         self._called: set[str] = set()
@@ -183,6 +185,9 @@ class Shell:
         if self._last is None or self._last[2] is not self._parsed or self._last[1].end_byte > nodes[0].start_byte:
             return
         index, last, parsed = self._last
+        if self.is_shown and stands_apart(last, nodes[0], parsed):
+            self._last = None
+            return
         assigned = [node for node in nodes if node.type == "variable_assignment"]
         fields = [*map(self._assignment, assigned), *self._expander.fields(nodes[len(assigned) :])]
         before = self.invocations[index]

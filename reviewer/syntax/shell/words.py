@@ -19,13 +19,14 @@ class Word(Struct, frozen=True, array_like=True, omit_defaults=True):
     """One word as the program gets it, with a `HOLE` for what is known only at run time.
 
     `line` is where it is written, which may be in a variable. One that `spreads` stands for any number of words,
-    and one that is `conditional` is passed on some runs only.
+    and one that is `conditional` is passed on some runs only. A `borrowed` one has text from a variable.
     """
 
     text: str
     line: int
     spreads: bool = False
     conditional: bool = False
+    borrowed: bool = False
 
     @property
     def is_known(self) -> bool:
@@ -90,7 +91,7 @@ def word_of(field: Value) -> Word:
     first = min(field, key=lambda piece: (not piece.text.strip(HOLE), piece.borrowed))
     text = text_of(field)
     spreads = not text.strip(HOLE) and any(piece.splits for piece in field)
-    return Word(text, first.line, spreads, any(piece.conditional for piece in field))
+    return Word(text, first.line, spreads, any(one.conditional for one in field), any(one.borrowed for one in field))
 
 
 def array_of(items: Iterable[Value]) -> list[Piece]:

@@ -2,54 +2,90 @@
 
 import posixpath
 import re
-import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from urllib.parse import quote, unquote
 
-from reviewer import Evidence, Tree
+from msgspec.structs import replace
+
+from reviewer.core.findings import Evidence
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.commands.catalogue import Commands
+from reviewer.semantics.commands.command import Command
+from reviewer.semantics.commands.places import Places
+from reviewer.semantics.libraries.launchers import READ_FILES
+from reviewer.semantics.manifests import toml_of, value_at
+from reviewer.semantics.references.mentions import Reference
+from reviewer.semantics.references.stale import Stale, is_placeholder
+from reviewer.syntax.shell.words import TOP, Word
+from reviewer.tree import Tree
 
-from .commands import Command, Word
-from .mentions import Mentions, Reference
-from .places import Places
-from .stale import Stale, is_placeholder
-
+_ANY_FILE = re.compile(rf"{TOP}?[\w./-]+\.\w+")
 _INPUT = re.compile(r"[\w./-]+\.(py|sh|ya?ml|toml)|[\w./-]*(requirements[\w.-]*\.txt|Dockerfile[\w.-]*)")
 _OUTPUT_FLAG = re.compile(r"-o|--to|\d?>+|.*(out|save|dest|dst|dump|write|export|report|result|log).*", re.IGNORECASE)
 _MAKES_FILE = r"(?:\w >+|\b(?:touch|tee|cp|mv|wget|curl|creat\w+|sav\w+|writ\w+|generat\w+|add|named|called))\s"
 _FORGE_LINK = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/(?:main|master)/(.+)")
 _SITE_CONFIGS = ("mkdocs.yml", "mkdocs.yaml", "conf.py", "docs.yml", "docs.json", "_config.yml", "docusaurus.config.js")
-_OWN_FOLDER = re.compile(
-    r"\..*|\$\(.*|\$\{?((BASE|CI|DIR|GIT(HUB)?|PATH|PROJECT|REPO|ROOT|SCRIPT|SRC|WORK(SPACE)?)_?)+\}?"
-)
 _COMMON_NAMES = ("__init__.py", "README.md", "index.md", "utils.py", "config.yaml", "config.py", "model.py")
 
 
-def stale_files(tree: Tree, page: str, found: Mentions) -> Iterator[Stale]:
-    """The files that a page, script or program names and the tree lacks."""
-    for reference in found.references:
+def stale_files(tree: Tree, page: str, references: Sequence[Reference], commands: Sequence[Command]) -> Iterator[Stale]:
+    """The files that a page, script, config or program names and the tree lacks."""
+    for reference in references:
+        word = Word(reference.text, reference.line)
         if reference.kind == "link":
             yield from _dead_link(tree, page, reference)
         elif reference.kind == "path":
-            yield from _missing(tree, page, Word(reference.text, reference.line), None)
-    for command in found.commands:
-        for word, is_read in _files_named(command):
-            for stale in _missing(tree, page, word, command):
-                yield stale._replace(sure=stale.sure and is_read)
+            yield from _missing(tree, page, word, None)
+        elif reference.kind == "file" and not _OUTPUT_FLAG.fullmatch(reference.key) and _is_tracked(tree, page, word):
+            yield from _missing(tree, page, word, None, "This setting names a file that is not there")
+    for command in commands:
+        for word, is_read in _files_named(command, tree):
+            is_usual = _INPUT.fullmatch(word.text) or word is command.program
+            for stale in _missing(tree, page, word, command) if is_usual or _is_tracked(tree, page, word) else ():
+                # A variable may name a file that another command makes, and other kinds are often data.
+                is_plain = is_usual and not word.borrowed
+                has_moved = any(step.path for step in stale.evidence)
+                yield stale._replace(sure=stale.sure and is_read and bool(is_plain or has_moved))
 
 
-def _files_named(command: Command) -> Iterator[tuple[Word, bool]]:
+def _files_named(command: Command, tree: Tree) -> Iterator[tuple[Word, bool]]:
     """Each file that is no plain output, and whether it is surely read: one that follows another may be written."""
-    if command.program and not command.is_module:
-        yield command.program, True
-    for before, word in pairwise([Word("", 0), *command.environment, *command.arguments]):
+    is_a_tool = command.kind == "name" and not tree.shared(Commands).program_of(command)
+    if is_a_tool and not (command.launcher or command.program.text in READ_FILES):
+        return
+    if command.kind == "file" and command.program.is_known:
+        yield _from_the_top(command.program, tree), not command.assumed
+    for before, word in pairwise([Word("", 0), *command.environment, *command.launcher, *command.arguments]):
         flag, _, value = word.text.partition("::")[0].rpartition("=")
-        if _INPUT.fullmatch(value) and not _OUTPUT_FLAG.fullmatch(flag or before.text.partition("/")[0]):
-            yield Word(value, word.line), not (command.program and not flag and _INPUT.fullmatch(before.text))
+        is_a_file = _ANY_FILE.fullmatch(value) or _INPUT.fullmatch(value)
+        if is_a_file and not _OUTPUT_FLAG.fullmatch(flag or before.text.partition("/")[0]):
+            is_read = is_a_tool or bool(flag) or not _ANY_FILE.fullmatch(before.text)
+            yield _from_the_top(replace(word, text=value), tree), is_read
 
 
-def _missing(tree: Tree, page: str, word: Word, command: Command | None) -> Iterator[Stale]:
+def _from_the_top(word: Word, tree: Tree) -> Word:
+    """A path that a script makes from its own place, as it would be written from the root."""
+    path = tree.snapshot.resolve(word.text[1:].lstrip("/")) if word.text.startswith(TOP) else word.text
+    return word if path == word.text else replace(word, text=path or "/")
+
+
+def _is_tracked(tree: Tree, page: str, word: Word) -> bool:
+    """Whether a path is of a kind that is kept in the tree: its folder holds such files, or one has its name."""
+    places = tree.shared(Places)
+    path = places.anchored(word.text, page)
+    return bool(path and (places.named_like(path) or _kind_in(path) in tree.shared(_kinds_by_folder)))
+
+
+def _kinds_by_folder(tree: Tree) -> set[tuple[str, str]]:
+    return set(map(_kind_in, tree.paths()))
+
+
+def _kind_in(path: str) -> tuple[str, str]:
+    return posixpath.dirname(path), posixpath.splitext(path)[1]
+
+
+def _missing(tree: Tree, page: str, word: Word, command: Command | None, outcome: str = "") -> Iterator[Stale]:
     places, folder = tree.shared(Places), command.folder if command else ""
     if word.text.startswith("/") or is_placeholder(word.text):
         return
@@ -66,7 +102,7 @@ def _missing(tree: Tree, page: str, word: Word, command: Command | None) -> Iter
     has_folder = posixpath.dirname(path or "") in tree.snapshot.folders and not _links_to_twin(tree, page, word.text)
     looks_ours = has_folder or places.named_like(word.text)
     sure = path is not None and bool(moved or (command and looks_ours)) and _stays_in_tree(tree, folder)
-    outcome = "This command fails" if command else "Readers are sent to a file that is not there"
+    outcome = outcome or ("This command fails" if command else "Readers are sent to a file that is not there")
     replacement = None
     if path and moved and path.endswith(written := word.text.removeprefix("./")):
         replacement = word.text.removesuffix(written) + posixpath.relpath(moved, path.removesuffix(written) or ".")
@@ -138,10 +174,10 @@ def _links_to_twin(tree: Tree, page: str, written: str) -> bool:
 
 
 def _stays_in_tree(tree: Tree, folder: str) -> bool:
-    """Whether `cd` led to a folder of ours, to a variable named for no other project, or to the clone itself."""
+    """Whether `cd` led to a folder of ours, or to the clone itself."""
     name = posixpath.basename(folder)
     known = {posixpath.basename(path) for path in (*tree.snapshot.folders, *tree.shared(_own_repositories))}
-    return name in known or name.lower() in known or bool(_OWN_FOLDER.fullmatch(name))
+    return name in known or name.lower() in known or name.startswith(".") or folder.startswith(TOP)
 
 
 def _may_be_built(tree: Tree, page: str, target: str) -> bool:
@@ -165,10 +201,5 @@ def _generates_pages(tree: Tree) -> bool:
 
 def _own_repositories(tree: Tree) -> set[str]:
     """The `owner/name` of the addresses that the project gives as its own."""
-    source = tree.source("pyproject.toml")
-    try:
-        project = tomllib.loads(source.text if source else "").get("project")
-    except tomllib.TOMLDecodeError:
-        return set()
-    urls = project.get("urls") if isinstance(project, dict) else None
+    urls = value_at(toml_of("pyproject.toml", tree), "project.urls")
     return {name.lower().removesuffix(".git") for name in re.findall(r"github\.com/([\w.-]+/[\w.-]+)", str(urls))}

@@ -1,20 +1,22 @@
-"""What a page, a script or a program's messages refer to."""
+"""What a page, a config, a test's patches or a program's messages refer to."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import libcst as cst
 from msgspec import Struct
 
-from reviewer import Fact, PythonFile, Tree, dotted_name
+from reviewer.facts.fact import YAML, Fact
+from reviewer.repo.roles import is_test
+from reviewer.semantics.libraries.loaders import TARGET_KEYS
+from reviewer.semantics.libraries.patching import PATCHERS
 from reviewer.syntax.markdown import Piece, parse_markdown
-from reviewer.syntax.python.nodes import docstring_node
-from reviewer.syntax.source import MARKDOWN_SUFFIXES, Source
-
-from .commands import Command, commands_in, comments_of
-
-SCRIPTS = (".sh", ".bash", ".sbatch", ".slurm", ".sub", "Makefile", ".yaml", ".yml", ".toml", ".rst")
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.nodes import dotted_name, string_value
+from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES, Source
+from reviewer.syntax.yaml_nodes import YamlFile
+from reviewer.tree import Tree
 
 FILE_PATH = re.compile(r"(?<![\w./:$}>*~@-])(?:[\w.-]+/)+[\w.-]+\.(?:py|sh|ya?ml|toml|md|ipynb)(?![\w/*-]|\.\w)")
 FLAG = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*(?:\.[a-zA-Z][\w-]*)*")
@@ -23,65 +25,75 @@ _IMPORT = re.compile(
     r"^[ \t]*(?:>>> )?(?:from ([a-zA-Z_][\w.]*) import (\([^)]*\)|[^\n;]*)|import ([a-zA-Z_][\w.]*))", re.MULTILINE
 )
 _TARGET = re.compile(r"""^[ \t-]*(?:_target_|_component_): *["']?([\w.]+)["']?(?=\s|$)""", re.MULTILINE)
-_SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "shell-session", "text", "{code-block}")
+_FILE_VALUE = re.compile(r"(?:[\w.-]+/)+[\w.-]+\.\w+")
 _PYTHONS = ("python", "py", "python3", "pycon", "{testcode}", "{doctest}")
 _SPEAKS = re.compile(r"print|warn(ing)?|info|error|critical|exception|exit|\w*(Error|Exception|Warning)")
 _OTHER_PROGRAM = re.compile(r"\b(pip|uv|git|docker|torchrun|srun|sbatch|conda|apt|pytest|ray|nsys|hf|wandb|cli)\b")
 
 
 class Reference(Struct, frozen=True, array_like=True):
-    """A link's target, a path, a dotted name that is imported or only named, or a command-line flag."""
+    """A link's target, a path, a flag, or a dotted name that is imported, patched or only named.
 
-    kind: Literal["link", "path", "import", "name", "flag"]
+    A config gives a "file" or an "object" as the value of `key`.
+    """
+
+    kind: Literal["link", "path", "import", "patch", "name", "flag", "file", "object"]
     text: str
     line: int
+    key: str = ""
 
 
-class Mentions(Struct, frozen=True):
-    """The commands and the other references in one file."""
-
-    commands: list[Command]
-    references: list[Reference]
-
-
-def mentions(tree: Tree, paths: Iterable[str]) -> dict[str, Mentions]:
-    """The mentions in each of these pages, scripts and Python files."""
-    paths = list(paths)
+def references_in(tree: Tree, paths: Sequence[str]) -> dict[str, list[Reference]]:
+    """The references in each of these pages, configs and Python files, other than those in commands."""
+    code = [path for path in paths if path.endswith(".py")]
+    configs = [path for path in paths if path.endswith(YAML_SUFFIXES) and not (is_test(path) or "/." in f"/{path}")]
+    parent_keys = {"defaults", *tree.settings.configs.parent_keys}
     return {
-        path: found
-        for fact, suffixes in ((_PAGE, MARKDOWN_SUFFIXES), (_SCRIPT, SCRIPTS), (IN_PROGRAM, (".py",)))
-        for path, found in tree.facts(fact, [path for path in paths if path.endswith(suffixes)]).items()
+        **tree.facts(_PAGE, [path for path in paths if path.endswith(MARKDOWN_SUFFIXES)]),
+        **tree.facts(IN_PROGRAM, [path for path in code if not is_test(path)]),
+        **tree.readable_facts(_PATCHED, tree.mentioning(["patch"], filter(is_test, code))),
+        **{path: list(_in_config(file, parent_keys)) for path, file in tree.readable_facts(YAML, configs).items()},
     }
 
 
-def _in_page(source: Source) -> Mentions:
+def _in_config(file: YamlFile, parent_keys: set[str]) -> Iterator[Reference]:
+    """Parents and targets have rules of their own."""
+    for keys, node in (pair for top in file.documents for pair in top.walk()):
+        key = next((key for key in reversed(keys) if not key.isdecimal()), "")
+        if node.kind == "string" and key and keys[0] not in parent_keys and key not in TARGET_KEYS and not node.alias:
+            if _FILE_VALUE.fullmatch(node.text):
+                yield Reference("file", node.text, node.end_line, key)
+            elif _DOTTED.fullmatch(name := node.text.replace(":", ".")):
+                yield Reference("object", name, node.end_line, key)
+
+
+def _patched(file: PythonFile) -> list[Reference]:
+    """With `create=True` or `raising=False`, a target need not exist."""
+    return [
+        Reference("patch", text, file.line(call.args[0]))
+        for call in file.find(cst.Call)
+        if call.args and (text := string_value(call.args[0].value)) and _DOTTED.fullmatch(text)
+        if (file.name_of(call.func) or dotted_name(call.func)) in PATCHERS
+        if not any(dotted_name(one.keyword) in ("create", "raising") for one in call.args)
+    ]
+
+
+def _in_page(source: Source) -> list[Reference]:
     page = parse_markdown(source)
-    commands: list[Command] = []
     references = [Reference("link", link.text, link.line) for link in page.links]
     for span in page.spans:
-        commands += commands_in(span.text, span.line) if " " in span.text else ()
         for kind, pattern in (("path", FILE_PATH), ("name", _DOTTED), ("flag", FLAG)):
             if (match := pattern.match(span.text)) and (kind == "flag" or span.text[match.end() :] in ("", "()")):
                 references.append(Reference(kind, match[0], span.line))  # type: ignore[arg-type]
     for block in page.blocks:
-        if block.language in _SHELLS:
-            commands += commands_in(block.text, block.line)
         if block.language in _PYTHONS or not block.language:
             references += _imports(block)
         references += [Reference("import", match[1], _line(block, match)) for match in _TARGET.finditer(block.text)]
-    return Mentions(commands, references)
+    return references
 
 
-def _in_script(source: Source) -> Mentions:
-    text = "\n".join(source.lines)
-    return Mentions([*commands_in(text), *commands_in(comments_of(text))], [])
-
-
-def _in_program(file: PythonFile) -> Mentions:
-    commands: list[Command] = []
+def _in_program(file: PythonFile) -> list[Reference]:
     references: list[Reference] = []
-    if docstring := docstring_node(file.module):
-        commands += commands_in(file.code(docstring).strip("\"'").replace("\\\\", "\\"), file.line(docstring))
     strings: list[cst.CSTNode] = file.find((cst.SimpleString, cst.FormattedStringText))
     for node in strings:
         assert isinstance(node, cst.SimpleString | cst.FormattedStringText)
@@ -91,7 +103,7 @@ def _in_program(file: PythonFile) -> Mentions:
             references += [Reference("name", at[0], _line(piece, at)) for at in _DOTTED.finditer(piece.text)]
             if not _OTHER_PROGRAM.search(file.code(whole)):
                 references += [Reference("flag", at[0], _line(piece, at)) for at in FLAG.finditer(piece.text)]
-    return Mentions(commands, references)
+    return references
 
 
 def _message(string: cst.CSTNode, file: PythonFile) -> cst.CSTNode | None:
@@ -119,6 +131,6 @@ def _line(piece: Piece, match: re.Match[str]) -> int:
     return piece.line + piece.text.count("\n", 0, match.start())
 
 
-_PAGE: Fact[Mentions] = Fact(_in_page, Mentions, python=False)
-_SCRIPT: Fact[Mentions] = Fact(_in_script, Mentions, python=False)
-IN_PROGRAM: Fact[Mentions] = Fact(_in_program, Mentions)
+_PAGE: Fact[list[Reference]] = Fact(_in_page, list[Reference], python=False)
+_PATCHED: Fact[list[Reference]] = Fact(_patched, list[Reference])
+IN_PROGRAM: Fact[list[Reference]] = Fact(_in_program, list[Reference])

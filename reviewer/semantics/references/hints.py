@@ -4,8 +4,9 @@ import posixpath
 import re
 from functools import cache
 
-from reviewer import Fact, Tree
+from reviewer.facts.fact import Fact
 from reviewer.syntax.source import Source
+from reviewer.tree import Tree
 
 
 def hints_in_code(tree: Tree, paths: list[str]) -> dict[str, str]:
@@ -26,7 +27,7 @@ def _patterns(packages: tuple[str, ...]) -> list[re.Pattern[str]]:
         re.compile(r"/[\w.-]+\.(?:py|sh|ya?ml|toml|md|ipynb)\b"),
         re.compile(r"--(?<![\"'-]--)[a-zA-Z][\w.-]*"),
         *(
-            re.compile(rf"{top}\.(?<=[ `']{top}\.)(?<!from {top}\.)(?<!import {top}\.)[\w.]+")
+            re.compile(rf"{top}\.(?<=[ `'\"]{top}\.)(?<!from {top}\.)(?<!import {top}\.)[\w.]+")
             for top in map(re.escape, packages)
         ),
     ]

@@ -1,42 +1,48 @@
 """Snippets, commands and messages that name a module or symbol which is not there."""
 
+import builtins
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from reviewer import Evidence, Tree
+from reviewer.core.findings import Evidence
 from reviewer.repo.snapshot import parents
 from reviewer.semantics.classes.members import Members
+from reviewer.semantics.commands.command import Command
+from reviewer.semantics.commands.places import Places
 from reviewer.semantics.modules import Gap
+from reviewer.semantics.references.mentions import Reference
+from reviewer.semantics.references.stale import Stale, is_placeholder
+from reviewer.tree import Tree
 
-from .mentions import Mentions, Reference
-from .places import Places
-from .stale import Stale, is_placeholder
-
+_OUTCOMES = {
+    "command": "This command fails",
+    "import": "This snippet fails",
+    "patch": "This patch fails",
+    "object": "This setting names something that is not there",
+    "name": "Readers are sent to a name that is not there",
+}
 _SAYS_WHERE = re.compile(r"\bcd \S|sys\.path|PYTHONPATH|\b(from|in|inside|within) [^.\n]{0,60}(directory|folder)")
 
 
-def stale_names(tree: Tree, page: str, found: Mentions) -> Iterator[Stale]:
-    """The first-party names in a page, script or program that do not resolve."""
-    programs = [command.program for command in found.commands if command.is_module and command.program]
-    named = [(program.text, program.line, "This command fails", True) for program in programs] + [
-        (item.text, item.line, "This snippet fails", True)
-        if item.kind == "import"
-        else (item.text, item.line, "Readers are sent to a name that is not there", False)
-        for item in found.references
-        if item.kind in ("import", "name")
-    ]
-    for name, line, outcome, runs in named:
-        gap = tree.shared(Members).gap(name, page)
-        if gap and not is_placeholder(gap.name) and not _is_defined_by(tree, page, gap.name):
-            evidence = explain(gap, tree)
-            # In prose, a short dotted name may as well be a config key or a metric.
-            sure = runs or "." in gap.prefix
-            yield Stale(gap.name, line, f"{outcome}: `{gap.prefix}` has no `{gap.name}`.", evidence, sure)
+def stale_names(tree: Tree, page: str, references: Sequence[Reference], commands: Sequence[Command]) -> Iterator[Stale]:
+    """The first-party names in a page, script, config or program that do not resolve."""
+    modules = [("command", one.program.text, one.line) for one in commands if one.kind == "module"]
+    for kind, name, line in [*modules, *((one.kind, one.text, one.line) for one in references)]:
+        gap = tree.shared(Members).gap(name, page) if kind in _OUTCOMES else None
+        if gap is None or is_placeholder(gap.name) or _is_defined_by(tree, page, gap.name):
+            continue
+        # A short dotted name may as well be a config key or a metric.
+        sure = kind not in ("name", "object") or "." in gap.prefix
+        # `patch` makes a builtin's name in a module, and other patches may have added to a class.
+        is_made = kind == "patch" and (hasattr(builtins, gap.name) or gap.owner.definition is not None)
+        if (sure or kind == "name") and not is_made:
+            message = f"{_OUTCOMES[kind]}: `{gap.prefix}` has no `{gap.name}`."
+            yield Stale(gap.name, line, message, _explain(gap, tree), sure)
 
 
-def explain(gap: Gap, tree: Tree) -> tuple[Evidence, ...]:
+def _explain(gap: Gap, tree: Tree) -> tuple[Evidence, ...]:
     """Where a name was looked for, and what it may have become."""
     path, definition = gap.owner
     if path.endswith(".py"):
@@ -55,10 +61,10 @@ def explain(gap: Gap, tree: Tree) -> tuple[Evidence, ...]:
     return tuple(steps)
 
 
-def folder_bound_import(tree: Tree, page: str, found: Mentions) -> tuple[Reference, str] | None:
+def folder_bound_import(tree: Tree, page: str, references: Sequence[Reference]) -> tuple[Reference, str] | None:
     """The first import of a loose module beside the page, and that module, unless the page says where to stand."""
     source = tree.source(page)
-    for reference in found.references:
+    for reference in references:
         for folder in parents(page)[:-1] if reference.kind == "import" else ():
             module = posixpath.join(folder, f"{reference.text.partition('.')[0]}.py")
             if module in tree.snapshot and not _is_installed(tree, folder):

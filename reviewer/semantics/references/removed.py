@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from reviewer import Change, Evidence, Tree
+from reviewer.core.findings import Evidence
+from reviewer.facts.fact import YAML
+from reviewer.semantics.history import History
+from reviewer.semantics.references.stale import Stale
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
-
-from .stale import Stale
+from reviewer.tree import Change, Tree
 
 _CODE = (".py", ".toml", *YAML_SUFFIXES)
 _INLINE_NAME = re.compile(r"`(?:[\w.]+\.)?(\w+)(?:[(=:][^`\n]*)?`")
@@ -33,10 +35,12 @@ def removed_names(tree: Tree, page: str) -> Iterator[Stale]:
 
 def lost_its_definition(name: str, change: Change) -> bool:
     """Whether a changed file used to define a function, class, field or key of this name, and no longer does."""
-    defines = re.compile(rf"^\s*((async def|def|class) {re.escape(name)}\b|{re.escape(name)}(:| = ))", re.MULTILINE)
+    if name in change.head.shared(History).lost:
+        return True
 
     def is_in(tree: Tree, path: str | None) -> bool:
-        return bool(path and path.endswith(_CODE) and (source := tree.source(path)) and defines.search(source.text))
+        read = tree.readable_facts(YAML, [path]) if path and path.endswith(YAML_SUFFIXES) else {}
+        return any(name in node.entries for file in read.values() for top in file.documents for _, node in top.walk())
 
     return any(is_in(change.base, diff.old_path) and not is_in(change.head, diff.path) for diff in change.files)
 

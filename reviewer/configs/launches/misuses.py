@@ -1,0 +1,147 @@
+"""What is wrong with a command's options: by resolution, then by history, then by vocabulary."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from reviewer.configs.composer import Composer
+from reviewer.configs.launches.by_hydra import composed
+from reviewer.configs.launches.by_parser import parsed
+from reviewer.configs.launches.catalogue import Launches
+from reviewer.configs.launches.launch import Launch
+from reviewer.configs.launches.misuse import Misuse, Outcome
+from reviewer.configs.linked.renames import Rename, renames_of
+from reviewer.configs.linked.strays import closest
+from reviewer.core.findings import Evidence
+from reviewer.repo.roles import is_test
+from reviewer.semantics.commands.catalogue import Commands
+from reviewer.semantics.commands.command import Command
+from reviewer.semantics.commands.overrides import Override, overrides_in
+from reviewer.semantics.commands.sections import Sections
+from reviewer.semantics.history import line_replacing
+from reviewer.semantics.schemas.mentions import CodeNames
+from reviewer.semantics.vocabulary import Vocabulary
+from reviewer.tree import Tree
+
+_SHORTEST_LONE_NAME = 6
+
+
+class Misuses:
+    """Get one with `tree.shared(Misuses)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._launches = tree.shared(Launches)
+        self._names = tree.shared(CodeNames)
+        self.resolved = cache(self._resolved)
+        self.of = cache(self._of)
+        self._files_with = cache(self._find_files_with)
+
+    def _of(self, command: Command) -> list[Misuse]:
+        """A test may pass what is wrong on purpose, so only what a change left behind in one counts."""
+        if command.setting == "unparsed":
+            return []
+        launch, (taken, resolved) = self._launches.of(command), self.resolved(command)
+        found = [self._with_moved_key(one, launch) for one in resolved]
+        overrides, settled = list(overrides_in(command.arguments)), taken | {one.word for one in found}
+        is_ours = self._tree.shared(Commands).program_of(command) is not None or not command.program.is_known
+        for one in overrides:
+            if one.word not in settled:
+                misuse = (
+                    (self._by_history(one, command) or self._by_section(one, overrides, command)) if is_ours else None
+                )
+                found += filter(None, [misuse or self._by_vocabulary(one, command)])
+        found += filter(None, (self._by_vocabulary(one, command) for one in overrides_in(command.launcher)))
+        if is_test(command.path) and command.path.endswith(".py"):
+            found = [one for one in found if one.rename]
+        is_run = command.setting == "script" and not command.assumed and not command.breaks
+        return [one._replace(raises=one.raises and is_run and not one.word.conditional) for one in found]
+
+    def _resolved(self, command: Command) -> Outcome:
+        launch = self._launches.of(command)
+        if launch is None or not (launch.is_hydra or launch.loads):
+            return Outcome()
+        return composed(launch, self._tree) if launch.is_hydra else parsed(launch, self._tree)
+
+    @property
+    def _base(self) -> Tree | None:
+        change = self._tree.change
+        return change.base if change and self._tree is change.head else None
+
+    def _with_moved_key(self, misuse: Misuse, launch: Launch | None) -> Misuse:
+        """A key that the change took out of a Hydra config is a rename if a new one stands on its line."""
+        if not (self._tree.change and self._base and launch and launch.run and launch.is_hydra and misuse.wrong):
+            return misuse
+        keys = misuse.subject.lstrip("+~").split(".")
+        before = self._base.shared(Launches).of(launch.command)
+        if misuse.wrong not in keys or not (before and before.run):
+            return misuse
+        above = keys[: keys.index(misuse.wrong)]
+        had = self._base.shared(Composer).compose(before.run).at(above)
+        has = self._tree.shared(Composer).compose(launch.run).at(above)
+        old = had.entries.get(misuse.wrong) if had else None
+        if not (had and has and old and (place := line_replacing(self._tree.change, old.path, old.line))):
+            return misuse
+        new = (key for key, node in has.entries.items() if (node.path, node.line) == (place.path, place.line))
+        heir = next((key for key in new if key not in had.entries), None)
+        return misuse._replace(rename=Rename(misuse.wrong, heir, old.path, None, place))
+
+    def _by_history(self, override: Override, command: Command) -> Misuse | None:
+        """The change removed the option that took this word at base, or else the last option of its name."""
+        for name in dict.fromkeys([".".join(override.keys), *reversed(override.keys)]):
+            for rename in renames_of(name, self._tree):
+                assert self._base
+                was_taken = override.word in self._base.shared(Misuses).resolved(command).taken
+                is_an_option = not (rename.owner and rename.owner.definition) or rename.owner.definition.kind == "class"
+                is_gone = "_" in name and not (self._names.is_a_field(name) or self._names.is_a_flag(name))
+                # A library's base may have a field that was only declared again, if the code goes on reading it.
+                is_unread = rename.new is not None or not self._names.has(name, "attribute", "keyed")
+                if is_unread and (was_taken or (is_an_option and is_gone)):
+                    step = Evidence(f"`{rename.path}` had `{name}` before this change")
+                    problem = f"`{override.written}` sets an option that is gone"
+                    return Misuse(override.word, override.written, problem, (step,), name, rename=rename)
+        return None
+
+    def _by_section(self, override: Override, others: Sequence[Override], command: Command) -> Misuse | None:
+        """The class that fields of a section's name have, and that has the command's other keys there, lacks a key."""
+        sections, keys = self._tree.shared(Sections), override.keys
+        is_a_flag = override.prefix == "--"
+        if override.prefix not in ("", "--") or (is_a_flag and not sections.are_flags):
+            return None
+        for depth in range(1, 2 if is_a_flag else len(keys))[: len(keys) - 1]:
+            key, renames = keys[depth], renames_of(keys[depth], self._tree)
+            if not (is_a_flag or renames) and self._is_in_code(key):
+                continue
+            if (schema := sections.refusing(keys[depth - 1], key, command.path)) is None:
+                continue
+            rename = next((one for one in renames if one.path in {two.path for two in schema.options.values()}), None)
+            siblings = {one.keys[depth] for one in others if one.keys[:-1][:depth] == keys[:depth]} - {key}
+            is_its_class = len(siblings & schema.by_key.keys()) * 2 > len(siblings)
+            if (
+                rename
+                or (is_a_flag and not self._names.has(key, "quoted"))
+                or (is_its_class and not self._is_in_code(key))
+            ):
+                step = Evidence(f"`{keys[depth - 1]}.*` are the fields of `{schema.name}`", schema.path, schema.line)
+                problem = f"`{override.written}` is no field of `{schema.name}`"
+                near = closest(key, schema.by_key.keys() - siblings)
+                return Misuse(override.word, override.written, problem, (step,), key, near, False, rename, is_a_flag)
+        return None
+
+    def _by_vocabulary(self, override: Override, command: Command) -> Misuse | None:
+        """No other file has the name, and it is one letter from a setting that the code knows."""
+        for name in override.keys:
+            if len(name) >= _SHORTEST_LONE_NAME and name.islower() and not self._is_in_code(name):
+                near = self._names.meant_by(name)
+                if near and self._files_with(name) <= {command.path}:
+                    home = self._names.home_of(near, "declared", "attribute", "quoted")
+                    steps = (Evidence(f"no other file mentions `{name}`"), Evidence(f"the code knows `{near}`", home))
+                    return Misuse(
+                        override.word, override.written, f"nothing takes `{override.written}`", steps, name, near
+                    )
+        return None
+
+    def _is_in_code(self, name: str) -> bool:
+        return name in self._names.words and self._names.has(name, "named")
+
+    def _find_files_with(self, name: str) -> set[str]:
+        return {path for path, _ in self._tree.shared(Vocabulary).places(name)}

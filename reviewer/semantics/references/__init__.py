@@ -1,0 +1,1 @@
+"""What pages, scripts, configs and messages refer to, and which of those references lead nowhere."""

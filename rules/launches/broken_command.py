@@ -1,0 +1,80 @@
+from collections.abc import Iterator
+
+from reviewer import Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
+from reviewer.repo.roles import is_record_of_the_past
+from reviewer.semantics.commands.catalogue import Commands
+from reviewer.semantics.commands.command import Command
+from reviewer.semantics.commands.inline_json import bad_json_in
+from reviewer.syntax.shell.words import Break
+
+_CAUSES = {
+    "missing": "has no backslash at its end",
+    "space": "has something after its backslash",
+    "comment": "is followed by a comment, which ends the command",
+    "blank": "is followed by a blank line, which ends the command",
+    "glued": "has no blank before its backslash, so the two words are joined",
+}
+
+
+class BrokenCommand(RepositoryRule):
+    """A command ends before its last arguments, or passes JSON that does not parse.
+
+    When a backslash is lost, or has a blank, a comment or an empty line after it, the program starts without the
+    rest of its options. The shell complains only when that run is over. That is an error in a script, and a
+    warning in a page's shell block.
+
+    An argument that starts like a JSON object and does not parse is a warning. It is suspected if it is valid YAML,
+    which some programs read instead.
+
+    Left alone: comments, inline code, scripts that cannot be parsed, and JSON with a part known only at run time.
+    """
+
+    id = "broken-command"
+    raises_errors = True
+    question = "Is this text run as it stands, by a shell?"
+
+    flags = [
+        {"run.sh": "python train.py \\\n  --seed 1\n  --steps 10"},
+        {"run.sh": "python train.py \\\n  # --seed 1 \\\n  --steps 10"},
+        {"run.sh": """python train.py --rope '{"factor": 2'"""},
+    ]
+    allows = [
+        {"run.sh": "python train.py \\\n  --seed 1\n  # --steps 10"},
+        {"run.sh": """python train.py --rope '{"factor": '$FACTOR'}'"""},
+    ]
+
+    def check(self, tree: Tree) -> Iterator[Finding]:
+        commands = tree.shared(Commands)
+        paths = (path for path in commands.paths if tree.in_focus(path) and tree.reports_on(path))
+        for command in commands.in_files(path for path in paths if not path.endswith(".py")):
+            if command.setting in ("script", "example") and not is_record_of_the_past(command.path):
+                yield from (self._break(one, command, tree) for one in command.breaks)
+                yield from self._bad_json(command)
+
+    def _break(self, found: Break, command: Command, tree: Tree) -> Finding:
+        lost = found.lost.partition("=")[0].strip("\"'")
+        return self.finding(
+            Location(command.path, found.line, found.lost_line, subject=lost),
+            f"`{lost}` does not reach the program: the line before it {_CAUSES[found.kind]}.",
+            severity=Severity.ERROR if command.setting == "script" else None,
+            evidence=[Evidence("the command starts here", command.path, (*command.launcher, command.program)[0].line)],
+            fix=self._mend(found, command.path, tree),
+        )
+
+    def _mend(self, found: Break, path: str, tree: Tree) -> Fix | None:
+        source = tree.source(path)
+        line = source.lines[found.line - 1] if source else "#"
+        if "#" in line or found.lost_line != found.line + 1:
+            return None
+        text = line.rstrip().removesuffix("\\").rstrip()
+        return self.fix("Continue the line", Edit(path, found.line, found.line, f"{text} \\\n"))
+
+    def _bad_json(self, command: Command) -> Iterator[Finding]:
+        for word, reason, is_yaml in bad_json_in(command):
+            if command.setting == "script" or "..." not in word.text:
+                yield self.finding(
+                    Location(command.path, word.line, word.line, subject=word.text),
+                    "The program cannot read this argument: it is not valid JSON.",
+                    suspected=is_yaml,
+                    evidence=[Evidence(reason)],
+                )
