@@ -11,12 +11,13 @@ def finding_for(misuse: Misuse, command: Command, rule: str, tree: Tree) -> Find
     """Equal problems are one comment, and so are all the places that one rename leaves behind."""
     place = Location(command.path, misuse.word.line, misuse.word.line, subject=misuse.subject)
     near = misuse.rename.new if misuse.rename else misuse.near
+    meant = misuse.subject.removesuffix(misuse.wrong) + near if near and misuse.subject.endswith(misuse.wrong) else near
     outcome = "fails" if misuse.raises or misuse.is_a_stale_flag else "fails, or ignores a setting"
     finding = Finding(
         rule,
         Severity.ERROR if misuse.raises else Severity.WARNING,
         place,
-        f"This command {outcome}: {misuse.problem}." + (f" Did you mean `{near}`?" if near else ""),
+        f"This command {outcome}: {misuse.problem}." + (f" Did you mean `{meant}`?" if near else ""),
         evidence=misuse.evidence,
         fix=respelling(place, misuse.wrong, near, tree) if near else None,
         group=misuse.problem,

@@ -28,7 +28,9 @@ _TARGET = re.compile(r"""^[ \t-]*(?:_target_|_component_): *["']?([\w.]+)["']?(?
 _FILE_VALUE = re.compile(r"(?:[\w.-]+/)+[\w.-]+\.\w+")
 _PYTHONS = ("python", "py", "python3", "pycon", "{testcode}", "{doctest}")
 _SPEAKS = re.compile(r"print|warn(ing)?|info|error|critical|exception|exit|\w*(Error|Exception|Warning)")
-_OTHER_PROGRAM = re.compile(r"\b(pip|uv|git|docker|torchrun|srun|sbatch|conda|apt|pytest|ray|nsys|hf|wandb|cli)\b")
+_OTHER_PROGRAM = re.compile(
+    r"\b(pip|uv|git|docker|torchrun|srun|sbatch|conda|apt|pytest|ray|nsys|hf|wandb|cli)\b|`[a-z][\w-]* -"
+)
 
 
 class Reference(Struct, frozen=True, array_like=True):
