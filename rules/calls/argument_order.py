@@ -99,6 +99,8 @@ class ArgumentOrder(ProgramRule):
 
 def _misordered(site: CallSite, path: str, program: Program) -> tuple[BoundCall, list[Stray]] | None:
     """A call whose arguments are astray in every first-party definition that can take it."""
+    if not any(name_of(one) or one.text == "args" or one.kind == "display" for one in site.term.parts[1:]):
+        return None
     targets = program.tree.shared(Guesses).targets(site.term, path)
     reached = [one for one in targets if isinstance(one, Reached) and not one.binding.misfit]
     if not reached or not all(verdicts := [strays_in(one) for one in reached]):

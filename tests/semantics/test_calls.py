@@ -69,6 +69,7 @@ CASES = {
     "a module": ("Head()(1)", "Head.forward(x=1)"),
     "a module in a list": ("nn.ModuleList([Head()])[0](1)", "Head.forward(x=1)"),
     "a compiled module": ("torch.compile(Head())(1)", "Head.forward(x=1)"),
+    "a field's default": ("@dataclass\nclass A:\n    run: object = work\nA().run(1)", "?"),
     "a library's constructor": ("class A(nn.Linear): ...\nA(1)", "torch.nn.Linear"),
     "an autograd function": (
         "class F(torch.autograd.Function):\n    @staticmethod\n    def forward(c, x): ...\nrun = F.apply\nrun(1)",

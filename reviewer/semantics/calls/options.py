@@ -1,6 +1,6 @@
 """Options that a function takes and that a call in it leaves out, although its callee takes them too."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -46,7 +46,11 @@ def withheld_in(path: str, uses: dict[str, dict[str, Use]], program: Program) ->
         if uses.get(site.symbol):
             by_function[site.symbol].append(site)
     for symbol, sites in by_function.items():
-        for site in sites:
+        any_may_matter = any(
+            use == "unused" or name in HOLD_THROUGHOUT or name in PROCESS_GROUP for name, use in uses[symbol].items()
+        )
+        counts = Counter(site.term.parts[0] for site in sites)
+        for site in (one for one in sites if any_may_matter or counts[one.term.parts[0]] > 1):
             arguments = arguments_of(Written(site.term, path))
             targets = () if any(one.star for one in arguments) else calls.targets(site.term, path)
             for parameter, given in _left_out(targets, arguments):

@@ -46,7 +46,9 @@ def _of_object(owner: Class | Instance, read: Written, evaluator: Evaluator) -> 
         declarations = [write for write in member.writes if write.value.kind == "declared"]
         for write in member.writes:
             for value in evaluator.values(write.value, member.owner.path):
-                if isinstance(value, Function) and not write.method and value.receiver is None:
+                if isinstance(value, Function) and not write.method and write in declarations:
+                    yield Unknown("it is a field, and the function is only its default", read)
+                elif isinstance(value, Function) and not write.method and value.receiver is None:
                     yield from _bound(value, owner, read, evaluator)
                 elif (
                     isinstance(value, Instance)
