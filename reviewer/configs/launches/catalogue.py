@@ -42,9 +42,9 @@ class Launches:
         commands = self._commands.in_files(self._commands.paths if paths is None else paths)
         return [launch for command in commands if (launch := self.of(command))]
 
-    def values(self, launch: Launch) -> Node:
-        """A launch's config with its overrides laid over it. A value that is not known is opaque."""
-        config = self._tree.shared(Composer).compose(launch.run) if launch.run else EMPTY
+    def values(self, launch: Launch, otherwise: Node = EMPTY) -> Node:
+        """A launch's YAML config, or `otherwise`, with its overrides laid over it. A value not known is opaque."""
+        config = self._tree.shared(Composer).compose(launch.run) if launch.run else otherwise
         bodies = [config, *(_as_layer(one, launch.command.path) for one in launch.overrides if one.prefix != "~")]
         run = Run(launch.config, "hydra", tuple(Layer(str(index)) for index in range(len(bodies))))
         return Merger(run, lambda layer: bodies[int(layer.path)]).config

@@ -50,7 +50,7 @@ class Launch:
         if key.source != self.root.source or self.trace.may_set(key):
             return Found.UNKNOWN
         value = value_at(self.config, key.keys)
-        return Found.UNKNOWN if value is Found.ABSENT and self._is_supplied(key.keys) else value
+        return Found.UNKNOWN if value is Found.ABSENT and self.is_supplied(key.keys) else value
 
     @cached_property
     def reads(self) -> dict[Keys, list[Read]]:
@@ -104,7 +104,7 @@ class Launch:
                 found += inner
         return found
 
-    def _is_supplied(self, keys: Keys) -> bool:
+    def is_supplied(self, keys: Keys) -> bool:
         """Whether the command line, a group that is yet to be chosen or a schema gives the key."""
         if self._has_an_unread_schema:
             return True

@@ -77,9 +77,9 @@ def affected_sections(tree: Tree) -> list[Section]:
     return found
 
 
-def sections_of(path: str, config: Node, tree: Tree) -> Iterator[Section]:
-    """The sections of a config, as it is composed in one run."""
-    links = tree.shared(Links).of(path)
+def sections_of(path: str, config: Node, tree: Tree, links: Sequence[Link] | None = None) -> Iterator[Section]:
+    """The sections of a config, as it is composed in one run. `links` stand in for its own."""
+    links = tree.shared(Links).of(path) if links is None else links
     traces = [(trace_of(link.program, tree), Key(link.source)) for link in links if link.source]
     if not tree.shared(Composer).variants(config):
         linked = Linked(path, config, links, traces)

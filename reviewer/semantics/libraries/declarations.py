@@ -35,6 +35,9 @@ HARMLESS_EXTRAS = frozenset({*PYDANTIC_FIELDS, "pydantic.AfterValidator", "annot
 """Within `Annotated`, these convert nothing before it is checked."""
 FIELD_VALIDATORS = frozenset({"field_validator", "validator"})
 MODEL_VALIDATORS = frozenset({"model_validator", "root_validator"})
+AFTER_INIT = {"dataclass": ("__post_init__",), "attrs": ("__attrs_post_init__",), "msgspec": ("__post_init__",)}
+AFTER_INIT["pydantic"] = ("model_post_init",)
+"""By the kind of record, the method that its constructor calls last."""
 PYDANTIC_DATACLASS = "pydantic.dataclasses.dataclass"
 SETTINGS_BASES = frozenset({"pydantic.BaseSettings", "pydantic_settings.BaseSettings"})
 """Unlike other models, these forbid unknown keys unless told otherwise."""
@@ -45,6 +48,8 @@ VALUED_ACTIONS = frozenset({"store", "append", "extend"})
 NEGATABLE = "argparse.BooleanOptionalAction"
 REMAINDER = "argparse.REMAINDER"
 SUPPRESS = "argparse.SUPPRESS"
+RETIRING = frozenset({"deprecated", "SUPPRESS"})
+"""A keyword or a last name by which a declaration says that its option is only kept for old callers."""
 
 CLICK_PARAMETERS = frozenset({"click.option", "click.argument", "rich_click.option", "rich_click.argument"})
 CLICK_FLAGS = {"click.version_option": "--version", "click.confirmation_option": "--yes"}

@@ -78,3 +78,9 @@ OWN_FLAGS = frozenset({"help", "config", "config_path", "print_config", "print_s
 SECTION_KEYS = frozenset({"help", "type", "class_path", "init_args", "dict_kwargs"})
 """With these, jsonargparse and draccus choose and fill a section's class."""
 DOTTED_LOADERS = frozenset({"tyro", "simple_parsing", "jsonargparse", "draccus", "pyrallis"})
+
+PROCESSES_PER_NODE = "--nproc-per-node"
+NODES = "--nnodes"
+"""torchrun's flags, whose product the program finds in this variable, or by this call."""
+WORLD_SIZE_VARIABLE = "WORLD_SIZE"
+WORLD_SIZE_CALL = "torch.distributed.get_world_size"

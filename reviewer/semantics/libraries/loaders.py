@@ -144,6 +144,8 @@ COPYING_METHODS = frozenset({"copy", "to_dict", "as_dict", "model_dump", "dict"}
 MERGES = frozenset({f"{_OMEGACONF}.merge", f"{_OMEGACONF}.unsafe_merge"})
 OVERRIDES = frozenset({f"{_OMEGACONF}.from_cli", f"{_OMEGACONF}.from_dotlist"})
 STRUCTURED = f"{_OMEGACONF}.structured"
+MAKES_OBJECTS = "to_object"
+"""Only this call makes OmegaConf run a structured config's constructor."""
 STORE = "hydra.core.config_store.ConfigStore.instance().store"
 LOOKUPS = frozenset({"getattr", f"{_OMEGACONF}.select"})
 SETTERS = frozenset({"setattr", f"{_OMEGACONF}.update"})
@@ -156,6 +158,8 @@ ONLY_LOOK = frozenset(
     }
 )
 """By their last name: calls that neither use a setting nor add one."""
+RECORD_A_RUN = frozenset({"wandb.init", "wandb.config.update", "swanlab.init", "mlflow.log_params"})
+"""These keep a copy of the settings, and use none."""
 KEEP_A_LOOP_ALIVE = frozenset({"range", "enumerate", "sorted", "list", "tuple"})
 """Given one argument, these are empty exactly when it is false."""
 

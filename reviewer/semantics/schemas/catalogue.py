@@ -126,4 +126,5 @@ def joined(parts: Sequence[Schema]) -> Schema:
         members=frozenset(name for part in parts for name in part.members),
         commands={name: command for part in parts for name, command in part.commands.items()},
         allows_prefixes=any(part.allows_prefixes for part in parts),
+        parts=tuple(one for part in parts for one in part.parts or [part]),
     )

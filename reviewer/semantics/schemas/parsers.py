@@ -118,6 +118,7 @@ def _option(call: ParserCall, program: Program) -> Option | None:
         required=arguments.get(None, "required") == _TRUE if flags else is_seen and takes not in ("?", "*", "..."),
         positional=not flags,
         takes="*" if arguments.spread else takes,
+        sets={"store_true": _TRUE, "store_false": _FALSE}.get(action),
     )
 
 

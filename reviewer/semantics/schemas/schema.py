@@ -43,7 +43,7 @@ class Option(NamedTuple):
 
     `flags` are those that a parser declares. A field has none: its loader's `flags` says how they are made. `takes`
     counts the words that follow a flag, with "..." for all the rest. `default` is None where there is none. A value
-    that is `converted` passes through code of the project's before it is checked or used.
+    that is `converted` passes through code of the project's before it is checked or used. A switch `sets` a value.
     """
 
     name: str
@@ -57,6 +57,7 @@ class Option(NamedTuple):
     positional: bool = False
     takes: Count = 1
     converted: bool = False
+    sets: Formula | None = None
 
 
 class Opening(NamedTuple):
@@ -79,7 +80,8 @@ class Schema:
     """The options of a class, a function or a parser, declared at `path` and `line`.
 
     It is closed unless it has an `opening`. `unknown_keys` is what it then does with others by itself, and
-    `members` are the further names that its objects have. `commands` are subcommands, aliases included.
+    `members` are the further names that its objects have. `commands` are subcommands, aliases included. One that
+    joins several schemas has them as `parts`.
     """
 
     name: str
@@ -93,6 +95,7 @@ class Schema:
     commands: Mapping[str, "Schema"] = field(default_factory=dict)
     allows_prefixes: bool = False
     symbol: Symbol | None = None
+    parts: tuple["Schema", ...] = ()
 
     @cached_property
     def by_key(self) -> dict[str, Option]:

@@ -44,6 +44,8 @@ def call_library(frame: Frame, call: Term, name: str, arguments: Arguments) -> F
         return operation("path", arguments.positional[:1] if name == "open" else arguments.positional)
     if name in (loaders.STRUCTURED, loaders.STORE, *loaders.OVERRIDES, *loaders.MERGES):
         return _of_omegaconf(frame, call, name, arguments)
+    if name in loaders.RECORD_A_RUN:
+        return OPAQUE
     if name == "typing.cast":
         return arguments.get(1, "val") or OPAQUE
     if name in loaders.KEEP_A_LOOP_ALIVE and len(arguments.values) == 1:

@@ -1,0 +1,140 @@
+"""The ways in which a repository starts its programs: by a command, or with a config that no command names."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from reviewer.configs.composer import Composer
+from reviewer.configs.constraints.flags import less_its_overrides, parsed_by, with_known_overrides
+from reviewer.configs.launches.catalogue import Launches
+from reviewer.configs.launches.launch import Launch
+from reviewer.configs.linked.affected import edited_configs
+from reviewer.configs.linked.documents import Documents
+from reviewer.configs.linked.links import Link, Links
+from reviewer.configs.linked.sources import loads_for, source_for
+from reviewer.core.findings import Evidence
+from reviewer.repo.roles import is_test
+from reviewer.semantics.commands.catalogue import Commands
+from reviewer.semantics.commands.command import Command
+from reviewer.semantics.imports.importers import Importers
+from reviewer.semantics.libraries import loaders
+from reviewer.semantics.schemas.catalogue import Schemas
+from reviewer.syntax.yaml_nodes import Keys, Node
+from reviewer.tree import Tree
+
+
+class Trust(IntEnum):
+    """How well a run is known. What is `ASSUMED` counts only where other runs bear it out."""
+
+    ASSUMED = 0
+    LIKELY = 1
+    CERTAIN = 2
+
+
+class Input(NamedTuple):
+    """What a run gives one of the sources of its program."""
+
+    values: Node
+    link: Link | None
+
+
+class Recipe(NamedTuple):
+    """One run. It has a `config`, a `command` or both, and the config's input comes first."""
+
+    inputs: tuple[Input, ...]
+    trust: Trust
+    config: str = ""
+    command: Command | None = None
+
+
+def affected_recipes(tree: Tree) -> list[Recipe]:
+    """The recipes whose verdict a change can alter; in an audit, all. Use `tree.shared(affected_recipes)`."""
+    if tree.focus is None:
+        return tree.shared(all_recipes)
+    edited = set(tree.shared(edited_configs))
+    code = [path for path in tree.focus if path.endswith(".py") and not is_test(path)]
+    sides = (tree.change.base, tree.change.head) if tree.change else (tree,)
+    if not (edited or code or any(side.shared(Commands).in_files(tree.focused("")) for side in sides)):
+        return []
+    return list(_recipes(tree, {*tree.focus, *edited, *tree.shared(Importers).transitive(code)}))
+
+
+def all_recipes(tree: Tree) -> list[Recipe]:
+    """Every run. Use `tree.shared(all_recipes)`."""
+    return list(_recipes(tree, None))
+
+
+def _recipes(tree: Tree, touched: set[str] | None) -> Iterator[Recipe]:
+    commands, documents = tree.shared(Commands), tree.shared(Documents)
+    found = commands.in_files(path for path in commands.paths if not is_test(path))
+    launches = [launch for one in found if one.setting != "prose" and (launch := tree.shared(Launches).configured(one))]
+    unfollowed: dict[tuple[str, frozenset[Keys]], Launch] = {}
+    for launch in launches:
+        files = (launch.command.path, launch.program, launch.config, *(launch.run.files if launch.run else ()))
+        if touched is None or not touched.isdisjoint(files):
+            yield from _of_command(launch, tree) if _is_known(launch, tree) else ()
+            if launch.config and not launch.is_hydra and not source_for(launch.config, launch.program, tree):
+                unfollowed[launch.config, frozenset(one.keys for one in launch.overrides)] = launch
+    for launch in unfollowed.values():
+        for (given,), trust, path, _ in _of_config(launch.config, tree):
+            values = less_its_overrides(launch, tree)
+            yield Recipe((given._replace(values=values),), min(trust, Trust.LIKELY), path)
+    named = {launch.config for launch in launches}
+    has_code = touched is None or any(path.endswith(".py") for path in touched)
+    for path in documents.paths:
+        is_edited = touched is None or path in touched
+        if (is_edited or has_code) and path not in named and not is_test(path) and not documents.is_included(path):
+            for recipe in _of_config(path, tree):
+                link = recipe.inputs[0].link
+                homes = (link.program, *(load.schema.path for load in link.loads)) if link else ()
+                if touched is None or is_edited or link is None or not touched.isdisjoint(homes):
+                    yield recipe
+
+
+def _of_config(path: str, tree: Tree) -> Iterator[Recipe]:
+    """A config that still lacks a value is not run as it stands."""
+    documents = tree.shared(Documents)
+    if not documents.is_whole(path) or tree.shared(Composer).variants(config := documents.composed(path)):
+        return
+    if any(node.is_missing for _, node in config.walk()):
+        return
+    links = tree.shared(Links).of(path)
+    if not links or (len(links) > 1 and links[0].kind == "guessed"):
+        yield Recipe((Input(config, None),), Trust.ASSUMED, path)
+        return
+    for link in links:
+        schemas = [load.schema for load in link.loads if not load.keys]
+        fits = any(config.entries.keys() <= one.by_key.keys() for one in schemas)
+        trust = Trust.LIKELY if link.kind != "guessed" or fits else Trust.ASSUMED
+        source = link.source or (link.loads[0].source if link.program else None)
+        is_written_down = link.kind == "named" and link.source is not None
+        yield Recipe((Input(config, link._replace(source=source)),), Trust.CERTAIN if is_written_down else trust, path)
+
+
+def _is_known(launch: Launch, tree: Tree) -> bool:
+    command, documents = launch.command, tree.shared(Documents)
+    is_whole = launch.run.is_whole if launch.run else not launch.config or documents.is_whole(launch.config)
+    # A script often ends in "$@", and can be run with nothing more.
+    has_gaps = any(word.spreads for word in command.arguments[:-1]) or (launch.named_by and not launch.config)
+    is_chosen = len(launch.choices) == len(launch.run.choices if launch.run else ())
+    is_chosen &= not any(one.word.conditional for one in launch.choices)
+    return is_whole and is_chosen and not (launch.reason or has_gaps)
+
+
+def _of_command(launch: Launch, tree: Tree) -> Iterator[Recipe]:
+    command = launch.command
+    why = Evidence(f"this command runs `{launch.program}`", command.path, command.line)
+    inputs, parsers = [], tree.shared(Schemas).command_lines(launch.program)
+    source = source_for(launch.config, launch.program, tree) if launch.config else None
+    if source:
+        loads = tuple(loads_for(launch.config, launch.program, source, tree))
+        values = with_known_overrides(launch, parsers, source, tree)
+        inputs.append(Input(values, Link("named", why, launch.program, source, loads)))
+    is_apart = len(parsers) == 1 and (parsers[0].loader == loaders.ARGPARSE or not launch.config)
+    if is_apart and not launch.is_hydra and (parsed := parsed_by(launch, parsers[0], tree)) is not None:
+        link = Link("named", why, launch.program, parsers[0].source, (parsers[0],))
+        inputs.append(Input(parsed, link))
+    is_followed = launch.is_hydra or not (source and source.kind == "document" and launch.overrides)
+    is_sure = is_followed and command.setting == "script" and not (launch.is_partial or command.assumed)
+    if inputs:
+        yield Recipe(tuple(inputs), Trust.CERTAIN if is_sure else Trust.LIKELY, launch.config, command)

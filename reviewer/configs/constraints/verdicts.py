@@ -1,0 +1,99 @@
+"""The checks that a run passes or fails."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reviewer.configs.constraints.recipes import Recipe, Trust, affected_recipes, all_recipes
+from reviewer.configs.constraints.stages import Reading, Stage, Stages
+from reviewer.configs.constraints.values import Held
+from reviewer.semantics.tracing.formulas import Found
+from reviewer.semantics.tracing.trace import Place
+from reviewer.syntax.yaml_nodes import Keys
+from reviewer.tree import Tree
+
+_LEAST_WITNESSES = 3
+
+
+class Verdict(NamedTuple):
+    """What the check at `path` and `line` makes of a run. `values` are those that its own tests have used."""
+
+    recipe: Recipe
+    path: str
+    line: int
+    fails: bool
+    values: dict[Keys, Held]
+    trust: Trust
+
+
+def failures(tree: Tree) -> Iterator[Verdict]:
+    """The failed checks of the runs that a change can affect.
+
+    Where a step is assumed, such as that a `_target_` is built, other runs must show it to be sound: several pass the
+    same check, and no more fail it.
+    """
+    failed = [one for recipe in tree.shared(affected_recipes) for one in verdicts_on(recipe, tree) if one.fails]
+    for one in failed:
+        if one.trust > Trust.ASSUMED:
+            yield one
+        else:
+            counts = tree.shared(_outcomes)
+            if counts[one.path, one.line, False] >= max(_LEAST_WITNESSES, counts[one.path, one.line, True]):
+                yield one
+
+
+def verdicts_on(recipe: Recipe, tree: Tree) -> list[Verdict]:
+    """One for each check that a run surely fails, or whose own tests it passes."""
+    stages, found = Stages(recipe, tree), dict[tuple[str, int], Verdict]()
+    for stage in stages.all():
+        for place in stage.index.checks:
+            where = place.activation.path, place.use.line
+            if not (where in found and found[where].fails) and (verdict := _judge(place, stage, stages)):
+                found[where] = verdict
+    return list(found.values())
+
+
+def _judge(place: Place, stage: Stage, stages: Stages) -> Verdict | None:
+    reading = Reading(stages, stage, stage.index.time_of(place.time))
+    is_met, path, line = reading.course.meets(place), place.activation.path, place.use.line
+    if is_met is None or not reading.seen:
+        return None
+    if not is_met:
+        return Verdict(stages.recipe, path, line, False, reading.seen, reading.trust)
+    values = _decisive(place, stage, stages) or dict(reading.seen)
+    if not reading.course.reaches(place):
+        return None
+    if (entered := _entry_trust(stage, stages)) is None:
+        return None
+    trust = min(reading.trust, entered)
+    is_chosen = any(held.node and held.node.kind != "null" for held in values.values())
+    is_blank = any(held.value is None or held.value is Found.ABSENT for held in values.values())
+    command = stages.recipe.command
+    if not (command and command.setting == "script"):
+        # What a config or a page leaves blank may be for its user to give.
+        if not is_chosen:
+            return None
+        trust = min(trust, Trust.LIKELY) if is_blank else trust
+    return Verdict(stages.recipe, path, line, True, values, trust)
+
+
+def _decisive(place: Place, stage: Stage, stages: Stages) -> dict[Keys, Held]:
+    """The values in the tests around a check, outermost first, less those of the guard clauses before it."""
+    reading = Reading(stages, stage, stage.index.time_of(place.time))
+    for guard in (place.activation.scope.guards[index] for index in reversed(place.use.guards)):
+        if not guard.usual:
+            reading.course.truth(place.activation, guard.test)
+    return reading.seen
+
+
+def _entry_trust(stage: Stage, stages: Stages) -> Trust | None:
+    """How sure it is that the program runs a stage. None if it does not."""
+    if not (stage.gates and stages.program):
+        return Trust.CERTAIN
+    ways = {Reading(stages, stages.program, gate.time).course.reaches(gate) for gate in stage.gates}
+    return Trust.CERTAIN if True in ways else Trust.ASSUMED if None in ways else None
+
+
+def _outcomes(tree: Tree) -> Counter[tuple[str, int, bool]]:
+    verdicts = (one for recipe in tree.shared(all_recipes) for one in verdicts_on(recipe, tree))
+    return Counter((one.path, one.line, one.fails) for one in verdicts)
