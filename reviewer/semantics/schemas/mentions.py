@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from reviewer.facts.fact import Fact
 from reviewer.repo.roles import is_test
+from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.vocabulary import is_typo_of
 from reviewer.semantics.words import Words
 from reviewer.syntax.python.file import PythonFile
@@ -168,11 +169,17 @@ def _use_of(target: cst.CSTNode, file: PythonFile) -> tuple[Role, ...]:
 def _flag(call: cst.Call, file: PythonFile) -> tuple[str, int] | None:
     if type(call.func) is not cst.Attribute or call.func.attr.value != "add_argument":
         return None
-    names = [name for one in call.args if not one.keyword and (name := string_value(one.value))]
+    names = [name for one in call.args if not one.keyword and (name := _text(one.value, file))]
     first = next((name for name in names if name.startswith("--")), names[0] if names else "")
     dest = keyword_argument(call, "dest")
     name = string_value(dest.value) if dest else first.lstrip("-").replace("-", "_")
     return (name, file.line(call.args[0])) if name else None
+
+
+def _text(node: cst.BaseExpression, file: PythonFile) -> str | None:
+    """A string that is written out here, or in the one assignment that reaches a variable."""
+    bindings = reaching(node, file) if isinstance(node, cst.Name) else []
+    return string_value(bindings[0].value if len(bindings) == 1 else node)
 
 
 MENTIONS: Fact[Mentions] = Fact(mentions_in, Mentions)
