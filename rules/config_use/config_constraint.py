@@ -7,12 +7,11 @@ from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severi
 from reviewer.configs.constraints.recipes import Trust
 from reviewer.configs.constraints.values import Held
 from reviewer.configs.constraints.verdicts import Verdict, failures
+from reviewer.configs.launches.links import link_by_commands
 from reviewer.configs.linked.documents import place_of
 from reviewer.core.findings import ACROSS_RULES
 from reviewer.semantics.history import edit_behind
 from reviewer.semantics.tracing.formulas import Found
-
-from .launches import link_by_commands
 
 _MOST_SHOWN = 6
 _TRAIN = """

@@ -3,12 +3,11 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 
 from reviewer import Change, Evidence, Fact, Finding, Location, PythonFile, RepositoryRule, Tree
+from reviewer.configs.launches.links import link_by_commands
 from reviewer.configs.linked.unread import lost_reads, unread_options
 from reviewer.semantics.schemas.mentions import CodeNames
 from reviewer.semantics.values.reading import term_of
 from reviewer.semantics.values.terms import Term
-
-from .launches import link_by_commands
 
 _TRAIN = """
     import argparse
