@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -12,6 +13,9 @@ from reviewer.semantics.causes import line_that_broke
 from reviewer.semantics.libraries.loaders import NAMES_CODE, TARGET_KEYS
 from reviewer.semantics.modules import Gap
 from reviewer.syntax.yaml_nodes import Keys, Node
+
+# A path or a space in it, and no sign of an interpolation, a placeholder or `file.py:name`.
+_BROKEN_NAME = re.compile(r"[\w.]+[/ ][\w./ ]+")
 
 
 class ConfigTarget(RepositoryRule):
@@ -30,7 +34,10 @@ class ConfigTarget(RepositoryRule):
     severity = Severity.ERROR
     question = "Is this name imported when the config is used, and does nothing create it at run time?"
 
-    flags = [{"run.yaml": "model:\n  _target_: lab.nets.Mlp", "lab/__init__.py": "", "lab/nets.py": "class MLP: ..."}]
+    flags = [
+        {"run.yaml": "model:\n  _target_: lab.nets.Mlp", "lab/__init__.py": "", "lab/nets.py": "class MLP: ..."},
+        {"run.yaml": "model:\n  _target_: torch.nn/Linear"},
+    ]
     allows = [
         {
             "run.yaml": "model:\n  _target_: lab.MLP",
@@ -56,7 +63,12 @@ class ConfigTarget(RepositoryRule):
     def _check(self, keys: Keys, target: Node, tree: Tree) -> Iterator[Finding]:
         is_target = keys[-1] in TARGET_KEYS
         may_be_one = keys[-1].rpartition("_")[2] in NAMES_CODE and target.text.count(".") > 1
-        if (is_target or may_be_one) and (gap := gap_in(target, tree)):
+        if is_target and _BROKEN_NAME.fullmatch(target.text) and not target.text.endswith(".py"):
+            place = Location(target.path, target.line, target.line, ".".join(keys), target.text)
+            yield self.finding(
+                place, f"`{target.text}` cannot be imported: it is no dotted name.", severity=Severity.WARNING
+            )
+        elif (is_target or may_be_one) and (gap := gap_in(target, tree)):
             blocks = is_target and not is_test(target.path) and not may_be_supplied(gap, target, tree)
             yield self.finding(
                 Location(target.path, target.line, target.line, ".".join(keys), gap.name),

@@ -50,7 +50,7 @@ def _traced(group: list[Launch], tree: Tree) -> Iterator[Lack]:
                 # A missing section speaks against the guess, and two doubts are one too many.
                 is_likely = surely and (len(keys) > 1 or is_usual)
             else:
-                is_likely = surely or (len(keys) > 1 and is_usual)
+                is_likely = surely or (len(keys) > 1 and is_usual and _is_in_use(launch, keys))
             if is_likely and launch.is_declared(keys):
                 yield Lack(launch, keys, read, surely and launch.link.kind != "guessed")
 
@@ -59,7 +59,7 @@ def _untraced(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[Lack]:
     """The usual keys that a config lacks, and that code beyond the reach of tracing reads."""
     names, gaps = tree.shared(CodeNames), _gaps(launches, tree) if launches else {}
     wanted = {keys[-1] for keys in gaps}
-    paths = {path for name in wanted for path in tree.mentioning([f'"{name}"]', f"'{name}']"], names.files_with(name))}
+    paths = {path for name in wanted for path in names.files_with(name) if _has_key(path, name, tree)}
     for loose in (loose for path in sorted(paths) for loose in loose_reads(path, tree)):
         # Code that takes the whole config belongs to one program, and we do not know which.
         for section in filter(None, loose.sections):
@@ -68,6 +68,11 @@ def _untraced(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[Lack]:
                 lacking = list(_loose_lacks(launch, loose, section))
                 if len(lacking) <= _MOST_LACKING and all(launch in gaps.get(lack.keys, ()) for lack in lacking):
                     yield from (lack for lack in lacking if not names.sets_in(lack.keys))
+
+
+def _has_key(path: str, name: str, tree: Tree) -> bool:
+    """A cheap way to avoid parsing the files that only have a word."""
+    return bool(tree.mentioning([f'"{name}"]', f"'{name}']", f".{name}"], [path]))
 
 
 def _gaps(launches: dict[str, list[Launch]], tree: Tree) -> dict[Keys, set[Launch]]:

@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from reviewer.configs.composer import Composer
@@ -34,8 +35,8 @@ _MOST_MODELS = 4
 class Link(NamedTuple):
     """Why a config is taken to be for a program, a schema or both.
 
-    A "named" link is written down, and an "implied" one follows from a parent config or Hydra's folder. A "matched"
-    schema holds nearly all of many keys. Of several "guessed" links, any one may be the true one.
+    A "named" link is written down, and an "implied" one follows from a parent, a header or Hydra's folder.
+    A "matched" schema holds nearly all of many keys. Of several "guessed" links, any one may be the true one.
 
     `source` is the config in the program's trace, if it is seen to be read. `loads` are its schemas, by section.
     """
@@ -121,7 +122,8 @@ class Links:
             return named
         if is_test(config) or self._documents.is_included(config):
             return []
-        return self._inherited(config) or self._by_hydra_folder(config) or self._by_likeness(config)
+        ways = (self._inherited, self._by_hydra_folder, self._by_header, self._by_likeness)
+        return next(filter(None, (way(config) for way in ways)), [])
 
     def _link(self, config: str, program: str, kind: Kind, why: Evidence) -> Iterator[Link]:
         if source := source_for(config, program, self._tree):
@@ -150,6 +152,26 @@ class Links:
         kind: Kind = "implied" if is_whole else "guessed"
         whys = ((program, Evidence(f"it is in the config folder of `{program}`")) for program in programs)
         return [link for program, why in whys for link in self._link(config, program, kind, why)]
+
+    def _by_header(self, config: str) -> list[Link]:
+        """The comment that opens a config may name its program, by the file's name or by one of several words."""
+        source = self._tree.source(config)
+        header = takewhile(lambda line: line.startswith("#") or not line.strip(), source.lines if source else ())
+        names = [(word, number) for number, line in enumerate(header, 1) for word in line.split()]
+        named = {program: number for word, number in names[::-1] for program in self._programs.get(word, ())}
+        if len(named) != 1:
+            return []
+        ((program, line),) = named.items()
+        return list(self._link(config, program, "implied", Evidence(f"its header names `{program}`", config, line)))
+
+    @cached_property
+    def _programs(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._tree.shared(may_load).intersection(self._tree.shared(CodeNames).files_with("__main__")):
+            name = posixpath.basename(path)
+            for word in {path, name, *[name.removesuffix(".py")] * ("_" in name)}:
+                found[word].append(path)
+        return {word: paths for word, paths in found.items() if len(paths) == 1}
 
     def _by_likeness(self, config: str) -> list[Link]:
         unit, own = self._tree.shared(Units).likely_unit(config), self._sections(config)

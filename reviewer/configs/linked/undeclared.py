@@ -51,7 +51,7 @@ def _judged(read: Read, places: list[Keys], surely: bool, tree: Tree) -> Undecla
     if not siblings or name in siblings or not name.isidentifier():
         return None
     near = closest(name, siblings, _LEAST_LIKENESS)
-    near = near if near and not names.has(near, "attribute", "quoted", "declared") else None
+    near = near if near and not names.has(near, "attribute", "quoted") else None
     was_removed = any(_may_have_been_removed(keys, read.path, tree) for keys in places)
     if not (surely or near or was_removed or (read.required and not read.by_attribute)):
         return None
@@ -60,7 +60,7 @@ def _judged(read: Read, places: list[Keys], surely: bool, tree: Tree) -> Undecla
     keys = next((keys for keys in places if (*keys[:-1], near) in known.setters), places[0])
     node = known.nearest((*keys[:-1], near) if near else keys[:-1], read.path)
     step = Evidence(f"`{near}` is set here" if near else f"this has no `{name}`", node.path, node.line)
-    is_sure = surely or near is not None or (was_removed and name in tree.edited_words(".py"))
+    is_sure = surely or near is not None or (was_removed and (read.required or name in tree.edited_words(".py")))
     return Undeclared(read, keys, near, step, is_sure, surely)
 
 
@@ -83,9 +83,11 @@ def _untraced(tree: Tree) -> Iterator[tuple[Read, list[Keys], bool]]:
     known = tree.shared(SetKeys).sections_with if paths else {}
     for path, mentions in tree.facts(MENTIONS, dict.fromkeys(paths if known else ())).items():
         keyed = mentions.roles.get("keyed", set())
-        for loose in loose_reads(path, tree) if keyed - known.keys() and keyed & known.keys() else ():
+        # An attribute may be any object's, unless the change takes its name out of configs.
+        unset = (keyed | (mentions.roles.get("attribute", set()) & tree.edited_words(*YAML_SUFFIXES))) - known.keys()
+        for loose in loose_reads(path, tree) if unset else ():
             for keys, reads in loose.reads.items():
-                if keys[-1] in keyed and keys[-1] not in known and not loose.may_set(keys):
+                if keys[-1] in unset and not loose.may_set(keys):
                     places = [(*section, *keys) for section in loose.sections]
                     # A test around a read may be the test for the key.
                     yield from (
