@@ -7,6 +7,7 @@ from reviewer.configs.launches.links import link_by_commands
 from reviewer.configs.linked.documents import Documents, SetKeys
 from reviewer.configs.linked.gaps import lacks_in
 from reviewer.semantics.causes import line_that_broke
+from reviewer.semantics.values.summary import SUMMARY
 
 _TRAIN = """
     import hydra
@@ -33,6 +34,7 @@ class ConfigMissingKey(RepositoryRule):
     """
 
     id = "config-missing-key"
+    facts = (SUMMARY,)
     question = "Is this config run with this entry point, and is the read reached with nothing supplying the key?"
 
     flags = [

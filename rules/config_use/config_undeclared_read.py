@@ -8,7 +8,10 @@ from reviewer.configs.linked.arguments import affected_parsers, reads_of_lost_fl
 from reviewer.configs.linked.renames import left_behind, renames_of, summary
 from reviewer.configs.linked.undeclared import undeclared_reads
 from reviewer.semantics.causes import line_that_broke
+from reviewer.semantics.schemas.mentions import MENTIONS
 from reviewer.semantics.schemas.namespaces import unparsed_reads
+from reviewer.semantics.tracing.uses import USES
+from reviewer.semantics.values.summary import SUMMARY
 
 _PARSER = """
     import argparse
@@ -39,6 +42,8 @@ class ConfigUndeclaredRead(RepositoryRule):
 
     id = "config-undeclared-read"
     raises_errors = True
+    facts = (SUMMARY, MENTIONS, USES)
+    checks_tests = False
     question = "Does this variable hold the config, and does nothing add the key at run time?"
 
     flags = [

@@ -9,6 +9,7 @@ from reviewer.configs.linked.renames import left_behind, respelling, summary
 from reviewer.configs.linked.sections import affected_sections
 from reviewer.configs.linked.strays import Stray, strays_in
 from reviewer.semantics.history import edit_behind
+from reviewer.semantics.values.summary import SUMMARY
 
 _NETS = "class MLP:\n    def __init__(self, width, depth=2): ..."
 _LOOP = "def train(cfg):\n    return cfg.get('warmup_steps', 0)"
@@ -33,6 +34,7 @@ class ConfigUnknownKey(RepositoryRule):
 
     id = "config-unknown-key"
     raises_errors = True
+    facts = (SUMMARY,)
     question = "Does any code, ours or a library's, read this key or remove it before the section is used?"
 
     flags = [

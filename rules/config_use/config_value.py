@@ -8,6 +8,7 @@ from reviewer.configs.linked.misfits import Misfit, misfits_in
 from reviewer.configs.linked.renames import respelling
 from reviewer.configs.linked.sections import affected_sections
 from reviewer.semantics.history import edit_behind
+from reviewer.semantics.values.summary import SUMMARY
 
 _TRAIN = """
     from typing import Literal
@@ -44,6 +45,7 @@ class ConfigValue(RepositoryRule):
 
     id = "config-value"
     raises_errors = True
+    facts = (SUMMARY,)
     question = "Does this value reach its option unchanged, and is it then refused or misread?"
 
     flags = [

@@ -72,7 +72,7 @@ def _untraced(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[Lack]:
 
 def _has_key(path: str, name: str, tree: Tree) -> bool:
     """A cheap way to avoid parsing the files that only have a word."""
-    return bool(tree.mentioning([f'"{name}"]', f"'{name}']", f".{name}"], [path]))
+    return bool(tree.mentioning([f'"{name}"]', f"'{name}']"], [path]))
 
 
 def _gaps(launches: dict[str, list[Launch]], tree: Tree) -> dict[Keys, set[Launch]]:
