@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree
 from reviewer.configs.launches.links import link_by_commands
 from reviewer.configs.linked.links import Links
+from reviewer.configs.linked.pages import shown_with_lost_fields
 from reviewer.configs.linked.renames import left_behind, respelling, summary
 from reviewer.configs.linked.sections import affected_sections
 from reviewer.configs.linked.strays import Stray, strays_in
@@ -22,7 +23,8 @@ class ConfigUnknownKey(RepositoryRule):
     TOML or JSON config is reported when:
 
     - the [schema](configs.md#schemas) of its section lacks it. That is an error if the loader surely refuses it;
-    - the change removed the field, parameter or flag that it set. A rename is one comment, with one fix for all;
+    - the change removed the field, parameter or flag that it set. A rename is one comment with one fix, which
+      takes in the configs that pages show;
     - no code mentions it, and the code knows a setting that is one letter away.
 
     Where a schema is open, as with `**kwargs`, `extra="allow"` or a library's base, only the last two count. Two
@@ -66,6 +68,8 @@ class ConfigUnknownKey(RepositoryRule):
                 group=f"unread in {stray.keys[:-1]}" if stray.fate == "unread" and not stray.near else "",
             )
             yield left_behind(finding, stray.rename, tree) if stray.rename else finding
+        for place, rename in shown_with_lost_fields({one.rename for one in strays if one.rename}, tree):
+            yield left_behind(self.finding(place, f"This page shows `{rename.old}`, which is gone."), rename, tree)
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         names = dict.fromkeys(f"`{item.location.subject}`" for item in occurrences)
