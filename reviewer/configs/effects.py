@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reviewer.configs.comparison import Comparison, ValueChange
+from reviewer.configs.defaults import DefaultChange, changed_defaults
 from reviewer.core.findings import Notice
 from reviewer.core.wording import counted, joined
 from reviewer.tree import Change
@@ -13,8 +14,13 @@ _DETAILS_SHOWN = 20
 
 
 def config_effects(change: Change) -> Iterator[Notice]:
+    """What a change does to the values of runs, by editing configs or the defaults of their schemas."""
+    yield from _edited_configs(Comparison(change))
+    yield from map(_changed_default, changed_defaults(change))
+
+
+def _edited_configs(comparison: Comparison) -> Iterator[Notice]:
     """For each edited config that is composed with others: what the edit changes, or that it changes nothing."""
-    comparison = Comparison(change)
     for path in sorted({*comparison.compared, *comparison.unknown}):
         own = [item for item in comparison.changes if item.path == path]
         doubt = comparison.unknown.get(path)
@@ -28,6 +34,15 @@ def config_effects(change: Change) -> Iterator[Notice]:
         else:
             runs = counted(len(comparison.compared[path]), "run")
             yield Notice("config", f"This edit changes no composed value ({runs} compared).", path)
+
+
+def _changed_default(item: DefaultChange) -> Notice:
+    inheriting, setting = ([f"`{run}`" for run in runs] for runs in (item.inheriting, item.setting))
+    outcome = f"which changes {counted(len(inheriting), 'run')}" if inheriting else "and no run inherits it"
+    details = [f"It is inherited by {_listed(inheriting, _DETAILS_SHOWN)}."] if inheriting else []
+    details += [f"It is overridden in {_listed(setting, _RUNS_NAMED)}."] if setting else []
+    text = f"The default of `{item.name}` goes from `{item.old}` to `{item.new}`, {outcome}."
+    return Notice("config", text, item.path, item.line, tuple(details))
 
 
 def _headline(changes: list[ValueChange]) -> str:

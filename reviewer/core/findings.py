@@ -149,6 +149,23 @@ class Notice(Struct, frozen=True):
     details: tuple[str, ...] = ()
 
 
+class Recipe(Struct, frozen=True):
+    """A config, or a command that starts a program of the tree, with what it was checked against.
+
+    If it was not checked, `reason` says why, and `setting` is a line of TOML that would link it, if there is one.
+    """
+
+    kind: Literal["config", "command"]
+    path: str
+    line: int | None = None
+    state: Literal["launches", "broken", "unknown"] = "unknown"
+    programs: tuple[str, ...] = ()
+    schemas: tuple[str, ...] = ()
+    reason: str | None = None
+    setting: str | None = None
+    fault: Evidence | None = None
+
+
 class Usage(Struct, frozen=True):
     """What the model cost."""
 
@@ -169,7 +186,7 @@ class Gate(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
-    """The result of a review or an audit, worst finding first."""
+    """The result of a review or an audit, worst finding first. A review's `recipes` are those that it touches."""
 
     findings: tuple[Finding, ...] = ()
     dismissed: tuple[Dismissed, ...] = ()
@@ -177,3 +194,4 @@ class Report(Struct, frozen=True):
     notices: tuple[Notice, ...] = ()
     usage: Usage | None = None
     gate: Gate = Gate()
+    recipes: tuple[Recipe, ...] = ()

@@ -1,6 +1,7 @@
 """Phrases that messages and reports share."""
 
 import difflib
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -52,3 +53,8 @@ def tally(report: Report) -> str:
 def printable(line: str) -> str:
     """One line with its control characters spelt out, so that reviewed text cannot drive a terminal."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), line)
+
+
+def toml_string(text: str) -> str:
+    """JSON's escapes are TOML's too. A byte that is not Unicode becomes `?`, a pattern's wildcard."""
+    return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -9,6 +9,7 @@ from reviewer.core.findings import Finding, Fix, Report
 from reviewer.core.rule_ids import family
 from reviewer.engine.checking import check_change, check_tree, guarded
 from reviewer.engine.reading import read_python
+from reviewer.engine.recipes import recipes_of
 from reviewer.engine.review import Review
 from reviewer.engine.triage.admission import add_new, triage
 from reviewer.engine.triage.gate import gate_for
@@ -31,7 +32,8 @@ def run(review: Review) -> Report:
         effects = guarded("config-effects", [change.head, change.base], lambda: config_effects(change))
         listed = guarded(NOTICES, [change.head, change.base], lambda: policy_notices(change))
         report = replace(report, notices=(*listed, *effects))
-    report = replace(report, skipped=skips(review))
+    recipes = guarded("recipe-coverage", [review.head], lambda: recipes_of(review, report, at_head))
+    report = replace(report, recipes=tuple(recipes), skipped=skips(review))
     for stage in review.job.stages:
         report = stage(review, report)
     shown = (_without_refused(finding, review.job.refused) for finding in review.shown(report.findings))

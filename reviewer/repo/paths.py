@@ -26,3 +26,8 @@ def _compiled(patterns: tuple[str, ...]) -> GitIgnoreSpec:
         raise ReviewerError(
             f"settings: one of {list(patterns)} is not a valid pattern; write it as in .gitignore"
         ) from None
+
+
+def literal_pattern(path: str) -> str:
+    """A path with the characters that are special in a pattern escaped."""
+    return re.sub(r"[\\*?\[]|^[!#]| $", lambda special: f"\\{special[0]}", path)

@@ -13,13 +13,14 @@ from reviewer.core.templating import template_environment
 from reviewer.core.wording import counted, place
 from reviewer.engine.manual import summary
 from reviewer.engine.review import Review
+from reviewer.report.coverage import coverage_sentence
 from reviewer.report.html_configs import inheritance
 from reviewer.report.html_copies import families
 from reviewer.report.html_findings import CONTEXT_LINES, finding_data, quoted_sources
 from reviewer.report.html_text import visible
 from reviewer.report.overview import overview
 
-_SCRIPTS = ("elements.js", "heatmap.js", "findings.js", "copies.js", "configs.js", "main.js")
+_SCRIPTS = ("elements.js", "heatmap.js", "findings.js", "copies.js", "configs.js", "recipes.js", "main.js")
 
 
 def render(report: Report, review: Review) -> str:
@@ -43,6 +44,8 @@ def _page(report: Report, review: Review) -> dict[str, Any]:
         "context": CONTEXT_LINES,
         "rules": {finding.rule: _headline(finding.rule, review) for finding in report.findings},
         "heatMap": _heat_map(report, review),
+        "recipes": report.recipes,
+        "coverage": coverage_sentence(report.recipes, is_review=bool(review.change)),
         "families": families(review),
         "configs": inheritance(review),
         "notices": [_remark(item.kind, item.path, " ".join([item.text, *item.details])) for item in report.notices],

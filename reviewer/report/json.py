@@ -8,6 +8,7 @@ import msgspec
 from reviewer.core.findings import Evidence, Finding, Location, Report
 from reviewer.engine.review import Review
 from reviewer.repo.edits import whole_fix
+from reviewer.report.coverage import shares
 from reviewer.report.escaping import json_for_log
 
 VERSION = 1
@@ -21,6 +22,8 @@ def render(report: Report, review: Review) -> str:
         "dismissed": [finding_as_json(item.finding) | {"reason": item.reason} for item in report.dismissed],
         "skipped": [{"path": item.path, "reason": item.reason, "rule": item.rule} for item in report.skipped],
         "notices": report.notices,
+        "coverage": {f"{kind}s": share._asdict() for kind, share in shares(report.recipes).items()},
+        "recipes": report.recipes,
         "usage": report.usage,
         "gate": report.gate,
     }

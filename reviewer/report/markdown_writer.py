@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from urllib.parse import quote
 
-from reviewer.core.findings import Evidence, Finding, Fix, Location, Notice
+from reviewer.core.findings import Evidence, Finding, Fix, Location, Notice, Recipe
 from reviewer.core.templating import template_environment
 from reviewer.core.wording import counted, place, shortened, tally
 from reviewer.engine.review import Review
 from reviewer.repo.edits import whole_fix
 from reviewer.report import escaping
+from reviewer.report.coverage import coverage_sentence, unchecked
 
 _LANGUAGES = {".py": "python", ".pyi": "python", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml", ".sh": "sh"}
 _RENDERED_BY_GITHUB = (".md", ".rst", ".ipynb")
@@ -39,6 +40,8 @@ class MarkdownWriter:
             "first_sentence": escaping.first_sentence,
             "counted": counted,
             "tally": tally,
+            "coverage": lambda recipes: coverage_sentence(recipes, is_review=bool(review.change)),
+            "unchecked": unchecked,
             "whole_fix": whole_fix,
             "proof": _proof,
             "output": _output,
@@ -54,7 +57,7 @@ class MarkdownWriter:
         """A template of `templates/`, filled in."""
         return self._environment.get_template(template).render(review=self.review, **values).strip() + "\n"
 
-    def _link(self, where: Location | Evidence | Notice, url: str = "") -> str:
+    def _link(self, where: Location | Evidence | Notice | Recipe, url: str = "") -> str:
         path, line = where.path or "", where.line or 0
         commit = self.review.job.head.commit
         if not url and self.repository_url and commit and path in self.review.job.head:

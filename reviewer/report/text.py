@@ -8,6 +8,7 @@ from rich.text import Text
 from reviewer.core.findings import Finding, Location, Report, Severity
 from reviewer.core.wording import counted, place, tally
 from reviewer.engine.review import Review
+from reviewer.report.coverage import coverage_sentence, unchecked
 from reviewer.report.escaping import COMMAND_GAP
 from reviewer.report.overview import overview
 from reviewer.report.text_findings import finding_lines, prose, styled
@@ -15,6 +16,7 @@ from reviewer.report.text_overview import overview_lines
 
 _WORST_IN_AN_AUDIT = 10
 _OF_ONE_RULE = 3
+_WIDEST_GAPS = 3
 
 
 def render(report: Report, review: Review) -> str:
@@ -61,10 +63,29 @@ def _asides(report: Report, review: Review, complete: bool) -> Iterator[Text]:
         yield styled(("skipped ", "bold red" if item.required else "bold yellow"), (f"{what}: {item.reason}", ""))
     if len(skipped) < len(report.skipped):
         yield prose("", f"`--all` lists the other {len(report.skipped) - len(skipped)} that were skipped.")
+    yield from _coverage(report, review, complete or bool(review.change))
     if usage := report.usage:
         read = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
         cost = f"{counted(usage.calls, 'call')}, {read:,} tokens in, {usage.output_tokens:,} out"
         yield styled((f"{usage.model}: {cost}", "dim"))
+
+
+def _coverage(report: Report, review: Review, complete: bool) -> Iterator[Text]:
+    if not report.recipes:
+        return
+    gaps = unchecked(report.recipes)
+    for gap in gaps if complete else gaps[:_WIDEST_GAPS]:
+        places = [place(Location(item.path, item.line or 0, 0)) for item in gap.recipes]
+        named = places[0] if len(places) == 1 else f"{len(places):,} {gap.recipes[0].kind}s"
+        yield styled(("not checked ", "bold yellow"), (f"{named}: {gap.reason}", ""))
+        if len(places) > 1:
+            yield from (styled((f"    {one}", "dim")) for one in (places if complete else places[:1]))
+        if gap.setting:
+            yield prose("    ", f"To link {'them' if len(places) > 1 else 'it'}, set `{gap.setting}`.")
+    advice = " `--all` lists the rest." * (
+        not complete and sum(len(gap.recipes) for gap in gaps) > len(gaps[:_WIDEST_GAPS])
+    )
+    yield prose("", coverage_sentence(report.recipes, is_review=bool(review.change)) + advice)
 
 
 def _verdict(report: Report) -> Text:

@@ -7,6 +7,7 @@ function remarksView(introduction, remarks) {
 
 const sections = [
   ["findings", "Findings", data.findings, findingsView],
+  ["recipes", "Recipes", data.recipes, recipesView],
   ["copies", "Copies", data.families, copiesView],
   ["configs", "Configs", data.configs, configsView],
   ["notices", "Notices", data.notices, () => remarksView("No faults, but worth knowing.", data.notices)],

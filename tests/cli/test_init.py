@@ -300,3 +300,16 @@ def test_a_prek_config_that_cannot_be_added_to_is_left_alone_with_advice(project
     project.write({"prek.toml": old})
     assert "add this to `repos` by hand" in project.run("init").out
     assert ((project.root / "prek.toml").read_bytes(), (project.root / HOOKS).exists()) == (old, False)
+
+
+def test_it_proposes_the_schema_that_a_folder_of_configs_matches(project):
+    names = [f"option_{letter}" for letter in "abcdefgh"]
+    schema = "from pydantic import BaseModel\n\n\nclass Run(BaseModel):\n" + "".join(
+        f"    {one}: int\n" for one in names
+    )
+    files = {f"examples/{size}/run.yaml": "".join(f"{one}: {size}\n" for one in names) for size in range(4)}
+    files |= {"lib/config.py": schema, "examples/0/fsdp.yaml": "distributed_type: FSDP"}
+    patterns = ("examples/**/*.yaml", "!examples/0/fsdp.yaml")
+    assert settings_after_init(project, files).configs.schemas == {"lib/config.py:Run": patterns}
+    outcome = project.audit({"examples/new.yaml": "option_z: 1"}, "--select", "config-unknown-key")
+    assert [finding["path"] for finding in outcome.findings] == ["examples/new.yaml"]

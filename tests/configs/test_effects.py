@@ -5,6 +5,7 @@ from reviewer.configs.effects import config_effects
 from reviewer.engine.review import Job, Review
 from reviewer.repo.snapshot import Snapshot
 from reviewer.settings.schema import Settings
+from tests.configs.recipes import PROJECT, TRAIN
 
 RECIPES = {
     "base.yaml": "lr: 0.1\nmin_lr: ${lr}\nsteps: 10\n",
@@ -97,3 +98,39 @@ def test_a_config_that_becomes_a_link_gets_no_notice(project):
     project.commit()
     outcome = project.run("diff", "--base", base, "--select", "redundant-override")
     assert (outcome.status, "composed value" in outcome.out) == (0, False)
+
+
+def default_notices(analyser, path, old, new, files=PROJECT):
+    return list(config_effects(change_of(files, {path: files[path].replace(old, new)}, analyser)))
+
+
+def test_a_changed_default_names_the_configs_that_inherit_it_even_with_no_such_section(analyser):
+    (notice,) = default_notices(analyser, "train.py", "0.1", "0.2")
+    assert (notice.path, notice.line) == ("train.py", 10)
+    assert notice.text == "The default of `lr` goes from `0.1` to `0.2`, which changes 2 runs."
+    assert notice.details == (
+        "It is inherited by `conf/a.yaml` and `conf/c.yaml`.",
+        "It is overridden in `conf/b.yaml`.",
+    )
+
+
+def test_a_section_that_is_built_with_arguments_is_not_said_to_inherit(analyser):
+    files = PROJECT | {"train.py": TRAIN.replace("default_factory=Optimizer", "default_factory=lambda: Optimizer(1.0)")}
+    (notice,) = default_notices(analyser, "train.py", "0.1", "0.2", files)
+    assert notice.details[0] == "It is inherited by `conf/c.yaml`."
+
+
+def test_a_changed_default_of_a_flag_names_the_commands_that_inherit_it(analyser):
+    (notice,) = default_notices(analyser, "score.py", "default=8", "default=16")
+    assert notice.details == ("It is inherited by `score.sh:1`.", "It is overridden in `score.sh:2`.")
+
+
+def test_a_changed_default_of_a_target_that_every_run_sets(analyser):
+    files = {"lib/__init__.py": "def build(width=1): ...\n", "a.yaml": "model:\n  _target_: lib.build\n  width: 3\n"}
+    (notice,) = default_notices(analyser, "lib/__init__.py", "=1", "=2", files)
+    assert notice.text == "The default of `width` goes from `1` to `2`, and no run inherits it."
+
+
+def test_a_default_that_is_only_respelt_or_that_no_run_can_set_gets_no_notice(analyser):
+    assert not default_notices(analyser, "train.py", "0.1", "1e-1")
+    assert not default_notices(analyser, "lib.py", "=1", "=2", PROJECT | {"lib.py": "def build(width=1): ...\n"})

@@ -5,7 +5,19 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from reviewer.core.findings import NOWHERE, Edit, Evidence, Finding, Fix, Gate, Location, Report, Severity, Skipped
+from reviewer.core.findings import (
+    NOWHERE,
+    Edit,
+    Evidence,
+    Finding,
+    Fix,
+    Gate,
+    Location,
+    Recipe,
+    Report,
+    Severity,
+    Skipped,
+)
 from reviewer.engine.jobs import Options, job_for
 from reviewer.engine.review import Review
 from reviewer.repo.snapshot import Snapshot
@@ -203,3 +215,17 @@ def test_the_page_follows_the_system_theme_until_it_is_switched(show_report):
     expect(page.locator("body")).to_have_css("background-color", dark)
     page.click("#theme")
     expect(page.locator("body")).to_have_css("background-color", light)
+
+
+def test_each_recipe_launches_is_broken_or_is_unknown(show_report):
+    recipes = (
+        Recipe("config", "a.yaml", state="launches", programs=("train.py",), schemas=("Training",)),
+        Recipe("command", "run.sh", 3, "broken", fault=Evidence(MARKUP, "run.sh", 4)),
+        Recipe("config", "b.yaml", reason="nothing loads it", setting=MARKUP),
+    )
+    page = show_report(Report(recipes=recipes), {})
+    page.get_by_role("link", name="Recipes").click()
+    expect(page.locator(".recipe .badge")).to_have_text(["broken", "unknown", "launches"])
+    expect(page.locator(".count")).to_contain_text("1 of 2 configs and 1 of 1 command")
+    page.locator(".tile.unknown").click()
+    expect(page.locator(".recipe")).to_contain_text(f"Not checked: nothing loads it. To link it, set {MARKUP}")

@@ -1,6 +1,5 @@
 """The files that adopting the tool takes, and what is to become of each."""
 
-import json
 import os
 import re
 from pathlib import Path
@@ -11,7 +10,7 @@ from reviewer.cli.adoption.prek import PREK_CONFIG, with_prek_hook
 from reviewer.cli.adoption.survey import Survey
 from reviewer.core.errors import UnreadableError
 from reviewer.core.templating import template_environment
-from reviewer.core.wording import counted, printable
+from reviewer.core.wording import counted, printable, toml_string
 from reviewer.repo.git import Git
 from reviewer.settings.loading import PYPROJECT, SETTINGS_FILE, parse_toml
 from reviewer.tools.policy import PRE_COMMIT_CONFIG
@@ -125,10 +124,5 @@ def _new_file(root: Path, path: str, text: str) -> Step:
 def _rendered(name: str, **values: object) -> str:
     environment = template_environment()
     environment.keep_trailing_newline = True
-    environment.filters |= {"toml": _toml_string, "printable": printable, "counted": counted}
+    environment.filters |= {"toml": toml_string, "printable": printable, "counted": counted}
     return environment.get_template(f"init/{name}.j2").render(values)
-
-
-def _toml_string(text: str) -> str:
-    """JSON's escapes are TOML's too. A byte that is not Unicode becomes `?`, a pattern's wildcard."""
-    return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False).replace("\x7f", "\\u007f")

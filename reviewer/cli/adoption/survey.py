@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from reviewer.configs.composer import Composer
-from reviewer.repo.paths import is_within
+from reviewer.configs.coverage.linking import Linking
+from reviewer.repo.paths import is_within, literal_pattern
 from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import parents
 from reviewer.semantics.copies.maps import likely_map
@@ -26,7 +27,7 @@ _DOCSTRING_SECTIONS = {
 
 
 class Survey(NamedTuple):
-    """`parent_keys` is empty where the defaults will do.
+    """`parent_keys` is empty where the defaults will do, and `schemas` is the setting of that name.
 
     `convention` is the docstring style that a tool here enforces if it `is_enforced`, else the commonest.
     """
@@ -37,6 +38,7 @@ class Survey(NamedTuple):
     hydra_roots: list[str]
     inherit_by_path: int
     parent_keys: list[str]
+    schemas: dict[str, list[str]]
     convention: str | None
     is_enforced: bool
 
@@ -54,6 +56,7 @@ def survey(tree: Tree) -> Survey:
         composer.roots,
         sum(run.dialect == "paths" for run in composer.inheriting) + other_keys.total(),
         [*tree.settings.configs.parent_keys, *other_keys] if other_keys else [],
+        tree.shared(Linking).proposals(),
         enforced or _commonest_convention(tree),
         enforced is not None,
     )
@@ -81,16 +84,12 @@ def _patterns(units: list[str], folders: frozenset[str]) -> list[str]:
         shelf = posixpath.dirname(unit)
         beside = (folder for folder in folders if folder and posixpath.dirname(folder) == shelf)
         only_units = all(any(is_within(other, folder) for other in units) for folder in beside)
-        patterns.append(f"{_literal(shelf)}/*" if only_units else _literal(unit))
+        patterns.append(f"{literal_pattern(shelf)}/*" if only_units else literal_pattern(unit))
     return [pattern for pattern in dict.fromkeys(patterns) if not _is_covered(pattern, patterns)]
 
 
 def _is_covered(pattern: str, patterns: list[str]) -> bool:
     return any(f"{folder}/*" in patterns for folder in parents(pattern)[1:])
-
-
-def _literal(path: str) -> str:
-    return re.sub(r"[\\*?\[]|^[!#]| $", lambda special: f"\\{special[0]}", path)
 
 
 def _other_parent_keys(composer: Composer) -> Counter[str]:

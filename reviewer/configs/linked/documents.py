@@ -21,6 +21,7 @@ from reviewer.syntax.yaml_nodes import Keys, Node
 from reviewer.tree import Tree
 
 CONFIG_SUFFIXES = (*YAML_SUFFIXES, ".toml", ".json")
+NO_KEYS = "it has no keys"
 FILE_NAME = re.compile(r"""["'/]([\w.-]+\.(?:ya?ml|toml|json))["']""")
 """Finds the last part of a config's path in quotes."""
 
@@ -49,7 +50,7 @@ class Documents:
             fault = self._composer.files[path].unusable
         else:
             fault = read.reason if isinstance(read := self._other(path), Failure) else None
-        return fault or (None if self.own(path).entries or self.parents(path) else "it has no keys")
+        return fault or (None if self.own(path).entries or self.parents(path) else NO_KEYS)
 
     def own(self, path: str) -> Node:
         """A file's own keys."""

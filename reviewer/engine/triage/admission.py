@@ -43,6 +43,11 @@ def add_new(report: Report, review: Review, found: Iterable[Finding]) -> Report:
     return _with(report, review, *_admit(found, review, review.head))
 
 
+def standing(found: Iterable[Finding], review: Review) -> list[Finding]:
+    """The occurrences at head that no setting or waiver silences, whether they are old or new."""
+    return _admit(found, review, review.head)[0]
+
+
 def _check_debt(review: Review, used_waivers: Collection[Waiver], stale_lines: Iterable[int]) -> list[Finding]:
     def was_audited(rule_id: str, path: str) -> bool:
         return review.checked(rule_id, path) and not isinstance(review.rules[family(rule_id)], ChangeRule)
