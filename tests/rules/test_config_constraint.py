@@ -168,3 +168,58 @@ def test_a_target_counts_once_other_configs_pass_its_check(analyser):
     configs = [{f"{heads}.yaml": f"net: {{_target_: net.Net, width: 64, heads: {heads}}}"} for heads in (5, 2, 4, 8)]
     assert Checked(RULE, analyser, files | configs[0]).places == []
     assert Checked(RULE, analyser, files | configs[0] | configs[1] | configs[2] | configs[3]).places == ["5.yaml:1"]
+
+
+SPLIT = """
+    class Job(BaseModel):
+        batch: int
+        micro: int = 8
+
+        def model_post_init(self, context):
+            assert self.batch % self.micro == 0
+
+    def rounded(data):
+        data["batch"] = 64
+        return data
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "places"),
+    [("**{}", ["a.yaml:1"]), ("micro=4, **{}", []), ("**rounded({})", [])],
+)
+def test_what_the_constructors_call_sets_comes_before_its_checks(arguments, places, analyser):
+    files, data = loading(SPLIT, "batch: 60"), "yaml.safe_load(open(sys.argv[1]))"
+    files["train.py"] = files["train.py"].replace(f"**{data}", arguments.format(data))
+    assert Checked(RULE, analyser, files).places == places
+
+
+FIELDS_AS_FLAGS = """
+    import dataclasses, transformers
+
+    @dataclasses.dataclass
+    class Job:
+        batch_size: int = 64
+        micro_size: int = 8
+        even: bool = True
+
+        def __post_init__(self):
+            assert not self.even or self.batch_size % self.micro_size == 0
+
+    if __name__ == "__main__":
+        transformers.HfArgumentParser(Job).parse_args_into_dataclasses()
+"""
+
+
+@pytest.mark.parametrize(
+    ("flags", "places"),
+    [
+        ("--micro-size 5", ["run.sh:1"]),
+        ("--even --batch_size=60", ["run.sh:1"]),
+        ("--micro_size 5 --no_even", []),
+        ("--micro_size 5 --batch 60", []),
+    ],
+)
+def test_flags_that_are_made_of_fields_give_their_values(flags, places, analyser):
+    files = {"train.py": FIELDS_AS_FLAGS, "run.sh": f"python train.py {flags}"}
+    assert Checked(RULE, analyser, files).places == places

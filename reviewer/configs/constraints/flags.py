@@ -1,6 +1,6 @@
 """The values that a command's words give, as far as they are sure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from reviewer.configs.launches.catalogue import Launches
 from reviewer.configs.launches.launch import Launch
 from reviewer.configs.linked.documents import Documents
+from reviewer.configs.merging import EMPTY
 from reviewer.semantics.commands.command import Command
 from reviewer.semantics.commands.overrides import Override, is_a_flag
 from reviewer.semantics.libraries import launchers, loaders
-from reviewer.semantics.schemas.schema import Load, Option
-from reviewer.semantics.tracing.formulas import Constant, Source
+from reviewer.semantics.schemas.schema import Load, Option, Schema
+from reviewer.semantics.tracing.formulas import Constant
 from reviewer.syntax.shell.words import HOLE, Word
 from reviewer.syntax.yaml_nodes import Node
 from reviewer.tree import Tree
@@ -20,48 +21,38 @@ from reviewer.tree import Tree
 _MOST_DIGITS = 6
 
 
-def with_known_overrides(launch: Launch, parsers: Sequence[Load], source: Source, tree: Tree) -> Node:
+def over_its_document(launch: Launch, parsers: Sequence[Load], tree: Tree) -> Node:
     """A launch's config under its overrides. A key that is deleted, or may be a flag of its own, is opaque."""
 
     def is_sure(one: Override) -> bool:
-        is_a_parsers = one.prefix == "--" and source.kind == "document" and ("." not in one.name or bool(parsers))
-        return one.prefix != "~" and not is_a_parsers
+        return one.prefix != "~" and not (one.prefix == "--" and ("." not in one.name or parsers))
 
-    overrides = tuple(one if is_sure(one) else _given(one, one.name, HOLE) for one in launch.overrides)
-    return _laid_over(launch, overrides, tree)
+    return _laid_over(
+        launch, [one if is_sure(one) else _given(one.name, HOLE, one.word) for one in launch.overrides], tree
+    )
 
 
 def less_its_overrides(launch: Launch, tree: Tree) -> Node:
     """A launch's config, in which each key that the command names is opaque."""
-    return _laid_over(launch, tuple(_given(one, one.name, HOLE) for one in launch.overrides), tree)
+    return _laid_over(launch, [_given(one.name, HOLE, one.word) for one in launch.overrides], tree)
 
 
 def parsed_by(launch: Launch, parser: Load, tree: Tree) -> Node | None:
-    """What a parser makes of a command's words, by the names that code reads. None if a flag is not understood."""
-    schema, words = parser.schema, launch.command.arguments
-    flags = [word for word in words if is_a_flag(word)]
-    overrides = [one for one in launch.overrides if one.prefix == "--"]
+    """What a parser makes of a command's words, by the names that code reads. None if a flag is not understood.
+
+    Only a loader that makes flags of fields is taken to read the launch's config itself.
+    """
+    schema, given, is_declared = parser.schema, list[Override](), parser.loader.flags == "declared"
     if schema.commands or parser.loader in (loaders.FIRE, loaders.TYPER):
         return None
-    if not parser.schema.by_flag or parser.loader != loaders.ARGPARSE:
-        is_plain = not any(one.keys[-1].startswith("no_") or one.value is None for one in overrides)
-        is_whole = len(flags) == len(overrides) == len(launch.overrides) and not schema.by_flag.keys() - {
-            "-h",
-            "--help",
-        }
-        is_flat = len(words) == sum(1 + ("=" not in one.word.text) for one in overrides)
-        return tree.shared(Launches).values(launch) if is_plain and is_whole and is_flat else None
-    given = []
-    by_word = {one.word: one for one in reversed(overrides)}
-    for word, following in pairwise([*words, Word("", 0)]):
-        if not is_a_flag(word):
-            continue
-        flag, equals, text = word.text.partition("=")
-        if (option := schema.by_flag.get(flag)) is None:
+    for flag, word, texts in _flags_in(launch.command.arguments):
+        if option := schema.by_flag.get(flag):
+            given.append(_given(option.name, _text_for(option, texts), word))
+        elif is_declared or not flag.startswith("--"):
             return None
-        override = by_word.get(word) or Override("--", flag, None, word)
-        given.append(_given(override, option.name, _text_for(option, text if equals else following.text)))
-    return tree.shared(Launches).values(launch._replace(run=None, config="", overrides=tuple(given)))
+        else:
+            given += _for_fields(flag[2:].replace("-", "_"), word, texts, schema)
+    return _laid_over(launch._replace(run=None, config="") if is_declared else launch, given, tree)
 
 
 def world_size(command: Command) -> Node | None:
@@ -78,15 +69,38 @@ def world_size(command: Command) -> Node | None:
     return Node("int", command.line, command.line, text, path=command.path) if text.strip("0") else None
 
 
-def _laid_over(launch: Launch, overrides: tuple[Override, ...], tree: Tree) -> Node:
-    return tree.shared(Launches).values(launch._replace(overrides=overrides), tree.shared(Documents).own(launch.config))
+def _flags_in(words: Sequence[Word]) -> list[tuple[str, Word, list[str]]]:
+    """Each flag, with all that follows it up to the next."""
+    found: list[tuple[str, Word, list[str]]] = []
+    for word in words:
+        flag, equals, text = word.text.partition("=")
+        if is_a_flag(word):
+            found.append((flag, word, [text] * bool(equals)))
+        elif found and not word.spreads:
+            found[-1][2].append(HOLE if word.conditional else word.text)
+    return found
 
 
-def _text_for(option: Option, text: str) -> str:
+def _text_for(option: Option, texts: list[str]) -> str:
     if isinstance(option.sets, Constant):
         return str(option.sets.value).lower()
-    return text if option.takes == 1 and option.shapes[0].kind != "any" else HOLE
+    return texts[0] if texts and option.takes == 1 and option.shapes[0].kind != "any" else HOLE
 
 
-def _given(override: Override, name: str, text: str) -> Override:
-    return Override("", name, replace(override.word, text=text), override.word)
+def _for_fields(name: str, word: Word, texts: list[str], schema: Schema) -> Iterator[Override]:
+    """A flag that is no field's name may negate one, or be the start of it."""
+    section, dot, last = name.rpartition(".")
+    yield _given(name, texts[0] if len(texts) == 1 else HOLE if texts else "true", word)
+    if last.startswith("no_"):
+        yield _given(section + dot + last.removeprefix("no_"), HOLE, word)
+    if name not in schema.options:
+        yield from (_given(one, HOLE, word) for one in schema.options if one.startswith(name))
+
+
+def _laid_over(launch: Launch, overrides: list[Override], tree: Tree) -> Node:
+    own = tree.shared(Documents).own(launch.config) if launch.config else EMPTY
+    return tree.shared(Launches).values(launch._replace(overrides=tuple(overrides)), own)
+
+
+def _given(name: str, text: str, word: Word) -> Override:
+    return Override("", name, replace(word, text=text), word)

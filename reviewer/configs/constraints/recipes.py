@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from reviewer.configs.composer import Composer
-from reviewer.configs.constraints.flags import less_its_overrides, parsed_by, with_known_overrides
+from reviewer.configs.constraints.flags import less_its_overrides, over_its_document, parsed_by
 from reviewer.configs.launches.catalogue import Launches
 from reviewer.configs.launches.launch import Launch
 from reviewer.configs.linked.affected import edited_configs
@@ -17,7 +17,6 @@ from reviewer.repo.roles import is_test
 from reviewer.semantics.commands.catalogue import Commands
 from reviewer.semantics.commands.command import Command
 from reviewer.semantics.imports.importers import Importers
-from reviewer.semantics.libraries import loaders
 from reviewer.semantics.schemas.catalogue import Schemas
 from reviewer.syntax.yaml_nodes import Keys, Node
 from reviewer.tree import Tree
@@ -68,27 +67,30 @@ def _recipes(tree: Tree, touched: set[str] | None) -> Iterator[Recipe]:
     commands, documents = tree.shared(Commands), tree.shared(Documents)
     found = commands.in_files(path for path in commands.paths if not is_test(path))
     launches = [launch for one in found if one.setting != "prose" and (launch := tree.shared(Launches).configured(one))]
-    unfollowed: dict[tuple[str, frozenset[Keys]], Launch] = {}
-    for launch in launches:
-        files = (launch.command.path, launch.program, launch.config, *(launch.run.files if launch.run else ()))
-        if touched is None or not touched.isdisjoint(files):
-            yield from _of_command(launch, tree) if _is_known(launch, tree) else ()
-            if launch.config and not launch.is_hydra and not source_for(launch.config, launch.program, tree):
-                unfollowed[launch.config, frozenset(one.keys for one in launch.overrides)] = launch
-    for launch in unfollowed.values():
-        for (given,), trust, path, _ in _of_config(launch.config, tree):
-            values = less_its_overrides(launch, tree)
-            yield Recipe((given._replace(values=values),), min(trust, Trust.LIKELY), path)
-    named = {launch.config for launch in launches}
     has_code = touched is None or any(path.endswith(".py") for path in touched)
-    for path in documents.paths:
-        is_edited = touched is None or path in touched
-        if (is_edited or has_code) and path not in named and not is_test(path) and not documents.is_included(path):
-            for recipe in _of_config(path, tree):
-                link = recipe.inputs[0].link
-                homes = (link.program, *(load.schema.path for load in link.loads)) if link else ()
-                if touched is None or is_edited or link is None or not touched.isdisjoint(homes):
-                    yield recipe
+    # These are judged by their own links: no command names them, or its program is not seen to read them.
+    named = {launch.config for launch in launches}
+    alone: dict[tuple[str, frozenset[Keys]], Launch | None] = {
+        (path, frozenset()): None for path in documents.paths if path not in named and not documents.is_included(path)
+    }
+    for launch in launches:
+        is_edited = _touches(touched, launch.command.path, launch.config, *(launch.run.files if launch.run else ()))
+        if (is_edited or _touches(touched, launch.program)) and _is_known(launch, tree):
+            yield from _of_command(launch, tree)
+        may_be_unread = (is_edited or has_code) and launch.config and not launch.is_hydra
+        if may_be_unread and not source_for(launch.config, launch.program, tree):
+            alone[launch.config, frozenset(one.keys for one in launch.overrides)] = launch
+    for (path, _), by in alone.items():
+        is_edited = _touches(touched, path, by.command.path if by else path)
+        for recipe in _of_config(path, tree) if (is_edited or has_code) and not is_test(path) else ():
+            link = recipe.inputs[0].link
+            if is_edited or not link or _touches(touched, link.program, *(one.schema.path for one in link.loads)):
+                given = Input(less_its_overrides(by, tree), link) if by else None
+                yield Recipe((given,), min(recipe.trust, Trust.LIKELY), path) if given else recipe
+
+
+def _touches(touched: set[str] | None, *paths: str) -> bool:
+    return touched is None or not touched.isdisjoint(paths)
 
 
 def _of_config(path: str, tree: Tree) -> Iterator[Recipe]:
@@ -126,14 +128,15 @@ def _of_command(launch: Launch, tree: Tree) -> Iterator[Recipe]:
     why = Evidence(f"this command runs `{launch.program}`", command.path, command.line)
     inputs, parsers = [], tree.shared(Schemas).command_lines(launch.program)
     source = source_for(launch.config, launch.program, tree) if launch.config else None
-    if source:
+    if source and source.kind == "document":
         loads = tuple(loads_for(launch.config, launch.program, source, tree))
-        values = with_known_overrides(launch, parsers, source, tree)
-        inputs.append(Input(values, Link("named", why, launch.program, source, loads)))
-    is_apart = len(parsers) == 1 and (parsers[0].loader == loaders.ARGPARSE or not launch.config)
-    if is_apart and not launch.is_hydra and (parsed := parsed_by(launch, parsers[0], tree)) is not None:
-        link = Link("named", why, launch.program, parsers[0].source, (parsers[0],))
-        inputs.append(Input(parsed, link))
+        inputs.append(
+            Input(over_its_document(launch, parsers, tree), Link("named", why, launch.program, source, loads))
+        )
+    for parser in parsers if len(parsers) == 1 and not launch.is_hydra else ():
+        is_whole = parser.loader.flags == "declared" or not launch.config or source == parser.source
+        if is_whole and (parsed := parsed_by(launch, parser, tree)) is not None:
+            inputs.append(Input(parsed, Link("named", why, launch.program, parser.source, (parser,))))
     is_followed = launch.is_hydra or not (source and source.kind == "document" and launch.overrides)
     is_sure = is_followed and command.setting == "script" and not (launch.is_partial or command.assumed)
     if inputs:

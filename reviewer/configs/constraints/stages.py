@@ -32,6 +32,7 @@ class Index:
         self.trace = trace
         self.checks = checks_in(trace)
         self.time_of = cache(lambda at: latest_time(trace.places[at]))
+        self.end_of = cache(self._end_of)
         self.calls: dict[tuple[str, int], list[Place]] = {}
         self.makes_objects = False
         self.methods: dict[Key, dict[str, list[Place]]] = {}
@@ -43,6 +44,12 @@ class Index:
             if isinstance(owner, Key):
                 self.methods.setdefault(owner.child(), {}).setdefault(callee.text, []).append(place)
         self.functions = {place.activation.scope.name for place in trace.places}
+
+    def _end_of(self, time: int) -> float:
+        """The time at which a call is over, with the calls that work out its arguments."""
+        places = self.trace.places
+        later = (at for at in range(time + 1, len(places)) if places[at].activation is places[time].activation)
+        return max(next(later, inf) - 1, self.time_of(time))
 
 
 class Indexes:
@@ -190,7 +197,7 @@ class Reading:
         """The stages that can have set a key, each with its name for the key and the time up to which it has run."""
         own, program = self._stage, self._stages.program
         if program and source:
-            gates = (program.index.time_of(gate.time) - 1 for gate in own.gates)
+            gates = (program.index.end_of(gate.time) for gate in own.gates)
             yield program, Key(source, keys), self._time if own is program else max(gates, default=inf)
         for length in range(len(keys)):
             for stage in self._stages.steps.get((source, keys[:length]), ()):

@@ -66,10 +66,12 @@ class Values:
         schema, loader = fit
         namesakes = [one for one in schema.options.values() if one.name == keys[-1]]
         if len(namesakes) != 1 or (schema.kind == "parser" and keys[-1] in schema.members):
-            return held if held.node and not namesakes and schema.opening else NOT_KNOWN
+            # A library's base converts much of what it takes, but leaves a count as it is.
+            return held if held.node and held.node.kind == "int" and schema.opening and not namesakes else NOT_KNOWN
         option = namesakes[0]
         is_aliased = any(self._config.at((*keys[:-1], one)) for one in option.keys if one != keys[-1])
-        if is_aliased or (option.converted and not self._is_only_reassigned(option, schema)):
+        is_rewritten = schema.kind == "pydantic" and "__init__" in schema.members
+        if is_aliased or is_rewritten or (option.converted and not self._is_only_reassigned(option, schema)):
             return NOT_KNOWN
         if held.node:
             return held if _is_kept(held.node, option, loader) else NOT_KNOWN
@@ -87,7 +89,8 @@ class Values:
     def _default(self, keys: Keys, option: Option, schema: Schema, loader: loaders.Loader) -> Held:
         section = self.sections.get(keys[:-1])
         may_be_passed = (section and section.by_target) or (schema.kind == "signature" and loader == loaders.CALL)
-        if may_be_passed or loader in (loaders.SETTINGS, loaders.ANNOTATION) or option.positional:
+        may_be_passed = may_be_passed or option.positional or (schema.kind == "parser" and schema.opening)
+        if may_be_passed or loader in (loaders.SETTINGS, loaders.ANNOTATION):
             return NOT_KNOWN
         is_declared = all(self._is_left_alone(keys[:at], keys[at]) for at in range(1, len(keys)))
         if not (is_declared and isinstance(option.default, Constant)):

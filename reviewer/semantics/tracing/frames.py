@@ -97,7 +97,7 @@ class Frame:
         """Note that code sets a key, which is `name` or else is computed."""
         if not name:
             self.run.trace.grown.add(section.child())
-            self.run.trace.grown_at.setdefault(section.child(), len(self.run.trace.places))
+            self.run.trace.grown_at.setdefault(section.child(), len(self.run.trace.places) - 1)
         elif value != (key := section.child(*name.split("."))):
             self.run.trace.written[key].append(value)
             self.run.trace.written_at[key].append(self._place)
@@ -107,7 +107,7 @@ class Frame:
         for part in parts_of(value):
             if isinstance(part, Key):
                 self.run.trace.handed_on.setdefault(part.child(), (self.path, line))
-                self.run.trace.handed_on_at.setdefault(part.child(), len(self.run.trace.places))
+                self.run.trace.handed_on_at.setdefault(part.child(), len(self.run.trace.places) - 1)
         return OPAQUE
 
     def annotate(self, value: Formula, annotation: Term, line: int) -> None:
