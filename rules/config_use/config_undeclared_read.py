@@ -69,7 +69,7 @@ class ConfigUndeclaredRead(RepositoryRule):
 
     def check(self, tree: Tree) -> Iterator[Finding]:
         tree.shared(link_by_commands)
-        for read, keys, near, evidence, is_sure, _ in undeclared_reads(tree):
+        for read, keys, near, evidence, is_sure in undeclared_reads(tree):
             dotted = ".".join(keys)
             outcome = "This read fails" if read.required else "This read always gives its default"
             hint = f" Configs set `{near}`, which nothing reads." if near else ""

@@ -194,6 +194,19 @@ SOUND = {
                 return cls(raw["optim"]["lr"])
         """,
     ),
+    "a section for our class or a library's": script_project(
+        f"cfg = {RAW}\nLion(**cfg['optim']) if cfg['seed'] else torch.optim.Adam(**cfg['optim'])",
+        "class Lion:\n    def __init__(self, lr): ...",
+        f"{RUN}  amsgrad: true",
+    ),
+    "keys that a loop takes out": script_project(
+        f"cfg = {RAW}\nfor key in set(cfg) - KNOWN:\n    cfg.pop(key)\nJob(**cfg)", MODELS, f"{RUN}notes: a"
+    ),
+    "a pydantic dataclass": script_project(
+        f"Adam(lr=Job(**{RAW}).lr)",
+        "import pydantic\n@pydantic.dataclasses.dataclass\nclass Job:\n    lr: float",
+        "lr: 3e-4",
+    ),
     "two configs": script_project(
         f"cfg = {RAW}\ndata_cfg = yaml.safe_load(open('conf/data.yaml'))\nprint(cfg['seed'], data_cfg['root'])"
     )

@@ -104,7 +104,7 @@ class _Key:
         schema, fates = section.fits[0][0], {_fate(fit) for fit in section.fits}
         fate: Fate = "unread" if "unread" in fates else "dropped" if "dropped" in fates else "refused"
         openings = {one.opening.by for one, _ in section.fits if one.opening}
-        if section.is_converted:
+        if section.is_converted or self._may_go_elsewhere():
             openings.add("design")
         is_followed = section.by_target or linked.is_followed
         rename = next((one for one in renames_of(name, self._tree) if self._was_declared(one)), None)
@@ -184,6 +184,12 @@ class _Key:
         steps = (Evidence(f"no code mentions `{self._name}`"), Evidence(f"the code knows `{near}`", path, line))
         hint = None if near in self._section.node.entries else near
         return Stray(self._keys, self._place, "unread", steps, near=hint)
+
+    def _may_go_elsewhere(self) -> bool:
+        """Whether code picks the section's keys by computed names, or may unpack it into a library's call instead."""
+        keys = ((trace, root.child(*self._section.keys)) for trace, root in self._section.within.traces)
+        is_loaded = not self._section.by_target
+        return is_loaded and any(key in trace.grown or key in trace.unpacked_elsewhere for trace, key in keys)
 
     def _is_still_read(self, openings: set[Literal["our code", "a library", "design"]]) -> bool:
         """Whether an open schema's key may still have its effect: a migration quotes it, or a base may have it."""

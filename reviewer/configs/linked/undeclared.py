@@ -24,14 +24,13 @@ _MOST_UNREAD = 20
 
 
 class Undeclared(NamedTuple):
-    """A read of `keys`. Configs set `near`, which nothing reads. It `raises` if a run surely comes to it."""
+    """A read of `keys`. Configs set `near`, which nothing reads."""
 
     read: Read
     keys: Keys
     near: str | None
     evidence: Evidence
     is_sure: bool
-    raises: bool
 
 
 def undeclared_reads(tree: Tree) -> Iterator[Undeclared]:
@@ -61,7 +60,7 @@ def _judged(read: Read, places: list[Keys], surely: bool, tree: Tree) -> Undecla
     node = known.nearest((*keys[:-1], near) if near else keys[:-1], read.path)
     step = Evidence(f"`{near}` is set here" if near else f"this has no `{name}`", node.path, node.line)
     is_sure = surely or near is not None or (was_removed and (read.required or name in tree.edited_words(".py")))
-    return Undeclared(read, keys, near, step, is_sure, surely)
+    return Undeclared(read, keys, near, step, is_sure)
 
 
 def _traced(tree: Tree) -> Iterator[tuple[Read, list[Keys], bool]]:

@@ -29,7 +29,6 @@ BOUNDED: dict[str, tuple[Primitive, Relation]] = {
 """Each is bounded by zero."""
 
 ALIAS_KEYWORDS = ("alias", "validation_alias")
-ALIAS_CHOICES = "pydantic.AliasChoices"
 PYDANTIC_FIELDS = frozenset({"pydantic.Field", "pydantic.fields.Field", "pydantic.v1.Field"})
 HARMLESS_EXTRAS = frozenset({*PYDANTIC_FIELDS, "pydantic.AfterValidator", "annotated_types.MinLen"})
 """Within `Annotated`, these convert nothing before it is checked."""

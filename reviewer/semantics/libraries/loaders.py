@@ -104,7 +104,6 @@ PARSER_PARTS = frozenset({"add_argument_group", "add_mutually_exclusive_group", 
 """Methods whose result declares options of the same parser."""
 PARSER_LOOKS = frozenset({"error", "exit", "print_help", "print_usage", "format_help", "get_default", "register"})
 LEAVES_THE_UNKNOWN = frozenset({"parse_known_args", "parse_known_intermixed_args"})
-FILE_PARSING = frozenset({"parse_yaml_file", "parse_json_file", "parse_dict"})
 
 PLAIN_YAML = "PyYAML"
 """It follows YAML 1.1, in which `3e-4` is a string."""

@@ -71,9 +71,12 @@ def _of_signature(symbol: Symbol, reached: Reached, program: Program) -> Schema 
 
 def _of_record(symbol: Symbol, record: Record, program: Program) -> Schema:
     assert symbol.definition
+    if (settings_call := _pydantic_decorator(record.maker, program)) is not None:
+        record = record._replace(kind="pydantic")
     order = program.classes.order(symbol)
     owners = [one for one in order if isinstance(one, Symbol)]
     settings = dict(pair for owner in reversed(owners) for pair in _settings(owner, program))
+    settings |= {"extra": ""} if settings_call and settings_call.argument(None, "config") else {}
     early = {name for owner in owners for name in _validated_early(owner, program)}
     members = {name for body in map(program.bodies.of_class, owners) if body for name in body.members}
     found = {}
@@ -101,6 +104,14 @@ def _of_record(symbol: Symbol, record: Record, program: Program) -> Schema:
         opening = Opening("its own code sees the keys before they are checked", "our code")
     name, line = symbol.definition.name, symbol.definition.line
     return Schema(name, record.kind, symbol.path, line, found, opening, unknown, frozenset(members), symbol=symbol)
+
+
+def _pydantic_decorator(symbol: Symbol, program: Program) -> Term | None:
+    """pydantic's `dataclass` makes a class that takes its keys and values as a model does."""
+    body = program.bodies.of_class(symbol)
+    calls = (one if one.kind == "call" else Term("call", parts=(one,)) for one in (body.decorators if body else ()))
+    named = ((call, library_name(call.parts[0], symbol.path, program)) for call in calls)
+    return next((call for call, name in named if name == declarations.PYDANTIC_DATACLASS), None)
 
 
 def _option(field: Field, is_converted: bool, program: Program) -> Option:

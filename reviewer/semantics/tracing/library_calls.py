@@ -70,11 +70,11 @@ def call_method(frame: Frame, call: Term, owner: Key, arguments: Arguments) -> F
     method, name = call.parts[0].text, text_of(arguments.get(0, "key"))
     if owner.source.kind == "parser":
         return _on_a_parser(frame, call, owner, arguments)
-    if method in ("get", "pop"):
+    if method == "get" or (method == "pop" and name):
         return frame.look_up(call, owner, name, arguments.get(1, "default") or NOTHING)
     if method in loaders.COPYING_METHODS:
         return owner
-    if method in loaders.MERGING_METHODS or (method == "setdefault" and not name):
+    if method in loaders.MERGING_METHODS or (method in ("setdefault", "pop") and not name):
         frame.write(owner, None)
     elif name:
         frame.write(owner, name)

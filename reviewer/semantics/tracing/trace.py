@@ -102,7 +102,8 @@ class Trace:
     `written` has the values that code gives a key, `grown` the sections to which it may add any key, and `handed_on`
     what goes to code that was not followed. A `wrapped` source is read through an object that may convert values, and
     a `lenient` one gives something for any key. `stored` lists Hydra's ConfigStore by group and name, and
-    `unread_typings` the sections that are fitted to a class which could not be followed.
+    `unread_typings` the sections that are fitted to a class which could not be followed. A section is
+    `unpacked_elsewhere` if it goes behind `**` to such a call.
 
     `places` are all that were met, in order. `written_at` has those that set a key, and `grown_at` and `handed_on_at`
     the first `time` at which that befell a section.
@@ -117,6 +118,7 @@ class Trace:
     grown: set[Key] = field(default_factory=set)
     unread_typings: set[Key] = field(default_factory=set)
     handed_on: dict[Key, tuple[str, int]] = field(default_factory=dict)
+    unpacked_elsewhere: set[Key] = field(default_factory=set)
     converted: set[Key] = field(default_factory=set)
     wrapped: set[Source] = field(default_factory=set)
     lenient: set[Source] = field(default_factory=set)

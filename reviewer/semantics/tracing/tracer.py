@@ -111,6 +111,9 @@ class Tracer:
             return self._construct(frame, call, callee, arguments)
         if isinstance(callee, Function):
             return self._follow(frame, call, callee, arguments, on)
+        if call.parts[0].name not in loaders.ONLY_LOOK:
+            unpacked = (one for value in arguments.spread for one in alternatives_of(value))
+            self.trace.unpacked_elsewhere.update(one.child() for one in unpacked if isinstance(one, Key))
         if not isinstance(callee, Foreign):
             validates = call.parts[0].text in loaders.VALIDATING_METHODS
             return validate(frame, call, on, arguments) if validates else call_unseen(frame, call, arguments)
