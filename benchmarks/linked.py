@@ -4,6 +4,7 @@
 import argparse
 import json
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ def audit(reviewer: str, clone: Path) -> Any:
     done = subprocess.run(
         [*command, "--select", "config-unknown-key,launch-option"], stdout=subprocess.PIPE, check=False
     )
+    if not done.stdout:
+        sys.exit(f"{clone} could not be audited")
     return json.loads(done.stdout)
 
 
@@ -32,7 +35,7 @@ def main() -> None:
     args = parser.parse_args()
     sums = {kind: Counter[str]() for kind in KINDS}
     print("| Repository | Configs | Commands |\n| -- | -- | -- |")
-    for folder in sorted(one for one in args.repos.iterdir() if one.is_dir() and args.only in one.name):
+    for folder in sorted(one for one in args.repos.glob("*+*") if args.only in one.name):
         report = audit(args.reviewer, folder / "repo" if (folder / "repo").is_dir() else folder)
         cells = (share(**report["coverage"][kind]) for kind in KINDS)
         print(f"| {folder.name.replace('+', '/')} | {' | '.join(cells)} |", flush=True)
