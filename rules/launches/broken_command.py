@@ -48,7 +48,7 @@ class BrokenCommand(RepositoryRule):
         paths = (path for path in commands.paths if tree.in_focus(path) and tree.reports_on(path))
         for command in commands.in_files(path for path in paths if not path.endswith(".py")):
             if command.setting in ("script", "example") and not is_record_of_the_past(command.path):
-                yield from (self._break(one, command, tree) for one in command.breaks)
+                yield from (self._break(one, command, tree) for one in command.breaks[:1])
                 yield from self._bad_json(command)
 
     def _break(self, found: Break, command: Command, tree: Tree) -> Finding:
@@ -58,16 +58,19 @@ class BrokenCommand(RepositoryRule):
             f"`{lost}` does not reach the program: the line before it {_CAUSES[found.kind]}.",
             severity=Severity.ERROR if command.setting == "script" else None,
             evidence=[Evidence("the command starts here", command.path, (*command.launcher, command.program)[0].line)],
-            fix=self._mend(found, command.path, tree),
+            group=f"{command.path} {found.kind}",
+            fix=self._mend(command, tree),
         )
 
-    def _mend(self, found: Break, path: str, tree: Tree) -> Fix | None:
-        source = tree.source(path)
-        line = source.lines[found.line - 1] if source else "#"
-        if "#" in line or found.lost_line != found.line + 1:
-            return None
-        text = line.rstrip().removesuffix("\\").rstrip()
-        return self.fix("Continue the line", Edit(path, found.line, found.line, f"{text} \\\n"))
+    def _mend(self, command: Command, tree: Tree) -> Fix | None:
+        """Where a comment or a blank line is in the way, the author chooses what becomes of it."""
+        source, edits = tree.source(command.path), []
+        for found in command.breaks:
+            line = source.lines[found.line - 1] if source else "#"
+            text = line.rstrip(" \t\\")
+            is_plain = "#" not in line and found.lost_line == found.line + 1
+            edits.append(Edit(command.path, found.line, found.line, f"{text} \\\n") if is_plain else None)
+        return self.fix("Continue the line", *edits)
 
     def _bad_json(self, command: Command) -> Iterator[Finding]:
         for word, reason, is_yaml in bad_json_in(command):

@@ -16,6 +16,7 @@ FINE = {
     "header.sh": "# python a.py\n#   --seed 1\n#   --steps 2",
     "unparsed.sh": "python a.py \\\n  --seed 1\n  --steps 2\nif then (",
     "json_with_a_variable.sh": 'python a.py --rope "{\\"a\\": $A}"',
+    "listing.md": "```sh\ntotal 2.5\n-rw-r--r-- 1 a.pt\n```",
     "help.md": "```sh\npython a.py --help\n\n  --seed   The seed\n  --steps  How many\n```",
 }
 

@@ -56,12 +56,14 @@ WRONG = {
     "python tune.py --log_samples 1": "error",
     "python hf.py --eval_pth a": "warning",
     "python job.py placement.policy_nodes=1 placement.reward_nodes=1": "warning",
+    "torchrun --nproc-per-nde 8 train.py": "warning",
     "bash other.sh --warmup-setps 1": "warning",
 }
 RIGHT = [
     'torchrun --nnodes 2 train.py --warmup $N --precision "$P" "$@"',
     "python tune.py model.experts=4 model=large +a.b=1 a.b=2 ++c=1 hydra.run.dir=x -m",
     "python tune.py model=$SIZE model.experts=4",
+    'if a; then M="model=large model.experts=4"; else M="model=small"; fi; python tune.py $M',
     "python hf.py --learning_rate 1 --eval-path a",
     "# python train.py --warmup-steps N",
 ]

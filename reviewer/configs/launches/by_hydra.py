@@ -54,6 +54,7 @@ def _is_all_known(launch: Launch, run: Run, tree: Tree) -> bool:
     )
     is_stored = any(code.may_store(*posixpath.split(name)) for name in names)
     is_chosen = all(one.value and one.prefix != "~" and ONE_OPTION.fullmatch(one.value.text) for one in launch.choices)
+    is_chosen &= not any(one.word.conditional for one in launch.choices)
     stem = posixpath.splitext(posixpath.basename(run.path))[0]
     is_extended = "dir" in dict(own_options(launch.command.arguments)) or code.may_store("", stem)
     is_searched = any(one.keys[:2] == ("hydra", "searchpath") for one in launch.overrides)

@@ -18,8 +18,9 @@ from reviewer.semantics.commands.command import Command
 from reviewer.semantics.commands.overrides import Override, overrides_in
 from reviewer.semantics.commands.sections import Sections
 from reviewer.semantics.history import line_replacing
+from reviewer.semantics.libraries.launcher_flags import LAUNCHER_FLAGS
 from reviewer.semantics.schemas.mentions import CodeNames
-from reviewer.semantics.vocabulary import Vocabulary
+from reviewer.semantics.vocabulary import Vocabulary, near_spelling
 from reviewer.tree import Tree
 
 _SHORTEST_LONE_NAME = 6
@@ -49,8 +50,8 @@ class Misuses:
                 misuse = (
                     (self._by_history(one, command) or self._by_section(one, overrides, command)) if is_ours else None
                 )
-                found += filter(None, [misuse or self._by_vocabulary(one, command)])
-        found += filter(None, (self._by_vocabulary(one, command) for one in overrides_in(command.launcher)))
+                found += filter(None, [misuse or self._by_vocabulary(one, command, is_ours)])
+        found += filter(None, map(_misspelt_for_a_launcher, overrides_in(command.launcher)))
         if is_test(command.path) and command.path.endswith(".py"):
             found = [one for one in found if one.rename]
         is_run = command.setting == "script" and not command.assumed and not command.breaks
@@ -111,6 +112,8 @@ class Misuses:
             key, renames = keys[depth], renames_of(keys[depth], self._tree)
             if not (is_a_flag or renames) and self._is_in_code(key):
                 continue
+            if not all(map(sections.named, keys[:depth])):
+                return None
             if (schema := sections.refusing(keys[depth - 1], key, command.path)) is None:
                 continue
             rename = next((one for one in renames if one.path in {two.path for two in schema.options.values()}), None)
@@ -127,10 +130,12 @@ class Misuses:
                 return Misuse(override.word, override.written, problem, (step,), key, near, False, rename, is_a_flag)
         return None
 
-    def _by_vocabulary(self, override: Override, command: Command) -> Misuse | None:
+    def _by_vocabulary(self, override: Override, command: Command, is_ours: bool) -> Misuse | None:
         """No other file has the name, and it is one letter from a setting that the code knows."""
         for name in override.keys:
-            if len(name) >= _SHORTEST_LONE_NAME and name.islower() and not self._is_in_code(name):
+            # Another project's program may well have a plain word that is like one of ours.
+            is_specific = len(name) >= _SHORTEST_LONE_NAME and (is_ours or "_" in name)
+            if is_specific and name.islower() and not self._is_in_code(name):
                 near = self._names.meant_by(name)
                 if near and self._files_with(name) <= {command.path}:
                     home = self._names.home_of(near, "declared", "attribute", "quoted")
@@ -145,3 +150,14 @@ class Misuses:
 
     def _find_files_with(self, name: str) -> set[str]:
         return {path for path, _ in self._tree.shared(Vocabulary).places(name)}
+
+
+def _misspelt_for_a_launcher(override: Override) -> Misuse | None:
+    name = override.keys[0]
+    is_unknown = override.prefix == "--" and "_" in name and not any(one.startswith(name) for one in LAUNCHER_FLAGS)
+    if not (is_unknown and (near := near_spelling(name, LAUNCHER_FLAGS))):
+        return None
+    step = Evidence(f"`--{near}` is a flag of torchrun, accelerate or deepspeed")
+    return Misuse(
+        override.word, override.written, f"its launcher has no flag `{override.written}`", (step,), name, near
+    )

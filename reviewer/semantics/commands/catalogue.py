@@ -157,7 +157,7 @@ def _may_matter(command: Command) -> bool:
     if command.kind == "name":
         words = (*command.launcher, *command.arguments)
         return name in launchers.READ_FILES or any(_MAY_SET_SOMETHING.search(word.text) for word in words)
-    return command.setting != "prose" or bool(command.launcher) or name.startswith("./")
+    return bool(command.launcher) or name.startswith("./") or (command.setting == "script" and "/" in name)
 
 
 def _in_text(source: Source, kind: str) -> list[Command]:

@@ -54,8 +54,8 @@ def _files_named(command: Command, tree: Tree) -> Iterator[tuple[Word, bool]]:
     is_a_tool = command.kind == "name" and not tree.shared(Commands).program_of(command)
     if is_a_tool and not (command.launcher or command.program.text in READ_FILES):
         return
-    if command.kind == "file" and command.program.is_known:
-        yield _from_the_top(command.program, tree), not command.assumed
+    if command.kind == "file" and command.program.is_known and not command.assumed:
+        yield _from_the_top(command.program, tree), True
     for before, word in pairwise([Word("", 0), *command.environment, *command.launcher, *command.arguments]):
         flag, _, value = word.text.partition("::")[0].rpartition("=")
         is_a_file = _ANY_FILE.fullmatch(value) or _INPUT.fullmatch(value)

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from reviewer.syntax.shell.parsing import Parsed
 from reviewer.syntax.shell.words import Break
 
-_ARGUMENT = re.compile(r"""["']?(--?[a-zA-Z]|[+~]{1,2}[a-zA-Z_][\w./@]*=|[a-zA-Z_]\w*(\.\w+)+=)""")
+_ARGUMENT = re.compile(r"""["']?(--[a-zA-Z]|-[a-zA-Z]+(?![\w-])|[+~]{1,2}[a-zA-Z_][\w./@]*=|[a-zA-Z_]\w*(\.\w+)+=)""")
 _PLAIN_OVERRIDE = re.compile(r"[a-z_][a-z\d_]*=")
 
 

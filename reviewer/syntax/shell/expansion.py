@@ -145,7 +145,7 @@ def _output_of(command: Invocation | None) -> str:
         case ["realpath" | "readlink", path]:
             return path
         case ["pwd"] if command:
-            return command.folder or "."
+            return command.folder if command.folder.startswith((OWN_PATH, TOP)) else HOLE if command.folder else "."
         case ["basename", path, ".sh"] if path == OWN_PATH:
             return OWN_STEM
         case ["git", "rev-parse", "--show-toplevel"]:
