@@ -26,7 +26,7 @@ _STANDS_ALONE = re.compile(r"(^|/)(scripts|examples|experiments|benchmarks|tutor
 _IS_SHIPPED_ALONE = re.compile(r"(^|/)modeling_\w+\.py$|\.ipynb$")
 _RETIRED = re.compile(r"(?i)(^|/)_?(legacy|deprecated|archived?)/")
 _RECORD_OF_THE_PAST = re.compile(
-    r"change-?log|(^|/)(changes|history|news)\b|release[-_]?notes|migrat|breaking|deprecat|(^|/)v?\d+\.\d+[^/]*/"
+    r"change-?log|(^|/)(changes|history|news)\b|release[-_]?notes|migrat|breaking|deprecat|(^|/)v?\d+\.\d+(?![bm]\b)[^/]*/"
     r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?|archived?)/|_template",
     re.IGNORECASE,
 )

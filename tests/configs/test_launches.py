@@ -70,3 +70,10 @@ def test_hydra_s_values_have_the_choices_and_overrides(launches):
 )
 def test_an_unlinked_command_says_why(launches, script, reason):
     assert [one.reason for one in launches({"run.sh": script}).in_files()] == [reason]
+
+
+def test_overrides_are_matched_to_a_schema_where_no_loader_is_followed(launches):
+    job = "from dataclasses import dataclass\n@dataclass\nclass Part:\n  size: int\n@dataclass\nclass Job:\n"
+    files = {"lab/job.py": f"{job}  data: Part\n  model: Part\n  optim: Part"}
+    (launch,) = launches(files | {"run.sh": "python lab/opaque.py data.size=1 model.size=1 optim.size=1"}).in_files()
+    assert ([one.name for one in launch.matched], launch.is_linked) == (["Job"], True)

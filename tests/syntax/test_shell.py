@@ -27,6 +27,7 @@ def shown(text, reader=blocks.in_script):
         ("for s in 1 2; do run --seed $s; done", ["--seed 1", "--seed 2"]),
         ('f() { local n=$1; run $n "$@"; }; n=0; f a b; run $n', ["a a b", "0"]),
         ("A=a; B=b; C=$A/$B/c\nrun $A/$B/c $C", ["a/b/c a/b/c"]),
+        (': "${A:=$(( 2 * (C + 1) ))}"\nB="${B:-[$C]}"\nrun --a $A --b $B \\', ["--a ? --b ?"]),
         ("f() { run --x $1; }", ["--x ?"]),
         ("A=1; if c; then A=2; fi; run --a=$A", ["--a=? 2 ? 1 ?"]),
         ('A="--x"; c && A="$A --y"; run $A', ["--x ? --y ?"]),

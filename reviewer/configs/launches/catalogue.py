@@ -12,6 +12,8 @@ from reviewer.configs.composer import Composer
 from reviewer.configs.hydra_code import EntryPoint, HydraCode
 from reviewer.configs.launches.hydra import hydra_launch
 from reviewer.configs.launches.launch import Launch
+from reviewer.configs.linked.documents import CONFIG_SUFFIXES
+from reviewer.configs.linked.matching import Matcher
 from reviewer.configs.merging import EMPTY, Merger, under
 from reviewer.configs.runs import Layer, Run
 from reviewer.semantics.commands.catalogue import Commands
@@ -20,12 +22,10 @@ from reviewer.semantics.commands.overrides import Override, is_a_flag, overrides
 from reviewer.semantics.commands.places import Places
 from reviewer.semantics.schemas.catalogue import Schemas
 from reviewer.syntax.shell.words import HOLE, Word
-from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.syntax.yaml_nodes import Node
 from reviewer.syntax.yaml_scalars import scalar
 from reviewer.tree import Tree
 
-_CONFIG_SUFFIXES = (*YAML_SUFFIXES, ".toml", ".json")
 _CONFIG_FLAG = re.compile(r"-c|--(\w+\.)?(config|cfg|conf|yaml)([-_](path|file))?|CONFIG(_FILE|_PATH)?")
 
 
@@ -70,7 +70,10 @@ class Launches:
         if launch is None or launch.reason or launch.is_hydra:
             return launch
         loads = tuple(self._tree.shared(Schemas).command_lines(launch.program))
-        is_checked = loads or launch.config or not any(not word.spreads for word in command.arguments)
+        if not (loads or launch.config) and any(len(one.keys) > 1 and not one.prefix for one in launch.overrides):
+            matches = self._tree.shared(Matcher).best(self.values(launch))
+            launch = launch._replace(matched=tuple(one.load.schema for one in matches))
+        is_checked = loads or launch.matched or launch.config or not any(not word.spreads for word in command.arguments)
         return launch._replace(loads=loads, reason="" if is_checked else "its program's parser is not understood")
 
     def _config(self, word: Word, command: Command) -> str:
@@ -79,7 +82,7 @@ class Launches:
             # A launcher that works out its config's path is named after that config.
             written = f"{posixpath.splitext(posixpath.basename(command.path))[0]}.yaml"
         found = self._tree.shared(Places).only(written, command.path, command.folder)
-        return found if found and found.endswith(_CONFIG_SUFFIXES) else ""
+        return found if found and found.endswith(CONFIG_SUFFIXES) else ""
 
     @cached_property
     def _hydra_starts(self) -> dict[str, EntryPoint]:
@@ -105,7 +108,7 @@ def _values(command: Command) -> Iterator[tuple[str, Word]]:
             yield name, replace(word, text=value)
         elif is_a_flag(before) and "=" not in before.text:
             yield before.text, word
-        elif word.text.endswith(_CONFIG_SUFFIXES):
+        elif word.text.endswith(CONFIG_SUFFIXES):
             yield "", word
 
 

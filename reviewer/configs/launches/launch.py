@@ -5,7 +5,7 @@ from typing import NamedTuple
 from reviewer.configs.runs import Run
 from reviewer.semantics.commands.command import Command
 from reviewer.semantics.commands.overrides import Override
-from reviewer.semantics.schemas.schema import Load
+from reviewer.semantics.schemas.schema import Load, Schema
 from reviewer.syntax.shell.words import Word
 
 
@@ -16,6 +16,7 @@ class Launch(NamedTuple):
     given or, for a Hydra program, takes by default; `named_by` is the word that names it. A YAML config has a `run`,
     which includes the `choices` of options for Hydra's groups, and `overrides` are the other settings.
 
+    Where no loader is followed, the `matched` schemas are those whose sections its overrides name.
     If nothing is known against which to check it, `reason` says why.
     """
 
@@ -29,6 +30,7 @@ class Launch(NamedTuple):
     choices: tuple[Override, ...] = ()
     is_hydra: bool = False
     reason: str = ""
+    matched: tuple[Schema, ...] = ()
 
     @property
     def is_linked(self) -> bool:

@@ -15,6 +15,7 @@ UNKNOWN_VARIABLE = "${_}"
 # The grammar takes this way of commenting on a continued line for an unclosed substitution.
 _COMMENT_IN_BACKTICKS = re.compile(r"`#[^`\n]*`")
 _INNER_VARIABLE = re.compile(rb"""(?<=[^\s"$])\$(\d|\w+)""")
+_DEFAULT = re.compile(rb"\$\{(\w+):?[-=?]((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 
 
 class Parsed:
@@ -24,7 +25,12 @@ class Parsed:
         texts = (_COMMENT_IN_BACKTICKS.sub("", piece.text).replace(HOLE, UNKNOWN_VARIABLE) for piece in pieces)
         self._pieces = pieces
         parts = [text.encode(errors="replace") for text in texts]
+        # A backslash on the last line needs a line to continue on.
+        parts[-1] += b"\n"
         self._parse(parts)
+        if self.root.has_error:
+            parts = [_DEFAULT.sub(_plain_or_unknown, part) for part in parts]
+            self._parse(parts)
         # It also ends a word such as `$A/$B/c` at the second `$`, unless the name has braces.
         braced = [
             _INNER_VARIABLE.sub(partial(self._braced, start), part)
@@ -66,6 +72,11 @@ class Parsed:
             origin = self._pieces[index - 1]
             yield Piece(self.between(start, stop), origin.line, conditional=origin.conditional)
             start = stop
+
+
+def _plain_or_unknown(found: re.Match[bytes]) -> bytes:
+    """The grammar fails on defaults that hold brackets or arithmetic."""
+    return b"${%s}" % found[1] if re.search(rb"[\[{(]", found[2]) else found[0]
 
 
 @cache
