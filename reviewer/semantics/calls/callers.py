@@ -1,12 +1,16 @@
 """From a parameter to what its function's callers pass for it."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
 
-from reviewer.semantics.calls.callees import BoundCall, Calls
+from reviewer.semantics.calls.callees import Calls
+from reviewer.semantics.calls.reached import Reached
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Foreign, Unknown, Value, Written
 from reviewer.semantics.values.terms import Term
+from reviewer.tree import Tree
 
 
 def trail_end(value: Value) -> Written | None:
@@ -14,31 +18,9 @@ def trail_end(value: Value) -> Written | None:
     return value.origin if isinstance(value, Unknown) or (isinstance(value, Foreign) and value.declared) else None
 
 
-def calls_by_name(function: Symbol, paths: Iterable[str], program: Program) -> Iterator[BoundCall]:
-    """The calls in some files that name a function, or a constructor's class, and may reach it."""
-    assert function.definition
-    names = function.definition.name.split(".")
-    names = names[-2:] if names[-1] == "__init__" else names[-1:]
-    calls = program.tree.shared(Calls)
-    for path in paths:
-        for site in calls.sites(path):
-            if site.term.parts[0].name in names:
-                reached = calls.reached(site.term, path)
-                yield from (BoundCall(path, site, one) for one in reached if one.callee == function)
-
-
 def passed_for(parameter: Term, path: str, program: Program) -> list[Written]:
     """What the calls in a parameter's own file pass for it. Nothing for any other kind of term."""
-    functions = program.bodies.summary(path).functions if parameter.kind == "parameter" else {}
-    owners = (
-        program.bodies.symbol(path, name, body.line)
-        for name, bodies in functions.items()
-        for body in bodies
-        if body.parameters.get(parameter.name) == parameter
-    )
-    calls = (call for owner in owners if owner for call in calls_by_name(owner, [path], program))
-    passed = (call.reached.passed.get(parameter.name) for call in calls)
-    return list(dict.fromkeys(Written(one.value, one.path) for one in passed if one and one.path))
+    return program.tree.shared(_Callers).passed_for(parameter, path) if parameter.kind == "parameter" else []
 
 
 def values_with_callers(term: Term, path: str, program: Program, depth: int = 2) -> Iterator[Value]:
@@ -50,3 +32,37 @@ def values_with_callers(term: Term, path: str, program: Program, depth: int = 2)
             yield from values_with_callers(one.term, one.path, program, depth - 1)
         if not passed:
             yield value
+
+
+class _Callers:
+    def __init__(self, tree: Tree) -> None:
+        self._bodies = tree.shared(Program).bodies
+        self._calls = tree.shared(Calls)
+        self._owners = cache(self._functions_by_parameter)
+        self._named = cache(self._calls_by_name)
+        self._reaching = cache(self._calls_to)
+
+    def passed_for(self, parameter: Term, path: str) -> list[Written]:
+        function = self._owners(path).get(parameter)
+        passed = (call.passed.get(parameter.name) for call in (self._reaching(function) if function else ()))
+        return list(dict.fromkeys(Written(one.value, one.path) for one in passed if one and one.path))
+
+    def _calls_to(self, function: Symbol) -> list[Reached]:
+        assert function.definition
+        name = function.definition.name.removesuffix(".__init__").rpartition(".")[2]
+        calls = self._named(function.path).get(name, ())
+        return [one for call in calls for one in self._calls.reached(call, function.path) if one.callee == function]
+
+    def _functions_by_parameter(self, path: str) -> dict[Term, Symbol | None]:
+        return {
+            parameter: self._bodies.symbol(path, name, body.line)
+            for name, bodies in self._bodies.summary(path).functions.items()
+            for body in bodies
+            for parameter in body.parameters.values()
+        }
+
+    def _calls_by_name(self, path: str) -> dict[str, list[Term]]:
+        found = defaultdict(list)
+        for site in self._calls.sites(path):
+            found[site.term.parts[0].name].append(site.term)
+        return found
