@@ -236,7 +236,7 @@ def test_the_weights_of_a_sharded_model():
             store(net.state_dict())
 
         def fit(network, scheduler):
-            wrapped = Sharded(network)
+            wrapped = Sharded(network).cuda()
             weights = wrapped.state_dict()
             if dist.get_rank() == 0:
                 store(wrapped.state_dict())  # <- warning

@@ -68,11 +68,20 @@ def test_steps_with_and_without_clearing():
         def clear(model):
             model.zero_grad()
 
-        def by_hand(weight, optimizer, losses):
+        def learn(optimizer, loss):
+            loss.backward()
+            optimizer.step()  # <- warning
+
+        def learn_cleared(optimizer, loss):
+            loss.backward()
+            optimizer.step()
+
+        def in_helpers(optimizer, losses):
             for loss in losses:
-                loss.backward()
-                optimizer.step()
-                weight.grad = None
+                learn(optimizer, loss)
+            for loss in losses:
+                optimizer.zero_grad()
+                learn_cleared(optimizer, loss)
 
         def by_a_hook(optimizer, losses, hooks):
             for loss in losses:
@@ -84,6 +93,19 @@ def test_steps_with_and_without_clearing():
             for loss in losses:
                 engine.backward(loss)
                 engine.step()
+        """,
+    )
+
+
+def test_gradients_that_are_cleared_by_hand():
+    check(
+        RULE,
+        """
+        def by_hand(weight, optimizer, losses):
+            for loss in losses:
+                loss.backward()
+                optimizer.step()
+                weight.grad = None
         """,
     )
 
@@ -106,7 +128,7 @@ LOSS = """
         criterion = nn.CrossEntropyLoss()
         criterion(x, teacher.softmax(-1))
         nn.BCELoss()(x.sigmoid(), labels)
-        return criterion(Net()(x), labels)  # <- warning
+        return criterion(Net()(x).view(-1, 3), labels)  # <- warning
     """
 
 

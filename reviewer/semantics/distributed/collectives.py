@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from reviewer.semantics.calls.callers import values_with_callers
 from reviewer.semantics.distributed.ranks import conventional_name
 from reviewer.semantics.libraries import collectives as known
+from reviewer.semantics.libraries.results import RETURN_THEIR_MODULE
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Foreign, Function, Unknown, present
 from reviewer.semantics.values.terms import Term
@@ -68,10 +69,14 @@ def _of_a_model(call: Term, path: str, program: Program) -> Collective | None:
     if call.argument(None, "state_dict"):
         return None
     models = values_with_callers(call.parts[0].parts[0], path, program)
-    routes = (one.name.partition("()") for one in models if isinstance(one, Foreign))
-    if not any(maker in known.SHARDING_WRAPPERS and not rest for maker, _, rest in routes):
+    if not any(isinstance(one, Foreign) and _is_sharded(one.name) for one in models):
         return None
     return Collective("always" if known.STAY_SHARDED.isdisjoint(_words(path, program)) else "if sharded")
+
+
+def _is_sharded(route: str) -> bool:
+    maker, *methods = route.removesuffix("()").split("().")
+    return route.endswith("()") and maker in known.SHARDING_WRAPPERS and RETURN_THEIR_MODULE.issuperset(methods)
 
 
 def _group(call: Term, position: int | None) -> Term | None:

@@ -102,7 +102,8 @@ class _Splits:
         """A rank is a position, and what is read from an object is a setting, such as a model's width."""
         dividend, divisor = quotient.parts
         is_fixed = all(isinstance(one, Written) and one.term.kind == "number" for one in self._values(divisor))
-        is_a_setting = all(one.kind == "attribute" for one in self._unknowns(dividend))
+        amounts = (one for one in self._unknowns(dividend) if not is_world_size(one, self._path, self._program))
+        is_a_setting = all(one.kind == "attribute" for one in amounts)
         return not (is_fixed or is_a_setting or rank_of(dividend, self._path, self._program))
 
     def _is_minded(self, division: Place, bounds: Place) -> bool:

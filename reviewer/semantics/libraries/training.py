@@ -30,3 +30,6 @@ TAKE_LOGITS = {
 """The activation that each loss applies itself."""
 
 ACTIVATION_MODULES = {"torch.nn.Softmax()()": "softmax", "torch.nn.Sigmoid()()": "sigmoid"}
+
+KEEP_THE_VALUES = frozenset({"view", "reshape", "flatten", "squeeze", "transpose", "permute", "contiguous", "float"})
+"""A tensor's methods that change only its layout or dtype."""

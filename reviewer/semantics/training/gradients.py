@@ -8,9 +8,10 @@ from reviewer.semantics.calls.sites import CallSite
 from reviewer.semantics.distributed.ranks import conventional_name
 from reviewer.semantics.libraries.training import GIVEN_AN_OPTIMISER, OPTIMISER_NAMES, OPTIMISERS, SCHEDULERS
 from reviewer.semantics.program import Program
-from reviewer.semantics.training.loops import Loop, names_called, sites_in
+from reviewer.semantics.training.loops import Loop, names_called, repeating, sites_in
 from reviewer.semantics.values.kinds import Foreign, Value, present
 from reviewer.semantics.values.terms import Term
+from reviewer.semantics.words import Words
 
 
 def uncleared_steps(loops: list[Loop], path: str, program: Program) -> Iterator[tuple[CallSite, CallSite]]:
@@ -18,19 +19,33 @@ def uncleared_steps(loops: list[Loop], path: str, program: Program) -> Iterator[
     sites = program.tree.shared(Calls).sites(path)
     backwards = [site for site in sites if _method(site) == "backward"]
     for step in (site for site in sites if backwards and _method(site) == "step"):
-        around = (loop for loop in reversed(loops) if loop.symbol == step.symbol and loop.holds(step.term.line))
-        pairs = ((loop, one) for loop in around for one in backwards if loop.holds(one.term.line))
-        if (pair := next(pairs, None)) and _stays_uncleared(step, pair[0], path, program):
-            yield step, pair[1]
+        if (found := _pass_of(step, backwards, loops, path, program)) and _stays_uncleared(
+            step, found[0], path, program
+        ):
+            yield step, found[1]
 
 
-def _stays_uncleared(step: CallSite, loop: Loop, path: str, program: Program) -> bool:
+def _pass_of(
+    step: CallSite, backwards: list[CallSite], loops: list[Loop], path: str, program: Program
+) -> tuple[list[CallSite], CallSite] | None:
+    """The calls of the loop that repeats a step with a `backward`, and that one. None if it handles `.grad` itself."""
+    beside = [one for one in backwards if one.symbol == step.symbol]
+    for loop in (one for one in reversed(loops) if one.symbol == step.symbol and one.holds(step.term.line)):
+        if backward := next((one for one in beside if loop.holds(one.term.line)), None):
+            return None if loop.touches_gradients else (sites_in(loop, path, program), backward)
+    outer = repeating(step.symbol, 0, loops, path, program)
+    if not (outer and beside) or "grad" in program.tree.shared(Words).by_path.get(path, ()):
+        return None
+    own = (site for site in program.tree.shared(Calls).sites(path) if site.symbol == step.symbol)
+    return [*own, *sites_in(outer, path, program)], beside[0]
+
+
+def _stays_uncleared(step: CallSite, sites: list[CallSite], path: str, program: Program) -> bool:
     # A gradient scaler is handed the optimiser.
     optimiser = step.term.argument(0) or step.term.parts[0].parts[0]
     values = present(tuple(values_with_callers(optimiser, path, program)))
-    if loop.touches_gradients or not values or not all(map(_is_an_optimiser, values)):
+    if not values or not all(map(_is_an_optimiser, values)):
         return False
-    sites = sites_in(loop, path, program)
     others = (site.term for site in sites if _method(site) not in GIVEN_AN_OPTIMISER)
     is_handed_on = any(_passes(call, optimiser) for call in others)
     return not is_handed_on and "zero_grad" not in names_called(sites, path, program)

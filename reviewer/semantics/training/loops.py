@@ -51,6 +51,14 @@ def loops_in(file: PythonFile) -> list[Loop]:
     ]
 
 
+def repeating(function: str, line: int, loops: list[Loop], path: str, program: Program) -> Loop | None:
+    """The outermost loop around a line of a function, or else around a call to that function in the same file."""
+    name = function.rpartition(".")[2]
+    calls = (site for site in program.tree.shared(Calls).sites(path) if name and site.term.parts[0].name == name)
+    places = [(function, line), *((site.symbol, site.term.line) for site in calls)]
+    return next((one for symbol, at in places for one in loops if one.symbol == symbol and one.holds(at)), None)
+
+
 def sites_in(loop: Loop, path: str, program: Program) -> list[CallSite]:
     """The calls that are written in a loop."""
     return [site for site in program.tree.shared(Calls).sites(path) if loop.holds(site.term.line)]

@@ -6,7 +6,7 @@ from reviewer.semantics.calls.callees import Calls
 from reviewer.semantics.calls.callers import values_with_callers
 from reviewer.semantics.libraries.training import LOADERS, SAMPLERS
 from reviewer.semantics.program import Program
-from reviewer.semantics.training.loops import Loop, names_called, sites_in
+from reviewer.semantics.training.loops import Loop, names_called, repeating, sites_in
 from reviewer.semantics.values.kinds import Foreign, Written
 from reviewer.semantics.values.terms import Term
 from reviewer.semantics.words import Words
@@ -21,7 +21,7 @@ def unshuffled_epochs(loops: list[Loop], path: str, program: Program) -> Iterato
         return
     for loop in loops:
         sampler = next(_samplers_behind(loop.walks, path, program), None)
-        epochs = _repeating(loop, loops, path, program) if sampler else None
+        epochs = repeating(loop.symbol, loop.line, loops, path, program) if sampler else None
         if sampler and epochs and _is_meant_to_vary(sampler, loop, path, program):
             # An object's loader is within the reach of hooks and subclasses in any file.
             is_shared = loop.walks.kind == "attribute"
@@ -41,14 +41,6 @@ def _built(term: Term, path: str, routes: frozenset[str], program: Program) -> I
     for value in values_with_callers(term, path, program):
         if isinstance(value, Foreign) and value.name in routes and value.origin and not value.declared:
             yield value.origin
-
-
-def _repeating(loop: Loop, loops: list[Loop], path: str, program: Program) -> Loop | None:
-    """The loop around this one, or around a call to its function in the same file."""
-    name = loop.symbol.rpartition(".")[2]
-    calls = (site for site in program.tree.shared(Calls).sites(path) if name and site.term.parts[0].name == name)
-    places = [(loop.symbol, loop.line), *((site.symbol, site.term.line) for site in calls)]
-    return next((one for symbol, line in places for one in loops if one.symbol == symbol and one.holds(line)), None)
 
 
 def _is_meant_to_vary(sampler: Written, loop: Loop, path: str, program: Program) -> bool:
