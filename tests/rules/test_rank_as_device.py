@@ -79,7 +79,8 @@ def test_a_rank_is_followed_through_helpers_containers_and_calls():
 
         def load(loader):
             pin(place())
-            where = {"": place()}
-            return loader.from_pretrained("x", device_map=where)  # <- warning
+            where = {"": place()}  # <- warning
+            loader.from_pretrained("x", device_map=dict(model=place()))  # <- warning
+            return loader.from_pretrained("x", device_map=where)
         """
     check(RULE, {"job.py": job, "use.py": use})

@@ -221,6 +221,15 @@ def test_a_rank_that_stops_the_job_leaves_none_waiting():
                         break
                 raise SystemExit
             dist.barrier()
+
+        def convert():
+            if dist.get_rank() == 0:
+                try:
+                    write()
+                except OSError:
+                    dist.barrier()
+                    raise
+            dist.barrier()
         """,
     )
 

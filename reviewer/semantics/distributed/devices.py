@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from reviewer.facts.fact import Fact
 from reviewer.semantics.flow.names import last_name
+from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.libraries.devices import DEVICE_KEYWORDS, DEVICE_PREFIXES, TAKE_AN_INDEX, VISIBLE_DEVICES
 from reviewer.semantics.libraries.ranks import LOOPBACK, SPAWNERS
 from reviewer.semantics.values.reading import term_of
@@ -58,9 +59,14 @@ def _passed_as_device(call: cst.Call, file: PythonFile) -> Iterator[cst.BaseExpr
     for position, argument in enumerate(call.args):
         keyword, value = last_name(argument.keyword), argument.value
         if keyword in DEVICE_KEYWORDS or (takes_an_index and (keyword == "index" if keyword else position < 2)):
-            yield from (
-                [one.value for one in value.elements] if isinstance(value, cst.List | cst.Tuple | cst.Dict) else [value]
-            )
+            yield from _elements(value, file)
+
+
+def _elements(value: cst.BaseExpression, file: PythonFile) -> list[cst.BaseExpression]:
+    """What a container holds, where it is written out here or for a variable. Otherwise the value itself."""
+    given = [one.value for one in reaching(value, file)] if isinstance(value, cst.Name) else [value]
+    displays = [one for one in given if isinstance(one, cst.List | cst.Tuple | cst.Dict)]
+    return [element.value for one in displays for element in one.elements] or [value]
 
 
 def _starts_a_device(node: cst.CSTNode | None) -> bool:

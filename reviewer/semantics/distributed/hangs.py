@@ -100,7 +100,7 @@ class _Hangs:
         has_callback = any(self._routes.within(self._path, name, 2) for name in inner)
         by_line: dict[int, Hang] = {}
         for site, route, partings in sorted(found, key=lambda one: self._routes.doubts(one.route)):
-            if hang := self._judged(site, route, partings[0]):
+            if site.number not in self._known.before_a_raise and (hang := self._judged(site, route, partings[0])):
                 by_line.setdefault(site.term.line, hang._replace(sure=hang.sure and not has_callback))
         return iter(by_line.values())
 

@@ -20,7 +20,7 @@ from reviewer.tree import Tree
 
 LONGEST_ROUTE = 4
 
-_NONE = Circumstances([], {}, set(), [])
+_NONE = Circumstances([], {}, set(), set(), [])
 
 
 class Route(NamedTuple):

@@ -14,6 +14,7 @@ from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.values.reading import term_of
 from reviewer.semantics.values.terms import Term
 from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.nodes import statements
 
 Jump = cst.Return | cst.Break | cst.Continue
 
@@ -52,20 +53,25 @@ class Circumstances(Struct, frozen=True):
     """Calls go by `CallSite.number`, and tests by their place in `tests`, nearest first.
 
     A guard clause that can only raise or exit is left out: the code after it runs in any run that goes on.
+    `entered` calls head a `with`, and those `before_a_raise` stand in a block that ends with one.
     """
 
     tests: list[Test]
     under: dict[int, tuple[int, ...]]
     entered: set[int]
+    before_a_raise: set[int]
     departures: list[Departure]
 
 
 def circumstances_in(file: PythonFile) -> Circumstances:
     """Extract a file's."""
-    found, numbered = Circumstances([], {}, set(), []), _Numbering(file)
+    found, numbered = Circumstances([], {}, set(), set(), []), _Numbering(file)
     for number, call in enumerate(file.find(cst.Call)):
         if under := numbered.around(call):
             found.under[number] = under
+            block = file.enclosing(call, cst.IndentedBlock)
+            if block and type(statements(block)[-1]) is cst.Raise:
+                found.before_a_raise.add(number)
         if type(file.parent(call)) is cst.WithItem:
             found.entered.add(number)
     jumps: list[Jump] = file.find((cst.Return, cst.Break, cst.Continue))
