@@ -13,7 +13,6 @@ from tests.support.rewrites import REWRITES, rewritten
 
 # What these judge is the text itself.
 ABOUT_TEXT = {"ruff", "pydocstyle", "mdformat", "syntax-error", "license-header", "untracked-todo"}
-PENDING = {}
 RULES = [rule for rule in built_in_rules() if rule.id not in ABOUT_TEXT and not isinstance(rule, DebtRule)]
 
 
@@ -45,6 +44,4 @@ def test_a_rewrite_with_the_same_meaning_has_the_same_findings(rule, analyser):
             other = rewrite_example(example, rewrite, random.Random(f"{rule.id} {number}"))
             if other and (found := verdicts(rule, other, analyser)) != expected:
                 differences.append(f"{rewrite.__name__} gives {found} for {expected}:\n{other}")
-    if differences and rule.id in PENDING:
-        pytest.xfail("not yet on the shared model")
     assert not differences, "\n\n".join(differences)
