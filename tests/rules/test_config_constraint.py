@@ -72,6 +72,7 @@ def test_what_is_not_known_is_no_finding(body, analyser):
         ("python train.py micro=4", []),
         ("python train.py micro=$MICRO", []),
         ("python train.py ~micro", []),
+        ("python train.py --cfg job", []),
         ("python train.py $EXTRA batch=3", []),
         ("python train.py micro=4\npython train.py \\\n  batch=7", ["run.sh:3"]),
     ],
@@ -223,3 +224,16 @@ FIELDS_AS_FLAGS = """
 def test_flags_that_are_made_of_fields_give_their_values(flags, places, analyser):
     files = {"train.py": FIELDS_AS_FLAGS, "run.sh": f"python train.py {flags}"}
     assert Checked(RULE, analyser, files).places == places
+
+
+def test_a_class_that_stands_in_for_a_missing_argument_is_followed(analyser):
+    helpers = f"class Runner:\n    def run(self, cfg):\n        {DIVIDES}\n"
+    helpers += "def start(cfg, kind=None):\n    if kind is None:\n        kind = Runner\n    kind().run(cfg)"
+    assert Checked(RULE, analyser, hydra("start(cfg)", helpers=helpers)).places == ["conf/train.yaml:3"]
+
+
+@pytest.mark.parametrize(("micro", "places"), [(5, ["run.sh:4"]), (-5, [])])
+def test_a_blank_may_be_filled_in_by_code_that_is_not_followed(micro, places, analyser):
+    script = "\n".join(f"python train.py micro={size}" for size in (2, 4, 8, micro))
+    others = {"run.sh": script, "plugin.py": "def tune(cfg):\n    cfg.micro = 8"}
+    assert Checked(RULE, analyser, hydra(f"os.plugins(cfg)\n{DIVIDES}", GOOD, **others)).places == places

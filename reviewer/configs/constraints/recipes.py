@@ -17,6 +17,7 @@ from reviewer.repo.roles import is_test
 from reviewer.semantics.commands.catalogue import Commands
 from reviewer.semantics.commands.command import Command
 from reviewer.semantics.imports.importers import Importers
+from reviewer.semantics.libraries import launchers
 from reviewer.semantics.schemas.catalogue import Schemas
 from reviewer.syntax.yaml_nodes import Keys, Node
 from reviewer.tree import Tree
@@ -120,7 +121,9 @@ def _is_known(launch: Launch, tree: Tree) -> bool:
     has_gaps = any(word.spreads for word in command.arguments[:-1]) or (launch.named_by and not launch.config)
     is_chosen = len(launch.choices) == len(launch.run.choices if launch.run else ())
     is_chosen &= not any(one.word.conditional for one in launch.choices)
-    return is_whole and is_chosen and not (launch.reason or has_gaps)
+    flags = {word.text.partition("=")[0] for word in command.arguments}
+    is_no_run = not flags.isdisjoint(launchers.HYDRA_NO_SINGLE_RUN if launch.is_hydra else launchers.HELP)
+    return is_whole and is_chosen and not (launch.reason or has_gaps or is_no_run)
 
 
 def _of_command(launch: Launch, tree: Tree) -> Iterator[Recipe]:

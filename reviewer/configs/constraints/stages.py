@@ -66,9 +66,10 @@ class Indexes:
             self._known[id(trace)] = Index(trace)
         return self._known[id(trace)]
 
-    def _files_assigning(self, name: str) -> list[str]:
-        paths = self._names.files_with(name)
-        return [path for path in paths if name in self._names.in_file(path).roles.get("assigned", ())]
+    def _files_assigning(self, keys: Keys) -> set[str]:
+        """Those that assign to a key's name, and also name its section."""
+        paths = set(self._names.files_with(keys[0])).intersection(self._names.files_with(keys[-1]))
+        return {path for path in paths if keys[-1] in self._names.in_file(path).roles.get("assigned", ())}
 
 
 @dataclass(eq=False)
@@ -133,7 +134,8 @@ class Reading:
     """What a stage finds up to some `time`. It notes the values that are `seen`, and the `trust` that they leave.
 
     A key that code may have set by then is unknown, unless the tests around each assignment are false for the key
-    as it was loaded. `as_loaded` is the key for which that is being tried.
+    as it was loaded. `as_loaded` is the key for which that is being tried. A blank `may_be_filled_in` by code that
+    was not followed.
     """
 
     def __init__(self, stages: Stages, stage: Stage, time: float, as_loaded: Keys | None = None) -> None:
@@ -144,6 +146,7 @@ class Reading:
         self.course = Course(self._look_up, stages.tree.shared(Program))
         self.seen: dict[Keys, Held] = {}
         self.trust = min(stages.recipe.trust, stage.trust)
+        self.may_be_filled_in = False
 
     def _look_up(self, key: Key) -> Any:
         stage, command = self._stage, self._stages.recipe.command
@@ -190,7 +193,9 @@ class Reading:
             return True
         if is_handed_on and keys:
             self.trust = min(self.trust, Trust.LIKELY)
-            return self._is_set_elsewhere(source, keys)
+            if self._is_set_elsewhere(source, keys):
+                self.trust = Trust.ASSUMED
+                self.may_be_filled_in |= _is_a_blank(values.as_written(keys).value)
         return False
 
     def _earlier(self, source: Source | None, keys: Keys) -> Iterator[tuple[Stage, Key, float]]:
@@ -211,11 +216,16 @@ class Reading:
 
     def _is_set_elsewhere(self, source: Source | None, keys: Keys) -> bool:
         """Whether a file assigns to this name, other than in the traces of this run."""
-        paths = set(self._stages.tree.shared(Indexes).files_assigning(keys[-1]))
+        paths = set(self._stages.tree.shared(Indexes).files_assigning(keys[-2:]))
         for stage in self._stages.all() if paths else ():
             key = Key(source, keys) if source and not stage.step else OWN.child(*keys[len(stage.keys) :])
             paths -= {place.activation.path for place in stage.index.trace.written_at.get(key, ()) if place}
         return bool(paths)
+
+
+def _is_a_blank(value: Any) -> bool:
+    """Whether a value is of the kind that stands in for one worked out later."""
+    return value in (None, Found.ABSENT, "auto") or (type(value) is int and value <= 0)
 
 
 class _Section:

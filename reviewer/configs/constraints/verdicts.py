@@ -1,7 +1,7 @@
 """The checks that a run passes or fails."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from reviewer.configs.constraints.recipes import Recipe, Trust, affected_recipes, all_recipes
@@ -32,23 +32,25 @@ def failures(tree: Tree) -> Iterator[Verdict]:
     Where a step is assumed, such as that a `_target_` is built, other runs must show it to be sound: several pass the
     same check, and no more fail it.
     """
-    failed = [one for recipe in tree.shared(affected_recipes) for one in verdicts_on(recipe, tree) if one.fails]
+    verdicts = (one for recipe in tree.shared(affected_recipes) for one in verdicts_on(Stages(recipe, tree)))
+    failed = [one for one in verdicts if one.fails]
+    doubted = {(one.path, one.line) for one in failed if one.trust == Trust.ASSUMED}
+    others = (Stages(recipe, tree) for recipe in (tree.shared(all_recipes) if doubted else ()))
+    counts = Counter((one.path, one.line, one.fails) for stages in others for one in verdicts_on(stages, doubted))
     for one in failed:
-        if one.trust > Trust.ASSUMED:
+        is_borne_out = counts[one.path, one.line, False] >= max(_LEAST_WITNESSES, counts[one.path, one.line, True])
+        if one.trust > Trust.ASSUMED or is_borne_out:
             yield one
-        else:
-            counts = tree.shared(_outcomes)
-            if counts[one.path, one.line, False] >= max(_LEAST_WITNESSES, counts[one.path, one.line, True]):
-                yield one
 
 
-def verdicts_on(recipe: Recipe, tree: Tree) -> list[Verdict]:
-    """One for each check that a run surely fails, or whose own tests it passes."""
-    stages, found = Stages(recipe, tree), dict[tuple[str, int], Verdict]()
+def verdicts_on(stages: Stages, only: Container[tuple[str, int]] | None = None) -> list[Verdict]:
+    """One for each check that a run surely fails, or whose own tests it passes; or `only` for those at some lines."""
+    found: dict[tuple[str, int], Verdict] = {}
     for stage in stages.all():
         for place in stage.index.checks:
             where = place.activation.path, place.use.line
-            if not (where in found and found[where].fails) and (verdict := _judge(place, stage, stages)):
+            is_open = (only is None or where in only) and not (where in found and found[where].fails)
+            if is_open and (verdict := _judge(place, stage, stages)):
                 found[where] = verdict
     return list(found.values())
 
@@ -61,7 +63,7 @@ def _judge(place: Place, stage: Stage, stages: Stages) -> Verdict | None:
     if not is_met:
         return Verdict(stages.recipe, path, line, False, reading.seen, reading.trust)
     values = _decisive(place, stage, stages) or dict(reading.seen)
-    if not reading.course.reaches(place):
+    if not reading.course.reaches(place) or reading.may_be_filled_in:
         return None
     if (entered := _entry_trust(stage, stages)) is None:
         return None
@@ -92,8 +94,3 @@ def _entry_trust(stage: Stage, stages: Stages) -> Trust | None:
         return Trust.CERTAIN
     ways = {Reading(stages, stages.program, gate.time).course.reaches(gate) for gate in stage.gates}
     return Trust.CERTAIN if True in ways else Trust.ASSUMED if None in ways else None
-
-
-def _outcomes(tree: Tree) -> Counter[tuple[str, int, bool]]:
-    verdicts = (one for recipe in tree.shared(all_recipes) for one in verdicts_on(recipe, tree))
-    return Counter((one.path, one.line, one.fails) for one in verdicts)

@@ -72,6 +72,9 @@ HYDRA_VALUED = {
     **dict.fromkeys(("--cfg", "-c", "--package", "-p", "--info", "-i", "--experimental-rerun"), "other"),
 }
 HYDRA_SWITCHES = _flags("--help -h --hydra-help --version --resolve --run -r --multirun -m --shell-completion -sc")
+HELP = _flags("--help -h --version --print_config")
+HYDRA_NO_SINGLE_RUN = HELP | _flags("--cfg -c --info -i --hydra-help --multirun -m")
+"""With these, a program only prints something, or is run once for each item of a sweep."""
 
 OWN_FLAGS = frozenset({"help", "config", "config_path", "print_config", "print_shtab", "args_file"})
 """Loaders that make flags from fields add some of these."""

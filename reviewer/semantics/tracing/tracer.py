@@ -101,7 +101,7 @@ class Tracer:
             return owner
         if isinstance(owner, Built):
             return self._run(frame, call, self._method(owner, callee, frame), arguments, owner)
-        if (named := frame.formula(callee)) == _MAKES_AN_ACTOR:
+        if (named := subject_of(frame.formula(callee))) == _MAKES_AN_ACTOR:
             return arguments.get(0) or OPAQUE
         written = named.written if isinstance(named, Code) else Written(callee, frame.path)
         return self._run(frame, call, self._callee(frame, written, arguments), arguments, owner)
