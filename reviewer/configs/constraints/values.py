@@ -89,8 +89,8 @@ class Values:
     def _default(self, keys: Keys, option: Option, schema: Schema, loader: loaders.Loader) -> Held:
         section = self.sections.get(keys[:-1])
         may_be_passed = (section and section.by_target) or (schema.kind == "signature" and loader == loaders.CALL)
-        may_be_passed = may_be_passed or option.positional or (schema.kind == "parser" and schema.opening)
-        if may_be_passed or loader in (loaders.SETTINGS, loaders.ANNOTATION):
+        may_be_parsed = option.positional or (schema.kind == "parser" and schema.opening)
+        if may_be_passed or may_be_parsed or loader in (loaders.SETTINGS, loaders.ANNOTATION):
             return NOT_KNOWN
         is_declared = all(self._is_left_alone(keys[:at], keys[at]) for at in range(1, len(keys)))
         if not (is_declared and isinstance(option.default, Constant)):
