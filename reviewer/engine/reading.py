@@ -14,8 +14,8 @@ from reviewer.tree import PYTHON, Change, Tree
 def read_python(trees: Sequence[Tree], rules: Sequence[Rule]) -> None:
     """Parse each Python file in focus once, for all the rules together."""
     analyser, of_tests = trees[0].analyser, [rule for rule in rules if rule.checks_tests]
-    analyser.companions = [fact for rule in rules for fact in rule.facts]
-    analyser.companions_in_tests = [fact for rule in of_tests for fact in rule.facts]
+    analyser.companions = _companions(rules)
+    analyser.companions_in_tests = _companions(of_tests)
     in_code, in_tests = _file_facts(rules), _file_facts(of_tests)
     paths = [(tree.snapshot, path) for tree in trees if _reads_python(tree, rules) for path in tree.focused(*PYTHON)]
     analyser.answer([Request(snapshot, path, in_tests if is_test(path) else in_code) for snapshot, path in paths])
@@ -35,6 +35,13 @@ def list_unread(tree: Tree, rules: Sequence[Rule]) -> None:
         tree.skipped += [
             Skipped(path, "it is a link to no Python file of this tree") for path in _stray_links(tree.change)
         ]
+
+
+def _companions(rules: Sequence[Rule]) -> list[Fact[Any]]:
+    """What may be asked of a file that was not changed, so that it is not parsed a second time."""
+    file_rules = (rule for rule in rules if isinstance(rule, PythonRule))
+    reaching = (rule.as_fact for rule in file_rules if type(rule).also_affected is not PythonRule.also_affected)
+    return list(dict.fromkeys([*(fact for rule in rules for fact in rule.facts), *reaching]))
 
 
 def _file_facts(rules: Sequence[Rule]) -> list[Fact[Any]]:

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -52,7 +53,9 @@ class Analyser:
         # Why work that any rule may depend on broke off, by snapshot and path.
         self.unfinished: defaultdict[Snapshot, dict[str, str]] = defaultdict(dict)
         self._sources: dict[tuple[str, str], Source] = {}
-        self._known: dict[str, Any] = {}
+        # By a fact's key, and then by content. Most companions are never asked for, so they stay encoded until then.
+        self._known: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        self._encoded: dict[str, bytes] = {}
         self._workers = Workers(extract)
         self._lock = threading.RLock()
 
@@ -72,8 +75,11 @@ class Analyser:
 
     def facts(self, fact: Fact[Value], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Value | Failure]:
         """One fact for each path, or why it cannot be had."""
-        requests = [Request(snapshot, path, [fact]) for path in paths]
-        values = {request.path: value for request, (value,) in zip(requests, self.answer(requests), strict=True)}
+        contents = {path: _content(snapshot, path) for path in paths}
+        known = self._known[fact.key]
+        if unknown := [path for path, content in contents.items() if isinstance(content, str) and content not in known]:
+            self.answer([Request(snapshot, path, [fact]) for path in unknown])
+        values = {path: known[content] if isinstance(content, str) else content for path, content in contents.items()}
         for path, value in values.items():
             if isinstance(value, Failure) and value.unfinished and (value.of_file or fact.is_shared):
                 self.unfinished[snapshot][path] = value.reason
@@ -81,15 +87,21 @@ class Analyser:
 
     def answer(self, requests: Sequence[Request]) -> list[list[Any]]:
         """The value or Failure of each fact of each request. Whatever is not known is computed in one batch."""
-        contents = list(map(_content, requests))
+        contents = [_content(request.snapshot, request.path) for request in requests]
         readable = [pair for pair in zip(contents, requests, strict=True) if isinstance(pair[0], str)]
         with self._lock:
             if missing := self._missing(readable):
                 self._compute(self._missing([(content, self._with_companions(one)) for content, one in missing]))
-        return [
-            [self._known[content + fact.key] if isinstance(content, str) else content for fact in request.facts]
-            for content, request in zip(contents, requests, strict=True)
-        ]
+            return [
+                [self._value(fact, content) if isinstance(content, str) else content for fact in request.facts]
+                for content, request in zip(contents, requests, strict=True)
+            ]
+
+    def _value(self, fact: Fact[Any], content: str) -> Any:
+        known = self._known[fact.key]
+        if content not in known:
+            known[content] = _decode(fact, self._encoded.pop(content + fact.key))
+        return known[content]
 
     def _with_companions(self, request: Request) -> Request:
         if not any(fact.python for fact in request.facts):
@@ -98,13 +110,13 @@ class Analyser:
         return request._replace(facts=list(dict.fromkeys([*request.facts, OUTLINE, *companions])))
 
     def _lacks(self, facts: Sequence[Fact[Any]], content: str) -> list[Fact[Any]]:
-        return [fact for fact in facts if content + fact.key not in self._known]
+        undecoded = (fact for fact in facts if content not in self._known[fact.key])
+        return [fact for fact in undecoded if content + fact.key not in self._encoded]
 
     def _missing(self, requests: Sequence[tuple[Any, Request]]) -> list[tuple[str, Request]]:
         """Load what the cache has, and give the requests that are still open: one for each content."""
-        wanted = {content + fact.key: fact for content, one in requests for fact in self._lacks(one.facts, content)}
-        for key, encoded in self.cache.get_many(wanted).items() if wanted else ():
-            self._known[key] = _decode(wanted[key], encoded)
+        if wanted := {content + fact.key for content, one in requests for fact in self._lacks(one.facts, content)}:
+            self._encoded |= self.cache.get_many(wanted)
         missing: dict[str, Request] = {}
         for content, request in requests if wanted else ():
             if lacking := self._lacks(request.facts, content):
@@ -118,12 +130,11 @@ class Analyser:
             results = self._workers.run(self._tasks(missing))
             for done, ((content, lacking), result) in enumerate(results, 1):
                 if isinstance(result, Lost):
-                    failure = Failure(result.reason, unfinished=not result.too_deep)
-                    self._known.update({content + fact.key: failure for fact in lacking})
+                    self._fail(lacking, content, Failure(result.reason, unfinished=not result.too_deep))
                 else:
                     for fact, encoded in zip(lacking, result, strict=True):
-                        value = self._known[content + fact.key] = _decode(fact, encoded)
-                        if not (isinstance(value, Failure) and value.unfinished):
+                        self._encoded[content + fact.key] = encoded
+                        if not (encoded.startswith(FAILURE_MARK) and _decode(fact, encoded).unfinished):
                             fresh[content + fact.key] = encoded
                 if len(fresh) >= _RESULTS_PER_WRITE:
                     self.cache.put_many(fresh)
@@ -137,17 +148,26 @@ class Analyser:
     ) -> Iterator[tuple[tuple[str, Sequence[Fact[Any]]], tuple[Any, ...]]]:
         for content, (snapshot, path, facts) in missing:
             try:
-                yield (content, facts), (snapshot.read(path), f"file{posixpath.splitext(path)[1]}", facts)
+                yield (content, facts), (snapshot.read(path), f"file{_suffix(path)}", facts)
             except UnreadableError as error:
-                self._known.update({content + fact.key: Failure(error.reason) for fact in facts})
+                self._fail(facts, content, Failure(error.reason))
+
+    def _fail(self, facts: Sequence[Fact[Any]], content: str, failure: Failure) -> None:
+        for fact in facts:
+            self._known[fact.key][content] = failure
 
 
-def _content(request: Request) -> str | Failure:
+def _content(snapshot: Snapshot, path: str) -> str | Failure:
     try:
         # The suffix picks the parser and the encoding rules.
-        return request.snapshot.blob(request.path) + posixpath.splitext(request.path)[1]
+        return snapshot.blob(path) + _suffix(path)
     except UnreadableError as error:
         return Failure(error.reason)
+
+
+@cache
+def _suffix(path: str) -> str:
+    return posixpath.splitext(path)[1]
 
 
 def _decode(fact: Fact[Any], encoded: bytes) -> Any:

@@ -40,7 +40,7 @@ class FunctionBody(Struct, frozen=True, omit_defaults=True):
         return frozenset(one.kind not in ("after", "unmatched") and one != NONE for one in self.returns)
 
 
-class Write(Struct, frozen=True, array_like=True):
+class Write(Struct, frozen=True, array_like=True, gc=False):
     """A value that is given to a member, by the function with this symbol or else by the class's body."""
 
     value: Term

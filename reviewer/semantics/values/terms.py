@@ -58,7 +58,7 @@ _NAMED = ("import", "builtin", "definition", "variable", "parameter", "attribute
 _MOST_ALTERNATIVES = 12
 
 
-class Term(Struct, frozen=True, array_like=True, omit_defaults=True, cache_hash=True):
+class Term(Struct, frozen=True, array_like=True, omit_defaults=True, cache_hash=True, gc=False):
     """It has a meaning only together with its file's path. Calls and subscripts have their `line`."""
 
     kind: Kind

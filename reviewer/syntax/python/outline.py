@@ -1,5 +1,6 @@
 """What a Python file defines and imports, small enough to cache and to read for many files."""
 
+from functools import cached_property
 from typing import Literal
 
 import libcst as cst
@@ -12,7 +13,7 @@ from reviewer.syntax.python.scopes import imported_module
 ParameterKind = Literal["positional-only", "ordinary", "*", "keyword-only", "**"]
 
 
-class Parameter(Struct, frozen=True, array_like=True):
+class Parameter(Struct, frozen=True, array_like=True, gc=False):
     """One parameter of a function. `default` and `annotation` are code."""
 
     name: str
@@ -21,7 +22,7 @@ class Parameter(Struct, frozen=True, array_like=True):
     annotation: str | None
 
 
-class Definition(Struct, frozen=True, omit_defaults=True):
+class Definition(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False):
     """A function, a class, or a variable of a module or class, under its dotted name in the file.
 
     An attribute that a method sets on `self` is an "attribute" of the class. Decorators and bases are
@@ -59,7 +60,7 @@ class Comment(Struct, frozen=True):
     alone: bool
 
 
-class Outline(Struct, frozen=True):
+class Outline(Struct, frozen=True, dict=True):
     """`imports` maps a module-level name to the full name it imports, with leading dots if relative.
 
     `comments_to_us` are those that name `reviewer:`, and `unread` says which part of a notebook did not parse.
@@ -73,9 +74,12 @@ class Outline(Struct, frozen=True):
 
     def get(self, name: str) -> Definition | None:
         """The definition with this dotted name: the last function or class, or else the first variable."""
-        named = [definition for definition in self.definitions if definition.name == name]
-        blocks = [definition for definition in named if definition.kind in ("function", "class")]
-        return blocks[-1] if blocks else next(iter(named), None)
+        return self._by_name.get(name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Definition]:
+        blocks = (one for one in self.definitions if one.kind in ("function", "class"))
+        return {one.name: one for one in (*reversed(self.definitions), *blocks)}
 
     def around(self, line: int) -> list[Definition]:
         """The classes and functions that hold a line, outermost first."""
