@@ -69,11 +69,11 @@ class Commands:
         paths = list(paths)
         unread: dict[str, list[str]] = {}
         for path in paths:
-            if path not in self._read and (kind := _kind_of(path)) and self._may_hold_one(path, kind):
+            if path not in self._read and (kind := _kind_of(path)):
                 unread.setdefault(kind, []).append(path)
             self._read.setdefault(path, [])
         for kind, some in unread.items():
-            for path, found in self._tree.readable_facts(_FACTS[kind], some).items():
+            for path, found in self._tree.readable_facts(_FACTS[kind], self._may_hold_any(some, kind)).items():
                 self._read[path] = [_placed(command, path) for command in found]
         return [command for path in paths for command in self._read[path]]
 
@@ -81,9 +81,11 @@ class Commands:
         """The file in the tree that a command runs, where only one can be meant."""
         return self._program(command.program.text, command.kind, command.path, command.folder)
 
-    def _may_hold_one(self, path: str, kind: str) -> bool:
-        source = self._tree.source(path)
-        return source is not None and (kind not in _HINTS or _HINTS[kind].search(source.text) is not None)
+    def _may_hold_any(self, paths: list[str], kind: str) -> list[str]:
+        present = [path for path in paths if path in self._tree.snapshot]
+        if kind not in _HINTED:
+            return present
+        return [path for path, is_hinted in self._tree.readable_facts(_HINTED[kind], present).items() if is_hinted]
 
     def _find_program(self, written: str, kind: str, page: str, folder: str) -> str | None:
         if kind == "name" and "/" not in written:
@@ -169,6 +171,11 @@ def _in_python(file: PythonFile) -> list[Command]:
     return _worth_keeping(invocations_in_python(file))
 
 
+def _is_hinted(source: Source, kind: str) -> bool:
+    return _HINTS[kind].search(source.text) is not None
+
+
+_HINTED: dict[str, Fact[bool]] = {kind: Fact(_is_hinted, bool, python=False, options=kind) for kind in _HINTS}
 _FACTS: dict[str, Fact[list[Command]]] = {
     **{kind: Fact(_in_text, list[Command], python=False, options=kind) for kind in _READERS},
     "python": Fact(_in_python, list[Command]),

@@ -6,6 +6,7 @@ from reviewer.repo.roles import is_test
 from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.imports.namespaces import ANY_NAME, NAMESPACE
 from reviewer.semantics.imports.search import ImportPath
+from reviewer.semantics.words import Words
 from reviewer.tree import Tree
 
 _BUILTINS = ("builtins", "__builtins__", "six.moves.builtins")
@@ -38,6 +39,8 @@ class Injections:
 
     @cached_property
     def _builtins(self) -> list[tuple[str, str]]:
-        suspects = self._tree.mentioning(["import builtins", "__builtins__"], self._tree.paths(".py"))
+        files_with = self._tree.shared(Words).files_with
+        holding = sorted(path for path in files_with("builtins") | files_with("__builtins__") if path.endswith(".py"))
+        suspects = self._tree.mentioning(["import builtins", "__builtins__"], holding)
         found = self._tree.readable_facts(NAMESPACE, suspects).items()
         return [(path, name) for path, namespace in found for owner, name in namespace.writes if owner in _BUILTINS]

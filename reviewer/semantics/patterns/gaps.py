@@ -94,10 +94,13 @@ def _are_parallel(short: Enumeration, long: Enumeration, same_file: bool) -> boo
 def _is_named_nearby(gap: Gap, tree: Tree) -> bool:
     """Whether the function or statement around a list deals with the missing member apart."""
     place, outline = gap.listed.location, tree.outline(gap.path)
-    if outline is None or not tree.mentioning([gap.missing], [gap.path]) or (file := tree.python(gap.path)) is None:
+    if outline is None or (source := tree.source(gap.path)) is None:
         return False
     functions = [around for around in outline.around(place.line) if around.kind == "function"]
     span = functions[-1] if functions else place
+    is_written = any(gap.missing in line for line in source.lines[max(span.line - 2, 0) : span.end_line])
+    if not is_written or (file := tree.python(gap.path)) is None:
+        return False
     mentions: list[cst.CSTNode] = [node for node in file.find(cst.Attribute) if node.attr.value == gap.missing]
     mentions += [node for node in file.find(cst.SimpleString) if string_value(node) == gap.missing]
     return any(span.line - 1 <= file.line(node) <= span.end_line for node in mentions)
