@@ -17,6 +17,7 @@ from reviewer.syntax.source import Source
 from reviewer.tools.hunks import Rewrite, in_batches, rewrites
 from reviewer.tools.pins import release
 from reviewer.tools.policy import Hook, Policy, flags_in, relative_to, subtable, words
+from reviewer.tools.programs import ToolError
 from reviewer.tree import Tree
 
 _OUR_RELEASE = (1, 0)
@@ -51,7 +52,7 @@ class MdformatSetups:
         self._options = cache(self._make_options)
 
     def of(self, path: str) -> Options | None:
-        """The options for a file; None if the repository does not format it."""
+        """The options for a file; None if the repository does not format it. Raises ToolError for a bad one."""
         hook = next((hook for hook in self._hooks if hook.covers(path)), None)
         folder = next((folder for folder in parents(path) if self._config_in(folder) is not None), None)
         if hook is None and (self._hooks or folder is None):
@@ -80,9 +81,12 @@ class MdformatSetups:
             plugins = set(words(config["extensions"]))
         plugins -= set(_HARMLESS_PLUGINS)
         plugins_are_known = own_environment or "mdformat" in installed or "extensions" in config
+        wrap = str(given.get("wrap", config.get("wrap", "keep")))
+        if not re.fullmatch(r"keep|no|[2-9]|[1-9]\d+", wrap):
+            raise ToolError(f"mdformat's wrap option cannot be {wrap}")
         return Options(
             tuple(sorted({name for plugin in plugins for name in _EXTENSIONS_OF_PLUGIN.get(plugin, ())})),
-            str(given.get("wrap", config.get("wrap", "keep"))),
+            wrap,
             "number" in given or config.get("number") is True,
             "compact-tables" in given or subtable(subtable(config, "plugin"), "tables").get("compact_tables") is True,
             same_version=version is None or release(version) == _OUR_RELEASE,
@@ -96,8 +100,6 @@ def formatting(source: Source, options: Options) -> list[Rewrite]:
 
     from reviewer.tools.mdformat_rendering import formatted_page
 
-    if not re.fullmatch(r"keep|no|[2-9]|[1-9]\d+", options.wrap):
-        raise UnreadableError(f"mdformat's wrap option cannot be {options.wrap}")
     text = "".join(f"{line}\n" for line in source.lines)
     # Without its plugin, mdformat makes a rule and a heading of front matter.
     header = "" if "frontmatter" in options.extensions else front_matter(text)

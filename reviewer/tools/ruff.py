@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from reviewer.core import rule_ids
 from reviewer.core.errors import UnreadableError
 from reviewer.core.findings import Edit, Fix
 from reviewer.facts.versions import code_version
@@ -98,7 +99,7 @@ def check(tree: Tree, paths: Sequence[str]) -> dict[str, Result]:
         try:
             by_setup[tree.shared(RuffSetups).of(path)].append(path)
         except ToolError as error:
-            tree.skip(None, f"only sure bugs were looked for: {error}")
+            _note_fallback(error, tree)
             by_setup[_SURE_BUGS_ONLY].append(path)
     results: dict[str, Result] = {}
     with contextlib.closing(_Runner(tree)) as runner:
@@ -108,13 +109,21 @@ def check(tree: Tree, paths: Sequence[str]) -> dict[str, Result]:
             except ToolError as error:
                 try:
                     results |= runner.results(_SURE_BUGS_ONLY, files)
-                    tree.skip(None, f"only sure bugs were looked for: {error}")
+                    _note_fallback(error, tree)
                 except ToolError as failure:
                     tree.fail(None, str(failure))
     for path, result in results.items():
         if result.refusal:
             tree.skip(path, f"ruff cannot read it: {result.refusal}")
     return results
+
+
+def _note_fallback(error: ToolError, tree: Tree) -> None:
+    """What is lost are ruff's warnings, which the gate needs only if the settings let one of them block."""
+    levels = tree.settings.all_levels()
+    raised = {level for pattern, level in levels if rule_ids.names(rule_ids.family(pattern), "ruff")}
+    note = tree.fail if tree.settings.fail_on == "warning" or "error" in raised else tree.skip
+    note(None, f"only sure bugs were looked for: {error}")
 
 
 def syntax_errors(tree: Tree, paths: Sequence[str]) -> dict[str, Diagnostic]:

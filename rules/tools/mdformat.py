@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from reviewer import Fact, Finding, RepositoryRule, Tree
 from reviewer.tools.hunks import Rewrite, with_fixes
 from reviewer.tools.mdformat import MdformatSetups, formatting
+from reviewer.tools.programs import ToolError
 
 
 class Mdformat(RepositoryRule):
@@ -29,8 +30,11 @@ class Mdformat(RepositoryRule):
     def check(self, tree: Tree) -> Iterator[Finding]:
         by_options = defaultdict(list)
         for path in tree.focused(".md", ".markdown"):
-            if options := tree.shared(MdformatSetups).of(path):
-                by_options[options].append(path)
+            try:
+                if options := tree.shared(MdformatSetups).of(path):
+                    by_options[options].append(path)
+            except ToolError as error:
+                tree.fail(path, str(error))
         for options, paths in by_options.items():
             fact: Fact[list[Rewrite]] = Fact(formatting, list[Rewrite], python=False, options=options)
             for path, rewrites in tree.facts(fact, paths).items():

@@ -38,7 +38,7 @@ class Pydocstyle(RepositoryRule):
                 if options := tree.shared(PydocstyleSetups).of(path):
                     by_options[options].append(path)
             except ToolError as error:
-                tree.skip(None, str(error))
+                tree.fail(None, str(error))
         for options, paths in by_options.items():
             fact: Fact[list[Violation]] = Fact(violations, list[Violation], python=False, options=options)
             for path, found in tree.facts(fact, paths).items():

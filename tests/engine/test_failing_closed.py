@@ -160,3 +160,24 @@ def test_a_milder_rule_that_reports_errors_says_so():
 
     milder = (rule for rule in built_in_rules() if rule.severity is not Severity.ERROR)
     assert [rule.id for rule in milder if names_errors(rule) and not rule.raises_errors] == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "files"),
+    [
+        ("ruff", {"ruff.toml": 'extend = "missing.toml"'}),
+        ("pydocstyle", {".pydocstyle": "[pydocstyle]\nconvention = ours\n"}),
+        ("mdformat", {".mdformat.toml": 'wrap = "often"'}),
+    ],
+)
+@pytest.mark.parametrize("settings", ["", 'fail-on = "warning"', 'rules.{} = "error"'])
+def test_a_tool_that_cannot_use_its_config_fails_a_gate_that_it_could_block(project, rule, files, settings):
+    code = {"reviewer.toml": settings.format(rule), "a.py": CLEAN, "a.md": "# Title\n"}
+    outcome = project.audit(files | code, "--select", rule)
+    assert (failed_unchecked(outcome), outcome.report["gate"]["complete"]) == (bool(settings), False)
+
+
+def test_ruff_that_fails_only_with_the_config_fails_a_gate_on_warnings(project, replace_program):
+    replace_program("ruff", 'case "$*" in *--select=F501*|*--show-settings*) exec $REAL "$@";; esac; exit 2')
+    files = {"reviewer.toml": 'fail-on = "warning"', "ruff.toml": 'lint.select = ["F401"]', "a.py": "import os\n"}
+    assert failed_unchecked(project.audit(files, "--select=ruff"))
