@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from reviewer.core.findings import Finding, Fix, Location
 from reviewer.core.wording import printable
-from reviewer.engine.proof import flaw_in
+from reviewer.engine.proof import flaw_in, keeps_meaning
+from reviewer.engine.triage.silencers import moves_a_silencer
 from reviewer.github.payloads import ChangedFile
 from reviewer.repo.edits import compatible
 from reviewer.tree import Change, Tree
@@ -49,7 +50,7 @@ class Anchor(NamedTuple):
 def hunks_of(files: Sequence[ChangedFile], change: Change | None) -> Hunks:
     """GitHub rejects a whole review for one comment outside these. If it sent no patch at all, our diff stands in."""
     if change and not any(file.patch for file in files):
-        return {path: [hunk.added for hunk in diff.hunks] for path, diff in change.by_path.items()}
+        return {diff.path or diff.old_path or "": [hunk.added for hunk in diff.hunks] for diff in change.files}
     return {
         file.filename: [
             range(int(start), int(start) + int(length or 1)) for start, length in _HUNK_HEADER.findall(file.patch or "")
@@ -69,7 +70,7 @@ def anchor_for(finding: Finding, hunks: Hunks, tree: Tree) -> Anchor | None:
     for cause in causes:
         if lines := _shown(cause, hunks):
             return Anchor(cause.path, *lines, None)
-    # The diff shows no line of a file that was only renamed.
+    # The diff shows no line of a file that was deleted or only renamed.
     return next((Anchor(cause.path, 0, 0, None) for cause in causes if cause.path in hunks), None)
 
 
@@ -94,7 +95,9 @@ def suggestion_at(here: Finding, fixed: list[Finding], hunks: Hunks, tree: Tree)
         new[edit.line - first : edit.end_line - first + 1] = edit.text.split("\n")[:-1]
     if new == old or any(printable(line) != line for line in new):
         return None
-    if flaw_in([item for item in fixed if item.fix in fixes], tree):
+    offering = [item for item in fixed if item.fix in fixes]
+    # `--fix` reviews its result to see whether a `noqa` still holds. Here that would cost a review for each comment.
+    if (any(map(keeps_meaning, offering)) and moves_a_silencer(old, new)) or flaw_in(offering, tree):
         return None
     fix = Fix(fixes[0].description, tuple(edits), all(fix.safe for fix in fixes))
     return Anchor(place.path, first, last, here, Suggestion("".join(f"{line}\n" for line in new), fix))

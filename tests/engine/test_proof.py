@@ -240,3 +240,11 @@ def test_a_fix_is_suggested_only_if_it_passes_alone(analyser, rule, text, edit, 
     found = flaw_in([finding], tree)
     assert flaw in found if flaw else found is None
     assert (suggestion_at(finding, [finding], {edit[0]: [range(1, 20)]}, tree) is None) == bool(flaw)
+
+
+@pytest.mark.parametrize("comment", ["# noqa: F821", "# type: ignore[name-defined]"])
+@pytest.mark.parametrize(("laid_out", "is_offered"), [("f(a, b)", True), ("f(\n    a, b\n)", False)])
+def test_no_suggestion_moves_a_silencer_off_its_code(analyser, comment, laid_out, is_offered):
+    tree = tree_of({"a.py": f"f(a,b)  {comment}\n"}, analyser)
+    finding = occurrence("ruff:format", "a.py", 1, 1, f"{laid_out}  {comment}\n")
+    assert bool(suggestion_at(finding, [finding], {"a.py": [range(1, 2)]}, tree)) == is_offered

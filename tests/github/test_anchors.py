@@ -165,9 +165,15 @@ def test_a_comment_on_a_file_stands_beside_a_review(pull, github, schemas):
     assert {"pulls/create-review", "pulls/create-review-comment"} <= check_requests(github.requests, schemas)
 
 
-def test_a_deletion_that_breaks_many_places_is_counted(pull):
+@pytest.mark.parametrize("lists_files", [True, False])
+def test_a_deletion_that_breaks_many_places_gets_a_comment_on_the_file(pull, github, lists_files):
     break_importers(pull, {})
-    pull.run()
+    if not lists_files:
+        github.intercept = failing_list_of_files(422)
+    for _ in range(2):
+        pull.run()
+    assert pull.states == [("pkg/steps.py", None, "open", None)]
+    assert "66 places" in pull.threads[0]["body"]
     assert "(66 places)" in pull.summary.partition("<details")[0]
 
 

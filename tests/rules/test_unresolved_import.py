@@ -272,3 +272,13 @@ def test_what_worked_before_settles_a_guess(project, before, after, levels):
 def test_an_import_by_a_written_name_is_checked_and_one_in_a_string_is_not(project):
     code = '"""\nimport pkg.old\n"""\nimport importlib\nimportlib.import_module("pkg.gone")\n'
     assert project.audit(PACKAGE | {"run.py": code}, *SELECT).places == [("unresolved-import", "run.py", 5)]
+
+
+@pytest.mark.parametrize("statement", ["import pkg.steps", "from pkg import steps", "from pkg.steps import step"])
+def test_a_deleted_module_is_the_cause_in_every_format(project, statement):
+    before = {"pkg/__init__.py": "", "pkg/steps.py": "def step(): ...\n", "train.py": statement}
+    (finding,) = project.review(before, {"pkg/steps.py": None}, "--select=unresolved-import").findings
+    assert finding["cause"]["path"] == "pkg/steps.py"
+    for name in ("text", "markdown", "sarif", "github", "html"):
+        outcome = project.run("diff", "--base=HEAD~", "--head=HEAD", "--select=unresolved-import", "--format", name)
+        assert (outcome.status, "pkg/steps.py" in outcome.out, "steps.py:0" in outcome.out) == (1, True, False)

@@ -1,7 +1,7 @@
 """Comments such as `# noqa`, and code such as `@no_type_check`, at which ruff, ty or a rule falls silent."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import libcst as cst
@@ -25,6 +25,16 @@ class Silencer(NamedTuple):
 
     line: int
     spelling: str
+
+
+def moves_a_silencer(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether laying some lines out anew takes any code off the line of the comment that silenced it."""
+    after = _silenced_words(new)
+    return not all(any(words <= kept for kept in after) for words in _silenced_words(old))
+
+
+def _silenced_words(lines: Sequence[str]) -> list[set[str]]:
+    return [set(re.findall(r"\w+", line[: found.start()])) for line in lines if (found := SILENCER.search(line))]
 
 
 def _silencers(file: PythonFile) -> list[Silencer]:

@@ -46,11 +46,14 @@ def edit_that_broke(failure: Failure, evidence: Iterable[Evidence], tree: Tree) 
         return None
     if removal := _removal(failure, change):
         return removal
-    renamed = change.renames.get(change.base.shared(Layout).module_at(failure.missing.stem) or "")
+    old_module = change.base.shared(Layout).module_at(failure.missing.stem)
+    renamed = change.renames.get(old_module or "")
     places = [Location(step.path, step.line, step.line) for step in evidence if step.path and step.line]
     places += [Location(renamed, 1, 1)] if renamed else []
     place = next((one for one in places if one.path in change.by_path), None)
-    if place is None or change.adds(place):
+    if place is None:
+        return Location(old_module, 0, 0) if old_module and old_module not in tree.snapshot else None
+    if change.adds(place):
         return place
     line = next((hunk.added.start for hunk in change.by_path[place.path].hunks if hunk.added), place.line)
     return Location(place.path, line, line)
