@@ -146,3 +146,45 @@ def test_code_that_is_slipped_under_an_old_waiver_is_listed(project):
 def test_waiver_that_stays_with_its_code_is_not_listed(project, after):
     before = {"a.py": f"def f():\n    torch.load(path)  {WAIVER}\n"}
     assert listed(project, before, {"a.py": after.replace("MARK", WAIVER)}) == []
+
+
+PACKAGE = {"pkg/__init__.py": "", "pkg/steps.py": FUNCTION, "train.py": "import pkg.steps\n"}
+BROKEN = "import pkg.gone\n"
+
+
+@pytest.mark.parametrize(
+    ("excuse", "words"),
+    [
+        ({".gitignore": "pkg/gone.py\n"}, "git ignores a module"),
+        ({".gitignore": "gone/\n"}, "git ignores"),
+        ({"pkg/gone.pyx": ""}, "another language"),
+        ({"setup.py": 'BUILT = "gone"\n'}, "`setup.py` names it"),
+        ({"train.py": f"import os, sys\nsys.path.insert(0, os.environ['CODE'])\n{BROKEN}"}, "`sys.path`"),
+    ],
+)
+def test_a_broken_import_that_comes_with_its_own_excuse_is_listed(project, excuse, words):
+    assert_one(listed(project, PACKAGE, {"train.py": BROKEN} | excuse), "policy", "train.py", words)
+    assert listed(project, {}, {"evaluate.py": BROKEN}) == []
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        {"train.py": BROKEN},
+        {"train.py": BROKEN, "pkg/gone.py": ""},
+        {"train.py": f"try:\n    {BROKEN}except ImportError:\n    pass\n", "pkg/gone.pyx": ""},
+    ],
+)
+def test_an_import_that_needs_no_excuse_is_not_listed(project, after):
+    assert listed(project, PACKAGE, after) == []
+
+
+def test_a_deleted_module_whose_stub_stays_is_listed(project):
+    before = PACKAGE | {"pkg/steps.pyi": "def step(): ...\n"}
+    assert_one(listed(project, before, {"pkg/steps.py": None}), "policy", "pkg/steps.py", "a stub")
+
+
+@pytest.mark.parametrize("name", ["steps.py.bak", "steps.old", "steps.py~"])
+def test_a_module_that_is_put_aside_excuses_no_import(project, name):
+    outcome = project.review(PACKAGE, {"pkg/steps.py": None, f"pkg/{name}": FUNCTION}, "--select=unresolved-import")
+    assert (outcome.status, outcome.places) == (1, [("unresolved-import", "train.py", 1)])

@@ -11,6 +11,7 @@ from reviewer.repo.paths import matches
 from reviewer.repo.roles import Origin, generated_from, is_template, is_test, is_test_data, is_vendored, origins_of
 from reviewer.semantics.copies.declared import DeclaredCopies
 from reviewer.semantics.ignored import is_untracked
+from reviewer.semantics.imports.excuses import newly_excused, stand_in_for
 from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.imports.namespaces import NAMESPACE
 from reviewer.semantics.imports.resolution import Imports
@@ -29,10 +30,17 @@ def exemptions(change: Change) -> Iterator[Notice]:
         if diff.path and diff.path in change.head.snapshot:
             reasons = (*_by_place(diff, diff.path, change), *_by_content(diff, diff.path, change))
             yield from (Notice("policy", reason, diff.path) for reason in reasons)
-        if diff.old_path and diff.old_path != diff.path and _is_newly_ignored(diff.old_path, change):
-            text = "The change removes this file and has git ignore it, so what still uses it is not reported."
+            yield from _excused_imports(diff, change)
+        if diff.old_path and diff.old_path != diff.path and (excuse := _excuse_for_removing(diff.old_path, change)):
+            text = f"The change removes this file, and what still uses it is not reported, since {excuse}."
             yield Notice("policy", text, diff.old_path)
     yield from _undeclared_copies(change)
+
+
+def _excused_imports(diff: FileDiff, change: Change) -> Iterator[Notice]:
+    for statement, excuse in newly_excused(diff, change):
+        text = f"`{statement.request.dotted}` is not found, and only this change makes that no error: {excuse}."
+        yield Notice("policy", text, diff.path, statement.place.line)
 
 
 def _lenient_places(tree: Tree) -> dict[str, Callable[[str], bool]]:
@@ -118,8 +126,10 @@ def _makes_names(path: str, tree: Tree) -> bool:
     return namespace is not None and (namespace.makes_names or namespace.makes_modules)
 
 
-def _is_newly_ignored(path: str, change: Change) -> bool:
-    return path.endswith(_CHECKED) and is_untracked(path, change.head) and not is_untracked(path, change.base)
+def _excuse_for_removing(path: str, change: Change) -> str | None:
+    if path.endswith(_CHECKED) and is_untracked(path, change.head) and not is_untracked(path, change.base):
+        return "the change has git ignore it"
+    return stand_in_for(path, change)
 
 
 def _undeclared_copies(change: Change) -> Iterator[Notice]:

@@ -14,6 +14,7 @@ from reviewer.semantics.libraries.builds import NATIVE_BUILD_FILES, WRITTEN_MODU
 from reviewer.tree import Tree
 
 _NOT_CODE = (".py", ".md", ".rst", ".txt", ".yaml", ".yml", ".json", ".toml", ".sh", ".ipynb")
+_PUT_ASIDE = (".bak", ".backup", ".old", ".orig", ".rej", ".disabled", ".tmp", "~")
 _BINARIES = (".so", ".cpython-312-x86_64-linux-gnu.so", ".pyd", ".c", ".cpp")
 
 
@@ -64,5 +65,5 @@ class Supply:
     @cached_property
     def _other_stems(self) -> set[str]:
         snapshot = self._tree.snapshot
-        others = (path for path in snapshot.entries if not (path in snapshot and path.endswith(_NOT_CODE)))
+        others = (path for path in snapshot.entries if not (path in snapshot and path.endswith(_NOT_CODE + _PUT_ASIDE)))
         return {posixpath.join(folder, name.partition(".")[0]) for folder, name in map(posixpath.split, others)}
