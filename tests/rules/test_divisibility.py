@@ -112,6 +112,7 @@ def test_every_counterexample_really_slips_past_its_guard():
         "size = n // k\nfor part in range(k):\n    lo = part * size\n    yield data[lo : min(lo + size, n)]",
         "size = n // k\nlo = 0\nfor _ in range(k):\n    yield data[lo : lo + size]\n    lo += size",
         "size = n // k\nlo, hi = 0 if rank == 0 else ends[rank * size - 1], ends[-1]\nreturn data[lo:hi]",
+        "size = len(data) // k\nreturn data[rank * size : n * size]",
         "# Drop the last few.\nsize = n // k\nreturn data.narrow(1, rank * size, size)",
     ],
 )

@@ -1,6 +1,7 @@
 """A file's floor divisions that ignore their remainder, and the slices and ranges that they might set."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import libcst as cst
 from msgspec import Struct
@@ -11,7 +12,7 @@ from reviewer.semantics.flow.names import last_name
 from reviewer.semantics.libraries.sizes import TAKE_BOUNDS
 from reviewer.semantics.values.arithmetic import unknowns_in
 from reviewer.semantics.values.reading import term_of
-from reviewer.semantics.values.terms import Term
+from reviewer.semantics.values.terms import UNKNOWN, Term
 from reviewer.syntax.python.file import PythonFile
 
 
@@ -22,10 +23,11 @@ class Place(Struct, frozen=True, array_like=True):
     number: int
     line: int
     symbol: str
+    end: Term = UNKNOWN
 
 
 class Cuts(Struct, frozen=True):
-    """`bounds` are where slices and ranges with two ends begin."""
+    """`bounds` are where slices and ranges with two ends begin, each with its `end`."""
 
     divisions: list[Place]
     bounds: list[Place]
@@ -35,17 +37,17 @@ def cuts_in(file: PythonFile) -> Cuts:
     """Extract a file's."""
     written = (file.parent(operator) for operator in file.find(cst.FloorDivide))
     candidates = [one for one in written if isinstance(one, cst.BinaryOperation) and type(one.right) is not cst.Integer]
-    starts = [one for one in _starts(file) if type(one) is not cst.Integer] if candidates else []
+    starts = [pair for pair in _ranges(file) if type(pair[0]) is not cst.Integer] if candidates else []
     divisions = [_place(one, file) for one in candidates if starts and _ignores_the_rest(one, file)]
-    return Cuts(divisions, [_place(one, file) for one in starts if divisions])
+    return Cuts(divisions, [_place(start, file, end) for start, end in starts if divisions])
 
 
-def _starts(file: PythonFile) -> Iterator[cst.BaseExpression]:
-    yield from (one.lower for one in file.find(cst.Slice) if one.lower and one.upper)
+def _ranges(file: PythonFile) -> Iterator[tuple[cst.BaseExpression, cst.BaseExpression]]:
+    yield from ((one.lower, one.upper) for one in file.find(cst.Slice) if one.lower and one.upper)
     for call in file.find(cst.Call):
         positional = [one.value for one in call.args if not one.keyword]
         if last_name(call.func) in TAKE_BOUNDS:
-            yield from positional[:-1]
+            yield from pairwise(positional)
 
 
 def _ignores_the_rest(node: cst.BinaryOperation, file: PythonFile) -> bool:
@@ -59,8 +61,8 @@ def _ignores_the_rest(node: cst.BinaryOperation, file: PythonFile) -> bool:
     return not minds_the_rest(division, functions[-1] if functions else file.module, file)
 
 
-def _place(node: cst.CSTNode, file: PythonFile) -> Place:
-    return Place(term_of(node, file), file.order(node), file.line(node), file.symbol(node))
+def _place(node: cst.CSTNode, file: PythonFile, end: cst.CSTNode | None = None) -> Place:
+    return Place(term_of(node, file), file.order(node), file.line(node), file.symbol(node), term_of(end, file))
 
 
 CUTS: Fact[Cuts] = Fact(cuts_in, Cuts)

@@ -56,7 +56,7 @@ class _Splits:
                 division = next((one for one in reversed(alike) if one.line <= bounds.line), alike[0])
                 if division not in seen and self._divides_data(quotient) and not self._is_minded(division, bounds):
                     seen.add(division)
-                    yield LossySplit(division, bounds, self._is_certain(division, index))
+                    yield LossySplit(division, bounds, self._is_certain(division, index, bounds))
                     break
 
     def _multiples(self, term: Term, seen: set[Term]) -> Iterator[tuple[Term, Term]]:
@@ -115,7 +115,7 @@ class _Splits:
         calls = (one.term for one in sites if not given.isdisjoint(spelt_out(one.term, self._summary).walk()))
         return any(self._calls_a_careful_function(call, self._path) for call in calls)
 
-    def _is_certain(self, division: Place, index: Term) -> bool:
+    def _is_certain(self, division: Place, index: Term, bounds: Place) -> bool:
         dividend, divisor = division.term.parts
         measured = (one.parts[0].name for one in self._unknowns(dividend) if one.kind in ("call", "subscript"))
         if not any(name in MEASURE for name in measured):
@@ -124,7 +124,8 @@ class _Splits:
         is_among_ranks = any(is_world_size(one, self._path, self._program) for one in counts) or any(
             rank_of(one, self._path, self._program) for one in indices
         )
-        is_the_callers_part = all(one.kind == "parameter" for one in (*indices, *counts))
+        is_one_part = set(self._unknowns(bounds.end)) <= set(self._unknowns(bounds.term))
+        is_the_callers_part = is_one_part and all(one.kind == "parameter" for one in (*indices, *counts))
         return (is_among_ranks or is_the_callers_part) and not self._a_caller_is_careful(division.symbol)
 
     def _a_caller_is_careful(self, function: str) -> bool:
