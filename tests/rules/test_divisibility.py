@@ -191,3 +191,9 @@ def test_a_guard_on_an_attribute_that_holds_the_quotient():
     method = f"def __init__(self, data):\n        self.size = len(data) // self.k\n        assert self.size, {PROMISE}"
     (finding,) = findings(f"class Parts:\n    {method}\n")
     assert "len(data) % self.k == 0" in finding.fix.edits[0].text
+
+
+@pytest.mark.parametrize(("checked", "count"), [("n", 0), ("rank", 1)])
+def test_a_helper_may_check_the_length(checked, count):
+    helper = "def require(a, b):\n    assert a % b == 0\n"
+    assert len(findings(helper + function(f"require({checked}, k)\nsize = n // k" + SHARD))) == count

@@ -107,13 +107,17 @@ class _Splits:
         return not (is_fixed or is_a_setting or rank_of(dividend, self._path, self._program))
 
     def _is_minded(self, division: Place, bounds: Place) -> bool:
-        """By the function that it is handed to, or by a helper that is given its divisor."""
+        """By the function that it is handed to, or by a helper that is given both of its operands."""
         if bounds.symbol != division.symbol and bounds.symbol in self._careful(self._path):
             return True
-        given = set(self._unknowns(division.term.parts[1]))
-        sites = (one for one in self._calls.sites(self._path) if one.symbol == division.symbol)
-        calls = (one.term for one in sites if not given.isdisjoint(spelt_out(one.term, self._summary).walk()))
-        return any(self._calls_a_careful_function(call, self._path) for call in calls)
+        operands = [self._names_in(operand) for operand in division.term.parts]
+        calls = (one.term for one in self._calls.sites(self._path) if one.symbol == division.symbol)
+        given_both = (call for call in calls if all(names & self._names_in(call) for names in operands))
+        return any(self._calls_a_careful_function(call, self._path) for call in given_both)
+
+    def _names_in(self, term: Term) -> set[Term]:
+        named = ("variable", "parameter", "attribute")
+        return {one for one in spelt_out(term, self._summary).walk() if one.kind in named}
 
     def _is_certain(self, division: Place, index: Term, bounds: Place) -> bool:
         dividend, divisor = division.term.parts
@@ -125,8 +129,9 @@ class _Splits:
             rank_of(one, self._path, self._program) for one in indices
         )
         is_one_part = set(self._unknowns(bounds.end)) <= set(self._unknowns(bounds.term))
-        is_the_callers_part = is_one_part and all(one.kind == "parameter" for one in (*indices, *counts))
-        return (is_among_ranks or is_the_callers_part) and not self._a_caller_is_careful(division.symbol)
+        is_the_callers_part = all(one.kind == "parameter" for one in (*indices, *counts))
+        is_dealt_out = is_one_part and (is_among_ranks or is_the_callers_part)
+        return is_dealt_out and not self._a_caller_is_careful(division.symbol)
 
     def _a_caller_is_careful(self, function: str) -> bool:
         """Callers go by name, so that one whose receiver is not known counts too. Unseen ones leave a doubt."""
