@@ -207,6 +207,10 @@ SOUND = {
         "import pydantic\n@pydantic.dataclasses.dataclass\nclass Job:\n    lr: float",
         "lr: 3e-4",
     ),
+    "keys that are one letter from ours by design": {
+        "loop.py": "def fit(cfg):\n    return cfg.eval_loader, cfg.node_list",
+        "run.yaml": "val_loader: a\nval_size: 1\nval_steps: 2\nslurm: {nodelist: b}",
+    },
     "two configs": script_project(
         f"cfg = {RAW}\ndata_cfg = yaml.safe_load(open('conf/data.yaml'))\nprint(cfg['seed'], data_cfg['root'])"
     )

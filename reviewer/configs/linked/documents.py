@@ -1,7 +1,7 @@
 """A tree's configs, in YAML, TOML or JSON."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
@@ -132,6 +132,11 @@ class SetKeys:
         for keys in self.setters.keys() - {()}:
             found[keys[-1]].add(keys[:-1])
         return dict(found)
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        """For each word, the number of names that have it between underscores."""
+        return Counter(word for name in self.sections_with for word in set(name.split("_")))
 
     def is_usual(self, keys: Keys) -> bool:
         """Whether most of the configs that have a key's section have the key."""

@@ -172,9 +172,14 @@ class _Key:
         near = self._names.meant_by(self._name)
         if near is None or near in self._section.node.entries or is_test(self._place.path):
             return None
+        known = self._tree.shared(SetKeys)
         # A single word may be any tool's, unless other configs have the one that the code knows.
-        is_a_setting = "_" in near or near in self._tree.shared(SetKeys).sections_with
-        if not is_a_setting or near.lower() == self._name.lower():
+        is_a_setting = "_" in near or near in known.sections_with
+        is_styled_otherwise = near.lower().replace("_", "") == self._name.lower().replace("_", "")
+        # `val_loader` is no typo of `eval_loader` where several keys have a `val`.
+        differing = set(self._name.split("_")) - set(near.split("_"))
+        is_a_word = bool(differing) and all(known.words[word] > _FEWEST_SIBLINGS for word in differing)
+        if not is_a_setting or is_styled_otherwise or is_a_word:
             return None
         return self._misspelt(near, self._names.home_of(near, "declared", "attribute", "quoted"), None)
 
