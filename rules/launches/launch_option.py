@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from reviewer import Change, Finding, RepositoryRule, Tree
 from reviewer.configs.launches.affected import affected_commands
 from reviewer.configs.launches.findings import finding_for
+from reviewer.configs.launches.leftovers import leftovers
 from reviewer.configs.launches.misuses import Misuses
 from reviewer.configs.linked.renames import summary
 from reviewer.semantics.history import edit_behind
@@ -56,13 +57,16 @@ class LaunchOption(RepositoryRule):
     ]
 
     def check(self, tree: Tree) -> Iterator[Finding]:
-        found = {
-            (command.path, misuse.word.line, misuse.subject): finding_for(misuse, command, self.id, tree)
+        misuses = [
+            (command.path, misuse)
             for command in tree.shared(affected_commands)
             for misuse in tree.shared(Misuses).of(command)
             if not misuse.is_a_stale_flag
-        }
-        yield from found.values()
+        ]
+        # A loop or a function passes one written word many times.
+        distinct = {(path, one.word.line, one.subject): one for path, one in (*leftovers(tree), *misuses)}
+        for (path, _, _), misuse in distinct.items():
+            yield finding_for(misuse, path, self.id, tree)
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         return summary(occurrences) or occurrences[0].message

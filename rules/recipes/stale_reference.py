@@ -69,7 +69,7 @@ class StaleReference(RepositoryRule):
     def _flags_of_commands(self, tree: Tree) -> Iterator[Finding]:
         for command in tree.shared(affected_commands):
             misuses = (one for one in tree.shared(Misuses).of(command) if one.is_a_stale_flag)
-            yield from (finding_for(one, command, self.id, tree) for one in misuses)
+            yield from (finding_for(one, command.path, self.id, tree) for one in misuses)
 
     def _references(self, tree: Tree) -> Iterator[Finding]:
         pages = list(affected_pages(tree))

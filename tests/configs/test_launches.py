@@ -32,6 +32,7 @@ def test_launchers_lead_to_the_program_and_its_config(launches):
         "srun -N 2 -m block uv run --extra gpu --isolated lab-train",
         "ray job submit --address=a --no-wait -- python -m lab.train",
         "A=1 timeout 9 env B=2 $PYTHON lab/train.py",
+        "accelerate launch --multi_gpu $(which lab-train)",
         "$PYTHON $ROOT/lab/train.py",
         'python "$(cd "$(dirname "$0")/.." && pwd)/lab/train.py"',
         "queue --gpus 8 -- source a.sh \\&\\& python lab/train.py",

@@ -107,3 +107,10 @@ def test_a_new_required_flag_breaks_an_untouched_script(project):
     after = {"train.py": PARSER.replace('"--fast", action="store_true"', '"--data", required=True')}
     (finding,) = project.review({**TREE, "run.sh": 'python train.py\npython train.py "$@"'}, after, *SELECT).findings
     assert (places([finding]), finding["cause"]["path"]) == ([("run.sh", 1)], "train.py")
+
+
+def test_a_renamed_flag_is_followed_into_prose_and_not_into_another_program(project):
+    page = "Set `--eval_path` first.\n\n```sh\npython hf.py --eval_path a\nother-tool --eval_path a\n```"
+    after = {"hf.py": FIELDS.replace("eval_path", "val_file")}
+    findings = project.review({**TREE, "README.md": page}, after, *SELECT).findings
+    assert (len(findings), places(findings)) == (1, [("README.md", 1), ("README.md", 4)])

@@ -3,13 +3,12 @@
 from reviewer.configs.launches.misuse import Misuse
 from reviewer.configs.linked.renames import left_behind, respelling
 from reviewer.core.findings import Finding, Location, Severity
-from reviewer.semantics.commands.command import Command
 from reviewer.tree import Tree
 
 
-def finding_for(misuse: Misuse, command: Command, rule: str, tree: Tree) -> Finding:
+def finding_for(misuse: Misuse, path: str, rule: str, tree: Tree) -> Finding:
     """Equal problems are one comment, and so are all the places that one rename leaves behind."""
-    place = Location(command.path, misuse.word.line, misuse.word.line, subject=misuse.subject)
+    place = Location(path, misuse.word.line, misuse.word.line, subject=misuse.subject)
     near = misuse.rename.new if misuse.rename else misuse.near
     meant = misuse.subject.removesuffix(misuse.wrong) + near if near and misuse.subject.endswith(misuse.wrong) else near
     outcome = "fails" if misuse.raises or misuse.is_a_stale_flag else "fails, or ignores a setting"

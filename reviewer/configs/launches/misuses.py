@@ -8,6 +8,7 @@ from reviewer.configs.launches.by_hydra import composed
 from reviewer.configs.launches.by_parser import parsed
 from reviewer.configs.launches.catalogue import Launches
 from reviewer.configs.launches.launch import Launch
+from reviewer.configs.launches.leftovers import was_the_last
 from reviewer.configs.launches.misuse import Misuse, Outcome
 from reviewer.configs.linked.renames import Rename, renames_of
 from reviewer.configs.linked.strays import closest
@@ -92,11 +93,9 @@ class Misuses:
             for rename in renames_of(name, self._tree):
                 assert self._base
                 was_taken = override.word in self._base.shared(Misuses).resolved(command).taken
-                is_an_option = not (rename.owner and rename.owner.definition) or rename.owner.definition.kind == "class"
-                is_gone = "_" in name and not (self._names.is_a_field(name) or self._names.is_a_flag(name))
                 # A library's base may have a field that was only declared again, if the code goes on reading it.
                 is_unread = rename.new is not None or not self._names.has(name, "attribute", "keyed")
-                if is_unread and (was_taken or (is_an_option and is_gone)):
+                if is_unread and (was_taken or was_the_last(rename, self._tree)):
                     step = Evidence(f"`{rename.path}` had `{name}` before this change")
                     problem = f"`{override.written}` sets an option that is gone"
                     return Misuse(override.word, override.written, problem, (step,), name, rename=rename)

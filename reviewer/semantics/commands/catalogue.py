@@ -88,8 +88,8 @@ class Commands:
         return [path for path, is_hinted in self._tree.readable_facts(_HINTED[kind], present).items() if is_hinted]
 
     def _find_program(self, written: str, kind: str, page: str, folder: str) -> str | None:
-        if kind == "name" and "/" not in written:
-            module, manifest = self._console_scripts.get(written, ("", ""))
+        if kind == "name" and ("/" not in written or "/bin/" in written):
+            module, manifest = self._console_scripts.get(posixpath.basename(written), ("", ""))
             symbol = self._tree.shared(Modules).resolve(module.replace(":", "."), manifest) if module else None
             return symbol.path if symbol and symbol.path in self._tree.snapshot else None
         if kind != "module":

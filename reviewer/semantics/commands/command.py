@@ -67,7 +67,7 @@ def commands_of(invocation: Invocation, setting: Setting) -> Iterator[Command]:
 
 def _unwrapped(words: tuple[Word, ...], setting: Setting) -> Command:
     at, is_module = 0, False
-    is_assumed = not words[0].is_known and not _is_file(words[0]) and _launcher_at(words, 0) is None
+    is_assumed = not words[0].is_known and not _is_a_program(words[0]) and _launcher_at(words, 0) is None
     for _ in range(_MOST_LAUNCHERS):
         found = _launcher_at(words, at)
         if is_module:
@@ -103,7 +103,7 @@ def _program_after(words: Sequence[Word], start: int, launcher: Launcher) -> tup
             is_module |= text in launcher.module_flags
             may_be_a_value = not ("=" in text or text in (*launcher.module_flags, "--") or text in launcher.switches)
             continue
-        if _is_file(word) or _launcher_at(words, at) or (is_module and not may_be_a_value):
+        if _is_a_program(word) or _launcher_at(words, at) or (is_module and not may_be_a_value):
             return at, is_module and not _is_file(word)
         if not (may_be_a_value or word.spreads or _ASSIGNMENT.match(text)):
             if not operands:
@@ -117,3 +117,7 @@ def _program_after(words: Sequence[Word], start: int, launcher: Launcher) -> tup
 
 def _is_file(word: Word) -> bool:
     return word.text.endswith((".py", *SHELL_SUFFIXES)) and "=" not in word.text and " " not in word.text
+
+
+def _is_a_program(word: Word) -> bool:
+    return _is_file(word) or (posixpath.dirname(word.text).endswith("/bin") and "=" not in word.text)

@@ -9,6 +9,7 @@ from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import parents
 from reviewer.semantics.libraries import launchers, loaders
 from reviewer.semantics.modules import Symbol
+from reviewer.semantics.program import Program
 from reviewer.semantics.schemas.catalogue import Schemas
 from reviewer.semantics.schemas.schema import Option, Schema
 from reviewer.semantics.values.kinds import Class
@@ -44,12 +45,15 @@ class Sections:
         return not own or any(name in page.split("/") or (source and name in source.text) for name in own)
 
     def _named(self, section: str) -> list[Schema]:
-        """The classes of the fields with this name, and their subclasses, outermost file first."""
+        """The classes of the fields with this name, and their subclasses: bases first, then the outermost file."""
         shapes = [field.shapes for field in self._fields(section)]
         if any(shape.kind == "mapping" for some in shapes for shape in some):
             return []
         inner = (one for some in shapes for one in self._schemas.inner(some, loaders.TYRO) if not is_test(one.path))
-        return sorted(dict.fromkeys(inner), key=lambda one: one.path.count("/"))
+        found = {one.symbol: one for one in inner if one.symbol}
+        order = self._tree.shared(Program).classes.order
+        heirs = {symbol for symbol in found if any(base in found for base in order(symbol)[1:])}
+        return sorted(found.values(), key=lambda one: (one.symbol in heirs, one.path.count("/")))
 
     def _fields(self, name: str) -> Iterator[Option]:
         may_declare = re.compile(rf"\n[ \t]+{re.escape(name)}: [^\n]*[^,\s]\s*\n")

@@ -137,7 +137,7 @@ class Expander:
 
 
 def _output_of(command: Invocation | None) -> str:
-    """What the commands print with which scripts find their own place."""
+    """What the commands print with which scripts find their own place, or a program's."""
     words = [word.text for word in command.words if word.text not in ("--", "-f", "-P")] if command else []
     match words:
         case ["dirname", path] if path.startswith((OWN_PATH, TOP)):
@@ -148,6 +148,8 @@ def _output_of(command: Invocation | None) -> str:
             return command.folder if command.folder.startswith((OWN_PATH, TOP)) else HOLE if command.folder else "."
         case ["basename", path, ".sh"] if path == OWN_PATH:
             return OWN_STEM
+        case ["which", name] | ["command", "-v", name]:
+            return f"{HOLE}/bin/{name}"
         case ["git", "rev-parse", "--show-toplevel"]:
             return TOP
     return HOLE
