@@ -94,3 +94,9 @@ def test_nothing_is_claimed_for_a_rule_that_did_not_run(project):
     assert project.audit(PROJECT, "--select", "duplicate-key").report["recipes"] == []
     off = {"reviewer.toml": '[[paths]]\nmatch = ["conf/a.yaml"]\nrules = {config-unknown-key = "off"}'}
     assert states(project.audit(off, *RULES).report)["conf/a.yaml"] == "unknown"
+
+
+def test_a_list_of_arguments_may_hold_a_name_that_is_not_unicode(project):
+    files = {"score.py": SCORE, "launch.py": 'COMMAND = ["python", "score.py", "--split", "\\udcff"]\n'}
+    report = project.audit(files, *RULES).report
+    assert (report["skipped"], states(report)) == ([], {"launch.py:1": "launches"})

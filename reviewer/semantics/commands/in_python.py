@@ -34,4 +34,5 @@ def _text(node: cst.BaseExpression, file: PythonFile) -> str:
     if isinstance(node, cst.Attribute) and file.name_of(node) == _PYTHON:
         return "python"
     text = string_value(node)
-    return HOLE if text is None else text
+    # A literal can spell a lone surrogate, which cannot be stored.
+    return HOLE if text is None else text.encode(errors="replace").decode()
