@@ -29,9 +29,8 @@ def leftovers(tree: Tree) -> Iterator[tuple[str, Misuse]]:
         return
     renames = [some[0] for some in tree.shared(all_renames).values() if some[0].new and was_the_last(some[0], tree)]
     texts = [path for path in tree.shared(Commands).paths if not path.endswith(".py")] if renames else []
-    paths = [
-        one for one in filter(tree.reports_on, texts + tree.paths(NOTEBOOK_SUFFIX)) if not is_record_of_the_past(one)
-    ]
+    asked = filter(tree.reports_on, texts + tree.paths(NOTEBOOK_SUFFIX))
+    paths = [path for path in asked if not is_record_of_the_past(path)]
     for rename in renames:
         flags = [f"--{rename.old}", f"--{rename.old.replace('_', '-')}"]
         for path in tree.mentioning(flags, paths):
