@@ -26,7 +26,7 @@ class TrainingLoop(ProgramRule):
     Values are followed through variables, attributes, helpers, a model's `forward` and the calls within a file.
 
     Left alone: a loader that a framework prepares or iterates, an evaluation whose sampler shuffles only by default,
-    a loop that touches `.grad` or hands its optimiser to other code, an engine's own `step`, and tests.
+    a loop that touches `.grad` or hands its optimiser to unseen code, an engine's own `step`, and tests.
     """
 
     id = "training-loop"

@@ -83,6 +83,16 @@ def test_steps_with_and_without_clearing():
                 optimizer.zero_grad()
                 learn_cleared(optimizer, loss)
 
+        def prepared(accelerator, adam, losses):
+            optimizer = accelerator.prepare(adam)
+            for loss in losses:
+                accelerator.backward(loss)
+                optimizer.step()  # <- warning
+                report(optimizer)
+
+        def report(optimizer):
+            print(optimizer.param_groups)
+
         def by_a_hook(optimizer, losses, hooks):
             for loss in losses:
                 loss.backward()

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from reviewer.semantics.calls.binding import name_of
 from reviewer.semantics.calls.callees import Calls
-from reviewer.semantics.calls.callers import trail_end, values_with_callers
+from reviewer.semantics.calls.callers import values_with_callers
 from reviewer.semantics.calls.sites import CallSite
-from reviewer.semantics.distributed.ranks import conventional_name
 from reviewer.semantics.libraries.training import GIVEN_AN_OPTIMISER, OPTIMISER_NAMES, OPTIMISERS, SCHEDULERS
 from reviewer.semantics.program import Program
 from reviewer.semantics.training.loops import Loop, names_called, repeating, sites_in
-from reviewer.semantics.values.kinds import Foreign, Value, present
+from reviewer.semantics.values.kinds import Foreign, Unknown, present
 from reviewer.semantics.values.terms import Term
 from reviewer.semantics.words import Words
 
@@ -43,19 +43,22 @@ def _pass_of(
 def _stays_uncleared(step: CallSite, sites: list[CallSite], path: str, program: Program) -> bool:
     # A gradient scaler is handed the optimiser.
     optimiser = step.term.argument(0) or step.term.parts[0].parts[0]
-    values = present(tuple(values_with_callers(optimiser, path, program)))
-    if not values or not all(map(_is_an_optimiser, values)):
+    if not _is_an_optimiser(optimiser, path, program):
         return False
     others = (site.term for site in sites if _method(site) not in GIVEN_AN_OPTIMISER)
-    is_handed_on = any(_passes(call, optimiser) for call in others)
-    return not is_handed_on and "zero_grad" not in names_called(sites, path, program)
+    calls = program.tree.shared(Calls)
+    goes_out_of_sight = any(_passes(call, optimiser) and not calls.reached(call, path) for call in others)
+    return not goes_out_of_sight and "zero_grad" not in names_called(sites, path, program)
 
 
-def _is_an_optimiser(value: Value) -> bool:
-    if isinstance(value, Foreign):
-        return value.name.startswith(OPTIMISERS) and not value.name.startswith(SCHEDULERS)
-    end = trail_end(value)
-    return end is not None and end.term.kind == "parameter" and conventional_name(end.term) in OPTIMISER_NAMES
+def _is_an_optimiser(term: Term, path: str, program: Program) -> bool:
+    """One of PyTorch's or, where a factory or a framework's `prepare` hides its class, one that is called so."""
+    values = present(tuple(values_with_callers(term, path, program)))
+    routes = [one.name for one in values if isinstance(one, Foreign)]
+    is_torch_s = any(one.startswith(OPTIMISERS) and not one.startswith(SCHEDULERS) for one in routes)
+    return all(isinstance(one, Foreign | Unknown) for one in values) and (
+        is_torch_s or name_of(term) in OPTIMISER_NAMES
+    )
 
 
 def _passes(call: Term, value: Term) -> bool:
