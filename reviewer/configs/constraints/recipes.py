@@ -69,7 +69,7 @@ def _recipes(tree: Tree, touched: set[str] | None) -> Iterator[Recipe]:
     found = commands.in_files(path for path in commands.paths if not is_test(path))
     launches = [launch for one in found if one.setting != "prose" and (launch := tree.shared(Launches).configured(one))]
     has_code = touched is None or any(path.endswith(".py") for path in touched)
-    # These are judged by their own links: no command names them, or its program is not seen to read them.
+    # Each config may also be judged by its own links, less the keys that a command overrides.
     named = {launch.config for launch in launches}
     alone: dict[tuple[str, frozenset[Keys]], Launch | None] = {
         (path, frozenset()): None for path in documents.paths if path not in named and not documents.is_included(path)
@@ -78,12 +78,11 @@ def _recipes(tree: Tree, touched: set[str] | None) -> Iterator[Recipe]:
         is_edited = _touches(touched, launch.command.path, launch.config, *(launch.run.files if launch.run else ()))
         if (is_edited or _touches(touched, launch.program)) and _is_known(launch, tree):
             yield from _of_command(launch, tree)
-        may_be_unread = (is_edited or has_code) and launch.config and not launch.is_hydra
-        if may_be_unread and not source_for(launch.config, launch.program, tree):
+        if (is_edited or has_code) and launch.config and not launch.is_hydra:
             alone[launch.config, frozenset(one.keys for one in launch.overrides)] = launch
     for (path, _), by in alone.items():
         is_edited = _touches(touched, path, by.command.path if by else path)
-        for recipe in _of_config(path, tree) if (is_edited or has_code) and not is_test(path) else ():
+        for recipe in _of_config(path, by, tree) if (is_edited or has_code) and not is_test(path) else ():
             link = recipe.inputs[0].link
             if is_edited or not link or _touches(touched, link.program, *(one.schema.path for one in link.loads)):
                 given = Input(less_its_overrides(by, tree), link) if by else None
@@ -94,14 +93,20 @@ def _touches(touched: set[str] | None, *paths: str) -> bool:
     return touched is None or not touched.isdisjoint(paths)
 
 
-def _of_config(path: str, tree: Tree) -> Iterator[Recipe]:
-    """A config that still lacks a value is not run as it stands."""
+def _of_config(path: str, by: Launch | None, tree: Tree) -> Iterator[Recipe]:
+    """The runs of a config, other than the one `by` a command. One that still lacks a value has none."""
     documents = tree.shared(Documents)
     if not documents.is_whole(path) or tree.shared(Composer).variants(config := documents.composed(path)):
         return
     if any(node.is_missing for _, node in config.walk()):
         return
     links = tree.shared(Links).of(path)
+    if not any(_holds_most_keys(one, config) for one in links):
+        # Its program may load it by a way that is not followed.
+        matched = [one for one in tree.shared(Links).matched(path) if one.kind == "matched" and one not in links]
+        yield from (Recipe((Input(config, _with_source(one)),), Trust.LIKELY, path) for one in matched)
+    if by and source_for(path, by.program, tree):
+        return
     if not links or (len(links) > 1 and links[0].kind == "guessed"):
         yield Recipe((Input(config, None),), Trust.ASSUMED, path)
         return
@@ -109,9 +114,17 @@ def _of_config(path: str, tree: Tree) -> Iterator[Recipe]:
         schemas = [load.schema for load in link.loads if not load.keys]
         fits = any(config.entries.keys() <= one.by_key.keys() for one in schemas)
         trust = Trust.LIKELY if link.kind != "guessed" or fits else Trust.ASSUMED
-        source = link.source or (link.loads[0].source if link.program else None)
         is_written_down = link.kind == "named" and link.source is not None
-        yield Recipe((Input(config, link._replace(source=source)),), Trust.CERTAIN if is_written_down else trust, path)
+        yield Recipe((Input(config, _with_source(link)),), Trust.CERTAIN if is_written_down else trust, path)
+
+
+def _holds_most_keys(link: Link, config: Node) -> bool:
+    schemas = (load.schema for load in link.loads if not load.keys)
+    return any(2 * len(config.entries.keys() & one.by_key.keys()) > len(config.entries) for one in schemas)
+
+
+def _with_source(link: Link) -> Link:
+    return link._replace(source=link.loads[0].source) if link.program and link.loads and not link.source else link
 
 
 def _is_known(launch: Launch, tree: Tree) -> bool:

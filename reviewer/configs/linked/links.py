@@ -112,7 +112,7 @@ class Links:
         if found := self.traced(config):
             return found
         is_option = self._documents.is_included(config) and self._tree.shared(Composer).is_option(config)
-        return [] if is_option or is_test(config) or self._documents.fault(config) else self._matched(config)
+        return [] if is_option or is_test(config) or self._documents.fault(config) else self.matched(config)
 
     def _find_traced(self, config: str) -> list[Link]:
         """Those that do not come from matching its keys."""
@@ -195,7 +195,8 @@ class Links:
                 found[self._sections(path)].append(path)
         return found
 
-    def _matched(self, config: str) -> list[Link]:
+    def matched(self, config: str) -> list[Link]:
+        """The links that come from matching a config's keys, whatever others it has."""
         found = []
         for load, program, held, is_sure in self._tree.shared(Matcher).best(self._documents.composed(config)):
             why = Evidence(
