@@ -97,6 +97,6 @@ def test_nothing_is_claimed_for_a_rule_that_did_not_run(project):
 
 
 def test_a_list_of_arguments_may_hold_a_name_that_is_not_unicode(project):
-    files = {"score.py": SCORE, "launch.py": 'COMMAND = ["python", "score.py", "--split", "\\udcff"]\n'}
+    files = {"score.py": SCORE, "launch.py": 'COMMAND = ["python", "score.py", "--split=\\udcff"]\n'}
     report = project.audit(files, *RULES).report
     assert (report["skipped"], states(report)) == ([], {"launch.py:1": "launches"})
