@@ -15,6 +15,7 @@ from reviewer.semantics.distributed.changes import callers_of_changed_routes
 from reviewer.semantics.history import History
 from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.imports.layout import module_name
+from reviewer.semantics.method_edits import methods_reached
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.summary import SUMMARY
@@ -48,6 +49,8 @@ class Reach:
         self._seen: set[tuple[str, str]] = set()
         self._compared: set[tuple[str, str]] = set()
         self._importers: dict[str, set[str]] = {}
+        # For a class whose own answer is the same: the methods of which a user must name one.
+        self._only_through: dict[tuple[str, str], set[str]] = {}
         pending = [found for path in edited for found in self._edited_in(path)]
         while pending := [one for one in dict.fromkeys(pending) if one not in self._seen]:
             self._seen.update(pending)
@@ -69,8 +72,10 @@ class Reach:
         if any(path not in side.snapshot for side in self._sides):
             yield path, module_name(path)
         for name in sorted(names - {"*"}):
-            yield path, name
-            yield from self._differing(path, name)
+            differing = list(self._differing(path, name))
+            if (path, name) not in differing and (methods := methods_reached(name, path, self._change)):
+                self._only_through[path, name] = methods
+            yield from ((path, name), *differing)
 
     def _starred(self, path: str) -> Iterator[str]:
         for side in self._sides:
@@ -94,7 +99,10 @@ class Reach:
                     yield from self._differing(path, name)
 
     def _users(self, owner: str, name: str) -> Iterable[str]:
-        holding = self._change.head.shared(Words).files_with(name)
+        files_with = self._change.head.shared(Words).files_with
+        holding = files_with(name)
+        if methods := self._only_through.get((owner, name)):
+            holding &= frozenset().union(*map(files_with, methods))
         if owner not in self._importers:
             self._importers[owner] = {
                 path for side in self._sides for path in side.shared(Importers).transitive([owner])

@@ -74,3 +74,39 @@ def test_a_deleted_module_reaches_its_users(analyser):
 
 def test_a_write_from_outside_reaches_readers_that_import_nothing(analyser):
     assert affected({"tags.py": "def tag(item): ..."}, analyser) == {"reads_a_tag"}
+
+
+RUNNER = """
+    class Runner:
+        def __init__(self):
+            self.start()
+
+        def start(self):
+            print("start")
+
+        def save(self):
+            self._write()
+
+        def _write(self):
+            print("write")
+
+        def stop(self):
+            print("stop")
+    """
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ('print("write")', 'print("written")', {"saves"}),
+        ('print("stop")', 'print("stopped")', {"stops"}),
+        ('print("start")', 'print("started")', {"saves", "stops"}),
+        ('print("stop")', "setattr(self, input(), 1)", {"saves", "stops"}),
+        ("def stop", "def halt", {"saves", "stops"}),
+    ],
+)
+def test_an_edit_inside_a_method_reaches_only_the_users_that_can_run_it(old, new, expected, analyser, monkeypatch):
+    monkeypatch.setitem(TREE, "runner.py", RUNNER)
+    monkeypatch.setitem(TREE, "saves.py", "from runner import Runner\nRunner().save()")
+    monkeypatch.setitem(TREE, "stops.py", "from runner import Runner\nRunner().stop()")
+    assert affected({"runner.py": RUNNER.replace(old, new)}, analyser) == expected
