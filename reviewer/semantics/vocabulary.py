@@ -27,6 +27,7 @@ class Vocabulary:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self.spelt_nearly = cache(self._spelt_nearly)
         self._others_with = cache(self._find_others_with)
 
     def places(self, word: str) -> Iterator[tuple[str, int]]:
@@ -47,7 +48,7 @@ class Vocabulary:
         near = near_spelling(word, established)
         return near if near and not self.occurs_elsewhere(word, path, lines) else None
 
-    def spelt_nearly(self, word: str) -> list[str]:
+    def _spelt_nearly(self, word: str) -> list[str]:
         """If just one Python file has a word: the other words of the code for which it may be a typo."""
         counts = self._counts
         if counts[word] != 1:

@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
@@ -21,6 +21,7 @@ class TyReceivers:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._only_class = cache(self._find_only_class)
         self._head = tree.change.head.shared(TyReceivers) if tree.change and tree is tree.change.base else self
 
     @property
@@ -64,6 +65,10 @@ class TyReceivers:
             return named
         if (outline := tree.outline(path)) and name in outline.imports:
             return None
+        return self._only_class(name)
+
+    def _find_only_class(self, name: str) -> Symbol | None:
+        tree = self._tree
         namesakes = [
             Symbol(other, one)
             for other in tree.mentioning([f"class {name}"], sorted(tree.shared(Words).files_with(name)))

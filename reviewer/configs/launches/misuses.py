@@ -111,10 +111,10 @@ class Misuses:
             key, renames = keys[depth], renames_of(keys[depth], self._tree)
             if not (is_a_flag or renames) and self._is_in_code(key):
                 continue
-            if not all(map(sections.named, keys[:depth])):
-                return None
             if (schema := sections.refusing(keys[depth - 1], key, command.path)) is None:
                 continue
+            if not all(map(sections.named, keys[:depth])):
+                return None
             rename = next((one for one in renames if one.path in {two.path for two in schema.options.values()}), None)
             siblings = {one.keys[depth] for one in others if one.keys[:-1][:depth] == keys[:depth]} - {key}
             is_its_class = len(siblings & schema.by_key.keys()) * 2 > len(siblings)

@@ -24,6 +24,7 @@ class Sections:
         self._tree = tree
         self._schemas = tree.shared(Schemas)
         self.named = cache(self._named)
+        self._declared = cache(self._find_declared)
 
     @property
     def are_flags(self) -> bool:
@@ -32,10 +33,15 @@ class Sections:
 
     def refusing(self, section: str, key: str, page: str) -> Schema | None:
         """A section's main class, if neither it nor an extension that the page may mean has this field."""
+        spellings = {key, key.removeprefix("no_")}
+        declared = self._declared(section)
+        # Subclasses inherit the field, and finding them reads many files.
+        if declared and all(spellings & {*one.by_key, *one.members} for one in declared):
+            return None
         owners = self.named(section)
         if not owners or key in launchers.SECTION_KEYS or any(one.opening for one in owners):
             return None
-        having = [one for one in owners if {key, key.removeprefix("no_")} & {*one.by_key, *one.members}]
+        having = [one for one in owners if spellings & {*one.by_key, *one.members}]
         return None if any(self._may_mean(page, one, owners[0]) for one in having) else owners[0]
 
     def _may_mean(self, page: str, extension: Schema, main: Schema) -> bool:
@@ -43,6 +49,14 @@ class Sections:
         own = [posixpath.basename(folder) for folder in parents(extension.path) if folder not in parents(main.path)]
         source = self._tree.source(page)
         return not own or any(name in page.split("/") or (source and name in source.text) for name in own)
+
+    def _find_declared(self, section: str) -> list[Schema]:
+        """The outermost of the classes that the fields with this name are declared to have."""
+        shapes = (shape for field in self._fields(section) for shape in field.shapes if shape.kind == "section")
+        found = (self._schemas.of(Class(shape.symbol)) for shape in shapes if shape.symbol)
+        schemas = [one for one in found if one and not is_test(one.path)]
+        outermost = min((one.path.count("/") for one in schemas), default=0)
+        return [one for one in schemas if one.path.count("/") == outermost]
 
     def _named(self, section: str) -> list[Schema]:
         """The classes of the fields with this name, and their subclasses: bases first, then the outermost file."""
