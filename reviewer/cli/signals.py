@@ -4,7 +4,8 @@ import signal
 import threading
 from collections.abc import Callable
 
-_ENDING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+from reviewer.core.signals import ENDING_SIGNALS
+
 _STATUS_BEFORE_SIGNALS = 128
 
 
@@ -24,7 +25,7 @@ def unwinding_on_signals(run: Callable[[], int]) -> int:
 
     can_handle = threading.current_thread() is threading.main_thread()
     # What our parent ignores for us, as nohup does, stays ignored.
-    heeded = [number for number in _ENDING if can_handle and signal.getsignal(number) != signal.SIG_IGN]
+    heeded = [number for number in ENDING_SIGNALS if can_handle and signal.getsignal(number) != signal.SIG_IGN]
     earlier = {number: signal.signal(number, end) for number in heeded}
     try:
         return run()

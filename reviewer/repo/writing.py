@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
+from reviewer.core.signals import ENDING_SIGNALS
 from reviewer.repo.snapshot import Snapshot
 
 
@@ -72,10 +73,7 @@ def _stage(temporary: Path, data: bytes, file: Path) -> None:
 @contextmanager
 def _interrupts_deferred() -> Iterator[None]:
     received: list[int] = []
-    previous = {
-        number: signal.signal(number, lambda number, _: received.append(number))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
+    previous = {number: signal.signal(number, lambda number, _: received.append(number)) for number in ENDING_SIGNALS}
     try:
         yield
     finally:

@@ -105,20 +105,23 @@ def test_file_edited_during_the_run_stops_all_writing(tmp_path):
 @pytest.mark.parametrize(
     ("owner", "step", "result"), [(os, "fsync", UNSAFE), (Path, "replace", CLEAN)], ids=["early", "late"]
 )
-def test_ctrl_c_leaves_all_files_old_or_all_new(project, monkeypatch, owner, step, result):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_all_files_old_or_all_new(project, monkeypatch, owner, step, result, name):
+    if (number := getattr(signal, name, None)) is None:
+        pytest.skip(f"this platform has no {name}")
     real = getattr(owner, step)
 
     def interrupted(*arguments):
-        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(number)
         return real(*arguments)
 
     project.write({"a.py": UNSAFE, "b.py": UNSAFE})
     monkeypatch.setattr(owner, step, interrupted)
     # A suite that runs in the background inherits an ignored SIGINT.
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    inherited = signal.signal(number, signal.default_int_handler)
     status = project.audit({}, *FIX_ALL).status
-    signal.signal(signal.SIGINT, inherited)
-    assert status == 130
+    signal.signal(number, inherited)
+    assert status == 128 + number
     assert [file.read_text() for file in project.root.iterdir() if file.is_file()] == [result, result]
 
 
