@@ -15,6 +15,7 @@ from reviewer.syntax.notebook import all_cells
 from reviewer.syntax.source import Source
 
 _TEMPLATE_TAG = r"(?:(?<!\$)\{\{|\{%|\{#|<%)"
+_END_OF_A_TAG = re.compile(r"[}%#]\}|%>")
 # Inside a string, a tag is only text: many configs hold prompts.
 _TAG_AS_A_VALUE = re.compile(rf"(?:^|[:=\[,-] )[ \t]*{_TEMPLATE_TAG}", re.MULTILINE)
 _STRING = r'"(?:\\.|[^"\\\n])*+"'
@@ -34,9 +35,9 @@ def yaml_fault(source: Source) -> Fault | None:
     """Tags are not looked up, since a program may register any."""
     # libyaml and PyYAML's own parser each take some text that the other refuses.
     fault = _yaml_fault(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) and _yaml_fault(source, yaml.SafeLoader)
-    return fault and replace(
-        fault, is_meant=bool(re.search(_TEMPLATE_TAG, _line(source, fault))) or _has_tags(source, fault)
-    )
+    if fault is None or not _END_OF_A_TAG.search(source.text):
+        return fault
+    return replace(fault, is_meant=bool(re.search(_TEMPLATE_TAG, _line(source, fault))) or _has_tags(source, fault))
 
 
 def toml_fault(source: Source) -> Fault | None:

@@ -115,3 +115,8 @@ def test_what_only_looks_invalid_is_left_alone(project):
     outcome = project.review({}, files, "--select=syntax-error")
     assert outcome.findings == []
     assert [item["path"] for item in outcome.report["skipped"]] == ["old.ipynb"]
+
+
+def test_a_stray_brace_makes_no_template(project):
+    outcome = project.review({"a.yaml": "betas: {low: 1}\n"}, {"a.yaml": "betas: {{low: 1}\n"}, *SELECT)
+    assert reported(outcome) == [("error", "a.yaml", 1)]
