@@ -1,4 +1,4 @@
-"""What a Dockerfile, a shell script or a lock file installs."""
+"""What a Dockerfile, a shell script, a Makefile or a lock file installs."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from reviewer.syntax.source import Source
 
 _IMAGES = ("dockerfile*", "containerfile*", "*.dockerfile")
-_SCRIPTS = (".sh", ".bash")
+_SCRIPTS = (".sh", ".bash", ".slurm", ".sbatch", ".mk", "Makefile", "makefile", "justfile")
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
 
 _INSTALL = re.compile(
@@ -17,7 +17,7 @@ _INSTALL = re.compile(
 _TAKE_A_VALUE = ("-c", "-e", "-f", "-i", "-n", "-p", "-r", "--channel", "--editable", "--name", "--requirement")
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:ARG|ENV|export)\s+)?(\w+)=["']?([^\s"']*)""")
 _VARIABLE = re.compile(r"\$\{(\w+)(?::?[-=]([^}]*))?\}|\$(\w+)")
-_WHEEL = re.compile(r"(?:.*/)?(\w+)-(\d[^-]*)-.*\.whl")
+_WHEEL = re.compile(r"(\w+)-(\d[^-]*)-.*\.whl")
 _TORCH_IMAGE = re.compile(r"(?i)\s*FROM\s.*\bpytorch/pytorch:(\d+\.\d+)")
 _LOCKED = re.compile(r'^name = "(.+)"\r?\nversion = "(.+)"', re.MULTILINE)
 
@@ -54,7 +54,13 @@ def installed_by(source: Source) -> Iterator[tuple[str, int]]:
             words = [word.strip("\"'") for word in arguments.split()]
             for before, word in zip(["", *words], words, strict=False):
                 if before not in _TAKE_A_VALUE and not word.startswith("-"):
-                    yield f"{wheel[1]}=={wheel[2]}" if (wheel := _WHEEL.fullmatch(word)) else word, line
+                    yield word, line
+
+
+def pin_of_wheel(entry: str) -> str | None:
+    """What the path or address of a wheel installs, as pip would pin it."""
+    wheel = _WHEEL.fullmatch(entry.rpartition("/")[2])
+    return wheel and f"{wheel[1]}=={wheel[2]}"
 
 
 def _commands(source: Source) -> Iterator[tuple[int, str]]:

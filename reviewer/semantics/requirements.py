@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from reviewer.repo.roles import manifest_folder
-from reviewer.semantics.installs import installed_by, is_lock, may_install
+from reviewer.semantics.installs import installed_by, is_lock, may_install, pin_of_wheel
 from reviewer.semantics.libraries.distributions import IMPORT_NAMES
 from reviewer.semantics.manifests import as_import, toml_of, value_at
 from reviewer.syntax.source import Source
@@ -183,5 +183,6 @@ def _versions(value: Any) -> list[str]:
 
 def _parsed(entry: str) -> list[tuple[str, str]]:
     """The name and bounds, if this is a requirement."""
-    found = _ENTRY.fullmatch(entry.partition(";")[0].strip())
+    written = entry.partition(";")[0].strip()
+    found = _ENTRY.fullmatch(pin_of_wheel(written) or written)
     return [(as_import(found["name"]), (found["bounds"] or "").strip())] if found else []
