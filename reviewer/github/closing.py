@@ -33,6 +33,8 @@ def closing_of(thread: Thread, outcome: Outcome) -> Closing | None:
         return None
     if _is_silenced(thread, paths, outcome):
         return Closing("a comment in the code silences it")
+    if _is_excused(thread, outcome):
+        return Closing("the change excuses it, which is listed as an edit to policy")
     return Closing("the base branch has it too" if _is_at_base(thread, paths, outcome) else None)
 
 
@@ -69,6 +71,15 @@ def _is_silenced(thread: Thread, paths: set[str], outcome: Outcome) -> bool:
         for item in hidden
         for place in thread.places
     )
+
+
+def _is_excused(thread: Thread, outcome: Outcome) -> bool:
+    """Whether an edit to policy is listed on its own lines, as for an import of what git is told to ignore."""
+    if thread.marker.rule != "unresolved-import":
+        return False
+    listed = [one for one in outcome.report.notices if one.kind == "policy"]
+    traces = (trace for place in thread.places for trace in outcome.history.traces(thread, place))
+    return any(one.path == trace.path and one.line in (trace.lines or ()) for trace in traces for one in listed)
 
 
 def _is_at_base(thread: Thread, paths: set[str], outcome: Outcome) -> bool:

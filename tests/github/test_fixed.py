@@ -182,3 +182,19 @@ def test_deleting_the_file_is_a_fix(pull):
     commented(pull, {}, {"io.py": LOAD, "notes.txt": "Some.\n"})
     assert pushed(pull, {"io.py": None}) == ["closed"]
     assert "**Fixed**" in pull.threads[0]["body"]
+
+
+def test_a_decorator_that_silences_ty_is_no_fix(pull):
+    code = "import typing, lib\n{}\ndef run():\n    for one in [lib.Seeder()]:\n        one.seed()\n"
+    library = {"lib.py": "class Seeder:\n    def seed(self, value): ...\n"}
+    commented(pull, library, {"run.py": code.format("")}, "call-signature")
+    assert pushed(pull, {"run.py": code.format("@typing.no_type_check")}) == ["open"]
+
+
+@pytest.mark.parametrize(
+    ("files", "verdict"), [({".gitignore": "gone.py\n"}, "**Dismissed**"), ({"pkg/gone.py": ""}, "**Fixed**")]
+)
+def test_ignoring_a_missing_module_is_no_fix(pull, files, verdict):
+    commented(pull, {"pkg/__init__.py": ""}, {"run.py": "import pkg.gone\n"}, "unresolved-import")
+    assert pushed(pull, files) == ["closed"]
+    assert verdict in pull.threads[0]["body"]
