@@ -219,6 +219,7 @@ FIELDS_AS_FLAGS = """
         ("--even --batch_size=60", ["run.sh:1"]),
         ("--micro_size 5 --no_even", []),
         ("--micro_size 5 --batch 60", []),
+        ('"$1" --micro_size 5', []),
     ],
 )
 def test_flags_that_are_made_of_fields_give_their_values(flags, places, analyser):

@@ -1,7 +1,7 @@
 """The values that a command's words give, as far as they are sure."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -44,6 +44,10 @@ def parsed_by(launch: Launch, parser: Load, tree: Tree) -> Node | None:
     """
     schema, given, is_declared = parser.schema, list[Override](), parser.loader.flags == "declared"
     if schema.commands or parser.loader in (loaders.FIRE, loaders.TYPER):
+        return None
+    # Before the flags, such a loader takes a config, a preset or a subcommand.
+    leading = takewhile(lambda word: not is_a_flag(word), launch.command.arguments)
+    if not is_declared and any(word != launch.named_by for word in leading):
         return None
     for flag, word, texts in _flags_in(launch.command.arguments):
         if option := schema.by_flag.get(flag):

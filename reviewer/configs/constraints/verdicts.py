@@ -68,14 +68,13 @@ def _judge(place: Place, stage: Stage, stages: Stages) -> Verdict | None:
     if (entered := _entry_trust(stage, stages)) is None:
         return None
     trust = min(reading.trust, entered)
-    is_chosen = any(held.node and held.node.kind != "null" for held in values.values())
-    is_blank = any(held.value is None or held.value is Found.ABSENT for held in values.values())
+    # What is left blank or at its default may be for the user to give, unless a script spells out the whole run.
     command = stages.recipe.command
-    if not (command and command.setting == "script"):
-        # What a config or a page leaves blank may be for its user to give.
-        if not is_chosen:
+    if not (command and command.setting == "script" and not any(word.spreads for word in command.arguments)):
+        if not any(held.node and held.node.kind != "null" for held in values.values()):
             return None
-        trust = min(trust, Trust.LIKELY) if is_blank else trust
+        if any(held.value is None or held.value is Found.ABSENT for held in values.values()):
+            trust = min(trust, Trust.LIKELY)
     return Verdict(stages.recipe, path, line, True, values, trust)
 
 
