@@ -13,10 +13,10 @@ from reviewer.configs.reach import changed_cause, reached_configs
 from reviewer.configs.references import Lookup, Reference, look_up
 from reviewer.configs.runs import Run
 from reviewer.repo.paths import is_within
+from reviewer.semantics.libraries.jobs import KEYS_OF_TEXTS
 from reviewer.syntax.yaml_nodes import Keys, Node
 
 _UNBRACED = re.compile(r"(?<![\\$\w])\$([a-z_]\w*(?:\.[A-Za-z_]\w*)+)")
-_SHELL_KEY = re.compile(r"(^|_)(script|cmd|commands?|run|args|entrypoint|shell|setup|template|prompt)$")
 
 
 class _Miss(NamedTuple):
@@ -172,7 +172,7 @@ def _is_for_another_program(keys: Keys, node: Node, reference: Reference) -> boo
     if reference.keys[0] == "hydra" or not keys:
         return True
     name = next((key for key in reversed(keys) if not key.isdigit()), "")
-    is_text = "\n" in node.text or _SHELL_KEY.search(name.lower()) is not None
+    is_text = "\n" in node.text or name.lower().rpartition("_")[2] in KEYS_OF_TEXTS
     return not reference.dots and len(reference.keys) == 1 and (is_text or not reference.keys[0].islower())
 
 

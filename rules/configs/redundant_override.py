@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
@@ -11,13 +10,9 @@ from reviewer.configs.reach import changed_cause, reached_configs
 from reviewer.configs.redundancy import Redundant, redundant_keys
 from reviewer.configs.rivals import MOST_COMBINATIONS, TooManyRunsError
 from reviewer.core import subjects
+from reviewer.semantics.words import words_in
 from reviewer.syntax.yaml_nodes import Keys
 
-_REASON = re.compile(
-    r"#.*\b(reviewer:|pin|keep|kept|explicit|on purpose|intention|deliberate|because|must|in sync|even if|same as|"
-    r"do not|don't|so that|regardless|repeat)",
-    re.IGNORECASE,
-)
 _NEVER = "never takes effect"
 _SOURCES = {
     "inherited": "it already inherits",
@@ -38,7 +33,7 @@ class RedundantOverride(RepositoryRule):
     left alone, as is `???`. `1`, `1.0` and `true` all differ. A key inside an anchored mapping is reported only if
     every place that merges the anchor also stays the same.
 
-    It is a note where a comment explains the repeat, or the value is an alias. The fix deletes lines, with any
+    It is a note where the entry has a comment of its own, or the value is an alias. The fix deletes lines, with any
     section that they leave empty, and is offered only once the edited files have been recomposed and found equal.
     It is unsafe if it deletes a key that never takes effect, or changes the order of the composed keys.
     A file with a parent that does not resolve is listed as skipped.
@@ -146,7 +141,11 @@ def _excuse(tree: Tree, item: Redundant) -> str:
         return ""
     before = (source.lines[index].strip() for index in reversed(range(node.line - 1)))
     above = takewhile(lambda line: line.startswith("#"), before)
-    comments = [*comments_beside(node, source), *filter(_REASON.match, above)]
+    # A comment over several entries is their heading, unless it names this one.
+    following = "".join(source.lines[node.end_line : node.end_line + 1]).strip()
+    is_alone = not following or following.startswith("#")
+    about_it = (line for line in above if is_alone or "reviewer:" in line or item.keys[-1] in words_in(line))
+    comments = [*comments_beside(node, source), *about_it]
     copied = comments_beside(item.instead, origin) if origin is source else origin.text
     if any(comment not in copied or "reviewer:" in comment for comment in comments):
         return "Its comment suggests that it is meant."
