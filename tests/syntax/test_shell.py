@@ -28,6 +28,7 @@ def shown(text, reader=blocks.in_script):
         ('f() { local n=$1; run $n "$@"; }; n=0; f a b; run $n', ["a a b", "0"]),
         ("A=a; B=b; C=$A/$B/c\nrun $A/$B/c $C", ["a/b/c a/b/c"]),
         (': "${A:=$(( 2 * (C + 1) ))}"\nB="${B:-[$C]}"\nrun --a $A --b $B \\', ["--a ? --b ?"]),
+        ('export C="cd a && run a.py \\\n  --x 1"; sbatch job.sub', ["a.py --x 1 ?"]),
         ("f() { run --x $1; }", ["--x ?"]),
         ("A=1; if c; then A=2; fi; run --a=$A", ["--a=? 2 ? 1 ?"]),
         ('A="--x"; c && A="$A --y"; run $A', ["--x ? --y ?"]),

@@ -44,14 +44,16 @@ def stale_files(tree: Tree, page: str, references: Sequence[Reference], commands
             is_usual = _INPUT.fullmatch(word.text) or word is command.program
             for stale in _missing(tree, page, word, command) if is_usual or _is_tracked(tree, page, word) else ():
                 # A variable may name a file that another command makes, and other kinds are often data.
-                is_plain = is_usual and not word.borrowed
+                # An installed command is shown with the reader's files as often as with ours.
+                is_shown = command.setting != "script" and command.kind == "name" and _is_ours(command, tree)
+                is_plain = is_usual and not (word.borrowed or is_shown)
                 has_moved = any(step.path for step in stale.evidence)
                 yield stale._replace(sure=stale.sure and is_read and bool(is_plain or has_moved))
 
 
 def _files_named(command: Command, tree: Tree) -> Iterator[tuple[Word, bool]]:
     """Each file that is no plain output, and whether it is surely read: one that follows another may be written."""
-    is_a_tool = command.kind == "name" and not tree.shared(Commands).program_of(command)
+    is_a_tool = command.kind == "name" and not _is_ours(command, tree)
     if is_a_tool and not (command.launcher or command.program.text in READ_FILES):
         return
     if command.kind == "file" and command.program.is_known and not command.assumed:
@@ -62,6 +64,10 @@ def _files_named(command: Command, tree: Tree) -> Iterator[tuple[Word, bool]]:
         if is_a_file and not _OUTPUT_FLAG.fullmatch(flag or before.text.partition("/")[0]):
             is_read = is_a_tool or bool(flag) or not _ANY_FILE.fullmatch(before.text)
             yield _from_the_top(replace(word, text=value), tree), is_read
+
+
+def _is_ours(command: Command, tree: Tree) -> bool:
+    return tree.shared(Commands).program_of(command) is not None
 
 
 def _from_the_top(word: Word, tree: Tree) -> Word:

@@ -1,6 +1,7 @@
 """The walk through a script's statements, which keeps its variables, functions and folder."""
 
 import posixpath
+import re
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -31,6 +32,7 @@ _MOST_REPEATED_STEPS = 20_000
 _SHELLS = ("bash", "sh", "zsh")
 _CLAUSES = ("elif_clause", "else_clause", "case_item")
 _SET_AT_RUN_TIME = ("read", "mapfile", "readarray", "getopts", "unset")
+_HOLDS_A_COMMAND = re.compile(r"\.py +\\\n")
 _UNKNOWN = (Piece(HOLE, 1, splits=True),)
 
 
@@ -153,6 +155,17 @@ class Shell:
         if self._locals and node.parent and node.parent.children[0].type == "local":
             self._locals[-1].setdefault(name, self._variables.get(name))
         self._variables[name.partition("[")[0]] = _UNKNOWN if "[" in name else value
+        if written and written.type == "string" and _HOLDS_A_COMMAND.search(self._parsed.text(written)):
+            self._read_stored(value)
+
+    def _read_stored(self, text: Value) -> None:
+        """A command in a variable may be run by another script, with more words, or not at all."""
+        count, last = len(self.invocations), self._last
+        self._reread([piece._replace(conditional=True) for piece in text])
+        self.invocations[count:] = [
+            replace(one, words=(*one.words, word_of(_UNKNOWN)), breaks=()) for one in self.invocations[count:]
+        ]
+        self._last = last
 
     def _command(self, node: Node, redirects: Sequence[Node]) -> None:
         parts = [child for child in node.children if not child.type.endswith("redirect") and child.type != "comment"]
