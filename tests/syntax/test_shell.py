@@ -143,3 +143,7 @@ def test_any_text_is_read_and_its_words_have_lines():
             assert all(1 <= word.line <= text.count("\n") + 1 for word in one.words), text
             found += 1
     assert found
+
+
+def test_branches_may_give_one_text_plainly_and_through_a_variable():
+    assert shown('B=1; if [ -f a ]; then A=1; else A=$B; fi; run --a "$A"') == ["--a 1"]

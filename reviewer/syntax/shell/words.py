@@ -106,6 +106,8 @@ def either_of(values: Sequence[Value]) -> Value:
     columns = enumerate(zip(*values, strict=False))
     shared = next((at for at, column in columns if len({one[:2] for one in column}) > 1), min(map(len, values)))
     rests = [value[shared:] for value in values if value[shared:]]
+    if not rests:
+        return values[0]
     hole = Piece(HOLE, rests[0][-1].line, splits=True)
     merged = [*values[0][:shared], *[NEXT_ITEM] * all(rest[0].text[:1].isspace() for rest in rests), hole]
     for rest in rests:
