@@ -24,6 +24,9 @@ def stale_flags(tree: Tree, page: str, references: Iterable[Reference]) -> Itera
 
 def _unknown_field(tree: Tree, page: str, flag: Reference) -> Iterator[Stale]:
     section, key, *_ = flag.text.removeprefix("--").replace("-", "_").split(".")
+    # Looking for a field can read much of the tree, and a change to one has its name or its section's.
+    if not tree.in_focus(page) and tree.edited_words(".py").isdisjoint((section, key, key.removeprefix("no_"))):
+        return
     sections = tree.shared(Sections)
     if not is_placeholder(key) and sections.are_flags and (schema := sections.refusing(section, key, page)):
         evidence = Evidence(f"`--{section}.*` are the fields of `{schema.name}`", schema.path, schema.line)
