@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from reviewer.core.findings import Evidence
 from reviewer.semantics.commands.flags import Gap, option_for
 from reviewer.semantics.commands.sections import Sections
+from reviewer.semantics.history import History
 from reviewer.semantics.libraries import loaders
 from reviewer.semantics.references.mentions import Reference
 from reviewer.semantics.references.stale import Stale, is_placeholder
@@ -24,9 +25,11 @@ def stale_flags(tree: Tree, page: str, references: Iterable[Reference]) -> Itera
 
 def _unknown_field(tree: Tree, page: str, flag: Reference) -> Iterator[Stale]:
     section, key, *_ = flag.text.removeprefix("--").replace("-", "_").split(".")
-    # Looking for a field can read much of the tree, and a change to one has its name or its section's.
-    if not tree.in_focus(page) and tree.edited_words(".py").isdisjoint((section, key, key.removeprefix("no_"))):
-        return
+    # Looking for a field can read much of the tree. A change breaks a flag by dropping it or by editing its section.
+    if tree.change and not tree.in_focus(page) and section not in tree.edited_words(".py"):
+        lost = tree.change.head.shared(History).lost
+        if key not in lost and key.removeprefix("no_") not in lost:
+            return
     sections = tree.shared(Sections)
     if not is_placeholder(key) and sections.are_flags and (schema := sections.refusing(section, key, page)):
         evidence = Evidence(f"`--{section}.*` are the fields of `{schema.name}`", schema.path, schema.line)
