@@ -129,7 +129,7 @@ class _Expansion:
             self._problems.append(Problem("invalid", *self._chosen_at[key], key, reason))
         self._chosen_at[key] = (origin, entry.line)
         available = self._sources.alternatives(self._search, parent.place.group_of(entry), chosen or "")
-        self._groups[key] = Group(key, chosen, available, "???" in (chosen or ""))
+        self._groups[key] = Group(key, chosen, available, "??" in (chosen or ""))
         parent = parent._replace(chosen_by=parent.chosen_by | {key})
         # The items of a list are configs, not choices, so a folder in their name adds to the package.
         entries = (
@@ -144,7 +144,8 @@ class _Expansion:
         return [layer for part in reversed(parts) for layer in part]
 
     def _include(self, entry: Entry, option: str, parent: _Parent, origin: str) -> list[Layer]:
-        if "???" in option:
+        # Hydra spells an open choice `???`. No file is named with two either, so a script fills that in.
+        if "??" in option:
             return []
         group = parent.place.group_of(entry)
         name = f"{group}/{option}" if group else option

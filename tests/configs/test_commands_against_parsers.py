@@ -101,9 +101,9 @@ def test_parsers(library, seed, tmp_path, analyser, monkeypatch):
     compare({"train.py": program}, lines, accepts, tmp_path, analyser)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_hydra(seed, tmp_path, analyser):
-    chance = Random(seed)
+@pytest.mark.parametrize("number", range(3))
+def test_hydra(number, tmp_path, analyser):
+    chance = Random(number)
     small, large, trainer = (chance.sample(NAMES, 3) for _ in range(3))
 
     def section(names):
