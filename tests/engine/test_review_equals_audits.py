@@ -66,7 +66,9 @@ def test_review_is_the_difference_of_two_audits(rule, analyser):
             expected = [item for position, item in enumerate(newer) if position not in known]
             found = identities(occurrences(rule, head, base, policy, analyser)[0])
             # Only a review can tell a deleted top-level module from a third party's.
-            if rule.id == "unresolved-import" and any("/" not in path for path in {*base.files} - {*head.files}):
+            lost_a_module = any("/" not in path for path in {*base.files} - {*head.files})
+            # Nor can an audit tell that an option's last read is gone.
+            if (rule.id == "unresolved-import" and lost_a_module) or rule.id == "ignored-option":
                 assert set(found) >= set(identities(expected))
             else:
                 assert found == identities(expected)
