@@ -54,9 +54,9 @@ def _callees(corpus: Corpus) -> Iterator[tuple[File, Function, list[tuple[File, 
         if namesakes or not (is_specific(name) and file.is_live and decorators <= _PLAIN_DECORATORS):
             continue
         calls = corpus.calls.get(name, [])
-        if not (function.args.vararg or function.args.kwarg) and all(_binds(corpus, function, c) for _, c in calls):
-            if live := [(caller, call) for caller, call in calls if caller.is_live]:
-                yield file, function, live
+        fits = not (function.args.vararg or function.args.kwarg) and all(_binds(corpus, function, c) for _, c in calls)
+        if fits and (live := [(caller, call) for caller, call in calls if caller.is_live]):
+            yield file, function, live
 
 
 def _returns(function: Function) -> list[Any]:
@@ -86,10 +86,10 @@ def wrong_keyword(corpus: Corpus) -> Iterator[Bug]:
 
 def new_parameter(corpus: Corpus) -> Iterator[Bug]:
     for file, function, calls in _callees(corpus):
-        if function.args.args and not (function.args.defaults or function.args.kwonlyargs):
-            if any(caller is not file for caller, _ in calls):
-                end = file.span(function.args.args[-1])[1]
-                yield Bug(file, (end, end), ", trace_id", tuple(caller.place(call) for caller, call in calls))
+        is_plain = function.args.args and not (function.args.defaults or function.args.kwonlyargs)
+        if is_plain and any(caller is not file for caller, _ in calls):
+            end = file.span(function.args.args[-1])[1]
+            yield Bug(file, (end, end), ", trace_id", tuple(caller.place(call) for caller, call in calls))
 
 
 def swapped_arguments(corpus: Corpus) -> Iterator[Bug]:
@@ -130,10 +130,12 @@ def dropped_await(corpus: Corpus) -> Iterator[Bug]:
     for file, node in corpus.live(ast.Await):
         name = last_name(getattr(node.value, "func", node))
         definitions = corpus.functions.get(name, [])
-        if is_specific(name) and definitions and all(isinstance(one, ast.AsyncFunctionDef) for _, one in definitions):
-            if isinstance(corpus.parents[node], ast.Expr | ast.Assign):
-                start = file.span(node)[0]
-                yield Bug(file, (start, start + len("await ")), "", (file.place(node),), name)
+        is_async = (
+            is_specific(name) and definitions and all(isinstance(one, ast.AsyncFunctionDef) for _, one in definitions)
+        )
+        if is_async and isinstance(corpus.parents[node], ast.Expr | ast.Assign):
+            start = file.span(node)[0]
+            yield Bug(file, (start, start + len("await ")), "", (file.place(node),), name)
 
 
 def attribute_typo(corpus: Corpus) -> Iterator[Bug]:
@@ -150,10 +152,10 @@ def renamed_field(corpus: Corpus) -> Iterator[Bug]:
     flags = {name for _, _, name in _flags(corpus)}
     for name, ((file, field), *namesakes) in corpus.fields.items():
         reads = _only_read(corpus, name)
-        if is_specific(name) and file.is_live and not namesakes and name not in flags:
-            if any(reader is not file for reader, _ in reads):
-                places = tuple(reader.place(use) for reader, use in reads)
-                yield Bug(file, file.span(field.target), f"default_{name}", places, f"`{name}`")
+        is_unique = is_specific(name) and file.is_live and not namesakes and name not in flags
+        if is_unique and any(reader is not file for reader, _ in reads):
+            places = tuple(reader.place(use) for reader, use in reads)
+            yield Bug(file, file.span(field.target), f"default_{name}", places, f"`{name}`")
 
 
 def renamed_flag(corpus: Corpus) -> Iterator[Bug]:

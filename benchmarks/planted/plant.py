@@ -17,7 +17,6 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
 from corpus import Corpus, git
@@ -124,7 +123,8 @@ def main() -> int:
     targets, recall = suite["targets"], found.total() / max(planted.total(), 1)
     weak = sorted(kind for kind in planted if found[kind] < targets["each_kind"] * planted[kind])
     print(
-        f"{args.suite.stem}: found {found.total()}/{planted.total()}; recall {recall:.2f} (target {targets['recall']}); "
+        f"{args.suite.stem}: found {found.total()}/{planted.total()}; recall {recall:.2f} "
+        f"(target {targets['recall']}); "
         f"{len(weak)} of {len(planted)} kinds under {targets['each_kind']}"
     )
     return 0 if recall >= targets["recall"] and not weak else 1

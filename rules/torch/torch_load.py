@@ -23,6 +23,8 @@ from reviewer.semantics.versions import differently_pinned, restricted_loads
 from reviewer.syntax.python.comments import comment_on
 from reviewer.syntax.python.keywords import add_keyword
 
+# The argument itself, and bandit's ways to accept it.
+_ACCEPTING = ("weights_only", "nosec", "B614")
 _RUNS_CODE = "A crafted checkpoint can run any code when it is loaded here."
 _UNSET = (
     f"{_RUNS_CODE} Without `weights_only=True`, torch before 2.6 unpickles whatever the file holds. If the checkpoint "
@@ -45,7 +47,7 @@ class TorchLoad(PythonRule):
     | has no `weights_only`, and nothing rules out a torch before 2.6 | error |
     | has none, and the files that name a version disagree or may not apply | warning |
     | has none, and torch is 2.6 or later | note, in the assertive profile |
-    | passes `False`, or a string | warning; a note with a comment on its line, or one above that names `weights_only` |
+    | passes `False`, or a string | warning; a note if its comment names `weights_only`, `nosec` or `B614` |
     | passes a value or `**kwargs` that is not known until it runs | note |
     | is in a test, or reads a buffer that `torch.save` has just filled | note |
 
@@ -123,10 +125,10 @@ class TorchLoad(PythonRule):
         else:
             message = (
                 f"{_RUNS_CODE} Use `weights_only=True`, with `torch.serialization.safe_globals` for other classes, "
-                "or say in a comment on this line why the file is trusted."
+                "or say why the file is trusted in a comment that names `weights_only`."
             )
         evidence = [file.evidence(value, f"`weights_only` is `{file.code(value)}`")]
-        if reason := comment_on(load.call, "weights_only", file):
+        if reason := comment_on(load.call, _ACCEPTING, file):
             message = message if string_value(value) else f"{_RUNS_CODE} Keep it to files that you trust."
             evidence.append(Evidence("a comment stands with it", file.path, reason))
         severity = Severity.NOTE if reason else Severity.WARNING
