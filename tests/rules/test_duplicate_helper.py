@@ -182,9 +182,15 @@ def test_a_block_that_repeats_a_helper_in_scope_is_suspected(analyser, header, c
 def test_a_review_parses_only_the_files_that_can_hold_a_copy(analyser):
     before = {"a.py": PAD} | {f"other{n}.py": TRIM.replace("min", f"min{n}") for n in range(30)}
     parsed = []
-    analyser.progress = lambda activity, *_: parsed.append(activity)
+    compute = analyser._compute
+
+    def counted(missing):
+        parsed.extend(request.path for _, request in missing if any(fact.python for fact in request.facts))
+        compute(missing)
+
+    analyser._compute = counted
     assert len(places(found(analyser, before | {"b.py": f"{PAD}# Mine.\n"}, before))) == 2
-    assert parsed.count("Reading files") == 2
+    assert sorted(parsed) == ["a.py", "b.py"]
 
 
 def test_a_review_is_the_difference_of_two_audits(analyser):

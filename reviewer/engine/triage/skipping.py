@@ -11,6 +11,8 @@ from reviewer.engine.triage.levels import configured_level
 from reviewer.engine.triage.notices import NOTICES
 from reviewer.tree import PYTHON, Tree
 
+_ONLY_SEARCHED = (".json", ".jsonl", ".md", ".mdx", ".rst")
+
 
 def skips(review: Review) -> tuple[Skipped, ...]:
     """What was not checked at head, and the work that broke off on either side."""
@@ -43,7 +45,14 @@ def _is_said_of_the_file(item: Skipped, skipped: dict[Skipped, None], required: 
 def _broken_off(tree: Tree) -> Iterator[Skipped]:
     """The failures of git and of workers, whether or not the code that met them spoke of it."""
     failures = tree.snapshot.unavailable | tree.analyser.unfinished[tree.snapshot]
-    return (Skipped(path, reason, required=True) for path, reason in sorted(failures.items()))
+    return (Skipped(path, reason, required=_can_bear_an_error(path, tree)) for path, reason in sorted(failures.items()))
+
+
+def _can_bear_an_error(path: str, tree: Tree) -> bool:
+    """Data and pages that a change left alone are only searched for words, and a clone may lack the large ones."""
+    if tree.focus is not None and path in tree.focus:
+        return True
+    return not path.endswith(_ONLY_SEARCHED)
 
 
 def _gate_needs(item: Skipped, review: Review) -> bool:
