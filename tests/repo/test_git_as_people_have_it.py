@@ -176,16 +176,15 @@ def test_partial_clone_fetches_blobs_or_names_what_it_lacks(branched, tmp_path):
     assert "not in this clone" in outcome.report["skipped"][0]["reason"]
 
 
-@pytest.mark.parametrize(("lost", "status"), [("data/corpus.json", 0), ("lib.py", 1)])
-def test_a_missing_blob_outside_the_change_fails_the_gate_only_if_it_is_code(project, lost, status):
-    model = "import lib\nfrom torch import Unseen\n\nclass Net(Unseen):\n"
-    model += "    def __init__(self):\n        self.temperature = lib.ONE\n"
-    base = project.commit({"data/corpus.json": '{"text": 1}', "lib.py": "ONE = 1\n", "net.py": model})
-    head = project.commit({"net.py": f"{model}        print(self.temprature)\n"})
+@pytest.mark.parametrize(("lost", "blocks"), [("uv.lock", False), ("requirements.txt", True)])
+def test_a_missing_blob_outside_the_change_fails_the_gate_only_if_it_can_bear_an_error(project, lost, blocks):
+    base = project.commit({"uv.lock": "version = 1", "requirements.txt": "torch>=2.6"})
+    head = project.commit({"a.py": UNSAFE})
     blob = project.git("rev-parse", f"HEAD:{lost}")
     (project.root / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
-    outcome = project.run("diff", "--base", base, "--head", head, "--format", "json", "--select", "undefined-attribute")
-    assert (outcome.status, [item["path"] for item in outcome.report["skipped"]]) == (status, [lost])
+    outcome = project.run("diff", "--base", base, "--head", head, *JSON)
+    assert [item["path"] for item in outcome.report["skipped"]] == [lost]
+    assert (f"{lost} was not checked" in outcome.report["gate"]["reasons"]) == blocks
 
 
 def test_sparse_checkout_is_read_from_git(branched):

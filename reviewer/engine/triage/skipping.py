@@ -9,9 +9,9 @@ from reviewer.core.rule_ids import family, names
 from reviewer.engine.review import Review
 from reviewer.engine.triage.levels import configured_level
 from reviewer.engine.triage.notices import NOTICES
+from reviewer.repo.roles import is_written_by_a_tool, manifest_folder
+from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import PYTHON, Tree
-
-_ONLY_SEARCHED = (".json", ".jsonl", ".md", ".mdx", ".rst")
 
 
 def skips(review: Review) -> tuple[Skipped, ...]:
@@ -49,10 +49,9 @@ def _broken_off(tree: Tree) -> Iterator[Skipped]:
 
 
 def _can_bear_an_error(path: str, tree: Tree) -> bool:
-    """Data and pages that a change left alone are only searched for words, and a clone may lack the large ones."""
-    if tree.focus is not None and path in tree.focus:
-        return True
-    return not path.endswith(_ONLY_SEARCHED)
+    """Lock files, data and pages are mostly searched for words, and a clone may lack the large ones."""
+    is_changed = tree.focus is not None and path in tree.focus and not is_written_by_a_tool(path)
+    return is_changed or tree.is_of_kind(path, (*PYTHON, ".pyi", *YAML_SUFFIXES)) or manifest_folder(path) is not None
 
 
 def _gate_needs(item: Skipped, review: Review) -> bool:
