@@ -88,9 +88,15 @@ class Fix(Struct, frozen=True, omit_defaults=True):
 ACROSS_RULES = "*"
 """Starts a `group` whose occurrences are one comment, whatever their rules and levels."""
 
+Basis = Literal["reproduced", "shown", "assumed"]
+"""What a confirmation rests on: a run, the code alone, or also knowledge from outside the repository."""
+
 
 class Finding(Struct, frozen=True, omit_defaults=True):
-    """One occurrence of a problem or, after grouping, the first of several with the rest in `also`."""
+    """One occurrence of a problem or, after grouping, the first of several with the rest in `also`.
+
+    Among findings of one level, a higher `precedence` comes first.
+    """
 
     rule: str
     severity: Severity
@@ -108,6 +114,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     fingerprint: str = ""
     also: tuple["Finding", ...] = ()
     withheld: str = ""
+    basis: Basis | None = None
+    precedence: int = 0
 
     @property
     def occurrences(self) -> tuple["Finding", ...]:

@@ -41,7 +41,7 @@ def _for_all(group: list[Finding]) -> Finding:
 
 
 def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """New before existing, then by severity, certainty and place."""
+    """New before existing, then by severity, certainty, precedence and place."""
     return tuple(
         sorted(
             findings,
@@ -49,6 +49,7 @@ def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
                 item.status != "new",
                 -item.severity.rank,
                 item.suspected and item.verdict != "confirmed",
+                -item.precedence,
                 item.location.path,
                 item.location.line,
                 item.rule,
