@@ -33,7 +33,7 @@ class Guesses(Calls):
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree)
-        self._named = cache(self._find_named)
+        self.named = cache(self._find_named)
 
     def _of_term(self, callee: Term, path: str, arguments: Arguments, depth: int) -> Iterator[Target]:
         targets = list(super()._of_term(callee, path, arguments, depth))
@@ -42,7 +42,7 @@ class Guesses(Calls):
             return iter(targets)
         if any(isinstance(one, Reached) or self._is_a_library_s(one) for one in targets):
             return iter(targets)
-        symbols = [one for one in self._named(named.name) if is_test(path) or not is_test(one.path)]
+        symbols = [one for one in self.named(named.name) if is_test(path) or not is_test(one.path)]
         if not 0 < len(symbols) <= _MOST_NAMESAKES:
             return iter(targets)
         functions = (as_method(one, self._evaluator) for one in symbols)
