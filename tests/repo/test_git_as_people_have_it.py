@@ -187,6 +187,16 @@ def test_a_missing_blob_outside_the_change_fails_the_gate_only_if_it_can_bear_an
     assert (f"{lost} was not checked" in outcome.report["gate"]["reasons"]) == blocks
 
 
+@pytest.mark.parametrize(("added", "status"), [("docs/loss.svg", 0), ("conf/run.yaml", 1)])
+def test_a_missing_blob_in_the_change_fails_the_gate_unless_it_is_a_picture(project, added, status):
+    base = project.commit({"a.py": "x = 1\n"})
+    head = project.commit({added: "lost\n"})
+    blob = project.git("rev-parse", f"HEAD:{added}")
+    (project.root / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
+    outcome = project.run("diff", "--base", base, "--head", head, *JSON)
+    assert (outcome.status, [item["path"] for item in outcome.report["skipped"]]) == (status, [added])
+
+
 def test_sparse_checkout_is_read_from_git(branched):
     branched.commit({"pkg/far.py": UNSAFE})
     branched.git("sparse-checkout", "set", "elsewhere")

@@ -13,6 +13,8 @@ from reviewer.repo.roles import is_written_by_a_tool, manifest_folder
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import PYTHON, Tree
 
+_PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp4")
+
 
 def skips(review: Review) -> tuple[Skipped, ...]:
     """What was not checked at head, and the work that broke off on either side."""
@@ -50,7 +52,9 @@ def _broken_off(tree: Tree) -> Iterator[Skipped]:
 
 def _can_bear_an_error(path: str, tree: Tree) -> bool:
     """Lock files, data and pages are mostly searched for words, and a clone may lack the large ones."""
-    is_changed = tree.focus is not None and path in tree.focus and not is_written_by_a_tool(path)
+    if is_written_by_a_tool(path) or path.lower().endswith(_PICTURES):
+        return tree.is_of_kind(path, PYTHON)
+    is_changed = tree.focus is not None and path in tree.focus
     return is_changed or tree.is_of_kind(path, (*PYTHON, ".pyi", *YAML_SUFFIXES)) or manifest_folder(path) is not None
 
 
