@@ -1,5 +1,7 @@
 import pytest
 
+from tests.rules.marked import check
+
 SELECT = ("--select", "stale-reference", "--profile", "assertive")
 
 TOOL = """
@@ -229,3 +231,34 @@ def test_dotted_names_in_configs_and_patches_follow_a_rename(project):
     (finding,) = project.review(before, {"lab/job.py": JOB.replace("Job", "Run")}, *SELECT).findings
     places = [(one["path"], one["line"]) for one in (finding, *finding["also"])]
     assert places == [("conf/big.yaml", 1), ("tests/test_job.py", 2)]
+
+
+def test_a_workflow_s_step_runs_in_its_working_directory():
+    workflow = """
+        jobs:
+          publish:
+            steps:
+              - working-directory: other-checkout
+                run: |
+                  ./tools/publish.sh  # <- suspected
+              - run: |
+                  ./tools/publish.sh  # <- warning
+          export:
+            defaults: {run: {working-directory: lab}}
+            steps:
+              - run: python run.py --gone 1  # <- warning
+    """
+    files = {"lab/run.py": TOOL, "tools/run.py": "", ".github/workflows/ci.yml": workflow}
+    check("stale-reference", files)
+
+
+def test_a_site_s_routes_a_module_s_suffix_and_the_reader_s_own_module_are_not_stale():
+    page = """
+        See [the loop](loop), `lab.parts.loop.py` and `lab.parts.gone.py`.  # <- warning
+
+        ```python
+        from lab.parts.myrobot import MyRobot
+        ```
+    """
+    files = {"docs/myst.yml": "a: 1", "docs/loop.md": "", "lab/__init__.py": "", "lab/parts/loop.py": ""}
+    check("stale-reference", files | {"lab/parts/__init__.py": "", "docs/index.md": page})

@@ -13,6 +13,7 @@ from reviewer.facts.fact import Fact
 from reviewer.semantics.commands.command import SHELL_SUFFIXES, Command, commands_of
 from reviewer.semantics.commands.in_python import invocations_in_python
 from reviewer.semantics.commands.places import Places
+from reviewer.semantics.commands.workflows import in_their_folders
 from reviewer.semantics.imports.layout import stem_of
 from reviewer.semantics.libraries import launchers
 from reviewer.semantics.manifests import ini_of, toml_of, value_at
@@ -74,7 +75,8 @@ class Commands:
             self._read.setdefault(path, [])
         for kind, some in unread.items():
             for path, found in self._tree.readable_facts(_FACTS[kind], self._may_hold_any(some, kind)).items():
-                self._read[path] = [_placed(command, path) for command in found]
+                placed = [_placed(command, path) for command in found]
+                self._read[path] = in_their_folders(placed, path, self._tree) if ".github/" in path else placed
         return [command for path in paths for command in self._read[path]]
 
     def program_of(self, command: Command) -> str | None:

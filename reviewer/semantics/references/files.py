@@ -25,7 +25,10 @@ _INPUT = re.compile(r"[\w./-]+\.(py|sh|ya?ml|toml)|[\w./-]*(requirements[\w.-]*\
 _OUTPUT_FLAG = re.compile(r"-o|--to|\d?>+|.*(out|save|dest|dst|dump|write|export|report|result|log).*", re.IGNORECASE)
 _MAKES_FILE = r"(?:\w >+|\b(?:touch|tee|cp|mv|wget|curl|creat\w+|sav\w+|writ\w+|generat\w+|add|named|called))\s"
 _FORGE_LINK = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/(?:main|master)/(.+)")
-_SITE_CONFIGS = ("mkdocs.yml", "mkdocs.yaml", "conf.py", "docs.yml", "docs.json", "_config.yml", "docusaurus.config.js")
+_SITE_CONFIGS = (
+    *("mkdocs.yml", "mkdocs.yaml", "conf.py", "docs.yml", "docs.json", "_config.yml", "docusaurus.config.js"),
+    *("docusaurus.config.ts", "myst.yml", "_toc.yml", "_toctree.yml", "_quarto.yml", "book.toml", "mint.json"),
+)
 _COMMON_NAMES = ("__init__.py", "README.md", "index.md", "utils.py", "config.yaml", "config.py", "model.py")
 
 

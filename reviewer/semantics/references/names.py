@@ -29,9 +29,12 @@ _SAYS_WHERE = re.compile(r"\bcd \S|sys\.path|PYTHONPATH|\b(from|in|inside|within
 def stale_names(tree: Tree, page: str, references: Sequence[Reference], commands: Sequence[Command]) -> Iterator[Stale]:
     """The first-party names in a page, script, config or program that do not resolve."""
     modules = [("command", one.program.text, one.line) for one in commands if one.kind == "module"]
-    for kind, name, line in [*modules, *((one.kind, one.text, one.line) for one in references)]:
+    for kind, text, line in [*modules, *((one.kind, one.text, one.line) for one in references)]:
+        # A module is often named with its file's suffix.
+        name = text.removesuffix(".py") if kind == "name" else text
         gap = tree.shared(Members).gap(name, page) if kind in _OUTCOMES else None
-        if gap is None or is_placeholder(gap.name) or _is_defined_by(tree, page, gap.name):
+        # What is imported from a module may show that the module is the reader's own.
+        if gap is None or is_placeholder(name.removeprefix(gap.prefix)) or _is_defined_by(tree, page, gap.name):
             continue
         # A short dotted name may as well be a config key or a metric.
         sure = kind not in ("name", "object") or "." in gap.prefix
