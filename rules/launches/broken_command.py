@@ -21,12 +21,13 @@ class BrokenCommand(RepositoryRule):
 
     When a backslash is lost, or has a blank, a comment or an empty line after it, the program starts without the
     rest of its options. The shell complains only when that run is over. That is an error in a script, and a
-    warning in a page's shell block.
+    warning in a page's shell block. There a comment in the way may only explain an excerpt, and is suspected.
 
     An argument that starts like a JSON object and does not parse is a warning. It is suspected if it is valid YAML,
     which some programs read instead.
 
-    Left alone: comments, inline code, scripts that cannot be parsed, and JSON with a part known only at run time.
+    Left alone: comments, inline code, an excerpt with a line of `...`, scripts that cannot be parsed, and JSON with a
+    part known only at run time.
     """
 
     id = "broken-command"
@@ -40,6 +41,7 @@ class BrokenCommand(RepositoryRule):
     ]
     allows = [
         {"run.sh": "python train.py \\\n  --seed 1\n  # --steps 10"},
+        {"README.md": "```sh\npython train.py \\\n  ...\n  --steps 10\n```"},
         {"run.sh": """python train.py --rope '{"factor": '$FACTOR'}'"""},
     ]
 
@@ -48,15 +50,22 @@ class BrokenCommand(RepositoryRule):
         paths = (path for path in commands.paths if tree.in_focus(path) and tree.reports_on(path))
         for command in commands.in_files(path for path in paths if not path.endswith(".py")):
             if command.setting in ("script", "example") and not is_record_of_the_past(command.path):
-                yield from (self._break(one, command, tree) for one in command.breaks[:1])
+                for found in command.breaks[:1]:
+                    yield from self._break(found, command, tree)
                 yield from self._bad_json(command)
 
-    def _break(self, found: Break, command: Command, tree: Tree) -> Finding:
+    def _break(self, found: Break, command: Command, tree: Tree) -> Iterator[Finding]:
         lost = found.lost.partition("=")[0].strip("\"'")
-        return self.finding(
+        source = tree.source(command.path)
+        between = source.lines[found.line - 1 : found.lost_line - 1] if source else ()
+        is_annotated = found.kind in ("space", "comment") and any("#" in line for line in between)
+        if command.setting == "example" and any(line.strip() == "..." for line in between):
+            return
+        yield self.finding(
             Location(command.path, found.line, found.lost_line, subject=lost),
             f"`{lost}` does not reach the program: the line before it {_CAUSES[found.kind]}.",
             severity=Severity.ERROR if command.setting == "script" else None,
+            suspected=is_annotated and command.setting != "script",
             evidence=[Evidence("the command starts here", command.path, (*command.launcher, command.program)[0].line)],
             group=f"{command.path} {found.kind}",
             fix=self._mend(command, tree),
