@@ -18,11 +18,15 @@ _WORDS = ("hydra.main", "from hydra", "import hydra", "hydra_runner", "ConfigSto
 
 
 class HydraUse(Struct, frozen=True):
-    """`starts` holds (line, config_path, config_name). `stored` holds (group, name), with `*` for what is computed."""
+    """`starts` holds (line, config_path, config_name). `stored` holds (group, name), with `*` for what is computed.
+
+    `bare_starts` name a config and no folder.
+    """
 
     starts: list[tuple[int, str, str]]
     stored: list[tuple[str, str]]
     extends_search_path: bool
+    bare_starts: list[tuple[int, str]]
 
 
 class EntryPoint(NamedTuple):
@@ -50,6 +54,12 @@ class HydraCode:
         for path, use in uses.items():
             for stored in use.stored:
                 self._stored[stored].append(path)
+        self.stored_entry_points = [
+            EntryPoint(path, line, posixpath.dirname(path), name)
+            for path, use in uses.items()
+            for line, name in use.bare_starts
+            if self.may_store("", name)
+        ]
 
     def may_store(self, group: str, name: str) -> bool:
         """Whether code may register this config in the ConfigStore."""
@@ -84,7 +94,7 @@ def _uses(tree: Tree, paths: list[str]) -> dict[str, HydraUse]:
 
 def hydra_use(file: PythonFile) -> HydraUse:
     """The calls with which one file starts Hydra or registers configs."""
-    starts, stored = [], []
+    starts, stored, bare_starts = [], [], []
     for call in file.find(cst.Call):
         name = file.name_of(call.func) or dotted_name(call.func) or ""
         last = call.func.attr.value if isinstance(call.func, cst.Attribute) else name.rpartition(".")[2]
@@ -93,11 +103,13 @@ def hydra_use(file: PythonFile) -> HydraUse:
             config = _argument(call, "config_name", 1) if last != "initialize" else ""
             if folder not in ("", ANY):
                 starts.append((file.locate(call).line, folder, "" if config == ANY else config))
+            elif not folder and config not in ("", ANY):
+                bare_starts.append((file.locate(call).line, config))
         elif "hydra_zen" in file.text and "store" in last.lower():
             stored.append((ANY, ANY))
         elif last == "store":
             stored.append((_argument(call, "group", 2), _argument(call, "name", 0).removesuffix(".yaml") or ANY))
-    return HydraUse(starts, stored, "SearchPathPlugin" in file.text)
+    return HydraUse(starts, stored, "SearchPathPlugin" in file.text, bare_starts)
 
 
 HYDRA_USE: Fact[HydraUse] = Fact(hydra_use, HydraUse)

@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 from hydra import compose, initialize_config_dir
+from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
 
 from reviewer.configs.launches.misuses import Misuses
@@ -133,3 +134,54 @@ def test_hydra(number, tmp_path, analyser):
         return True
 
     compare(files, [[word() for _ in range(chance.randint(1, 3))] for _ in range(30)], accepts, tmp_path, analyser)
+
+
+STORED = {
+    "alone": ("config_name='job'", "job", {}),
+    "under a file": (
+        "config_path='conf', config_name='train'",
+        "train",
+        {"conf/train.yaml": "defaults: [job, _self_]"},
+    ),
+}
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("way", STORED)
+def test_hydra_s_config_store(way, seed, tmp_path, analyser, monkeypatch):
+    chance, (arguments, primary, configs) = Random(seed), STORED[way]
+    kinds = {kind: default for kind, default in TYPES.items() if "Literal" not in kind} | {"Mode": "Mode.fast"}
+    inner, outer, extra = ({name: chance.choice(list(kinds)) for name in chance.sample(NAMES, 4)} for _ in range(3))
+    program = (
+        "import enum, hydra\nfrom dataclasses import dataclass, field\n"
+        "from hydra.core.config_store import ConfigStore\nclass Mode(enum.Enum):\n    fast = 1\n    slow = 2\n"
+    )
+    extra = {name: kind for name, kind in extra.items() if name not in inner} | {"beta": "float"}
+    for name, fields in (("Inner", inner), ("Adam(Inner)", extra), ("Job", outer)):
+        program += f"@dataclass\nclass {name}:\n"
+        program += "".join(f"    {field}: {kind} = {kinds[kind]}\n" for field, kind in fields.items())
+    program += (
+        "    optim: Inner = field(default_factory=Inner)\n    free: dict = field(default_factory=lambda: {'a': 1})\n"
+        "store = ConfigStore.instance()\nstore.store(name='job', node=Job)\n"
+        "store.store(group='optim', name='adam', node=Adam)\n"
+        f"@hydra.main(version_base=None, {arguments})\ndef main(cfg): ...\n"
+    )
+    monkeypatch.setattr(ConfigStore.instance(), "repo", dict(ConfigStore.instance().repo))
+    exec(program, {"__name__": __name__})
+    keys = [*outer, *(f"optim.{name}" for name in (*inner, "beta")), "free.a"]
+
+    def word():
+        key, prefix = spoilt(chance.choice(keys), chance).strip("."), chance.choices(["", "+", "++"], [10, 1, 1])[0]
+        return "+optim=adam" if chance.random() < 0.1 else f"{prefix}{key}={chance.choice([*VALUES[:-2], 'null'])}"
+
+    def accepts(line):
+        with initialize_config_dir(str(tmp_path / "conf"), version_base=None):
+            try:
+                compose(primary, line)
+            except HydraException:
+                return False
+        return True
+
+    (tmp_path / "conf").mkdir()
+    lines = [[word() for _ in range(chance.randint(1, 2))] for _ in range(25)]
+    compare({"train.py": program, **configs}, lines, accepts, tmp_path, analyser)

@@ -78,3 +78,22 @@ def test_overrides_are_matched_to_a_schema_where_no_loader_is_followed(launches)
     files = {"lab/job.py": f"{job}  data: Part\n  model: Part\n  optim: Part"}
     (launch,) = launches(files | {"run.sh": "python lab/opaque.py data.size=1 model.size=1 optim.size=1"}).in_files()
     assert ([one.name for one in launch.matched], launch.is_linked) == (["Job"], True)
+
+
+def test_a_wrapper_hands_its_star_arguments_to_a_loader(launches):
+    files = {
+        "lab/cli.py": "import jsonargparse\ndef CLI(*args, **kwargs):\n  return jsonargparse.CLI(*args, **kwargs)",
+        "lab/prepare.py": "from lab.cli import CLI\ndef prepare(size: int = 1): ...\nCLI(prepare)",
+    }
+    (launch,) = launches(files | {"run.sh": "python lab/prepare.py --size 1"}).in_files()
+    assert [list(load.schema.options) for load in launch.loads] == [["size"]]
+
+
+def test_dotted_flags_are_linked_by_their_sections_only_if_all_are_known(launches):
+    job = "import tyro\nfrom dataclasses import dataclass\n@dataclass\nclass Part:\n  size: int\n@dataclass\n"
+    script = "python lab/opaque.py --data.size 1\npython lab/opaque.py --data.size 1 --other.size 1"
+    found = launches({"lab/job.py": f"{job}class Job:\n  data: Part\n", "run.sh": script}).in_files()
+    assert [([one.name for one in launch.matched], launch.is_linked) for launch in found] == [
+        (["Part"], True),
+        ([], False),
+    ]

@@ -155,3 +155,24 @@ def test_errors_agree_with_the_real_loader(style, analyser, tmp_path):
     failing = {item.location.path for item in checked.occurrences if item.message.startswith("A run with this config")}
     assert failing <= refused
     assert len(failing) > 0.7 * len(refused)
+
+
+def test_a_config_after_a_subcommand_is_held_to_that_function(analyser):
+    program = """
+        import yaml
+        from jsonargparse import CLI
+
+        class Shape:
+            def __init__(self, name="", width=1): ...
+
+        def train(name: str = "", steps: int = 1, shape_file: str = ""):
+            Shape(**yaml.safe_load(open(shape_file)))
+
+        def serve(name: str = "", port: int = 1): ...
+
+        CLI({"train": train, "serve": serve})
+    """
+    files = {"lab.py": program, "run.sh": "python lab.py train --config a.yaml"}
+    checked = Checked(RULES, analyser, files | {"a.yaml": "name: a\nsteps: many\nshape_file: b\nstpes: 1"})
+    assert checked.places == ["a.yaml:2", "a.yaml:4"]
+    assert any("`train` takes no argument `stpes`" in finding.message for finding in checked.findings)

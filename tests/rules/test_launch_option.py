@@ -1,5 +1,7 @@
 import pytest
 
+from tests.rules.marked import check
+
 SELECT = ("--select", "launch-option,stale-reference")
 
 PARSER = """
@@ -66,6 +68,7 @@ RIGHT = [
     'if a; then M="model=large model.experts=4"; else M="model=small"; fi; python tune.py $M',
     "python hf.py --learning_rate 1 --eval-path a",
     "# python train.py --warmup-steps N",
+    "# python tune.py model=model_name",
 ]
 
 
@@ -114,3 +117,38 @@ def test_a_renamed_flag_is_followed_into_prose_and_not_into_another_program(proj
     after = {"hf.py": FIELDS.replace("eval_path", "val_file")}
     findings = project.review({**TREE, "README.md": page}, after, *SELECT).findings
     assert (len(findings), places(findings)) == (1, [("README.md", 1), ("README.md", 4)])
+
+
+@pytest.mark.parametrize(
+    "loading",
+    [
+        "OmegaConf.merge(OmegaConf.structured(Job), OmegaConf.from_cli())",
+        "Job.parse(sys.argv[1:])",
+    ],
+)
+def test_overrides_are_held_to_the_class_that_they_are_laid_over(loading):
+    program = f"""
+        import sys
+        from dataclasses import dataclass
+        from typing import Literal
+        from omegaconf import OmegaConf
+
+        @dataclass
+        class Job:
+            steps: int = 1
+            schedule: Literal["cosine", "linear"] = "linear"
+
+            @classmethod
+            def parse(cls, words):
+                given = OmegaConf.from_cli(words)
+                given.pop("epochs")
+                return build(cls, given)
+
+        {loading}
+    """
+    script = """
+        python job.py steps=2 schedule=cosine epochs=1
+        python job.py rounds=2  # <- warning
+        python job.py schedule=cosnie  # <- warning
+    """
+    check("launch-option", {"job.py": program, "run.sh": script})

@@ -65,7 +65,9 @@ def config_recipe(path: str, tree: Tree) -> Recipe | None:
 def command_recipe(launch: Launch, tree: Tree) -> Recipe:
     """A command whose parser is not known counts as checked only if its config is."""
     reason = launch.reason
-    if launch.config and not (reason or launch.is_hydra or launch.loads or links_of(launch.config, tree)):
+    if launch.config and not (
+        reason or launch.is_hydra or launch.loads or launch.classes or links_of(launch.config, tree)
+    ):
         reason = "its program's parser is not understood, and its config is not linked"
     command, schemas = launch.command, _names(schemas_of(launch, tree))
     return Recipe("command", command.path, command.line, "unknown", (launch.program,), schemas, reason or None)
@@ -75,7 +77,8 @@ def schemas_of(launch: Launch, tree: Tree) -> list[Schema]:
     """Those of its program's command line, and those to which that program fits its config."""
     links = links_of(launch.config, tree) if launch.config else []
     of_config = (load for link in links if link.program in (launch.program, "") for load in outermost(link.loads))
-    return list(dict.fromkeys(load.schema for load in (*launch.loads, *of_config)))
+    loads = (*launch.loads, *launch.classes, *of_config)
+    return list(dict.fromkeys((*(load.schema for load in loads), *launch.matched)))
 
 
 def lines_of(command: Command) -> list[int]:

@@ -1,6 +1,7 @@
 """What Hydra makes of a command."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from reviewer.configs.composer import Composer
@@ -15,6 +16,7 @@ from reviewer.core.findings import Evidence
 from reviewer.semantics.commands.overrides import Override, is_a_flag
 from reviewer.semantics.ignored import is_untracked
 from reviewer.semantics.libraries.launchers import HYDRA_SWITCHES, HYDRA_VALUED
+from reviewer.semantics.references.stale import is_placeholder
 from reviewer.semantics.words import Words
 from reviewer.syntax.shell.words import HOLE, Word
 from reviewer.syntax.yaml_nodes import Keys, Node
@@ -99,9 +101,12 @@ def _bad_choice(choice: Override, launch: Launch, run: Run, tree: Tree) -> Itera
     options = sources.options(search, group)
     if options and not sources.find(search, f"{group}/{option}") and not sources.elsewhere(search, group, option):
         wanted = sources.wanted(search, f"{group}/{option}")
-        if not is_untracked(wanted, tree):
+        near = closest(option, options)
+        # A page shows where an option goes by a word such as the group's own name.
+        is_a_blank = is_placeholder(option) or posixpath.basename(group) in re.split(r"[_.-]", option)
+        if not is_untracked(wanted, tree) and (near or not is_a_blank or launch.command.setting == "script"):
             problem, steps = f"the group `{group}` has no option `{option}`", (Evidence(f"`{wanted}` does not exist"),)
-            yield Misuse(choice.word, choice.written, problem, steps, option, closest(option, options), raises=True)
+            yield Misuse(choice.word, choice.written, problem, steps, option, near, raises=True)
     elif not launch.is_partial and {(one.kind, one.name, one.line) for one in run.problems} == {
         ("unmatched", choice.name, 0)
     }:
@@ -113,7 +118,8 @@ def _missing_primary(launch: Launch, tree: Tree) -> Iterator[Misuse]:
     name, sources = launch.named_by, tree.shared(Composer).sources
     if launch.config or name is None or not name.is_known or "dir" in dict(own_options(launch.command.arguments)):
         return
-    start = next(one for one in sources.code.entry_points if one.path == launch.program)
+    starts = (*sources.code.entry_points, *sources.code.stored_entry_points)
+    start = next(one for one in starts if one.path == launch.program)
     root = root_of(launch.command, start, name.text, tree)
     if root is None or sources.elsewhere(search := SearchPath((root,)), "", name.text):
         return

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from reviewer.configs.composer import Composer
 from reviewer.configs.hydra_code import EntryPoint, HydraCode
-from reviewer.configs.launches.hydra import hydra_launch
+from reviewer.configs.launches.hydra import hydra_launch, stored_classes
 from reviewer.configs.launches.launch import Launch
 from reviewer.configs.linked.documents import CONFIG_SUFFIXES
 from reviewer.configs.linked.matching import Matcher
@@ -20,7 +20,9 @@ from reviewer.semantics.commands.catalogue import Commands
 from reviewer.semantics.commands.command import Command
 from reviewer.semantics.commands.overrides import Override, is_a_flag, overrides_in
 from reviewer.semantics.commands.places import Places
+from reviewer.semantics.commands.sections import Sections
 from reviewer.semantics.schemas.catalogue import Schemas
+from reviewer.semantics.schemas.schema import Schema
 from reviewer.syntax.shell.words import HOLE, Word
 from reviewer.syntax.yaml_nodes import Node
 from reviewer.syntax.yaml_scalars import scalar
@@ -67,14 +69,27 @@ class Launches:
 
     def _of(self, command: Command) -> Launch | None:
         launch = self.configured(command)
-        if launch is None or launch.reason or launch.is_hydra:
+        if launch is None or launch.reason:
             return launch
-        loads = tuple(self._tree.shared(Schemas).command_lines(launch.program))
-        if not (loads or launch.config) and any(len(one.keys) > 1 and not one.prefix for one in launch.overrides):
-            matches = self._tree.shared(Matcher).best(self.values(launch))
-            launch = launch._replace(matched=tuple(one.load.schema for one in matches))
-        is_checked = loads or launch.matched or launch.config or not any(not word.spreads for word in command.arguments)
-        return launch._replace(loads=loads, reason="" if is_checked else "its program's parser is not understood")
+        if launch.is_hydra:
+            return launch._replace(classes=launch.classes or stored_classes(launch, self._tree))
+        schemas = self._tree.shared(Schemas)
+        loads, classes = tuple(schemas.command_lines(launch.program)), tuple(schemas.overridden(launch.program))
+        if loads or classes or launch.config or all(word.spreads for word in command.arguments):
+            return launch._replace(loads=loads, classes=classes)
+        matched = self._matched(launch)
+        return launch._replace(matched=matched, reason="" if matched else "its program's parser is not understood")
+
+    def _matched(self, launch: Launch) -> tuple[Schema, ...]:
+        """The class that has the sections which a command names or else, if each is known by its name, theirs."""
+        dotted = [one for one in launch.overrides if len(one.keys) > 1]
+        if any(not one.prefix for one in dotted) and (found := self._tree.shared(Matcher).best(self.values(launch))):
+            return tuple(one.load.schema for one in found)
+        sections = self._tree.shared(Sections)
+        if not all(one.prefix == "--" for one in dotted) or not sections.are_flags:
+            return ()
+        named = [sections.named(name) for name in dict.fromkeys(one.keys[0] for one in dotted)]
+        return tuple(some[0] for some in named) if all(named) else ()
 
     def _config(self, word: Word, command: Command) -> str:
         written = word.text
@@ -87,7 +102,8 @@ class Launches:
     @cached_property
     def _hydra_starts(self) -> dict[str, EntryPoint]:
         """A file that calls `hydra.initialize` composes by itself, and Hydra does not read its command line."""
-        starts = self._tree.shared(HydraCode).entry_points
+        code = self._tree.shared(HydraCode)
+        starts = (*code.stored_entry_points, *code.entry_points)
         return {start.path: start for start in starts if self._is_a_decorator(start)}
 
     def _is_a_decorator(self, start: EntryPoint) -> bool:

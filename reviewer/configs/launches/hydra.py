@@ -9,12 +9,18 @@ from msgspec.structs import replace
 from reviewer.configs.composer import Composer
 from reviewer.configs.hydra_code import EntryPoint
 from reviewer.configs.hydra_dialect import hydra_run
+from reviewer.configs.hydra_entries import entries_of
 from reviewer.configs.hydra_sources import SearchPath, file_name
 from reviewer.configs.launches.launch import Launch
+from reviewer.configs.linked.sources import loads_for, source_for
 from reviewer.semantics.commands.command import Command
 from reviewer.semantics.commands.overrides import Override, overrides_in
 from reviewer.semantics.commands.places import Places
 from reviewer.semantics.libraries.launchers import HYDRA_VALUED
+from reviewer.semantics.libraries.loaders import HYDRA
+from reviewer.semantics.schemas.catalogue import Schemas
+from reviewer.semantics.schemas.schema import Load
+from reviewer.semantics.tracing.tracer import trace_of
 from reviewer.syntax.shell.words import Word
 from reviewer.tree import Tree
 
@@ -33,7 +39,10 @@ def hydra_launch(command: Command, start: EntryPoint, tree: Tree) -> Launch:
         return launch._replace(reason="its config's name is known only at run time")
     if (root := root_of(command, start, name, tree)) is None:
         return launch._replace(reason="its folder of configs is not in the tree")
-    if not (config := composer.sources.find(SearchPath((root,)), name)):
+    config = composer.sources.find(SearchPath((root,)), name)
+    if not config and composer.sources.code.may_store("", name):
+        return _stored_launch(launch, name, SearchPath((root,)), tree)
+    if not config:
         return launch._replace(reason=f"`{posixpath.join(root, file_name(name))}` does not exist")
     if fault := composer.files[config].unusable:
         return launch._replace(config=config, reason=f"its config cannot be read: {fault}")
@@ -46,6 +55,32 @@ def hydra_launch(command: Command, start: EntryPoint, tree: Tree) -> Launch:
         run = hydra_run(config, search, choices, composer.sources)
     overrides = tuple(one for one in given if one not in groups)
     return launch._replace(config=config, run=run, overrides=overrides, choices=tuple(groups))
+
+
+def stored_classes(launch: Launch, tree: Tree) -> tuple[Load, ...]:
+    """The classes that a config's defaults take from the ConfigStore, less those that the command may replace."""
+    composer, stem = tree.shared(Composer), posixpath.splitext(posixpath.basename(launch.config))[0]
+    entries = entries_of(composer.files[launch.config]) if launch.run else ()
+    if not any(composer.sources.code.may_store(one.group.strip("/"), name) for one in entries for name in one.options):
+        return ()
+    source = source_for(launch.config, launch.program, tree)
+    loads = loads_for(launch.config, launch.program, source, tree) if source else ()
+    chosen = {tuple(one.name.split("/")) for one in launch.choices}
+    # Only before Hydra 1.2 is a file laid over the class of its own name.
+    namesake = trace_of(launch.program, tree).stored.get(("", stem))
+    loads = (one for one in loads if not (namesake and (one.path, one.line) == (namesake.path, namesake.line)))
+    found = [one for one in loads if one.loader == HYDRA and one.keys not in chosen]
+    return tuple([one for one in found if not one.keys] or found)
+
+
+def _stored_launch(launch: Launch, name: str, search: SearchPath, tree: Tree) -> Launch:
+    """The primary config is a class, and no file."""
+    stored = trace_of(launch.program, tree, deep=False).stored.get(("", name))
+    if not (load := stored and tree.shared(Schemas).fitted_by(stored)):
+        return launch._replace(reason=f"what the ConfigStore holds as `{name}` is not known")
+    groups = [one for one in launch.overrides if _is_a_choice(one, search, tree)]
+    overrides = tuple(one for one in launch.overrides if one not in groups)
+    return launch._replace(overrides=overrides, choices=tuple(groups), classes=(load,))
 
 
 def root_of(command: Command, start: EntryPoint, name: str, tree: Tree) -> str | None:

@@ -16,7 +16,8 @@ class Launch(NamedTuple):
     given or, for a Hydra program, takes by default; `named_by` is the word that names it. A YAML config has a `run`,
     which includes the `choices` of options for Hydra's groups, and `overrides` are the other settings.
 
-    Where no loader is followed, the `matched` schemas are those whose sections its overrides name.
+    `classes` are those over which its overrides are laid. Where no loader is followed, the `matched` schemas are those
+    whose sections its overrides name, or else those of the sections themselves.
     If nothing is known against which to check it, `reason` says why.
     """
 
@@ -30,6 +31,7 @@ class Launch(NamedTuple):
     choices: tuple[Override, ...] = ()
     is_hydra: bool = False
     reason: str = ""
+    classes: tuple[Load, ...] = ()
     matched: tuple[Schema, ...] = ()
 
     @property

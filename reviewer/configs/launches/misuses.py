@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from reviewer.configs.composer import Composer
+from reviewer.configs.launches.by_class import fitted
 from reviewer.configs.launches.by_hydra import composed
 from reviewer.configs.launches.by_parser import parsed
 from reviewer.configs.launches.catalogue import Launches
@@ -60,9 +61,12 @@ class Misuses:
 
     def _resolved(self, command: Command) -> Outcome:
         launch = self._launches.of(command)
-        if launch is None or not (launch.is_hydra or launch.loads):
+        if launch is None:
             return Outcome()
-        return composed(launch, self._tree) if launch.is_hydra else parsed(launch, self._tree)
+        ways = ((launch.is_hydra, composed), (launch.loads, parsed), (launch.classes, fitted))
+        outcomes = [way(launch, self._tree) for applies, way in ways if applies]
+        taken = frozenset(word for one in outcomes for word in one.taken)
+        return Outcome(taken, tuple(misuse for one in outcomes for misuse in one.misuses))
 
     @property
     def _base(self) -> Tree | None:

@@ -52,7 +52,9 @@ def source_for(config: str, program: str, tree: Tree) -> Source | None:
 def loads_for(config: str, program: str, source: Source, tree: Tree) -> Iterator[Load]:
     """A source's schemas, with those that a Hydra config takes from the ConfigStore."""
     schemas = tree.shared(Schemas)
-    yield from (load for load in schemas.loads(program, deep=True) if load.source == source)
+    keys = tree.shared(Documents).composed(config).entries.keys()
+    for load in schemas.loads(program, deep=True):
+        yield from _of_subcommands(load, set(keys)) if load.source == source else ()
     if source.reader == loaders.HYDRA.name and config in (files := tree.shared(Composer).files):
         wanted = {("", posixpath.splitext(posixpath.basename(config))[0])}
         entries = (entry for entry in entries_of(files[config]) if entry.package is None)
@@ -61,6 +63,15 @@ def loads_for(config: str, program: str, source: Source, tree: Tree) -> Iterator
             if (group, name) in wanted and (schema := schemas.of(stored.target)):
                 keys = tuple(filter(None, group.split("/")))
                 yield Load(schema, loaders.HYDRA, source, keys, stored.path, stored.line)
+
+
+def _of_subcommands(load: Load, keys: set[str]) -> list[Load]:
+    """A config that is given after a subcommand holds the options of that one, which is taken to have the most."""
+    commands = {schema: len(keys & schema.by_key.keys()) for schema in load.schema.commands.values()}
+    most = max(commands.values(), default=0)
+    if most <= len(keys & {*load.schema.by_key, *load.schema.commands}):
+        return [load]
+    return [load._replace(schema=schema) for schema, held in commands.items() if held == most]
 
 
 class _Sources:
@@ -81,7 +92,8 @@ class _Sources:
                 found[key.source][1].add(key.keys[0])
         for load in loads:
             if load.source in found and (load.source.kind == "document" or load.loader.checks != "nothing"):
-                found[load.source][1].update(load.keys[:1] or load.schema.by_key)
+                owners = (load.schema, *load.schema.commands.values())
+                found[load.source][1].update(load.keys[:1] or (key for one in owners for key in one.by_key))
         return found
 
 

@@ -110,7 +110,7 @@ PLAIN_YAML = "PyYAML"
 READERS = {
     **dict.fromkeys(("yaml.safe_load", "yaml.load", "yaml.full_load", "yaml.unsafe_load"), PLAIN_YAML),
     **dict.fromkeys(("ruamel.yaml.YAML().load", "ruamel.yaml.safe_load"), "ruamel.yaml"),
-    "omegaconf.OmegaConf.load": OMEGACONF.name,
+    **dict.fromkeys(("omegaconf.OmegaConf.load", "hydra.compose"), OMEGACONF.name),
     **{f"{module}.{name}": "TOML" for module in ("tomllib", "tomli", "toml", "tomlkit") for name in ("load", "loads")},
     **dict.fromkeys(("json.load", "json.loads"), "JSON"),
 }

@@ -60,6 +60,16 @@ class Schemas:
         """The loads that parse a program's command line. Of several, any may be the one that runs."""
         return [load for load in self.loads(path) if load.source.kind == "arguments" and not load.keys]
 
+    def overridden(self, path: str) -> list[Load]:
+        """The classes over which a program lays the `key=value` words of its command line."""
+        typings = {one.target: one for one in trace_of(path, self._tree, deep=False).overridden}
+        return [load for one in typings.values() if (load := self.fitted_by(one)) and load.schema.kind != "signature"]
+
+    def fitted_by(self, typing: Typing) -> Load | None:
+        """The load of a whole command line by a class."""
+        schema, source = self.of(typing.target), Source("arguments", typing.loader, typing.path, typing.line)
+        return schema and Load(schema, LOADERS[typing.loader], source, (), typing.path, typing.line)
+
     def _loads_in(self, trace: Trace) -> Iterator[Load]:
         for source in trace.sources:
             if source.kind == "arguments" and (load := self._command_line(source, trace)):

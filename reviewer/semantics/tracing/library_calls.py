@@ -27,7 +27,8 @@ from reviewer.semantics.tracing.trace import Arguments, ParserCall, Typing
 from reviewer.semantics.values.kinds import Class, Function, Instance
 from reviewer.semantics.values.terms import Term
 
-_DOCUMENT_KEYWORDS = ("stream", "file_", "fp", "f", "s")
+_DOCUMENT_KEYWORDS = ("stream", "file_", "fp", "f", "s", "config_name")
+_OVERRIDES = Operation("overrides", (), 1)
 
 
 def call_library(frame: Frame, call: Term, name: str, arguments: Arguments) -> Formula:
@@ -145,7 +146,9 @@ def _of_omegaconf(frame: Frame, call: Term, name: str, arguments: Arguments) -> 
     if name == loaders.STRUCTURED:
         return operation("structured", arguments.positional[:1])
     if name in loaders.OVERRIDES:
-        return Operation("overrides", (), 1)
+        # A class method that parses overrides makes its class of them.
+        _override(frame, call.line, frame.this if isinstance(frame.this, Code) else OPAQUE, loaders.UNSEEN)
+        return _OVERRIDES
     if name in loaders.MERGES:
         return _merge(frame, call, arguments)
     for target in targets_of(frame, arguments.get(1, "node")):
@@ -158,6 +161,8 @@ def _merge(frame: Frame, call: Term, arguments: Arguments) -> Formula:
     """One document, laid over schemas and under the command line, is still that document."""
     layers = [subject_of(one) for one in arguments.positional]
     sections = [one for one in layers if isinstance(one, Key)]
+    if _OVERRIDES in layers and isinstance(first := layers[0], Operation) and first.name == "structured":
+        _override(frame, call.line, first.operands[0], loaders.OMEGACONF)
     if len(sections) != 1:
         return call_unseen(frame, call, arguments)
     for layer in layers:
@@ -166,13 +171,18 @@ def _merge(frame: Frame, call: Term, arguments: Arguments) -> Formula:
     return sections[0]
 
 
+def _override(frame: Frame, line: int, schema: Formula, loader: Loader) -> None:
+    classes = (one for one in targets_of(frame, schema) if isinstance(one, Class))
+    frame.run.trace.overridden += [Typing(one, loader.name, frame.path, line) for one in classes]
+
+
 def _lay_with(frame: Frame, line: int, section: Key, layer: Formula) -> None:
     if (entries := entries_of(layer)) is not None:
         for name, inner in entries.items():
             _lay_with(frame, line, section.child(*filter(None, [text_of(name)])), inner)
     elif isinstance(layer, Operation) and layer.name == "structured":
         fit(frame, line, section, layer.operands[0], loaders.OMEGACONF)
-    elif not (isinstance(layer, Operation) and layer.name == "overrides"):
+    elif layer != _OVERRIDES:
         frame.write(section, None)
 
 

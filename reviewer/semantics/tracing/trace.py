@@ -105,6 +105,8 @@ class Trace:
     `unread_typings` the sections that are fitted to a class which could not be followed. A section is
     `unpacked_elsewhere` if it goes behind `**` to such a call.
 
+    `overridden` are the classes over which `key=value` words are laid.
+
     `places` are all that were met, in order. `written_at` has those that set a key, and `grown_at` and `handed_on_at`
     the first `time` at which that befell a section.
     """
@@ -115,6 +117,7 @@ class Trace:
     typings: defaultdict[Key, list[Typing]] = field(default_factory=lambda: defaultdict(list))
     parsers: defaultdict[Key, list[ParserCall]] = field(default_factory=lambda: defaultdict(list))
     stored: dict[tuple[str, str], Typing] = field(default_factory=dict)
+    overridden: list[Typing] = field(default_factory=list)
     grown: set[Key] = field(default_factory=set)
     unread_typings: set[Key] = field(default_factory=set)
     handed_on: dict[Key, tuple[str, int]] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """The walk from the start of a program through the functions that make or are given its settings."""
 
+from collections.abc import Iterator
 from functools import cache
 
 from reviewer.semantics.calls.binding import SUPPLIED, Argument, bind
@@ -19,6 +20,7 @@ from reviewer.semantics.tracing.formulas import (
     Key,
     Operation,
     alternatives_of,
+    elements_of,
     operation,
     subject_of,
 )
@@ -152,6 +154,8 @@ class Tracer:
             is_left_out = arguments.whole and not arguments.spread
             given[term] = passed.get(name) or (defaults.formula(default) if is_left_out else OPAQUE)
             defaults.annotate(given[term], annotation, definition.line)
+        for name, rest in _gathered(function, arguments):
+            given[body.parameters[name]] = rest
         given = {term: value for term, value in given.items() if term.kind == "parameter"}
         for value in set(arguments.values) - set(passed.values()):
             caller.hand_on(value, definition.line)
@@ -217,6 +221,7 @@ class Tracer:
         term, values = callee.term, arguments.values
         is_own = term.kind == "definition" or any(part.kind in ("self", "cls", "super") for part in term.parts[:1])
         is_given = any(self._is_traced(one) or self._may_be_loaded(one) for one in values)
+        is_given |= any(isinstance(one, Operation) and one.name == "structured" for one in values)
         if not (is_own or is_given or arguments.spread or term.name in loaders.LAST_NAMES):
             homes = self._tree.shared(Words).files_with(term.name) - {callee.path} if frame.seeks_loaders else set()
             if homes.isdisjoint(self._tree.shared(may_load)):
@@ -301,12 +306,23 @@ def arguments_of(frame: Frame, call: Term) -> Arguments:
     for part in rest:
         if part.kind != "keyword" and part.text != "**":
             frame.hand_on(frame.formula(part.parts[0] if part.kind == "star" else part), call.line)
+    is_forwarded = rest and rest[0].kind == "star" and rest[0].text == "*" and rest[0].parts[0].kind == "parameter"
+    forwarded = elements_of(frame.formula(rest[0].parts[0])) if is_forwarded else None
     return Arguments(
-        tuple(map(frame.formula, call.positional)),
+        (*map(frame.formula, call.positional), *(forwarded or ())),
         tuple((part.text, frame.formula(part.parts[0])) for part in rest if part.kind == "keyword"),
         tuple(frame.formula(part.parts[0]) for part in rest if part.kind == "star" and part.text == "**"),
         all(part.kind == "keyword" or part.text == "**" for part in rest),
     )
+
+
+def _gathered(function: Function, arguments: Arguments) -> Iterator[tuple[str, Formula]]:
+    """What a wrapper's `*args` holds, if that is only classes and functions, which it may hand to a loader."""
+    assert function.symbol.definition
+    for at, parameter in enumerate(function.symbol.definition.parameters[is_bound(function) :]):
+        rest = arguments.positional[at:]
+        if parameter.kind == "*" and rest and all(isinstance(one, Code) for one in rest):
+            yield parameter.name, operation("tuple", rest)
 
 
 def _passed(function: Function, arguments: Arguments) -> dict[str, Formula]:
