@@ -45,6 +45,7 @@ _OF_THE_CODE = (
     r"(?:\w+ly )?"
 )
 _WHENCE = r"(?:file|\w+ly|from|to|by)"
+_A_LINK_TO_CODE = r"[\s#<(]+https?://(?:github|gitlab)\.com/"
 _GENERATED_FROM = re.compile(r"\bgenerated(?: \w+)?[\s#]+from:?[\s#`'\"]+([\w./-]+\.py)\b", re.IGNORECASE)
 
 
@@ -57,7 +58,11 @@ class Origin(Enum):
         r"|\bin sync with\b"
         r"|\b(?:do not|don't|never) (?:edit|modify|change)\b(?! (?:the|an?|any|its|their) (?!file|copy))"
     )
-    ADAPTED = rf"{_OF_THE_CODE}(?:adapted|modified|ported|borrowed|taken) from\b"
+    ADAPTED = (
+        rf"{_OF_THE_CODE}(?:adapted|modified|ported|borrowed|taken) from\b"
+        rf"|(?:\b(?:adapted|copied|modified|ported|borrowed|taken) |(?:^|[\n#])[ \t\"]*)(?:from|source):?"
+        rf"{_A_LINK_TO_CODE}"
+    )
     FORKED = r"\bfork(?:ed)? (?:of|from)\b|\bvendored\b|\b(?:deliberate|intentional)(?:ly)? (?:fork|diverge|differ)"
 
 
@@ -144,6 +149,11 @@ def origins_of(file: Source) -> set[Origin]:
     """What a file's name and header say of the whole file."""
     by_name = {Origin.GENERATED} if is_written_by_a_tool(file.path) else set()
     return by_name | origins_in("\n".join(header_of(file)))
+
+
+def is_borrowed(file: Source) -> bool:
+    """Whether a file is vendored, or its header says that it was generated, copied or adapted."""
+    return is_vendored(file.path) or bool(origins_of(file) - {Origin.FORKED})
 
 
 def generated_from(file: Source) -> str | None:

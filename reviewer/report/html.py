@@ -18,7 +18,7 @@ from reviewer.report.html_configs import inheritance
 from reviewer.report.html_copies import families
 from reviewer.report.html_findings import CONTEXT_LINES, finding_data, quoted_sources
 from reviewer.report.html_text import visible
-from reviewer.report.overview import overview
+from reviewer.report.overview import heading_of, overview
 
 _SCRIPTS = ("elements.js", "heatmap.js", "findings.js", "copies.js", "configs.js", "recipes.js", "main.js")
 
@@ -42,7 +42,9 @@ def _page(report: Report, review: Review) -> dict[str, Any]:
         "findings": [finding_data(finding, review) for finding in report.findings],
         "sources": quoted_sources(report.findings, review.head),
         "context": CONTEXT_LINES,
-        "rules": {finding.rule: _headline(finding.rule, review) for finding in report.findings},
+        "rules": {
+            name: _headline(name, review) for one in report.findings for name in (one.rule, heading_of(one.rule))
+        },
         "heatMap": _heat_map(report, review),
         "recipes": report.recipes,
         "coverage": coverage_sentence(report.recipes, is_review=bool(review.change)),

@@ -8,7 +8,7 @@ from reviewer.core.findings import Edit, Finding, Fix, Location
 from reviewer.engine.review import Review
 from reviewer.repo.edits import whole_fix
 from reviewer.report.html_text import Cell, Row, clipped, side_by_side
-from reviewer.report.overview import area_of
+from reviewer.report.overview import area_of, heading_of
 from reviewer.tree import Tree
 
 CONTEXT_LINES = 2
@@ -22,6 +22,7 @@ def finding_data(finding: Finding, review: Review) -> dict[str, Any]:
     fix = whole_fix(finding)
     return {
         "rule": finding.rule,
+        "heading": heading_of(finding.rule),
         "severity": finding.severity,
         "status": finding.status,
         "confidence": finding.verdict or ("suspected" if finding.suspected else "certain"),

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from reviewer.core.findings import Finding, Report, Severity
 from reviewer.engine.review import Review
 from reviewer.semantics.units import Units
+from reviewer.tools.style import is_style_lint
 
 ROOT_AREA = "."
+STYLE_LINT = "style lint"
 _AREA_DEPTH = 2
 
 
@@ -35,17 +37,22 @@ def area_of(path: str, review: Review) -> str:
     return review.head.shared(Units).likely_unit(path) or "/".join(path.split("/")[:-1][:_AREA_DEPTH]) or ROOT_AREA
 
 
+def heading_of(rule_id: str) -> str:
+    """The row under which a rule is counted. A linter has too many codes for each to have its own."""
+    return STYLE_LINT if is_style_lint(rule_id) else rule_id
+
+
 def overview(report: Report, review: Review) -> Overview:
     """Count a report's new occurrences."""
     new = [item for finding in report.findings if finding.status == "new" for item in finding.occurrences]
     areas = {path: area_of(path, review) for path in {item.location.path for item in new}}
     by_cell = defaultdict(list)
     for item in new:
-        by_cell[areas[item.location.path], item.rule].append(item)
+        by_cell[areas[item.location.path], heading_of(item.rule)].append(item)
     return Overview(
         _row("", new),
         _rows(new, lambda item: areas[item.location.path]),
-        _rows(new, lambda item: item.rule),
+        _rows(new, lambda item: heading_of(item.rule)),
         {cell: _row(cell[1], items) for cell, items in by_cell.items()},
     )
 

@@ -22,12 +22,14 @@ class Uses(Struct, frozen=True):
     """Names, each with its line.
 
     `data` are the words of strings that stand in an annotation and are no types, as in `Float[Tensor, "batch"]`.
-    `bound_by_now` are those that a loop or a closure finds bound. `sure` are read whenever their line runs.
+    `bound_by_now` are those that a loop or a closure finds bound. `sure` are read whenever their line runs,
+    and those `only_for_types` never.
     """
 
     data: frozenset[Use]
     bound_by_now: frozenset[Use]
     sure: frozenset[Use]
+    only_for_types: frozenset[Use]
 
 
 def _uses(file: PythonFile) -> Uses:
@@ -45,6 +47,7 @@ def _uses(file: PythonFile) -> Uses:
         frozenset(_words_of_data(file)) - {(file.line(name), name.value) for name in read},
         frozenset((*_carried(file), *closed_over)),
         frozenset((file.line(name), name.value) for name in sure if file.line(name) not in excused),
+        frozenset(_words_for_types(file)),
     )
 
 
@@ -62,6 +65,14 @@ def _words_of_data(file: PythonFile) -> Iterator[Use]:
         if head in ("", "typing.Literal") or head.rpartition(".")[0] not in _MODULES_OF_GENERICS:
             for string in file.find(cst.SimpleString, subscript):
                 yield from ((file.line(string), word) for word in words_in(string_value(string) or ""))
+
+
+def _words_for_types(file: PythonFile) -> Iterator[Use]:
+    for part in _unevaluated(file):
+        yield from ((file.line(name), name.value) for name in file.find(cst.Name, part))
+    for annotation in file.find(cst.Annotation):
+        for string in file.find(cst.SimpleString, annotation):
+            yield from ((file.line(string), word) for word in words_in(string_value(string) or ""))
 
 
 def _unevaluated(file: PythonFile) -> Iterator[cst.CSTNode]:

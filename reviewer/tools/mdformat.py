@@ -14,6 +14,7 @@ from reviewer.settings.loading import PYPROJECT
 from reviewer.syntax.markdown import front_matter
 from reviewer.syntax.meaning import MARKDOWN
 from reviewer.syntax.source import Source
+from reviewer.tools.enforcement import Run
 from reviewer.tools.hunks import Rewrite, in_batches, rewrites
 from reviewer.tools.pins import release
 from reviewer.tools.policy import Hook, Policy, flags_in, relative_to, subtable, words
@@ -49,6 +50,7 @@ class MdformatSetups:
     def __init__(self, tree: Tree) -> None:
         self._policy = tree.shared(Policy)
         self._hooks = self._policy.hooks("mdformat", "mdformat")
+        self.run = Run("mdformat", self._hooks)
         self._options = cache(self._make_options)
 
     def of(self, path: str) -> Options | None:

@@ -74,6 +74,7 @@ class _Repository(msgspec.Struct):
 
 class _PreCommit(_Filtered, kw_only=True):
     repos: tuple[_Repository, ...] = ()
+    ci: Any = None
 
 
 class Policy:
@@ -135,6 +136,11 @@ class Policy:
             except (re.error, ValueError) as error:
                 self._tree.skip(path, f"a hook's pattern or entry is not valid: {error}")
         return found
+
+    @property
+    def has_hook_service(self) -> bool:
+        """Whether the hooks are set up for pre-commit.ci, which runs them with no workflow."""
+        return any(config.ci is not None for config in self._hook_configs.values())
 
     def pinned(self, package: str) -> str | None:
         """The exact version of a package that the repository names."""
@@ -220,7 +226,11 @@ class Policy:
 def _pattern(written: str | _Globs) -> re.Pattern[str]:
     if isinstance(written, str):
         return re.compile(written)
-    globs = [written.glob] if isinstance(written.glob, str) else written.glob
+    return any_glob([written.glob] if isinstance(written.glob, str) else written.glob)
+
+
+def any_glob(globs: Sequence[str]) -> re.Pattern[str]:
+    """What matches one of these globs, as prek and ruff read them."""
     return re.compile("|".join(rf"\A{_glob_as_regex(glob)}\Z" for glob in globs) or "(?!)")
 
 

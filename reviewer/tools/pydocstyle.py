@@ -14,6 +14,7 @@ from reviewer.repo.snapshot import parents
 from reviewer.settings.docstrings import Convention
 from reviewer.settings.loading import PYPROJECT
 from reviewer.syntax.source import NEWLINE, Source
+from reviewer.tools.enforcement import Run
 from reviewer.tools.policy import Policy, flags_in, subtable, words
 from reviewer.tools.programs import ToolError
 from reviewer.tools.ruff_config import RuffSetups
@@ -63,6 +64,7 @@ class PydocstyleSetups:
         self._tree = tree
         self._policy = tree.shared(Policy)
         self._hooks = self._policy.hooks("pydocstyle", "pydocstyle")
+        self.runs = Run("pydocstyle", self._hooks), Run("flake8", self._policy.hooks("flake8", "flake8"))
         self.config_in = cache(self._config_in)
 
     def of(self, path: str) -> Options | None:

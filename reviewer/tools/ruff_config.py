@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from reviewer.repo.snapshot import parents
 from reviewer.settings.loading import PYPROJECT
-from reviewer.tools.policy import Hook, Policy, flags_in, relative_to, subtable, words
+from reviewer.tools.enforcement import Run
+from reviewer.tools.policy import Hook, Policy, any_glob, flags_in, relative_to, subtable, words
 from reviewer.tools.programs import ToolError, version_of
 from reviewer.tools.ruff_entries import FOLDER_KEYS, accepted, as_toml, assignments, left_out
 from reviewer.tools.ruff_versions import Version, version_run
@@ -29,6 +30,7 @@ WITHOUT_CONFIG = ("--isolated", f"--target-version={NEWEST_PYTHON}", _NO_DEFAULT
 
 # Ruff's defaults have been replaced once. These are in both sets.
 _LASTING_DEFAULTS = ["E722", "F401", "F402", "F404", "F407", "F5", "F6", "F70", "F8", "F9"]
+_FOUND_IN_FOLDERS = ["*.py", "*.pyi", "*.ipynb"]
 _CONFIG_NAMES = (".ruff.toml", "ruff.toml", PYPROJECT)
 _NOT_FOR_US = ("required-version", "cache-dir", "fix", "fix-only", "output-format", "extend", "analyze")
 _SHARED_FLAGS = ("line-length", "target-version", "exclude", "extend-exclude", "config")
@@ -65,12 +67,30 @@ class RuffSetups:
         self._formatters = policy.hooks("ruff format", "ruff-format")
         self._nearest = cache(self._nearest_config)
         self._setup = cache(self._make_setup)
+        self._included = cache(self._find_included)
 
     def of(self, path: str) -> Setup:
         """The setup for a file. Raises ToolError if its config leads nowhere."""
         linters = tuple(hook for hook in self._linters if hook.covers(path))
         formatter = next((hook for hook in self._formatters if hook.covers(path)), None)
         return self._setup(self._nearest(posixpath.dirname(path)), linters, formatter)
+
+    def run_of(self, code: str, path: str) -> Run:
+        """How the repository would come to see a code, or `format`, in a file."""
+        config = self._nearest(posixpath.dirname(path))
+        is_included = bool(self._included(config).match(relative_to(posixpath.dirname(config or ""), path)))
+        if code == "format":
+            return Run("ruff format", self._formatters, is_included)
+        return Run("ruff check", self._linters, is_included)
+
+    def _find_included(self, config: str | None) -> re.Pattern[str]:
+        try:
+            tables = list(self._chain(config).values()) if config else []
+        except ToolError:
+            tables = []
+        own = next((table["include"] for table in tables if "include" in table), _FOUND_IN_FOLDERS)
+        lists = [own, *(table.get("extend-include") for table in tables)]
+        return any_glob([str(glob).removeprefix("./") for globs in lists if isinstance(globs, list) for glob in globs])
 
     def _nearest_config(self, folder: str) -> str | None:
         candidates = (posixpath.join(around, name) for around in (folder, *parents(folder)) for name in _CONFIG_NAMES)

@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import tokenize
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 from reviewer.repo.snapshot import parents
 from reviewer.tools.hunks import Rewrite
-from reviewer.tools.pins import admits, lowest
+from reviewer.tools.pins import admits, lowest, release
 from reviewer.tools.policy import Hook, Policy
 from reviewer.tools.programs import version_of
 from reviewer.tree import Tree
@@ -18,6 +19,9 @@ from reviewer.tree import Tree
 _RESTYLED = frozenset({"lambda", "assert", "match", "case", "with", "except", "..."})
 # Versions differ on which `noqa` is needed, and on whether pytest's decorators take empty parentheses.
 _REVERSED = ("RUF100", "PT001", "PT023")
+# These come from tools that no longer change. Ruff widens most of its other rules from one release to the next.
+_SETTLED = re.compile(r"format|invalid-syntax|(E|W|F|D|N|Q|I|T20|C90|TID|ICN|EXE)\d+")
+_SINCE_SRC_IS_FIRST_PARTY = (0, 6)
 
 
 class Version(NamedTuple):
@@ -70,6 +74,13 @@ def _is_restyled(token: tokenize.TokenInfo) -> bool:
     if token.type == tokenize.STRING:
         return token.string.lower().lstrip("r").startswith("f") or token.string.endswith('"""')
     return token.string in _RESTYLED or tokenize.tok_name[token.type] in ("COMMENT", "FSTRING_START", "TSTRING_START")
+
+
+def holds_in(version: Version, code: str) -> bool:
+    """Whether the repository's ruff, which has the rule, can be relied on to report all that ours does."""
+    if not (version.rules_ours_out and version.pin):
+        return True
+    return bool(_SETTLED.fullmatch(code)) and (code != "I001" or release(version.pin) >= _SINCE_SRC_IS_FIRST_PARTY)
 
 
 def depends_on_version(code: str, path: str, tree: Tree) -> bool:

@@ -2,6 +2,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reviewer import Fact, Finding, RepositoryRule, Tree
+from reviewer.tools.enforcement import Enforcement, as_unenforced
 from reviewer.tools.hunks import Rewrite, with_fixes
 from reviewer.tools.mdformat import MdformatSetups, formatting
 from reviewer.tools.programs import ToolError
@@ -12,7 +13,7 @@ class Mdformat(RepositoryRule):
 
     One warning a file, with the formatter's own output as proof and fix. It runs only where the repository has an
     `mdformat` pre-commit hook, an `.mdformat.toml` or a `[tool.mdformat]` table, with the options, excludes and
-    plugins named there.
+    plugins named there. As with [ruff](#ruff), what CI would let pass is a note of the assertive profile.
 
     We have the plugins for GitHub's Markdown, tables, front matter and footnotes. If the repository uses another that
     changes the syntax, or does not say which it uses, only trailing spaces and surplus blank lines are reported.
@@ -38,7 +39,8 @@ class Mdformat(RepositoryRule):
         for options, paths in by_options.items():
             fact: Fact[list[Rewrite]] = Fact(formatting, list[Rewrite], python=False, options=options)
             for path, rewrites in tree.facts(fact, paths).items():
-                yield from with_fixes([(self._finding(one, path), one) for one in rewrites], "mdformat", safe=True)
+                found = with_fixes([(self._finding(one, path), one) for one in rewrites], "mdformat", safe=True)
+                yield from (as_unenforced(one, _why_not(path, tree)) for one in found)
 
     def _finding(self, rewrite: Rewrite, path: str) -> Finding:
         return self.finding(
@@ -47,3 +49,7 @@ class Mdformat(RepositoryRule):
             evidence=[rewrite.evidence(path, "mdformat")],
             group=path,
         )
+
+
+def _why_not(path: str, tree: Tree) -> str:
+    return tree.shared(Enforcement).why_not(Mdformat.id, path, tree.shared(MdformatSetups).run)

@@ -3,6 +3,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from reviewer import Evidence, Fact, Finding, Location, RepositoryRule, Tree
+from reviewer.tools.enforcement import Enforcement, as_unenforced
 from reviewer.tools.programs import ToolError
 from reviewer.tools.pydocstyle import PydocstyleSetups, Violation, violations
 
@@ -22,6 +23,7 @@ class Pydocstyle(RepositoryRule):
     ```
 
     The repository's ignores and `match` patterns hold. Where ruff's `D` rules are selected, ruff reports instead.
+    As with [ruff](#ruff), what neither CI nor our settings ask for is a note of the assertive profile.
 
     pydocstyle reads only the syntax of the Python that runs the review. A file with newer syntax is listed as skipped.
     """
@@ -42,7 +44,8 @@ class Pydocstyle(RepositoryRule):
         for options, paths in by_options.items():
             fact: Fact[list[Violation]] = Fact(violations, list[Violation], python=False, options=options)
             for path, found in tree.facts(fact, paths).items():
-                yield from filter(None, (self._at_path(violation, path) for violation in found))
+                placed = filter(None, (self._at_path(violation, path) for violation in found))
+                yield from (_as_enforced(finding, tree) for finding in placed)
 
     def _at_path(self, violation: Violation, path: str) -> Finding | None:
         """pydocstyle was not told the path, which decides what is public and what is a package."""
@@ -59,3 +62,9 @@ class Pydocstyle(RepositoryRule):
             group=path,
             code=code,
         )
+
+
+def _as_enforced(finding: Finding, tree: Tree) -> Finding:
+    runs, is_asked_for = tree.shared(PydocstyleSetups).runs, bool(tree.settings.docstrings.convention)
+    reason = tree.shared(Enforcement).why_not(finding.rule, finding.location.path, *runs, is_asked_for=is_asked_for)
+    return as_unenforced(finding, reason)

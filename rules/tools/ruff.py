@@ -2,14 +2,17 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree
+from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.semantics.exports import acts_when_imported, why_needed
+from reviewer.semantics.ownership import is_borrowed
 from reviewer.semantics.undefined_names import USES
 from reviewer.syntax.python.file import normalise
 from reviewer.tools import ruff
+from reviewer.tools.enforcement import Enforcement, as_unenforced
 from reviewer.tools.hunks import Rewrite, with_fixes
-from reviewer.tools.ruff_config import SURE_BUGS, UNDEFINED_NAME
-from reviewer.tools.ruff_versions import depends_on_version
+from reviewer.tools.ruff_config import SURE_BUGS, UNDEFINED_NAME, RuffSetups
+from reviewer.tools.ruff_versions import Version, depends_on_version, holds_in
+from reviewer.tools.style import is_style_lint
 from reviewer.tree import SCRIPT
 
 from .undefined_names import is_misread, raises_name_error
@@ -36,6 +39,12 @@ class Ruff(RepositoryRule):
     the config allows is a note, unless warnings fail the gate. The hooks of a `prek.toml` count as well. A key
     or selector that our ruff does not know is left out and named. Default excludes, such as `dist`, do not apply.
 
+    **Style is reported where CI would object**: in the files that a workflow, or a script or Makefile that it starts,
+    gives to ruff or to the hooks, within the config's `include`. Elsewhere an unused import is a note, and the rest
+    is shown only in the assertive profile. An unused variable in a test, and an undefined name that only type checkers
+    read, are notes there too. With no CI in the repository, with a level for the rule in our settings, or with
+    `fail_on = "warning"`, the config alone decides, except in vendored, adapted and generated files.
+
     **Sure bugs are reported with or without a config**: undefined names, unused variables, broken format strings,
     an exception that is never raised, and the like. To turn one off, ignore its code in ruff's or flake8's config. A
     name that surely raises is reported even then, and in a file that the config excludes: only a comment on its line
@@ -46,7 +55,8 @@ class Ruff(RepositoryRule):
 
     **If the repository does not pin our version of ruff**, only what holds in its version too is reported: no rule
     that is newer than its pin, only the default rules that all versions share, no unused `noqa`, and from the
-    formatter only changes to spaces, quotes, top-level blank lines and the line breaks of plain statements.
+    formatter only changes to spaces, quotes, top-level blank lines and the line breaks of plain statements. Rules
+    that ruff widens between releases, such as `B`, `UP`, `SIM` and `RUF`, become notes of the assertive profile.
 
     **A fix is unsafe** if a hook, a requirement, a lock file or CI names a ruff other than ours, if it mends a bug, or
     if it removes the import of a module of the repository that does something on being imported. None is offered for
@@ -76,11 +86,12 @@ class Ruff(RepositoryRule):
             if result.version.pin is not None:
                 lint = [one for one in lint if not depends_on_version(one.code, path, tree)]
             is_ours = not result.version.rules_ours_out
-            yield from self._with_judged_fixes(lint, path, tree, is_ours)
+            found = list(self._with_judged_fixes(lint, path, tree, is_ours))
             unformatted = [(self._format(one, path), one) for one in result.rewrites]
-            yield from (
+            found += (
                 one for one in with_fixes(unformatted, "ruff", safe=is_ours) if not _is_covered(one.location, lint)
             )
+            yield from (_as_enforced(one, result.version, tree) for one in found)
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
         place = finding.location
@@ -144,6 +155,26 @@ class Ruff(RepositoryRule):
             group=f"{path}:{diagnostic.flagged}" if fails else path,
             code=code,
         )
+
+
+def _as_enforced(finding: Finding, version: Version, tree: Tree) -> Finding:
+    code, path = finding.rule.partition(":")[2], finding.location.path
+    is_style = is_style_lint(finding.rule)
+    if not (is_style or _is_harmless(finding, code, tree)):
+        return finding
+    reason = tree.shared(Enforcement).why_not(finding.rule, path, tree.shared(RuffSetups).run_of(code, path))
+    if not reason and is_style and not holds_in(version, code):
+        reason = f"The repository runs ruff {version.pin}, which may not report this."
+    is_left_over = code == _UNUSED_IMPORT and not is_borrowed(path, tree)
+    return as_unenforced(finding, reason, is_shown=is_left_over or not is_style)
+
+
+def _is_harmless(finding: Finding, code: str, tree: Tree) -> bool:
+    """Whether a sure bug's code stands where it has no effect on a run."""
+    place = finding.location
+    if code == UNDEFINED_NAME and (uses := tree.facts(USES, [place.path]).get(place.path)):
+        return (place.line, place.subject) in uses.only_for_types
+    return code == _UNUSED_VARIABLE and is_test(place.path)
 
 
 def _under_own_config(head: Tree) -> dict[str, ruff.Result]:

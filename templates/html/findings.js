@@ -53,7 +53,8 @@ function narrowed(finding, wanted) {
 }
 
 function hasTraits(finding, wanted) {
-  return ["severity", "rule", "status", "fix"].every((name) => !wanted[name] || finding[name] === wanted[name]);
+  const isOfRule = !wanted.rule || [finding.rule, finding.heading].includes(wanted.rule);
+  return isOfRule && ["severity", "status", "fix"].every((name) => !wanted[name] || finding[name] === wanted[name]);
 }
 
 function tiles(filterBy) {

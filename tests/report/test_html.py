@@ -125,6 +125,14 @@ def test_the_heat_map_and_the_filters_narrow_the_list(show_report):
     expect(page.locator(".finding")).to_contain_text("the whole change")
 
 
+def test_style_lint_is_one_column_of_the_heat_map(show_report):
+    rules = ("ruff:E501", "ruff:format", "mdformat", "pydocstyle:D400", "ruff:F821")
+    page = show_report(Report(tuple(finding("a/x.py", f"Said by {rule}.", rule) for rule in rules)), {})
+    expect(page.locator("th.rule")).to_have_text(["style lint", "ruff:F821"])
+    page.get_by_title("4 places for style lint in a;").click()
+    expect(page.locator(".message")).to_have_text([f"Said by {rule}." for rule in rules[:4]])
+
+
 def test_source_text_stays_text(show_report):
     path = f"{MARKUP}/__proto__\udcff.py"
     found = finding(
