@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from reviewer.core.findings import Location, Report, Severity
+from reviewer.core.findings import Finding, Location, Report, Severity
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -58,3 +58,11 @@ def printable(line: str) -> str:
 def toml_string(text: str) -> str:
     """JSON's escapes are TOML's too. A byte that is not Unicode becomes `?`, a pattern's wildcard."""
     return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def standing(finding: Finding) -> str:
+    """How sure a finding is, and on what grounds. Nothing for one that a rule is certain of."""
+    if finding.verdict != "confirmed":
+        return finding.verdict or "suspected" * finding.suspected
+    grounds = {"reproduced": ": reproduced", "shown": ": shown in the code", "assumed": ": rests on an assumption"}
+    return f"confirmed by the model{grounds.get(finding.basis or '', '')}"

@@ -84,8 +84,8 @@ def describe(assistant: Assistant, review: Review, diagram: bool = False) -> Des
 
 
 def _checked(explanation: Explanation, workspace: Workspace) -> tuple[Answer | str, list[str]]:
-    evidence, _, problems = check_proof(explanation, explanation.text, workspace)
-    return "; ".join(problems) or Answer(explanation.text, tuple(evidence)), problems
+    checked = check_proof(explanation, workspace)
+    return "; ".join(checked.problems) or Answer(explanation.text, tuple(checked.evidence)), checked.problems
 
 
 def _described(diagram: bool, account: Account, workspace: Workspace) -> tuple[Description, list[str]]:

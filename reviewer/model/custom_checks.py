@@ -7,15 +7,15 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from reviewer.checks import Failure, custom_checks, with_answer
-from reviewer.core.findings import Evidence, Report, Skipped
+from reviewer.core.findings import Report, Skipped
 from reviewer.engine.review import Review
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, carry_out
 from reviewer.model.errors import ModelError
-from reviewer.model.evidence import Proof, check_proof
+from reviewer.model.evidence import NO_PROOF, FromDescription, Proof, check_proof, quoted_from
 from reviewer.model.overview import overview
 from reviewer.model.prompts import prompt
-from reviewer.model.verification import Ruling
+from reviewer.model.rulings import Ruling
 from reviewer.model.workspace import Workspace
 
 
@@ -24,7 +24,7 @@ class Outcome(Proof, frozen=True):
 
     outcome: Literal["met", "broken", "unsure"]
     reason: Annotated[str, Meta(description="One or two sentences for the author.", min_length=1, max_length=800)]
-    from_description: Annotated[str, Meta(description="Words that you rely on, copied from the description.")] = ""
+    from_description: FromDescription = ""
 
 
 def answer_custom_checks(assistant: Assistant, review: Review, report: Report) -> Report:
@@ -56,10 +56,9 @@ def _undecided(report: Report, name: str, reason: str) -> Report:
 def _judge(description: str, answer: Outcome, workspace: Workspace) -> tuple[Ruling, list[str]]:
     if answer.outcome == "unsure":
         return Ruling("unsure", answer.reason), []
-    evidence, _, problems = check_proof(answer, answer.reason, workspace)
-    if quoted := " ".join(answer.from_description.split()):
-        evidence.append(Evidence("The description says:", output=quoted))
-        problems += ["the quoted words are not in the description"] * (quoted not in " ".join(description.split()))
-    if problems := problems or ([] if evidence else ["an outcome needs a quote, a search or a run"]):
+    checked = check_proof(answer, workspace)
+    said, problems = quoted_from(description, answer.from_description)
+    if problems := [*checked.problems, *problems] or ([] if checked.facts or said else [NO_PROOF]):
         return Ruling("unsure", f"the model's evidence does not hold: {'; '.join(problems)}"), problems
-    return Ruling("confirmed" if answer.outcome == "broken" else "refuted", answer.reason, tuple(evidence)), []
+    verdict: Literal["confirmed", "refuted"] = "confirmed" if answer.outcome == "broken" else "refuted"
+    return Ruling(verdict, answer.reason, (*checked.evidence, *said)), []

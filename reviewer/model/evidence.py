@@ -1,26 +1,21 @@
-"""Checking the model's proof against the files and against our own record of searches and runs."""
+"""Checking that each step of the model's proof is real: against the files, and against our own record of runs."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+import textwrap
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from reviewer.configs.composer import Composer
-from reviewer.configs.listing import config_listing
-from reviewer.core.errors import ReviewerError
 from reviewer.core.findings import Evidence, Location
-from reviewer.model.claims import names_said_to_be_missing, speaks_of_absence, tools_named
+from reviewer.model.absences import Absence, searched
 from reviewer.model.errors import RefusedError
-from reviewer.model.reading_tools import Search
-from reviewer.model.running_tools import RunHook, RunLinter
 from reviewer.model.workspace import FilePath, Observation, Revision, Workspace
-from reviewer.repo.roles import is_test
-from reviewer.syntax.source import YAML_SUFFIXES
-from reviewer.tree import PYTHON
+
+NO_PROOF = "an answer needs a quote, an absence or a run"
 
 _MOST_QUOTED_LINES = 20
+
+FromDescription = Annotated[str, Meta(description="Words that you rely on, copied from the description.")]
 
 
 class Quote(Struct, frozen=True):
@@ -43,24 +38,42 @@ class Proof(Struct, frozen=True, kw_only=True):
 
     quotes: Annotated[tuple[Step, ...], Meta(max_length=8)] = ()
     observations: Annotated[
-        tuple[int, ...], Meta(description="The numbers of the searches and runs that you rely on.", max_length=8)
+        tuple[int, ...], Meta(description="The numbers of the runs that you rely on.", max_length=8)
     ] = ()
-    missing: Annotated[tuple[str, ...], Meta(description="Each name that your answer says is absent.")] = ()
+    absent: Annotated[tuple[Absence, ...], Meta(max_length=4)] = ()
+    assumptions: Annotated[
+        tuple[Annotated[str, Meta(pattern=r"\S", max_length=300)], ...],
+        Meta(description="What you rely on and the repository cannot show, a sentence each.", max_length=3),
+    ] = ()
 
 
-class Accusation(NamedTuple):
-    """Where the model says that something is wrong. Proof of it must be about this place."""
+class Quoted(NamedTuple):
+    """A quote where it really stands, and what readers see of it."""
 
     place: Location
-    lacks_test: bool = False
+    revision: str
+    evidence: Evidence
 
 
 class Checked(NamedTuple):
-    """The steps that hold, the observations among them, and what does not hold."""
+    """The steps that are real, and what is wrong with the others."""
 
-    evidence: list[Evidence]
+    quotes: list[Quoted]
+    absences: dict[Absence, Evidence]
     cited: list[Observation]
+    assumptions: list[Evidence]
     problems: list[str]
+
+    @property
+    def facts(self) -> list[Evidence]:
+        """All but the assumptions, as readers see it."""
+        runs = (step for observation in self.cited for step in observation.evidence)
+        return list(dict.fromkeys([*(quote.evidence for quote in self.quotes), *self.absences.values(), *runs]))
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        """Every step. What is only assumed comes first, where no length limit hides it."""
+        return [*self.assumptions, *self.facts]
 
 
 def locate(quote: Quote, workspace: Workspace) -> Location:
@@ -79,113 +92,44 @@ def locate(quote: Quote, workspace: Workspace) -> Location:
     return Location(source.path, start, start + len(wanted) - 1)
 
 
-def check_proof(proof: Proof, claim: str, workspace: Workspace, accusation: Accusation | None = None) -> Checked:
-    """Check every step, and that the claim has the kind of proof that its words call for."""
-    evidence, cited, problems = [], [], []
-    for step in proof.quotes:
+def check_proof(proof: Proof, workspace: Workspace) -> Checked:
+    """Find every quote, make every search, and look up every run."""
+    checked = Checked([], {}, [], [Evidence(f"Assumed, not checked: {text}") for text in proof.assumptions], [])
+    for step in (*proof.quotes, *proof.absent):
         try:
-            evidence.append(_quoted(step, workspace))
+            if isinstance(step, Absence):
+                checked.absences[step] = searched(step, workspace)
+            else:
+                checked.quotes.append(_quoted(step, workspace))
         except RefusedError as error:
-            problems.append(str(error))
+            checked.problems.append(str(error))
     for number in dict.fromkeys(proof.observations):
         if 1 <= number <= len(workspace.observations):
-            cited.append(workspace.observations[number - 1])
-            evidence += cited[-1].evidence
+            checked.cited.append(workspace.observations[number - 1])
         else:
-            problems.append(f"no search or run has the number {number}")
-    problems += _unproven_absences(claim, proof.missing, cited, workspace, accusation)
-    problems += _unproven_tools(" ".join([claim, *(step.shows for step in proof.quotes)]), cited, workspace, accusation)
-    return Checked(evidence, cited, problems)
+            checked.problems.append(f"no run has the number {number}")
+    return checked
 
 
-def _quoted(step: Step, workspace: Workspace) -> Evidence:
+def quoted_from(description: str, words: str) -> tuple[list[Evidence], list[str]]:
+    """The step that some words of the description make, or else the problem."""
+    quoted = " ".join(words.split())
+    if quoted not in " ".join(description.split()):
+        return [], ["the quoted words are not in the description"]
+    return [Evidence("The description says:", output=quoted)] * bool(quoted), []
+
+
+def code_at(place: Location, revision: str, workspace: Workspace) -> str:
+    """The lines of a place, without their common indentation. Nothing for a place that is no text."""
+    source = workspace.tree(revision).source(place.path)
+    return textwrap.dedent("\n".join(source.lines[place.line - 1 : place.end_line])) if source else ""
+
+
+def _quoted(step: Step, workspace: Workspace) -> Quoted:
     place = locate(step, workspace)
+    code = code_at(place, step.revision, workspace)
     if step.revision == "head":
-        return Evidence(step.shows, place.path, place.line)
-    lines = workspace.source(place.path, step.revision).lines[place.line - 1 : place.end_line]
-    return Evidence(f"Before the change, at `{place.path}:{place.line}`: {step.shows}", output="\n".join(lines))
-
-
-def _unproven_absences(
-    claim: str,
-    declared: Sequence[str],
-    cited: Sequence[Observation],
-    workspace: Workspace,
-    accusation: Accusation | None,
-) -> Iterator[str]:
-    searched = [
-        item.call.text.lower()
-        for item in cited
-        if isinstance(item.call, Search) and item.call.revision == "head" and not item.positive
-        if _looks_in_the_right_place(item.call, accusation, workspace)
-    ]
-    where = (
-        "" if not accusation else " in the tests" if accusation.lacks_test else f" in all of `{accusation.place.path}`"
+        return Quoted(place, "head", Evidence(step.shows, place.path, place.line, code))
+    return Quoted(
+        place, "base", Evidence(f"Before the change, at `{place.path}:{place.line}`: {step.shows}", output=code)
     )
-    names = names_said_to_be_missing(claim, declared)
-    for name in names:
-        # A search for less than the name proves as much; a search for more proves nothing.
-        if not any(text in name.lower() for text in searched):
-            yield f"that `{name}` is missing needs a search for it{where} at head that finds nothing"
-        elif accusation and (sighting := _seen_beyond_the_search(name, accusation, workspace)):
-            yield f"`{name}` is not missing: {sighting}"
-    if not names and not searched and (speaks_of_absence(claim) or (accusation and accusation.lacks_test)):
-        yield f"that something is missing needs a search{where} at head that finds nothing"
-
-
-def _looks_in_the_right_place(search: Search, accusation: Accusation | None, workspace: Workspace) -> bool:
-    if accusation is None:
-        return True
-    if accusation.lacks_test and any(map(is_test, workspace.review.head.paths())):
-        return any(map(is_test, search.paths(workspace)))
-    return accusation.lacks_test or accusation.place.path in search.paths(workspace)
-
-
-def _seen_beyond_the_search(name: str, accusation: Accusation, workspace: Workspace) -> str:
-    """Where a name stands that the model's search may not have covered: in another test, or in a parent config."""
-    tree, path = workspace.review.head, accusation.place.path
-    word = re.compile(rf"\b{re.escape(name)}\b")
-    if accusation.lacks_test:
-        tests = (tree.source(test) for test in tree.paths(*PYTHON) if is_test(test))
-        return next((f"`{test.path}` has it" for test in tests if test and word.search(test.text)), "")
-    if path.endswith(YAML_SUFFIXES):
-        composer = tree.shared(Composer)
-        with suppress(ReviewerError):
-            for row in config_listing(composer, composer.run(path)).splitlines():
-                if word.search(row.partition(":")[0]) and not row.startswith("#"):
-                    return f"`{path}` inherits `{' '.join(row.split())}`"
-    return ""
-
-
-def _unproven_tools(
-    claim: str, cited: Sequence[Observation], workspace: Workspace, accusation: Accusation | None
-) -> Iterator[str]:
-    for tool in tools_named(claim):
-        runs = [item for item in cited if _is_run_of(tool, item, workspace)]
-        if not runs:
-            yield f"a claim about `{tool}` needs a run of `{tool}`"
-        elif accusation and not any(_objects_to(accusation.place, run) for run in runs):
-            yield f"`{tool}` ran and does not object to these lines"
-
-
-def _is_run_of(tool: str, observation: Observation, workspace: Workspace) -> bool:
-    match observation.call:
-        case RunLinter(tool=name):
-            return name == tool
-        case RunHook(name=name):
-            return tool in re.findall(r"\w+", f"{name} {workspace.review.settings.hooks[name].run}".lower())
-    return False
-
-
-def _objects_to(place: Location, run: Observation) -> bool:
-    match run.call:
-        case RunHook(revision="head"):
-            return run.positive
-        case RunLinter(revision="head"):
-            return any(
-                other.path == place.path
-                and other.line <= place.end_line
-                and place.line <= max(other.end_line, other.line)
-                for other in run.places
-            )
-    return False

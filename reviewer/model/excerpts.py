@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from reviewer.core.findings import Finding
 from reviewer.model.workspace import numbered
 from reviewer.repo.diff import FileDiff
 from reviewer.repo.roles import is_test, is_written_by_a_tool
@@ -13,6 +14,8 @@ from reviewer.tree import Change
 
 PART_CHARACTERS = 60_000
 
+_AROUND_CHARACTERS = 12_000
+_NEAR_LINES = 50
 _CONTEXT_LINES = 8
 _LONGEST_FUNCTION = 200
 _DATA_SUFFIXES = (".svg", ".csv", ".tsv", ".jsonl", ".ipynb")
@@ -50,12 +53,35 @@ def parts_of(change: Change, flagged: Collection[str], most: int) -> tuple[list[
     return [part for part in parts if part], unread
 
 
-def excerpts_of(diff: FileDiff, change: Change) -> Iterator[Excerpt]:
-    """One file's changes, cut so that no excerpt fills more than half a part."""
+def excerpts_around(finding: Finding, change: Change) -> tuple[list[Excerpt], bool]:
+    """What the change did at a finding and its cause, then elsewhere in their files while there is room.
+
+    Also whether that shows the finding's own lines.
+    """
+    places = [place for place in (finding.location, finding.cause) if place and place.path in change.by_path]
+    part, room, holds_place = [], _AROUND_CHARACTERS, False
+    for path in dict.fromkeys(place.path for place in places):
+        diff, lines = change.by_path[path], [place.line for place in places if place.path == path]
+        spans = sorted(spans_of(diff, change), key=lambda span: min(_distance(line, span) for line in lines))
+        shown = []
+        for span in spans:
+            size = sum(map(len, _lines(diff, change, [span])))
+            if size <= room:
+                shown.append(span)
+                room -= size
+            elif line := next((line for line in lines if line in span), None):
+                shown.append(range(max(line - _NEAR_LINES, span.start), min(line + _NEAR_LINES, span.stop)))
+        part += excerpts_of(diff, change, sorted(shown, key=lambda span: span.start))
+        holds_place |= path == finding.location.path and any(finding.location.line in span for span in shown)
+    return part, holds_place
+
+
+def excerpts_of(diff: FileDiff, change: Change, spans: Sequence[range] | None = None) -> Iterator[Excerpt]:
+    """One file's changes, or those in some of its lines at head, cut so that no excerpt fills more than half a part."""
     moved = f" (was {diff.old_path})" if diff.old_path != diff.path else ""
     heading = f"File {_name(diff)}{' (deleted)' if not diff.path else ' (new)' if not diff.old_path else moved}"
     lines, size = [heading], 0
-    for line in _lines(diff, change):
+    for line in _lines(diff, change, spans_of(diff, change) if spans is None else spans):
         if size + len(line) > PART_CHARACTERS // 2:
             yield Excerpt((_name(diff),), "\n".join(lines))
             lines, size = [f"{heading}, continued"], 0
@@ -91,19 +117,23 @@ def paths_in(part: Sequence[Excerpt]) -> list[str]:
     return list(dict.fromkeys(path for excerpt in part for path in excerpt.paths))
 
 
-def _lines(diff: FileDiff, change: Change) -> Iterator[str]:
+def _lines(diff: FileDiff, change: Change, spans: Sequence[range]) -> Iterator[str]:
     old = change.base.source(diff.old_path or "") or Source(b"")
     new = change.head.source(diff.path or "") or Source(b"")
-    for span in spans_of(diff, change):
+    for span in spans:
         position = span.start
         if position > 1:
             yield "   ..."
-        for hunk in (hunk for hunk in diff.hunks if hunk.added.start in span):
-            yield from numbered(new, range(position, hunk.added.start))
-            yield from numbered(old, hunk.removed, "-")
-            yield from numbered(new, hunk.added, "+")
-            position = hunk.added.stop
+        for removed, added in (hunk for hunk in diff.hunks if hunk.added.start in span or span.start in hunk.added):
+            yield from numbered(new, range(position, added.start))
+            yield from numbered(old, removed, "-") if added.start in span else ()
+            position = min(added.stop, span.stop)
+            yield from numbered(new, range(max(added.start, span.start), position), "+")
         yield from numbered(new, range(position, span.stop))
+
+
+def _distance(line: int, span: range) -> int:
+    return max(span.start - line, line - span.stop + 1, 0)
 
 
 def _risk(diff: FileDiff, flagged: Collection[str]) -> float:

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import combinations
 from typing import Annotated
 
@@ -11,14 +11,14 @@ import yaml
 from msgspec import Meta, Struct
 
 from reviewer.core.errors import UnreadableError
-from reviewer.core.findings import Edit, Evidence, Finding, Fix
+from reviewer.core.findings import Edit, Finding, Fix
 from reviewer.core.rule_ids import family
 from reviewer.engine.catalogue import built_in_rules, rules_to_run
 from reviewer.engine.pipeline import review_edits
 from reviewer.engine.review import Review
 from reviewer.model.errors import RefusedError
-from reviewer.model.running_tools import Command, findings_in
-from reviewer.model.workspace import FilePath, Observation, Workspace
+from reviewer.model.running_tools import findings_in
+from reviewer.model.workspace import FilePath
 from reviewer.repo.edits import fixed_files
 from reviewer.repo.snapshot import Snapshot, parents
 from reviewer.rule import ChangeRule
@@ -90,18 +90,6 @@ def require_cure(finding: Finding, fixed: Snapshot, review: Review) -> None:
         before, after = (len(findings_in(path, rule, side, review)) for side in (review.job.head, fixed))
         if after >= before > 0:
             raise RefusedError(f"`{rule.id}` still reports the problem")
-
-
-def rerun_failures(cited: Sequence[Observation], fixed: Snapshot, workspace: Workspace) -> list[Evidence]:
-    """Run again, with the fix, what failed at head. Raises RefusedError if any of it still fails."""
-    evidence = []
-    for observation in cited:
-        if isinstance(call := observation.call, Command) and call.revision == "head" and observation.positive:
-            run = call.execute(fixed, workspace)
-            if run.status or run.stopped:
-                raise RefusedError(f"with it applied {call.title} {run.stopped or 'still fails'}")
-            evidence.append(Evidence(f"With the fix applied {call.title} passes.", output=run.output or None))
-    return evidence
 
 
 def _require_sound_places(fix: Fix, head: Snapshot) -> None:

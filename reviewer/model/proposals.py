@@ -1,7 +1,7 @@
 """The model's own review: it reads the change and proposes, and a second conversation tries to refute."""
 
-from collections.abc import Iterator, Sequence
-from typing import Annotated, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Annotated
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -11,14 +11,15 @@ from reviewer.engine.review import Review
 from reviewer.engine.triage.admission import add_new
 from reviewer.engine.triage.identity import identified
 from reviewer.engine.triage.levels import at_configured_level
+from reviewer.model.absences import Absence, searched
 from reviewer.model.assistant import Assistant
-from reviewer.model.claims import names_said_to_be_missing
 from reviewer.model.conversation import Task, carry_out
 from reviewer.model.errors import ModelError, RefusedError
-from reviewer.model.evidence import Accusation, Quote, locate
+from reviewer.model.evidence import Quote, locate
 from reviewer.model.excerpts import Excerpt, parts_of, paths_in, spans_of
 from reviewer.model.prompts import description_of, guidance_for, prompt
-from reviewer.model.verification import MODEL, unverified, verification_of
+from reviewer.model.rulings import Claim, Kind
+from reviewer.model.verification import MODEL, unverified, verify
 from reviewer.model.workspace import Workspace
 from reviewer.tree import Change
 
@@ -35,23 +36,18 @@ class Proposal(Struct, frozen=True):
             description="The consequence in one sentence, then the cause in one or two.", min_length=1, max_length=800
         ),
     ]
-    kind: Literal["breaks", "risks", "untested"]
+    kind: Kind
     place: Annotated[Quote, Meta(description="The line or few lines at head that are wrong.")]
     cause: Annotated[Quote | None, Meta(description="If the place is outside the change: the line that broke it.")] = (
         None
     )
-    missing: Annotated[tuple[str, ...], Meta(description="Each name that the message says is absent.")] = ()
+    absent: Annotated[tuple[Absence, ...], Meta(max_length=4)] = ()
 
 
 class Proposals(Struct, frozen=True):
     """Give the problems that you found, worst first. An empty list is a good answer. This ends the task."""
 
     problems: Annotated[tuple[Proposal, ...], Meta(max_length=8)]
-
-
-class _Candidate(NamedTuple):
-    finding: Finding
-    proposal: Proposal
 
 
 _SEVERITIES = {"breaks": Severity.ERROR, "risks": Severity.WARNING, "untested": Severity.NOTE}
@@ -61,31 +57,27 @@ def review_change(assistant: Assistant, review: Review, report: Report) -> Repor
     """The report with the model's confirmed findings, and with what it did not read."""
     if review.change is None or not review.selects(MODEL) or review.settings.rules.get(MODEL) == "off":
         return report
-    candidates, skipped = _read(assistant, review, review.change, report)
-    tasks = [
-        verification_of(finding, review, Accusation(finding.location, proposal.kind == "untested"), proposal.missing)
-        for finding, proposal in candidates
-    ]
-    rulings = carry_out(assistant, review, tasks)
+    claims, skipped = _read(assistant, review, review.change, report)
+    rulings = verify(assistant, review, claims)
     confirmed, dismissed = [], []
-    for (finding, _), ruling in zip(candidates, rulings, strict=True):
+    for position, (claim, ruling) in enumerate(zip(claims, rulings, strict=True)):
         if isinstance(ruling, ModelError):
             continue
-        if ruling.verdict == "confirmed":
-            confirmed.append(replace(ruling.applied_to(finding), suspected=not review.settings.model.can_block))
+        finding = ruling.applied_to(claim.finding)
+        if ruling.verdict == "confirmed" and ruling.kind:
+            # What breaks comes before the rules' findings of its level, and a mere risk after them.
+            precedence = len(claims) * (ruling.kind == "breaks") - position - (ruling.kind != "breaks")
+            severity, can_block = _SEVERITIES[ruling.kind], review.settings.model.can_block
+            confirmed.append(replace(finding, severity=severity, suspected=not can_block, precedence=precedence))
         else:
             # Unlike a rule's suspicion, an unproven proposal has nothing behind it, so no profile shows it.
-            (unproven,) = identified([ruling.applied_to(finding)], review.head)
-            heading = "refuted by the model" if ruling.verdict == "refuted" else "not confirmed"
-            dismissed.append(Dismissed(unproven, f"{heading}: {ruling.reason}"))
+            dismissed += [Dismissed(item, ruling.dismissal) for item in identified([finding], review.head)]
     skipped += unverified(rulings, "proposed finding")
     report = replace(report, dismissed=(*report.dismissed, *dismissed), skipped=(*report.skipped, *skipped))
     return add_new(report, review, confirmed)
 
 
-def _read(
-    assistant: Assistant, review: Review, change: Change, report: Report
-) -> tuple[list[_Candidate], list[Skipped]]:
+def _read(assistant: Assistant, review: Review, change: Change, report: Report) -> tuple[list[Claim], list[Skipped]]:
     known = [place for finding in review.shown(report.findings) for place in finding.occurrences]
     tokens = min(review.settings.model.token_budget, assistant.options.token_ceiling)
     parts, unread = parts_of(change, {item.location.path for item in known}, max(tokens // _TOKENS_PER_PART, 1))
@@ -95,7 +87,7 @@ def _read(
     if len(failures) == 1 and all(isinstance(result, ModelError) for result in results):
         return [], [Skipped(None, f"the change was not read: {failures.pop()}", MODEL)]
     skipped = [Skipped(path, reason, MODEL) for path, reason in unread.items()]
-    candidates: dict[Location, _Candidate] = {}
+    candidates: dict[Location, Claim] = {}
     for part, result in zip(parts, results, strict=True):
         if isinstance(result, ModelError):
             skipped += [Skipped(path, f"not read: {result}", MODEL) for path in paths_in(part)]
@@ -106,9 +98,7 @@ def _read(
     return sorted(wanted, key=lambda item: -item.finding.severity.rank), list(dict.fromkeys(skipped))
 
 
-def _reading(
-    part: Sequence[Excerpt], description: str, known: Sequence[Finding], review: Review
-) -> Task[list[_Candidate]]:
+def _reading(part: Sequence[Excerpt], description: str, known: Sequence[Finding], review: Review) -> Task[list[Claim]]:
     paths = paths_in(part)
     text = prompt(
         "review",
@@ -121,23 +111,17 @@ def _reading(
     return Task(text, Proposals, _placed)
 
 
-def _placed(answer: Proposals, workspace: Workspace) -> tuple[list[_Candidate], list[str]]:
-    candidates, problems = [], []
+def _placed(answer: Proposals, workspace: Workspace) -> tuple[list[Claim], list[str]]:
+    """A wrong absence does not end a claim here: its author hears of it, and the verifier may narrow it."""
+    claims, problems = [], []
     for proposal in answer.problems:
         try:
-            candidates.append(_Candidate(_finding(proposal, workspace), proposal))
+            claims.append(Claim(_finding(proposal, workspace), proposal.kind, proposal.absent))
+            for absence in proposal.absent:
+                searched(absence, workspace)
         except RefusedError as error:
             problems.append(str(error))
-    return candidates, [*problems, *(hint for item in candidates for hint in _contradictions(item, workspace))]
-
-
-def _contradictions(candidate: _Candidate, workspace: Workspace) -> Iterator[str]:
-    """Verification would stop these too, but only the author of a message can think again and reword it."""
-    finding, proposal = candidate
-    source = workspace.source(finding.location.path, "head")
-    for name in names_said_to_be_missing(proposal.message, proposal.missing) if proposal.kind != "untested" else ():
-        if line := next((n for n, text in enumerate(source.lines, 1) if name.lower() in text.lower()), None):
-            yield f"`{name}` is said to be missing, but stands at `{source.path}:{line}`"
+    return claims, problems
 
 
 def _finding(proposal: Proposal, workspace: Workspace) -> Finding:

@@ -11,7 +11,6 @@ from reviewer.core.wording import counted
 from reviewer.model.errors import RefusedError
 from reviewer.model.excerpts import excerpts_of
 from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace, numbered
-from reviewer.repo.paths import is_within
 
 _LINES_PER_READ = 400
 _MOST_MATCHES = 60
@@ -48,7 +47,7 @@ class ShowDiff(Tool, frozen=True):
 
 
 class Search(Tool, frozen=True):
-    """Find the lines that hold a text, ignoring case. The text is literal, not a pattern. Can be cited."""
+    """Find the lines that hold a text, ignoring case. The text is literal, not a pattern."""
 
     text: Annotated[str, Meta(min_length=2, pattern=r"^[^\n]*$")]
     within: Folder = ""
@@ -56,7 +55,7 @@ class Search(Tool, frozen=True):
 
     def run(self, workspace: Workspace) -> str:
         tree, wanted = workspace.tree(self.revision), self.text.lower()
-        paths = self.paths(workspace)
+        paths = workspace.files_in(self.within, self.revision)
         sources = [source for path in paths if (source := tree.source(path))]
         if not sources:
             raise RefusedError(f"there is no text file in `{self.within}` at {self.revision}")
@@ -70,12 +69,7 @@ class Search(Tool, frozen=True):
         where = f"`{self.within}`" if self.within else "the repository"
         result = counted(len(found), "line") if found else "nothing"
         summary = f"A search for `{self.text}` in {where} at {self.revision} finds {result}."
-        evidence = Evidence(summary, output="\n".join(found[:5]) or None)
-        return "\n".join([workspace.record(Observation(self, (evidence,), bool(found))), *found[:_MOST_MATCHES]])
-
-    def paths(self, workspace: Workspace) -> list[str]:
-        """The files that are searched."""
-        return _files_in(self.within, self.revision, workspace)
+        return "\n".join([summary, *found[:_MOST_MATCHES]])
 
 
 class ListFiles(Tool, frozen=True):
@@ -85,7 +79,7 @@ class ListFiles(Tool, frozen=True):
     revision: Revision = "head"
 
     def run(self, workspace: Workspace) -> str:
-        names = _files_in(self.within, self.revision, workspace)
+        names = workspace.files_in(self.within, self.revision)
         if len(names) > _MOST_NAMES:
             start = len(workspace.tree(self.revision).snapshot.resolve(self.within) or "") + 1
             names = sorted({path[: path.find("/", start) + 1 or None] for path in names})
@@ -131,9 +125,3 @@ class History(Tool, frozen=True):
         if log is None:
             raise RefusedError("git could not read the history")
         return log.strip() or "No commit matches."
-
-
-def _files_in(within: str, revision: str, workspace: Workspace) -> list[str]:
-    snapshot = workspace.tree(revision).snapshot
-    folder = snapshot.resolve(within)
-    return [path for path in snapshot.files if folder is not None and is_within(path, folder)]

@@ -30,6 +30,11 @@ class RunLinter(Tool, frozen=True):
     revision: Revision = "head"
 
     def run(self, workspace: Workspace) -> str:
+        observation = self.observe(workspace)
+        return f"{workspace.record(observation)}\n{observation.evidence[0].output or ''}"
+
+    def observe(self, workspace: Workspace) -> Observation:
+        """What it says. Raises RefusedError."""
         rules = {rule.id: rule for rule in built_in_rules() if not isinstance(rule, ChangeRule)}
         if self.tool not in rules:
             raise RefusedError(f"there is no tool `{self.tool}`; use one of: {', '.join(rules)}")
@@ -40,11 +45,11 @@ class RunLinter(Tool, frozen=True):
         evidence = Evidence(f"`{self.tool}` on `{path}` at {self.revision} reports {result}.", output=output or None)
         edits = (edit for finding in found if finding.fix for edit in finding.fix.edits)
         places = (*(item.location for item in found), *(Location(e.path, e.line, e.end_line) for e in edits))
-        return f"{workspace.record(Observation(self, (evidence,), bool(found), places))}\n{output}"
+        return Observation(self, (evidence,), bool(found), places)
 
 
 class Command(Tool, frozen=True, kw_only=True):
-    """A tool that runs reviewed code. One that fails at head is run again with the proposed fix."""
+    """A tool that runs reviewed code. One that fails at head is run again, at base and with the fix."""
 
     revision: Revision = "head"
 
@@ -66,7 +71,8 @@ class Command(Tool, frozen=True, kw_only=True):
         outcome = Evidence(f"At {self.revision} {self.title} {run.outcome}.", output=run.output or None)
         if run.stopped:
             raise RefusedError(f"{outcome.text}\n{run.output}")
-        return f"{workspace.record(Observation(self, (*self.listing(), outcome), run.failed))}\n{run.output}"
+        ran = frozenset(run.noted("ran")) - {_SCRIPT_PATH}
+        return f"{workspace.record(Observation(self, (*self.listing(), outcome), run.failed, ran=ran))}\n{run.output}"
 
 
 class RunHook(Command, frozen=True):
@@ -87,8 +93,8 @@ class RunHook(Command, frozen=True):
 class RunScript(Command, frozen=True):
     """Run a Python script at the root of a copy of the repository, offline, for up to a minute. Can be cited.
 
-    To reproduce a bug, call the real code and assert the right behaviour, so that the script fails now and
-    passes once the bug is fixed. Third-party packages may not be installed.
+    To reproduce a bug, call the real code and assert the right behaviour. The script must fail at head, and pass
+    at base or with your fix; those two runs are made for you.
     """
 
     code: str
@@ -102,7 +108,8 @@ class RunScript(Command, frozen=True):
 
     def execute(self, snapshot: Snapshot, workspace: Workspace) -> Run:
         with_script = snapshot.overlay({_SCRIPT_PATH: self.code.encode()})
-        run = workspace.sandbox.run(with_script, [str(workspace.sandbox.python), "-u", _SCRIPT_PATH], _SCRIPT_SECONDS)
+        command = [str(workspace.sandbox.python), "-u", _SCRIPT_PATH]
+        run = workspace.sandbox.run(with_script, command, _SCRIPT_SECONDS, with_kit=True)
         if run.failed and run.last_line.startswith("ModuleNotFoundError"):
             return run._replace(stopped="needs a module that the sandbox lacks, so its failure shows nothing")
         return run

@@ -26,7 +26,7 @@ _OUTPUT_BYTES = 16 * MEGABYTE
 _KEPT_FROM_START, _KEPT_FROM_END = 2000, 6000
 _PROBE_SECONDS = 30
 
-_ROOT = "/repo"
+_ROOT, _KIT, _RECORD = "/repo", "/kit", "/record"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 # The rest of an environment's folder may be a checkout or a home, with tokens in it.
 _PARTS_OF_PYTHON = ("bin", "lib", "lib64", "pyvenv.cfg")
@@ -37,11 +37,19 @@ _ISOLATION = (
 
 
 class Run(NamedTuple):
-    """A command's exit status and its output, shortened. `stopped` says which limit ended it, if one did."""
+    """A command's exit status and its output, shortened. `stopped` says which limit ended it, if one did.
+
+    `record` holds the lines that the kit wrote.
+    """
 
     status: int
     output: str
     stopped: str = ""
+    record: tuple[str, ...] = ()
+
+    def noted(self, kind: str) -> list[str]:
+        """What the record has of one kind, each once."""
+        return sorted({line.removeprefix(f"{kind} ") for line in self.record if line.startswith(f"{kind} ")})
 
     @property
     def outcome(self) -> str:
@@ -81,23 +89,29 @@ class Sandbox:
         cause = probe.stopped or probe.last_line
         return f"the sandbox does not start ({cause}); see docs/model.md"
 
-    def run(self, snapshot: Snapshot, command: Sequence[str], seconds: int) -> Run:
-        """Run a command at the root of a copy of the snapshot."""
+    def run(self, snapshot: Snapshot, command: Sequence[str], seconds: int, with_kit: bool = False) -> Run:
+        """Run a command at the root of a copy of the snapshot. Hooks and tests run as they are, without `kit/`."""
         if self.problem:
             return Run(1, "", f"cannot run: {self.problem}")
-        return self._run(snapshot, command, seconds)
+        return self._run(snapshot, command, seconds, with_kit)
 
-    def _run(self, snapshot: Snapshot, command: Sequence[str], seconds: int) -> Run:
+    def _run(self, snapshot: Snapshot, command: Sequence[str], seconds: int, with_kit: bool = False) -> Run:
         files = (path for path in snapshot.files if ".git" not in path.split("/"))
         limits = (f"--data={MEMORY_BYTES}", f"--fsize={_FILE_BYTES}", f"--nproc={_PROCESSES}", "--core=0")
         try:
             with (
                 scratch_copy(snapshot, files) as copy,
                 tempfile.TemporaryDirectory(prefix="reviewer-", ignore_cleanup_errors=True) as temporary,
+                # It is mounted by itself, so that nothing inside can put a link in its place.
+                tempfile.NamedTemporaryFile(prefix="reviewer-") as record,
             ):
                 _add_links(snapshot, copy)
-                walls = [str(self._bubblewrap), *_ISOLATION, *self._mounts(copy, temporary), *self._variables()]
-                return _watch([*walls, "--", "/usr/bin/prlimit", *limits, "--", *command], seconds)
+                kit = ("--ro-bind", str(Path(__file__).with_name("kit")), _KIT, "--bind", record.name, _RECORD)
+                walls = [*_ISOLATION, *kit * with_kit, *self._mounts(copy, temporary), *self._variables(with_kit)]
+                run = _watch(
+                    [str(self._bubblewrap), *walls, "--", "/usr/bin/prlimit", *limits, "--", *command], seconds
+                )
+                return run._replace(record=tuple(os.fsdecode(record.read(MEGABYTE)).splitlines()))
         except (OSError, ValueError, RecursionError) as error:
             return Run(1, "", f"cannot run: {error}")
 
@@ -108,10 +122,10 @@ class Sandbox:
         # Both live in memory, where no limit of ours would count what is written.
         yield from ("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", _ROOT)
 
-    def _variables(self) -> Iterator[str]:
+    def _variables(self, with_kit: bool) -> Iterator[str]:
         variables = {
             "PATH": f"{self.python.parent}:/usr/local/bin:/usr/bin:/bin",
-            "PYTHONPATH": f"{_ROOT}:{_ROOT}/src",
+            "PYTHONPATH": f"{_KIT}:" * with_kit + f"{_ROOT}:{_ROOT}/src",
             "HOME": "/tmp",
             "USER": "nobody",
             "LANG": "C.UTF-8",

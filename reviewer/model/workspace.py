@@ -9,6 +9,7 @@ from reviewer.core.findings import Evidence, Location
 from reviewer.engine.review import Review
 from reviewer.model.errors import RefusedError
 from reviewer.model.sandbox import Sandbox
+from reviewer.repo.paths import is_within
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 
@@ -20,16 +21,17 @@ _WIDEST_LINE = 400
 
 @dataclass(frozen=True)
 class Observation:
-    """A search or a run that we made. The model cites it by number; what readers see is `evidence`, written by us.
+    """A run that we made. The model cites it by number; what readers see is `evidence`, written by us.
 
-    `positive` is whether a search matched, a linter complained or a command failed. `places` are the lines
-    that a linter complained about.
+    `positive` is whether a linter complained or a command failed. `places` are the lines that a linter
+    complained about, and `ran` the repository's files that a script loaded.
     """
 
     call: "Tool"
     evidence: tuple[Evidence, ...]
     positive: bool
     places: tuple[Location, ...] = ()
+    ran: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -54,6 +56,12 @@ class Workspace:
         if source := tree.source(tree.snapshot.resolve(path) or ""):
             return source
         raise RefusedError(f"there is no text file `{path}` at {revision}")
+
+    def files_in(self, within: str, revision: str) -> list[str]:
+        """The files below a folder, or the one file."""
+        snapshot = self.tree(revision).snapshot
+        folder = snapshot.resolve(within)
+        return [path for path in snapshot.files if folder is not None and is_within(path, folder)]
 
     def record(self, observation: Observation) -> str:
         """Keep an observation, and return the heading under which the model sees it."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from reviewer.core.findings import Edit, Finding, Fix, Location
+from reviewer.core.wording import standing
 from reviewer.engine.review import Review
 from reviewer.repo.edits import whole_fix
 from reviewer.report.html_text import Cell, Row, clipped, side_by_side
@@ -25,7 +26,7 @@ def finding_data(finding: Finding, review: Review) -> dict[str, Any]:
         "heading": heading_of(finding.rule),
         "severity": finding.severity,
         "status": finding.status,
-        "confidence": finding.verdict or ("suspected" if finding.suspected else "certain"),
+        "confidence": standing(finding) or "certain",
         "message": finding.message,
         # `--fix` never acts on a suspicion.
         "fix": "none" if fix is None else "safe" if fix.safe and not finding.suspected else "unsafe",

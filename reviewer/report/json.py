@@ -38,6 +38,7 @@ def finding_as_json(finding: Finding) -> dict[str, Any]:
         "status": finding.status,
         "confidence": "suspected" if finding.suspected else "certain",
         "verdict": finding.verdict,
+        "basis": finding.basis,
         **_place(finding.location),
         "message": finding.message,
         "also": [_place(item.location) | {"fingerprint": item.fingerprint} for item in finding.also],

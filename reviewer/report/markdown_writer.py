@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from reviewer.core.findings import Evidence, Finding, Fix, Location, Notice, Recipe
 from reviewer.core.templating import template_environment
-from reviewer.core.wording import counted, place, shortened, tally
+from reviewer.core.wording import counted, place, shortened, standing, tally
 from reviewer.engine.review import Review
 from reviewer.repo.edits import whole_fix
 from reviewer.report import escaping
@@ -40,6 +40,7 @@ class MarkdownWriter:
             "first_sentence": escaping.first_sentence,
             "counted": counted,
             "tally": tally,
+            "standing": standing,
             "coverage": lambda recipes: coverage_sentence(recipes, is_review=bool(review.change)),
             "unchecked": unchecked,
             "whole_fix": whole_fix,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from reviewer.core.findings import Evidence, Finding, Fix, Location, Severity
-from reviewer.core.wording import counted, place, printable
+from reviewer.core.wording import counted, place, printable, standing
 from reviewer.repo.edits import whole_fix
 from reviewer.tree import Tree
 
@@ -32,7 +32,7 @@ def prose(label: str, sentence: str) -> Text:
 
 def finding_lines(finding: Finding, tree: Tree) -> Iterator[Text]:
     """The lines that show a finding, ending with an empty one."""
-    doubt = f" ({finding.verdict or 'suspected'})" if finding.suspected or finding.verdict else ""
+    doubt = f" ({standing(finding)})" if standing(finding) else ""
     heading = (finding.severity.value, COLOURS[finding.severity]), (f" {finding.rule}{doubt} ", "dim")
     yield styled(*heading, (place(finding.location), "bold"))
     yield from (prose("  ", paragraph) for paragraph in finding.message.splitlines())
@@ -62,7 +62,8 @@ def _evidence(step: Evidence, shown: list[Location], tree: Tree) -> Iterator[Tex
     where = Location(step.path or "", step.line or 0, step.line or 0)
     is_shown = any(one.path == where.path and one.line <= where.line <= one.end_line for one in shown)
     yield prose("  proof: ", step.text) + styled((f" ({place(where)})" if step.path and not is_shown else "", "dim"))
-    if not is_shown:
+    # A quote brings its own lines.
+    if not (is_shown or step.output):
         yield from _source(where, tree)
     for line in (step.output or "").splitlines()[-_MOST_OUTPUT_LINES:]:
         yield styled(("        > ", "blue"), (line[:_WIDEST_LINE], ""))

@@ -123,7 +123,7 @@ function proofStep(step, place) {
     "li",
     {},
     el("p", {}, prose(step.text), " ", isElsewhere ? pathName(placeName(step)) : null),
-    isElsewhere ? excerpt(step, 0) : null,
+    isElsewhere && !step.output ? excerpt(step, 0) : null,
     step.output ? el("pre", {}, step.output) : null,
   );
 }

@@ -7,7 +7,7 @@ import pytest
 from reviewer.model import client
 from tests.github.server import BOT
 from tests.model.messages_server import KEY, MessagesServer, error, submit
-from tests.model.scenes import BATCHES, DROPS_A_BATCH, FLOOR, FLOORED, verdict
+from tests.model.scenes import BATCHES, DROPS_A_BATCH, FLOOR, FLOORED, WAS, verdict
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def model(pull, monkeypatch):
         monkeypatch.setattr(client, "ANTHROPIC", model.url)
         monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0.0)
         model.script("review", submit(problems=[DROPS_A_BATCH]))
-        model.script("verify", verdict("confirmed", FLOOR))
+        model.script("verify", verdict("confirmed", WAS))
         arrow = {"sender": "train", "receiver": "batches", "label": "count"}
         model.script(
             "describe", submit(summary="Ask @octocat.", release_notes=["Counts round down."], sequence=[arrow])
@@ -46,7 +46,7 @@ def test_a_finding_keeps_its_thread_in_other_words_and_with_a_longer_quote(pull,
     pull.run("--ai")
     longer = {"path": "batches.py", "line": 2, "code": FLOORED.strip()}
     model.script("review", submit(problems=[DROPS_A_BATCH | {"message": "Samples are lost.", "place": longer}]))
-    model.script("verify", verdict("confirmed", longer))
+    model.script("verify", verdict("confirmed", WAS))
     pull.push({"batches.py": "# Batching." + FLOORED})
     pull.run("--ai")
     assert "Samples are lost." in pull.summary

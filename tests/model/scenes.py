@@ -8,6 +8,7 @@ def count_batches(samples, size):
 """
 FLOORED = BATCHES.replace("(samples + size - 1)", "samples")
 FLOOR = {"path": "batches.py", "line": 2, "code": "return samples // size"}
+WAS = {"path": "batches.py", "line": 2, "code": "return (samples + size - 1) // size", "revision": "base"}
 DROPS_A_BATCH = {"message": "The last, partial batch is never trained on.", "kind": "breaks", "place": FLOOR}
 CEILING = "    return -(-samples // size)"
 
@@ -34,6 +35,7 @@ WITH_RULE = {
 SUSPECTED = {"train.py": "import time\n\n\ndef step():\n    time.sleep(1)\n"}
 CERTAIN = {"wait.py": "import time\n\ntime.sleep(999)\n"}
 SLEEP = {"path": "train.py", "line": 5, "code": "time.sleep(1)"}
+STEP = {"path": "train.py", "line": 4, "code": "def step():"}
 RULE_ONLY = ("--trust-repo", "--select", "slow-sleep")
 
 

@@ -48,7 +48,7 @@ def apply(project, patch):
 def test_a_question_is_answered_with_checked_evidence(start, server):
     server.script("answer", submit(text="It gives 2.", quotes=QUOTES))
     result = answer(*start(), "What of 5 and 2?", ["An earlier remark."], Location("batches.py", 2, 2))
-    assert result == ("It gives 2.", (Evidence("It rounds down.", "batches.py", 2),))
+    assert result == ("It gives 2.", (Evidence("It rounds down.", "batches.py", 2, FLOOR["code"]),))
     for text in ("What of 5 and 2?", "An earlier remark.", "batches.py:2", "Simplify"):
         assert text in server.prompt("answer")
 
@@ -139,7 +139,7 @@ def test_without_a_sandbox_no_tests_are_asked_for(start, server, no_sandbox):
         (submit(outcome="broken", reason="It rounds down.", quotes=QUOTES), ["It rounds down."], None),
         (submit(outcome="broken", reason="It says so.", from_description="Simplify the count"), ["It says so."], None),
         (submit(outcome="met", reason="It does.", quotes=QUOTES), [], None),
-        (submit(outcome="met", reason="Trust me."), [], "an outcome needs a quote"),
+        (submit(outcome="met", reason="Trust me."), [], "an answer needs a quote"),
         (submit(outcome="broken", reason="It says so.", from_description="Round down"), [], "not in the description"),
         (error(529), [], "overloaded"),
     ],

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tests.model.messages_server import submit
-from tests.model.scenes import BATCHES, DROPS_A_BATCH, FLOOR, FLOORED, verdict
+from tests.model.scenes import BATCHES, DROPS_A_BATCH, FLOORED, WAS, verdict
 
 SCRIPT = Path(__file__).parents[2] / "benchmarks" / "model_quality.py"
 
@@ -14,7 +14,7 @@ SCRIPT = Path(__file__).parents[2] / "benchmarks" / "model_quality.py"
 def test_precision_recall_and_tokens_are_counted(project, server, tmp_path):
     elsewhere = {"path": "batches.py", "line": 1, "code": "def count_batches(samples, size):"}
     server.script("review", submit(problems=[DROPS_A_BATCH, DROPS_A_BATCH | {"place": elsewhere}]))
-    server.script("verify", verdict("confirmed", FLOOR))
+    server.script("verify", verdict("confirmed", WAS))
     case = {
         "id": "floor",
         "repo": "owner/project",

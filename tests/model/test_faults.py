@@ -9,9 +9,18 @@ from reviewer.model import client, conversation, proposals
 from reviewer.model.budget import Budget, Tokens
 from reviewer.model.errors import ModelError
 from tests.model.messages_server import KEY, Http, MessagesServer, Says, call, error, submit
-from tests.model.scenes import CERTAIN, RULE_ONLY, SLEEP, SUSPECTED, WITH_RULE, review_suspected, skips, verdict
+from tests.model.scenes import (
+    CERTAIN,
+    RULE_ONLY,
+    STEP,
+    SUSPECTED,
+    WITH_RULE,
+    review_suspected,
+    skips,
+    verdict,
+)
 
-CONFIRMS = verdict("confirmed", SLEEP)
+CONFIRMS = verdict("confirmed", STEP)
 FAULTS = {
     "401": (error(401), "the key was refused; check ANTHROPIC_API_KEY (HTTP 401)", 1),
     "402": (error(402), "out of credit", 1),

@@ -86,7 +86,7 @@ def test_the_model_runs_a_hook_at_base_and_at_head(project, server, sandbox):
     runs = call("run_hook", name="counts", revision="base") + call("run_hook", name="counts")
     server.script("verify", runs, verdict("confirmed", observations=[1, 2]))
     (finding,) = review_floored(project, "--trust-repo", files=with_hook()).findings
-    assert proof(finding)[1:] == ["At base the hook `counts` passes.", "At head the hook `counts` fails with status 1."]
+    assert proof(finding) == ["At base the hook `counts` passes.", "At head the hook `counts` fails with status 1."]
     assert "a batch is lost" in server.results("verify")[1]
     assert "`counts` runs `python3 check.py`. It counts batches." in server.requests[0]["system"][0]["text"]
 

@@ -11,6 +11,7 @@ from tests.model.scenes import (
     FLOOR,
     FLOORED,
     RULE_ONLY,
+    WAS,
     WITH_RULE,
     fix,
     proof,
@@ -25,20 +26,20 @@ SCRIPT = "from batches import count_batches\nassert count_batches(5, 2) == 3, co
 @pytest.fixture
 def proposed(server):
     server.script("review", submit(problems=[DROPS_A_BATCH]))
-    server.script("verify", verdict("confirmed", FLOOR))
+    server.script("verify", verdict("confirmed", WAS))
 
 
 def test_a_confirmed_bug_whose_script_really_fails_and_then_passes(project, server, proposed, sandbox):
     runs = call("run_script", code=SCRIPT) + call("run_script", code=SCRIPT, revision="base")
-    server.script("verify", runs, verdict("confirmed", FLOOR, observations=[1], fix=fix(CEILING)))
+    server.script("verify", runs, verdict("confirmed", WAS, observations=[1], fix=fix(CEILING)))
     outcome = review_floored(project)
     (finding,) = outcome.findings
     assert (finding["rule"], finding["severity"], finding["verdict"]) == ("model", "warning", "confirmed")
-    _, _, script, before, tried, after = finding["evidence"]
+    _, script, before, at_base, after = finding["evidence"]
+    assert (finding["basis"], at_base["text"]) == ("reproduced", "At base the script passes.")
     assert script["output"] == SCRIPT
     assert before["text"] == "At head the script fails with status 1."
     assert before["output"].endswith("AssertionError: 2")
-    assert tried["text"] == "The fix applies, parses and adds no finding."
     assert (after["text"], after["output"]) == ("With the fix applied the script passes.", "three")
     assert (finding["fix"]["edits"][0]["text"], finding["fix"]["safe"]) == (f"{CEILING}\n", False)
     assert "At base the script passes." in server.results("verify")[1]
@@ -68,10 +69,29 @@ def test_a_fix_with_which_the_script_still_fails_is_not_offered(project, server,
     ],
 )
 def test_an_invalid_fix_leaves_prose_only(project, server, proposed, proposed_fix, why):
-    server.script("verify", verdict("confirmed", FLOOR, fix=proposed_fix), verdict("confirmed", FLOOR))
+    server.script("verify", verdict("confirmed", WAS, fix=proposed_fix), verdict("confirmed", WAS))
     (finding,) = review_floored(project).findings
     assert (finding["verdict"], finding["fix"]) == ("confirmed", None)
     assert why in server.results("verify")[0]
+
+
+def test_the_verifier_sees_the_change_and_corrects_a_claim(project, server, proposed):
+    narrowed = "A partial batch is dropped if `size` does not divide `samples`."
+    server.script("verify", verdict("confirmed", WAS, message=narrowed, kind="risks"))
+    base = project.commit({"batches.py": BATCHES, "reviewer.toml": "model.can-block = true\n"})
+    project.commit({"batches.py": FLOORED}, "Simplify the count")
+    (finding,) = project.run("diff", "--base", base, "--ai", "--select", "model", "--format", "json").findings
+    assert (finding["message"], finding["severity"], finding["basis"]) == (narrowed, "warning", "shown")
+    for text in ("Simplify the count", "-    2 |     return (samples + size - 1) // size\n+    2 |"):
+        assert text in server.prompt("verify")
+
+
+def test_the_verifier_of_a_long_new_file_sees_the_lines_around_the_claim(project, server):
+    place = {"path": "long.py", "line": 700, "code": "STEP_700 = 700"}
+    server.script("review", submit(problems=[DROPS_A_BATCH | {"place": place}]))
+    server.script("verify", verdict("unsure"))
+    project.review({}, {"long.py": "".join(f"STEP_{n} = {n}\n" for n in range(1, 1001))}, "--ai", "--select", "model")
+    assert [f"+{n:>5} | STEP" in server.prompt("verify") for n in (600, 660, 740, 800)] == [False, True, True, False]
 
 
 def test_findings_block_only_if_the_settings_say_so(project, proposed):
@@ -79,7 +99,10 @@ def test_findings_block_only_if_the_settings_say_so(project, proposed):
     assert (outcome.status, outcome.findings[0]["severity"]) == (1, "error")
 
 
-@pytest.mark.parametrize(("said", "reason"), [("refuted", "refuted by the model: "), ("unsure", "not confirmed: ")])
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [("refuted", "refuted by the model: "), ("intended", "intended, "), ("unsure", "not confirmed: ")],
+)
 def test_a_proposal_that_is_not_confirmed_shows_in_no_profile(project, server, proposed, said, reason):
     server.script("verify", verdict(said, FLOOR))
     outcome = review_floored(project, "--profile", "assertive")

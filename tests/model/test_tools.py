@@ -24,9 +24,9 @@ def test_reading_searching_and_listing_either_side(use):
         files={"docs/a.md": "A", "docs/deep/b.md": "B"},
     ) == [
         "The file has 2 lines.\n     2 |     return (samples + size - 1) // size",
-        "Observation 1: A search for `SIZE - 1` in the repository at base finds 1 line.\n"
+        "A search for `SIZE - 1` in the repository at base finds 1 line.\n"
         "batches.py:2: return (samples + size - 1) // size",
-        "Observation 2: A search for `size - 1` in the repository at head finds nothing.",
+        "A search for `size - 1` in the repository at head finds nothing.",
         "docs/a.md\ndocs/deep/b.md",
         "File batches.py\n     1 | def count_batches(samples, size):\n"
         "-    2 |     return (samples + size - 1) // size\n+    2 |     return samples // size",
