@@ -17,7 +17,7 @@ from reviewer.model.assistant import Assistant
 from reviewer.model.client import Client, Json, Reply
 from reviewer.model.errors import ModelError, RefusedError, crashes_as_model_errors
 from reviewer.model.prompts import TOP_FOLDERS, as_data, guidelines_in, prompt, sendable
-from reviewer.model.reading_tools import History, ListFiles, ReadFile, Search, ShowConfig, ShowDiff
+from reviewer.model.reading_tools import FindDefinition, History, ListFiles, ReadFile, Search, ShowConfig, ShowDiff
 from reviewer.model.running_tools import RunHook, RunLinter, RunScript
 from reviewer.model.workspace import Tool, Workspace, cut
 
@@ -195,6 +195,7 @@ def _tools(assistant: Assistant, review: Review) -> list[type[Tool]]:
     offered: dict[type[Tool], object] = {
         ReadFile: True,
         ShowDiff: review.change,
+        FindDefinition: True,
         Search: True,
         ListFiles: True,
         ShowConfig: True,

@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from reviewer.core.findings import Finding
+from reviewer.model.hunks import Repeats, meaningful
+from reviewer.model.statements import statements_of, widened
 from reviewer.model.workspace import numbered
-from reviewer.repo.diff import FileDiff
+from reviewer.repo.diff import FileDiff, Hunk
 from reviewer.repo.roles import is_test, is_written_by_a_tool
 from reviewer.syntax.source import Source
 from reviewer.tree import Change
@@ -16,6 +18,8 @@ PART_CHARACTERS = 60_000
 
 _AROUND_CHARACTERS = 12_000
 _NEAR_LINES = 50
+_REPEATS_LISTED = 5
+_LONGEST_STATEMENT = 40
 _CONTEXT_LINES = 8
 _LONGEST_FUNCTION = 200
 _DATA_SUFFIXES = (".svg", ".csv", ".tsv", ".jsonl", ".ipynb")
@@ -36,14 +40,15 @@ def parts_of(change: Change, flagged: Collection[str], most: int) -> tuple[list[
     for diff in (diff for diff in change.files if diff.hunks and not change.head.is_excluded(_name(diff))):
         if diff.path and change.head.source(diff.path) is None:
             unread[diff.path] = "not read: its encoding is not known; save it as UTF-8"
-        else:
-            copies.setdefault(_contents(diff, change), []).append(diff)
+        elif (kept := meaningful(diff, change)).hunks:
+            copies.setdefault(_contents(diff, change), []).append(kept)
     parts: list[list[Excerpt]] = [[] for _ in range(most)]
     sizes: Counter[int] = Counter()
+    repeats = Repeats(change)
     for same in sorted(copies.values(), key=lambda same: -_risk(same[0], flagged)):
         paths = tuple(map(_name, same))
         note = f"\nThe same change is made in: {', '.join(paths[1:20])}" if paths[1:] else ""
-        for excerpt in excerpts_of(same[0], change):
+        for excerpt in _without_repeats(same[0], repeats.among(same[0]), change):
             room = next((n for n in range(most) if sizes[n] + len(excerpt.text) <= PART_CHARACTERS), None)
             if room is None:
                 unread |= dict.fromkeys(paths, "not read in full: the change is too large for the token budget")
@@ -61,7 +66,7 @@ def excerpts_around(finding: Finding, change: Change) -> tuple[list[Excerpt], bo
     places = [place for place in (finding.location, finding.cause) if place and place.path in change.by_path]
     part, room, holds_place = [], _AROUND_CHARACTERS, False
     for path in dict.fromkeys(place.path for place in places):
-        diff, lines = change.by_path[path], [place.line for place in places if place.path == path]
+        diff, lines = meaningful(change.by_path[path], change), [place.line for place in places if place.path == path]
         spans = sorted(spans_of(diff, change), key=lambda span: min(_distance(line, span) for line in lines))
         shown = []
         for span in spans:
@@ -92,11 +97,13 @@ def excerpts_of(diff: FileDiff, change: Change, spans: Sequence[range] | None = 
 
 
 def spans_of(diff: FileDiff, change: Change) -> list[range]:
-    """The lines at head that are shown: the changed ones, with their function or a few neighbours."""
+    """The lines at head that are shown: the changed ones, with their function or the statements around them."""
     outline = change.head.outline(diff.path) if diff.path and diff.path.endswith(".py") else None
-    wanted = []
+    statements, wanted = statements_of(diff.path, change.head), []
     for hunk in diff.hunks:
-        wanted.append((max(hunk.added.start - _CONTEXT_LINES, 1), hunk.added.stop + _CONTEXT_LINES))
+        near = range(max(hunk.added.start - _CONTEXT_LINES, 1), hunk.added.stop + _CONTEXT_LINES)
+        near = widened(near, statements, _LONGEST_STATEMENT)
+        wanted.append((near.start, near.stop))
         for line in (hunk.added.start, hunk.added.stop - 1):
             wanted += [
                 (around.line, around.end_line + 1)
@@ -130,6 +137,20 @@ def _lines(diff: FileDiff, change: Change, spans: Sequence[range]) -> Iterator[s
             position = min(added.stop, span.stop)
             yield from numbered(new, range(max(added.start, span.start), position), "+")
         yield from numbered(new, range(position, span.stop))
+
+
+def _without_repeats(diff: FileDiff, repeats: Sequence[Hunk], change: Change) -> Iterator[Excerpt]:
+    """A repeat keeps its first line, since the same edit can be wrong in one place alone."""
+    spans = spans_of(diff._replace(hunks=tuple(set(diff.hunks) - set(repeats))), change)
+    yield from excerpts_of(diff, change, spans)
+    if hidden := [hunk for hunk in repeats if not any(hunk.added.start in span for span in spans)]:
+        old, new = change.base.source(diff.old_path or ""), change.head.source(diff.path or "")
+        assert old and new
+        rows = [f"File {_name(diff)} repeats edits that are shown elsewhere. They start at:"]
+        for removed, added in hidden[:_REPEATS_LISTED]:
+            rows += numbered(new, added[:1], "+") if added else numbered(old, removed[:1], "-")
+        rows += [f"and {len(hidden) - _REPEATS_LISTED} more"] * (len(hidden) > _REPEATS_LISTED)
+        yield Excerpt((_name(diff),), "\n".join(rows))
 
 
 def _distance(line: int, span: range) -> int:

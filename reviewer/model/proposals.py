@@ -18,6 +18,7 @@ from reviewer.model.errors import ModelError, RefusedError
 from reviewer.model.evidence import Quote, locate
 from reviewer.model.excerpts import Excerpt, parts_of, paths_in, spans_of
 from reviewer.model.prompts import description_of, guidance_for, prompt
+from reviewer.model.related import related_to
 from reviewer.model.rulings import Claim, Kind
 from reviewer.model.verification import MODEL, unverified, verify
 from reviewer.model.workspace import Workspace
@@ -82,7 +83,7 @@ def _read(assistant: Assistant, review: Review, change: Change, report: Report) 
     tokens = min(review.settings.model.token_budget, assistant.options.token_ceiling)
     parts, unread = parts_of(change, {item.location.path for item in known}, max(tokens // _TOKENS_PER_PART, 1))
     description = description_of(assistant, review)
-    results = carry_out(assistant, review, [_reading(part, description, known, review) for part in parts])
+    results = carry_out(assistant, review, [_reading(part, description, known, review, change) for part in parts])
     failures = {str(result) for result in results if isinstance(result, ModelError)}
     if len(failures) == 1 and all(isinstance(result, ModelError) for result in results):
         return [], [Skipped(None, f"the change was not read: {failures.pop()}", MODEL)]
@@ -98,13 +99,16 @@ def _read(assistant: Assistant, review: Review, change: Change, report: Report) 
     return sorted(wanted, key=lambda item: -item.finding.severity.rank), list(dict.fromkeys(skipped))
 
 
-def _reading(part: Sequence[Excerpt], description: str, known: Sequence[Finding], review: Review) -> Task[list[Claim]]:
+def _reading(
+    part: Sequence[Excerpt], description: str, known: Sequence[Finding], review: Review, change: Change
+) -> Task[list[Claim]]:
     paths = paths_in(part)
     text = prompt(
         "review",
         description=description,
-        change=review.change,
+        change=change,
         part=part,
+        related=related_to(dict.fromkeys(excerpt.paths[0] for excerpt in part), change),
         known=[finding for finding in known if finding.location.path in paths],
         guidance=guidance_for(paths, review),
     )

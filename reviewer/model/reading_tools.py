@@ -1,5 +1,7 @@
 """The tools with which the model reads the repository."""
 
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby, islice
 from typing import Annotated
 
 from msgspec import Meta
@@ -8,29 +10,75 @@ from reviewer.configs.composer import Composer
 from reviewer.configs.listing import config_listing
 from reviewer.core.findings import Evidence
 from reviewer.core.wording import counted
+from reviewer.facts.fact import OUTLINE
+from reviewer.model.absences import sightings, whole_files
 from reviewer.model.errors import RefusedError
 from reviewer.model.excerpts import excerpts_of
+from reviewer.model.related import Passage, callers_of, definition_of, statement_at
 from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace, numbered
+from reviewer.repo.roles import is_test
+from reviewer.semantics.modules import Symbol
+from reviewer.semantics.words import Words
+from reviewer.tree import Tree
 
 _LINES_PER_READ = 400
 _MOST_MATCHES = 60
 _MOST_NAMES = 300
 _MOST_COMMITS = 15
+_MOST_FILES_PARSED = 150
+_MOST_DEFINITIONS = 4
+_LINES_OF_DEFINITIONS = 160
+_MOST_USES = 12
 
 Folder = Annotated[str, Meta(description="A folder or a file. Leave it empty for the whole repository.")]
 
 
 class ReadFile(Tool, frozen=True):
-    """Read up to 400 numbered lines of a file, starting at `line`."""
+    """Read numbered lines of a file, up to 400. Ask only for those that you need."""
 
     path: FilePath
     revision: Revision = "head"
     line: Annotated[int, Meta(ge=1)] = 1
+    end_line: Annotated[int, Meta(ge=1)] | None = None
 
     def run(self, workspace: Workspace) -> str:
         source = workspace.source(self.path, self.revision)
-        lines = numbered(source, range(self.line, self.line + _LINES_PER_READ))
-        return "\n".join([f"The file has {counted(len(source.lines), 'line')}.", *lines])
+        wanted = range(self.line, (self.end_line or len(source.lines)) + 1)[:_LINES_PER_READ]
+        return "\n".join([f"The file has {counted(len(source.lines), 'line')}.", *numbered(source, wanted)])
+
+
+class FindDefinition(Tool, frozen=True):
+    """Show a Python function, class or variable of the repository, and the statements that use it."""
+
+    name: Annotated[str, Meta(description="Such as `train` or `Trainer.step`.", pattern=r"^\w+(\.\w+)*$")]
+    within: Annotated[str, Meta(description="Where it is defined, if several have the name.")] = ""
+    revision: Revision = "head"
+
+    def run(self, workspace: Workspace) -> str:
+        tree, word = workspace.tree(self.revision), self.name.rpartition(".")[2]
+        holders = tree.shared(Words).files_with(word)
+        paths = holders.intersection(*map(tree.shared(Words).files_with, self.name.split(".")))
+        paths &= set(workspace.files_in(self.within, self.revision))
+        if len(paths) > _MOST_FILES_PARSED:
+            raise RefusedError(f"{len(paths)} files hold `{word}`; give its class, or say where it is defined")
+        outlines = tree.readable_facts(OUTLINE, sorted(paths, key=lambda path: (is_test(path), path)))
+        found = [
+            Symbol(path, definition)
+            for path, outline in outlines.items()
+            for definition in outline.definitions
+            if f".{definition.name}".endswith(f".{self.name}")
+        ]
+        if not found:
+            raise RefusedError(f"no definition of `{self.name}` is there; it may be a library's, or a local name")
+        most = _LINES_OF_DEFINITIONS // min(len(found), _MOST_DEFINITIONS)
+        shown = [definition_of(f"defines `{self.name}`", one, tree, most) for one in found[:_MOST_DEFINITIONS]]
+        uses: dict[tuple[str, int], Passage] = {}
+        for use in _uses(found, word, holders, tree):
+            uses.setdefault((use.path, use.lines[-1]), use)
+        others = list(uses.values())
+        texts = [one.text(tree) for one in (*shown, *others[:_MOST_USES])]
+        texts += [f"Also defined in {one.path}" for one in found[_MOST_DEFINITIONS:]]
+        return "\n\n".join(texts + ["There are more uses; search for them."] * (len(others) > _MOST_USES))
 
 
 class ShowDiff(Tool, frozen=True):
@@ -51,25 +99,28 @@ class Search(Tool, frozen=True):
 
     text: Annotated[str, Meta(min_length=2, pattern=r"^[^\n]*$")]
     within: Folder = ""
+    context: Annotated[int, Meta(description="Lines to show before and after each.", ge=0, le=10)] = 0
     revision: Revision = "head"
 
     def run(self, workspace: Workspace) -> str:
         tree, wanted = workspace.tree(self.revision), self.text.lower()
-        paths = workspace.files_in(self.within, self.revision)
-        sources = [source for path in paths if (source := tree.source(path))]
+        sources = [source for path in workspace.files_in(self.within, self.revision) if (source := tree.source(path))]
         if not sources:
             raise RefusedError(f"there is no text file in `{self.within}` at {self.revision}")
         found = [
-            f"{source.path}:{number}: {line.strip()[:200]}"
+            (source, number)
             for source in sources
             if wanted in source.text.lower()
             for number, line in enumerate(source.lines, 1)
             if wanted in line.lower()
         ]
-        where = f"`{self.within}`" if self.within else "the repository"
-        result = counted(len(found), "line") if found else "nothing"
-        summary = f"A search for `{self.text}` in {where} at {self.revision} finds {result}."
-        return "\n".join([summary, *found[:_MOST_MATCHES]])
+        shown = found[: _MOST_MATCHES // (1 + self.context // 2)]
+        rows = [f"{counted(len(found), 'line')} found{f', of which {len(shown)} follow' * (shown != found)}."]
+        for source, matches in groupby(shown, key=lambda match: match[0]):
+            around = {line for _, number in matches for line in range(number - self.context, number + self.context + 1)}
+            rows.append(source.path)
+            rows += (row for line in sorted(around) if line > 0 for row in numbered(source, range(line, line + 1)))
+        return "\n".join(rows)
 
 
 class ListFiles(Tool, frozen=True):
@@ -125,3 +176,15 @@ class History(Tool, frozen=True):
         if log is None:
             raise RefusedError("git could not read the history")
         return log.strip() or "No commit matches."
+
+
+def _uses(found: Sequence[Symbol], word: str, holders: Collection[str], tree: Tree) -> Iterator[Passage]:
+    """The calls that are known to reach a definition, and then the other lines that have its name."""
+    for symbol in found[:_MOST_DEFINITIONS]:
+        if symbol.definition and symbol.definition.kind == "function":
+            yield from callers_of(symbol, tree)
+    own = {(symbol.path, symbol.definition.line) for symbol in found if symbol.definition}
+    files = whole_files(sorted(holders, key=lambda path: (is_test(path), path)), tree)
+    for place in islice(sightings(word, files, tree), 2 * _MOST_USES):
+        if (place.path, place.line) not in own:
+            yield statement_at(f"names `{word}`", place.path, place.line, tree)

@@ -24,13 +24,47 @@ def test_reading_searching_and_listing_either_side(use):
         files={"docs/a.md": "A", "docs/deep/b.md": "B"},
     ) == [
         "The file has 2 lines.\n     2 |     return (samples + size - 1) // size",
-        "A search for `SIZE - 1` in the repository at base finds 1 line.\n"
-        "batches.py:2: return (samples + size - 1) // size",
-        "A search for `size - 1` in the repository at head finds nothing.",
+        "1 line found.\nbatches.py\n     2 |     return (samples + size - 1) // size",
+        "0 lines found.",
         "docs/a.md\ndocs/deep/b.md",
         "File batches.py\n     1 | def count_batches(samples, size):\n"
         "-    2 |     return (samples + size - 1) // size\n+    2 |     return samples // size",
     ]
+
+
+def test_a_range_is_read_and_a_match_has_context(use):
+    read, found = use(
+        call("read_file", path="a.txt", line=2, end_line=3),
+        call("search", text="lr", within="a.txt", context=1),
+        files={"a.txt": "lr\nb\nc\nd\nlr\nlr\n"},
+    )
+    assert read.splitlines()[1:] == ["     2 | b", "     3 | c"]
+    assert [int(row.split()[0]) for row in found.splitlines()[2:]] == [1, 2, 4, 5, 6]
+
+
+def test_a_definition_is_shown_with_its_uses(use):
+    loop = "import batches\n\n\ndef run(n):\n    n += 1\n    return batches.count_batches(\n        n, 2\n    )\n"
+    found, unknown = use(
+        call("find_definition", name="count_batches"),
+        call("find_definition", name="samples"),
+        files={"loop.py": loop, "table.py": "from batches import count_batches\n"},
+    )
+    assert [passage.splitlines() for passage in found.split("\n\n")] == [
+        [
+            "batches.py: defines `count_batches`",
+            "     1 | def count_batches(samples, size):",
+            "     2 |     return samples // size",
+        ],
+        [
+            "loop.py: calls `count_batches`",
+            "     4 | def run(n):",
+            "     6 |     return batches.count_batches(",
+            "     7 |         n, 2",
+            "     8 |     )",
+        ],
+        ["table.py: names `count_batches`", "     1 | from batches import count_batches"],
+    ]
+    assert unknown.startswith("no definition of `samples`")
 
 
 def test_a_crowded_folder_is_listed_one_level_deep(use):
