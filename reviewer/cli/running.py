@@ -20,7 +20,7 @@ from reviewer.engine.triage.baseline import Baseline, parse_baseline, render_bas
 from reviewer.repo.writing import is_on_disk, write_files, write_fixed
 from reviewer.report.escaping import for_log, for_stdout, patch_for_stdout
 from reviewer.report.formats import render
-from reviewer.report.patch import patch
+from reviewer.report.patch import patch, withheld
 
 
 def carry_out(job: Job, invocation: Invocation, root: Path | None) -> int:
@@ -37,6 +37,8 @@ def carry_out(job: Job, invocation: Invocation, root: Path | None) -> int:
                 review = fixed.review
             else:
                 output = patch(job.head, fixed.files)
+                hidden = withheld(job.head, fixed.files)
+                remarks += [f"Left out the fixes to {path}, since the patch would show a secret." for path in hidden]
         if invocation.write_baseline:
             review, remark = _write_baseline(review, invocation.write_baseline, root)
             remarks.append(remark)

@@ -50,7 +50,7 @@ def fix_all(review: Review, unsafe: bool, may_write: Callable[[str], bool] = lam
         refused = {fix: reason for fix, reason in refused.items() if fix.paths.isdisjoint(written)}
         files |= written
         made += len(sound)
-    changed = {path: data for path, data in files.items() if data != review.job.head.get(path)}
+    changed = {path: data for path, data in files.items() if data != review.job.head.get_exact(path)}
     reasons = ((item, refused.get(item.fix) if item.fix else item.withheld) for item in _fixable(report, review))
     left_out = dict.fromkeys((item.location.path, reason) for item, reason in reasons if reason)
     return Fixed(changed, _with_files(review, changed).with_job(refused=refused), made, list(left_out))

@@ -2,6 +2,7 @@
 
 from pathlib import PurePosixPath
 
+from reviewer.core.credentials import masked
 from reviewer.engine.examples import example_text
 from reviewer.rule import ChangeRule, Example, Files, Rule
 
@@ -43,4 +44,4 @@ def _files(files: Files, when: str) -> list[str]:
 
 def _fenced(text: str, language: str) -> str:
     fence = "````" if "```" in text else "```"
-    return f"{fence}{language}\n{example_text(text)}\n{fence}"
+    return f"{fence}{language}\n{masked(example_text(text).encode()).decode()}\n{fence}"

@@ -68,7 +68,7 @@ def _changed_meaning(findings: Sequence[Finding], tree: Tree) -> Iterator[str]:
     for path, data in files.items():
         if tree.is_of_kind(path, (*_PYTHON, *MARKDOWN_SUFFIXES)):
             language = MARKDOWN if path.endswith(MARKDOWN_SUFFIXES) else PYTHON_CODE
-            before = language.read(Source(tree.snapshot.read(path), path).text.replace("\r\n", "\n"))
+            before = language.read(Source(tree.snapshot.exact(path), path).text.replace("\r\n", "\n"))
             if not language.agrees(before, Source(data, path).text.replace("\r\n", "\n")):
                 yield f"it would change the {language.meaning}"
     if _changes_values({path: data for path, data in files.items() if path.endswith(YAML_SUFFIXES)}, findings, tree):

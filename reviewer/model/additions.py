@@ -22,7 +22,7 @@ from reviewer.model.workspace import FilePath, Workspace
 from reviewer.repo.edits import fixed_files
 from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import Snapshot
-from reviewer.report.patch import patch
+from reviewer.report.patch import patch, withheld
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node
 from reviewer.tree import Change
@@ -169,4 +169,7 @@ def _tests(answer: NewTests, workspace: Workspace) -> Addition:
 
 def _addition(fix: Fix, workspace: Workspace, check: Evidence) -> Addition:
     head = workspace.review.job.head
-    return Addition(fix, patch(head, fixed_files(head, [fix])).decode(errors="replace"), (check,))
+    files = fixed_files(head, [fix])
+    if withheld(head, files):
+        raise RefusedError("its patch would show a secret")
+    return Addition(fix, patch(head, files).decode(errors="replace"), (check,))

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
+from reviewer.core.credentials import masked
 from reviewer.model.budget import Budget, Tokens
 from reviewer.model.errors import ModelError
 from reviewer.model.options import ModelOptions
@@ -80,11 +81,13 @@ class Client:
         """The reply to a request that has everything but `max_tokens`. Raises ModelError."""
         if self.failure:
             raise ModelError(self.failure)
-        most = len(msgspec.json.encode(request)) // _BYTES_PER_TOKEN + _MOST_OUTPUT_TOKENS
+        # Files are masked as they are read. A description, a comment or a commit's message is not.
+        body = masked(msgspec.json.encode(request))
+        most = len(body) // _BYTES_PER_TOKEN + _MOST_OUTPUT_TOKENS
         self.budget.reserve(most)
         cost = Tokens(0, 0)
         try:
-            reply = msgspec.json.decode(self._post(request), type=Reply)
+            reply = msgspec.json.decode(self._post(msgspec.json.decode(body)), type=Reply)
             cost = reply.usage
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise ModelError("the reply was malformed") from None

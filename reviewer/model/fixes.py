@@ -106,7 +106,7 @@ def _require_sound_places(fix: Fix, head: Snapshot) -> None:
 def _files(fix: Fix, head: Snapshot) -> dict[str, bytes | None]:
     try:
         files = fixed_files(head, [fix])
-        if all(path in head and head.read(path) == data for path, data in files.items()):
+        if all(path in head and head.exact(path) == data for path, data in files.items()):
             raise RefusedError("it changes nothing")
     except UnreadableError as error:
         raise RefusedError(f"it does not apply: {error}") from None

@@ -3,10 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
+from reviewer.core.credentials import holds_a_stand_in
 from reviewer.core.errors import UnreadableError
 from reviewer.core.findings import Edit, Finding, Fix
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
+
+HOLDS_A_SECRET = "its lines hold a secret"
+
+
+def writes_a_stand_in(fix: Fix) -> bool:
+    """Whether a fix would put a stand-in in a token's place. With the token put back, it could not be shown."""
+    return any(holds_a_stand_in(edit.text) for edit in fix.edits)
 
 
 def whole_fix(finding: Finding) -> Fix | None:
@@ -41,14 +49,16 @@ def compatible(fixes: Iterable[Fix]) -> list[Fix]:
 
 def fixed_files(snapshot: Snapshot, fixes: Sequence[Fix]) -> dict[str, bytes | None]:
     """The new bytes of each file that compatible fixes touch; None for a deleted one. Raises UnreadableError."""
+    if any(map(writes_a_stand_in, fixes)):
+        raise UnreadableError(HOLDS_A_SECRET)
     edits = defaultdict(set)
     for edit in (edit for fix in fixes for edit in fix.edits):
         edits[edit.path].add(edit)
     files: dict[str, bytes | None] = {
-        path: apply_edits(snapshot.get(path) or b"", path, of_file) for path, of_file in edits.items()
+        path: apply_edits(snapshot.get_exact(path) or b"", path, of_file) for path, of_file in edits.items()
     }
     return files | {
-        copy.path: snapshot.read(copy.source) if copy.source else None for fix in fixes for copy in fix.copies
+        copy.path: snapshot.exact(copy.source) if copy.source else None for fix in fixes for copy in fix.copies
     }
 
 

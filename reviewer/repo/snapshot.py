@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from reviewer.core.credentials import masked
 from reviewer.core.errors import UnavailableError, UnreadableError
 from reviewer.syntax.source import has_python_shebang
 
@@ -69,7 +70,11 @@ class Snapshot:
         return entry is not None and entry.kind in ("file", "executable")
 
     def read(self, path: str) -> bytes:
-        """A regular file's bytes. Raises UnreadableError."""
+        """A regular file's bytes, with a stand-in for each token so that none is repeated. Raises UnreadableError."""
+        return masked(self.exact(path))
+
+    def exact(self, path: str) -> bytes:
+        """As `read`, with the tokens: only for bytes that go back into the user's tree."""
         if path not in self:
             raise UnreadableError("it is not a regular file in this tree")
         try:
@@ -82,13 +87,17 @@ class Snapshot:
         """A regular file's bytes, or None if there is no such file. Raises UnreadableError."""
         return self.read(path) if path in self else None
 
+    def get_exact(self, path: str) -> bytes | None:
+        """As `get`, with the tokens."""
+        return self.exact(path) if path in self else None
+
     def is_python_script(self, path: str) -> bool:
         """Whether a file with no suffix is run by Python."""
         if path not in self._scripts:
             self._scripts[path] = False
             if path in self and not posixpath.splitext(path)[1]:
                 with suppress(UnreadableError):
-                    self._scripts[path] = has_python_shebang(self.read(path))
+                    self._scripts[path] = has_python_shebang(self.exact(path))
         return self._scripts[path]
 
     def blob(self, path: str) -> str:

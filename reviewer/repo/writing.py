@@ -15,7 +15,7 @@ from reviewer.repo.snapshot import Snapshot
 
 def is_on_disk(root: Path, seen: Snapshot, path: str) -> bool:
     """Whether the disk holds what `seen` does, with no link on the way. A sparse checkout, for one, does not."""
-    file, expected = root / path, seen.get(path)
+    file, expected = root / path, seen.get_exact(path)
     # Git's blob has LF where it checks files out with CRLF.
     return file.resolve() == file and _bytes_in(file) in (expected, expected and _with_crlf(expected))
 
@@ -26,7 +26,7 @@ def write_fixed(root: Path, seen: Snapshot, files: Mapping[str, bytes | None]) -
     for path, data in files.items():
         if not is_on_disk(root, seen, path):
             raise ReviewerError(f"{path} changed while it was being reviewed, so nothing was fixed; run it again")
-        on_disk[root / path] = data if _bytes_in(root / path) == seen.get(path) else data and _with_crlf(data)
+        on_disk[root / path] = data if _bytes_in(root / path) == seen.get_exact(path) else data and _with_crlf(data)
     write_files(on_disk)
 
 

@@ -6,8 +6,9 @@ import pytest
 
 from reviewer.model import client
 from tests.github.server import BOT
-from tests.model.messages_server import KEY, MessagesServer, error, submit
+from tests.model.messages_server import KEY, MessagesServer, call, error, submit
 from tests.model.scenes import BATCHES, DROPS_A_BATCH, FLOOR, FLOORED, WAS, verdict
+from tests.rules.test_leaked_secret import LEAKY, SECRET, TOKEN, leaks
 
 
 @pytest.fixture
@@ -40,6 +41,20 @@ def test_the_summary_gains_prose_a_diagram_and_the_cost(pull, model):
     ):
         assert expected in pull.summary
     assert "Resume training" in model.prompt("review")
+
+
+def test_no_comment_log_or_prompt_holds_a_committed_token(github, pull, model):
+    pull.select = "leaked-secret,torch-load,model"
+    model.script("review", call("read_file", path="train.py"), submit(problems=[]))
+    model.script("verify", verdict("unsure"))
+    github.pull["body"] = f"Log in with {TOKEN}"
+    pull.push(LEAKY)
+    run = pull.run("--ai")
+    posted, asked = repr([request.body for request in pull.writes]), repr(model.requests)
+    assert all(rule in posted for rule in ("leaked-secret", "torch-load"))
+    assert "Log in with hf_REDACTED" in asked
+    assert "hf_REDACTED" in repr(model.results("review"))
+    assert not any(leaks(SECRET, text) for text in (posted, asked, repr(run)))
 
 
 def test_a_finding_keeps_its_thread_in_other_words_and_with_a_longer_quote(pull, model):

@@ -12,6 +12,7 @@ from reviewer.engine.triage.grouping import grouped
 from reviewer.engine.triage.identity import identified, identity
 from reviewer.engine.triage.levels import at_configured_level
 from reviewer.engine.triage.status import against_base, against_baseline
+from reviewer.repo.edits import HOLDS_A_SECRET, writes_a_stand_in
 from reviewer.rule import ChangeRule, Debt, DebtRule, RepositoryRule, StaleEntry
 from reviewer.semantics.waivers import Waiver, waived
 from reviewer.tree import Tree
@@ -67,10 +68,14 @@ def _in_change(finding: Finding, review: Review) -> Finding:
     return (adjusted and at_configured_level(adjusted[0], review.rules, review.settings)) or finding
 
 
+def _without_spoilt_fix(finding: Finding) -> Finding:
+    return finding.without_fix(HOLDS_A_SECRET) if finding.fix and writes_a_stand_in(finding.fix) else finding
+
+
 def _admit(found: Iterable[Finding], review: Review, tree: Tree) -> tuple[list[Finding], dict[Finding, Waiver]]:
     """The selected occurrences at their configured level: those that stand, and those that are waived."""
     levelled = (at_configured_level(item, review.rules, review.settings) for item in found if review.selects(item.rule))
-    findings = identified(filter(None, levelled), tree)
+    findings = identified(map(_without_spoilt_fix, filter(None, levelled)), tree)
     waivers = waived(findings, tree)
     return [item for item in findings if item not in waivers], waivers
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from reviewer.core.credentials import credentials_in, holds_a_stand_in
 from reviewer.core.findings import Finding, Location
 from reviewer.facts.fact import OUTLINE
 from reviewer.syntax.python.file import normalise
@@ -50,6 +51,10 @@ def _completed(location: Location, tree: Tree) -> Location:
         symbol = next((definition.name for definition in reversed(outline.around(location.line))), "")
     if not subject and (source := tree.source(location.path)):
         subject = normalise("".join(source.lines[location.line - 1 : location.end_line]))
+    if holds_a_stand_in(subject) and tree.source(location.path):
+        # Stored identities are digests of the code as it is written. Nothing but that digest leaves the process.
+        for token in credentials_in(tree.snapshot.exact(location.path)):
+            subject = subject.replace(token.stand_in, token.secret)
     return replace(location, symbol=symbol, subject=subject)
 
 

@@ -1,0 +1,1 @@
+"""Secrets, untrusted data, and tests or requirements that promise more than they give."""
