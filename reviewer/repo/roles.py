@@ -34,7 +34,7 @@ _WRITTEN_BY_A_TOOL = re.compile(
     r"\.lock$|[-.]lock\.(json|ya?ml)$|(^|/)pylock[^/]*\.toml$|_pb2(_grpc)?\.pyi?$|\.min\.(js|css)$"
 )
 _MANIFEST = re.compile(
-    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:environment|conda)[^/]*\.ya?ml"
+    r"(?:^|/)(?:(?:pyproject|pixi)\.toml|setup\.(?:py|cfg)|Pipfile|(?:environment|conda)[^/]*\.ya?ml"
     r"|requirements/[^/]+\.(?:txt|in)|[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in))$"
 )
 

@@ -9,7 +9,7 @@ from reviewer.syntax.source import Source
 
 _IMAGES = ("dockerfile*", "containerfile*", "*.dockerfile")
 _SCRIPTS = (".sh", ".bash", ".slurm", ".sbatch", ".mk", "Makefile", "makefile", "justfile")
-_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
+_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "pixi.lock")
 
 _INSTALL = re.compile(
     r"\b(?:pip[\d.]*|conda|(?:micro)?mamba|uv|poetry|pixi)\b[^;&|]*? (?:install|create|add)\b([^;&|]*)"
@@ -20,6 +20,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)(?::?[-=]([^}]*))?\}|\$(\w+)")
 _WHEEL = re.compile(r"(\w+)-(\d[^-]*)-.*\.whl")
 _TORCH_IMAGE = re.compile(r"(?i)\s*FROM\s.*\bpytorch/pytorch:(\d+\.\d+)")
 _LOCKED = re.compile(r'^name = "(.+)"\r?\nversion = "(.+)"', re.MULTILINE)
+_LOCKED_BY_PIXI = re.compile(r"^- (?:conda|pypi): \S+/([\w.-]+?)-(\d[^-\s]*)-[^/\s]+\r?$", re.MULTILINE)
 
 
 def is_image(path: str) -> bool:
@@ -41,7 +42,8 @@ def may_install(path: str) -> bool:
 def installed_by(source: Source) -> Iterator[tuple[str, int]]:
     """Each package as pip or conda spells it, with its line."""
     if is_lock(source.path):
-        yield from ((f"{one[1]}=={one[2]}", source.line_at(one.start())) for one in _LOCKED.finditer(source.text))
+        locked = (_LOCKED_BY_PIXI if source.path.endswith("pixi.lock") else _LOCKED).finditer(source.text)
+        yield from ((f"{one[1]}=={one[2]}", source.line_at(one.start())) for one in locked)
         return
     variables: dict[str, str] = {}
     for line, written in _commands(source):

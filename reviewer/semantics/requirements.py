@@ -1,4 +1,4 @@
-"""The packages that a tree requires, in the spelling of pip, setuptools, Poetry, Pipenv or conda."""
+"""The packages that a tree requires, in the spelling of pip, setuptools, Poetry, Pipenv, conda or pixi."""
 
 import posixpath
 import re
@@ -151,11 +151,22 @@ def _in_setuptools(source: Source) -> Iterator[Requirement]:
 
 
 def _in_toml(document: dict[str, Any], source: Source) -> Iterator[Requirement]:
-    for table in (*_MAIN_TABLES, *_OPTIONAL_TABLES):
-        for entry, spellings in _entries(value_at(document, table)):
+    tables = [(value_at(document, name), name in _OPTIONAL_TABLES) for name in (*_MAIN_TABLES, *_OPTIONAL_TABLES)]
+    pixi = document if source.path.endswith("pixi.toml") else value_at(document, "tool.pixi")
+    for table, is_optional in (*tables, *_pixi_tables(pixi, False)):
+        for entry, spellings in _entries(table):
             start = next((at for at in map(source.text.find, spellings) if at >= 0), 0)
             for name, bounds in _parsed(entry):
-                yield Requirement(name, bounds, source.path, source.line_at(start + 1), table in _OPTIONAL_TABLES)
+                yield Requirement(name, bounds, source.path, source.line_at(start + 1), is_optional)
+
+
+def _pixi_tables(section: Any, is_optional: bool) -> Iterator[tuple[Any, bool]]:
+    """Those of conda and of PyPI, for every platform or for one. A feature is like an extra."""
+    yield from ((value_at(section, name), is_optional) for name in ("dependencies", "pypi-dependencies"))
+    for kind in ("target", "feature"):
+        inner = value_at(section, kind)
+        for one in inner.values() if isinstance(inner, dict) else ():
+            yield from _pixi_tables(one, is_optional or kind == "feature")
 
 
 def _entries(value: Any) -> Iterator[tuple[str, list[str]]]:
@@ -171,7 +182,7 @@ def _entries(value: Any) -> Iterator[tuple[str, list[str]]]:
 
 
 def _versions(value: Any) -> list[str]:
-    """What Poetry or Pipenv allows of a package. None if the value is no such thing, but an extra or a group."""
+    """What Poetry, Pipenv or pixi allows of a package. None if the value is no such thing, but an extra or a group."""
     if isinstance(value, str):
         return [value]
     pins = value if isinstance(value, list) else [value]

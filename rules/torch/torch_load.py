@@ -52,10 +52,10 @@ class TorchLoad(PythonRule):
     | is in a test, or reads a buffer that `torch.save` has just filled | note |
 
     The version comes from the nearest folder that names torch: in `pyproject.toml`, `requirements*.txt`, `setup.py`,
-    `setup.cfg`, `Pipfile` or conda's `environment.yml` or, where those leave it open, in a Dockerfile, an install
-    script or a lock file. If no folder around the file does, the repository's other packages decide. A list inside a
-    package, or of constraints alone, cannot lift the version of the project around it. A change that raises the version
-    enough to lower a finding is listed as an edit to policy.
+    `setup.cfg`, `Pipfile`, `pixi.toml` or conda's `environment.yml` or, where those leave it open, in a Dockerfile,
+    an install script or a lock file. If no folder around the file does, the repository's other packages decide. A list
+    inside a package, or of constraints alone, cannot lift the version of the project around it. A change that raises
+    the version enough to lower a finding is listed as an edit to policy.
 
     The fix is marked unsafe: trainer state often holds other objects, such as an OmegaConf list, whose classes must
     then be allowed with `torch.serialization.safe_globals`. An explicit `False` is never changed for you.

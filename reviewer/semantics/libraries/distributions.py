@@ -33,6 +33,8 @@ IMPORT_NAMES = {
     "python_dateutil": ("dateutil",),
     "python_dotenv": ("dotenv",),
     "pytorch": ("torch",),
+    "pytorch_cpu": ("torch",),
+    "pytorch_gpu": ("torch",),
     "pyyaml": ("yaml",),
     "pyzmq": ("zmq",),
     "scikit_image": ("skimage",),
