@@ -8,5 +8,7 @@ PARSED_BYTES = 2 * MEGABYTE
 PYTHON_RECURSION = 4000
 SECONDS_PER_FILE = 60
 WORKER_MEMORY_BYTES = 1536 * MEGABYTE
+# Of code whose trees the workers keep, between them. A tree takes about a hundred times the room.
+KEPT_SOURCE_BYTES = 3 * MEGABYTE
 OCCURRENCES_PER_RULE_AND_FILE = 5000
 CACHE_BYTES = 1024 * MEGABYTE

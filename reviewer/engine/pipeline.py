@@ -21,11 +21,16 @@ from reviewer.engine.triage.skipping import skips
 def run(review: Review) -> Report:
     """Carry out a review or an audit."""
     rules, change = review.job.rules, review.change
-    read_python([review.head, change.base] if change else [review.head], rules)
+    read_python(review.head, rules)
+    if change:
+        read_python(change.base, ())
     at_head = check_tree(review.head, rules)
     # What a rule finds at base matters only if it found something at head.
     heard = {family(finding.rule) for finding in at_head}
-    at_base = check_tree(change.base, [rule for rule in rules if rule.id in heard]) if change and heard else []
+    at_base = []
+    if change and (again := [rule for rule in rules if rule.id in heard]):
+        read_python(change.base, again)
+        at_base = check_tree(change.base, again)
     report = triage(review, at_head, at_base)
     if change:
         report = add_new(report, review, check_change(change, rules))

@@ -8,17 +8,27 @@ from reviewer.facts.analyser import Request
 from reviewer.facts.fact import OUTLINE, Fact
 from reviewer.repo.roles import is_test
 from reviewer.rule import PythonRule, Rule
+from reviewer.semantics.calls.relays import RELAYS
+from reviewer.semantics.classes.setters import SETTERS
+from reviewer.semantics.schemas.mentions import MENTIONS
+from reviewer.semantics.values.endings import ENDINGS
+from reviewer.semantics.values.summary import SUMMARY
 from reviewer.tree import PYTHON, Change, Tree
 
+# What the model asks of a file that it only consults. All but the summary cost next to nothing.
+_CONSULTED: tuple[Fact[Any], ...] = (SUMMARY, ENDINGS, MENTIONS, RELAYS, SETTERS)
 
-def read_python(trees: Sequence[Tree], rules: Sequence[Rule]) -> None:
+
+def read_python(tree: Tree, rules: Sequence[Rule]) -> None:
     """Parse each Python file in focus once, for all the rules together."""
-    analyser, of_tests = trees[0].analyser, [rule for rule in rules if rule.checks_tests]
-    analyser.companions = _companions(rules)
-    analyser.companions_in_tests = _companions(of_tests)
-    in_code, in_tests = _file_facts(rules), _file_facts(of_tests)
-    paths = [(tree.snapshot, path) for tree in trees if _reads_python(tree, rules) for path in tree.focused(*PYTHON)]
-    analyser.answer([Request(snapshot, path, in_tests if is_test(path) else in_code) for snapshot, path in paths])
+    companions, of_tests = tree.analyser.companions, [rule for rule in rules if rule.checks_tests]
+    asked, paths = _companions(rules), tree.focused(*PYTHON)
+    companions.of_any_file = [fact for fact in _CONSULTED if fact in asked or fact in companions.of_any_file]
+    companions.set_for_rules(tree.snapshot, asked, _companions(of_tests))
+    companions.expect_checks(tree.snapshot, paths)
+    if _reads_python(tree, rules):
+        in_code, in_tests = _file_facts(rules), _file_facts(of_tests)
+        tree.analyser.answer([Request(tree.snapshot, path, in_tests if is_test(path) else in_code) for path in paths])
 
 
 def list_unread(tree: Tree, rules: Sequence[Rule]) -> None:

@@ -12,10 +12,10 @@ import msgspec
 
 from reviewer.core.errors import UnreadableError
 from reviewer.facts.cache import Cache
+from reviewer.facts.companions import Companions
 from reviewer.facts.extraction import FAILURE_MARK, Failure, extract
-from reviewer.facts.fact import OUTLINE, Fact
+from reviewer.facts.fact import Fact
 from reviewer.facts.workers import Lost, Workers
-from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import Snapshot
 from reviewer.syntax.source import Source
 
@@ -25,6 +25,8 @@ Progress = Callable[[str, int, int], None]
 """Told what is being done, how many items are finished and how many there are."""
 
 _RESULTS_PER_WRITE = 2000
+# The trees of a larger batch would only push each other out of a worker's memory.
+_MOST_FILES_KEPT = 150
 
 
 def no_progress(activity: str, done: int, total: int) -> None:
@@ -45,9 +47,7 @@ class Analyser:
     def __init__(self, cache: Cache, progress: Progress = no_progress) -> None:
         self.cache = cache
         self.progress = progress
-        # Parsing is the cost, so whenever a Python file is parsed these facts are taken as well.
-        self.companions: list[Fact[Any]] = []
-        self.companions_in_tests: list[Fact[Any]] = []
+        self.companions = Companions()
         # For work that goes on in the background, which must end with the run however the run ends.
         self.resources = ExitStack()
         # Why work that any rule may depend on broke off, by snapshot and path.
@@ -56,6 +56,7 @@ class Analyser:
         # By a fact's key, and then by content. Most companions are never asked for, so they stay encoded until then.
         self._known: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         self._encoded: dict[str, bytes] = {}
+        self._unsaved: dict[str, bytes] = {}
         self._workers = Workers(extract)
         self._lock = threading.RLock()
 
@@ -63,6 +64,7 @@ class Analyser:
         """Stop the workers and close the cache."""
         self.resources.close()
         self._workers.close()
+        self._save()
         self.cache.close()
 
     def source(self, snapshot: Snapshot, path: str) -> Source:
@@ -106,8 +108,8 @@ class Analyser:
     def _with_companions(self, request: Request) -> Request:
         if not any(fact.python for fact in request.facts):
             return request
-        companions = self.companions_in_tests if is_test(request.path) else self.companions
-        return request._replace(facts=list(dict.fromkeys([*request.facts, OUTLINE, *companions])))
+        companions = self.companions.of(request.snapshot, request.path)
+        return request._replace(facts=list(dict.fromkeys([*request.facts, *companions])))
 
     def _lacks(self, facts: Sequence[Fact[Any]], content: str) -> list[Fact[Any]]:
         undecoded = (fact for fact in facts if content not in self._known[fact.key])
@@ -125,36 +127,41 @@ class Analyser:
         return list(missing.items())
 
     def _compute(self, missing: Sequence[tuple[str, Request]]) -> None:
-        fresh: dict[str, bytes] = {}
-        try:
-            results = self._workers.run(self._tasks(missing))
-            for done, ((content, lacking), result) in enumerate(results, 1):
-                if isinstance(result, Lost):
-                    self._fail(lacking, content, Failure(result.reason, unfinished=not result.too_deep))
-                else:
-                    for fact, encoded in zip(lacking, result, strict=True):
-                        self._encoded[content + fact.key] = encoded
-                        if not (encoded.startswith(FAILURE_MARK) and _decode(fact, encoded).unfinished):
-                            fresh[content + fact.key] = encoded
-                if len(fresh) >= _RESULTS_PER_WRITE:
-                    self.cache.put_many(fresh)
-                    fresh.clear()
-                self.progress("Reading files", done, len(missing))
-        finally:
-            self.cache.put_many(fresh)
+        results = self._workers.run(self._tasks(missing), _parsed_content)
+        for done, ((content, lacking), result) in enumerate(results, 1):
+            if isinstance(result, Lost):
+                self._fail(lacking, content, Failure(result.reason, unfinished=not result.too_deep))
+            else:
+                for fact, encoded in zip(lacking, result, strict=True):
+                    self._encoded[content + fact.key] = encoded
+                    if not (encoded.startswith(FAILURE_MARK) and _decode(fact, encoded).unfinished):
+                        self._unsaved[content + fact.key] = encoded
+            if len(self._unsaved) >= _RESULTS_PER_WRITE:
+                self._save()
+            self.progress("Reading files", done, len(missing))
+
+    def _save(self) -> None:
+        self.cache.put_many(self._unsaved)
+        self._unsaved.clear()
 
     def _tasks(
         self, missing: Sequence[tuple[str, Request]]
     ) -> Iterator[tuple[tuple[str, Sequence[Fact[Any]]], tuple[Any, ...]]]:
+        keep = len(missing) <= _MOST_FILES_KEPT
         for content, (snapshot, path, facts) in missing:
             try:
-                yield (content, facts), (snapshot.read(path), f"file{_suffix(path)}", facts)
+                yield (content, facts), (snapshot.read(path), f"file{_suffix(path)}", facts, keep)
             except UnreadableError as error:
                 self._fail(facts, content, Failure(error.reason))
 
     def _fail(self, facts: Sequence[Fact[Any]], content: str, failure: Failure) -> None:
         for fact in facts:
             self._known[fact.key][content] = failure
+
+
+def _parsed_content(task: tuple[str, Sequence[Fact[Any]]]) -> str | None:
+    content, facts = task
+    return content if any(fact.python for fact in facts) else None
 
 
 def _content(snapshot: Snapshot, path: str) -> str | Failure:

@@ -1,12 +1,16 @@
 """What a worker does with one file."""
 
+import gc
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
+from reviewer.core import limits
 from reviewer.core.errors import UnreadableError
 from reviewer.facts.fact import Fact
+from reviewer.facts.workers import usable_cores
+from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source
 
@@ -29,11 +33,45 @@ class Failure(msgspec.Struct, frozen=True):
         return FAILURE_MARK + msgspec.json.encode(self)
 
 
-def extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]]) -> list[bytes]:
-    """Each fact's JSON, or its failure. The file is parsed once, and one fact's crash does not cost the others."""
+class _Trees:
+    """The trees that this worker used last, so that a fact that is asked for later costs no second parse."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, bytes], PythonFile] = {}
+        self._room = limits.KEPT_SOURCE_BYTES // usable_cores()
+        self._dropped = 0
+
+    def parse(self, source: Source, data: bytes, keep: bool) -> PythonFile:
+        """A file's tree, which is good until the next call."""
+        key = source.path, data
+        if (file := self._kept.pop(key, None)) is None:
+            self._shrink_to(self._room - len(data) if keep else 0)
+            file = parse_python(source)
+        self._kept[key] = file
+        return file
+
+    def _shrink_to(self, size: int) -> None:
+        while self._kept and sum(len(data) for _, data in self._kept) > size:
+            oldest = next(iter(self._kept))
+            # What rules keep on a file refers back to it, and a tree is far cheaper to free than to collect.
+            vars(self._kept.pop(oldest)).clear()
+            self._dropped += len(oldest[1])
+        if not self._kept or self._dropped > self._room:
+            gc.collect()
+            self._dropped = 0
+
+
+_TREES = _Trees()
+
+
+def extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]], keep: bool = False) -> list[bytes]:
+    """Each fact's JSON, or its failure. The file is parsed once, and one fact's crash does not cost the others.
+
+    With `keep`, the trees of earlier files are kept as far as there is room.
+    """
     try:
         source = Source(data, file_name)
-        file = parse_python(source) if any(fact.python for fact in facts) else None
+        file = _TREES.parse(source, data, keep) if any(fact.python for fact in facts) else None
     except Exception as error:
         return [_failure(error, of_file=True)] * len(facts)
     source.path = ""
@@ -44,9 +82,9 @@ def extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]]) -> list[byt
             results.append(msgspec.json.encode(fact.extract(file if fact.python else source, *options)))
         except Exception as error:
             results.append(_failure(error, of_file=False))
-    if file:
-        # What rules keep on a file refers back to it, and a tree is far cheaper to free than to collect.
-        vars(file).clear()
+    if file is None:
+        # This is cheap: it looks only at what was made since the last time.
+        gc.collect(0)
     return results
 
 

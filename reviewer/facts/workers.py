@@ -57,17 +57,23 @@ class Workers:
     def __init__(self, work: Callable[..., Any]) -> None:
         self._work = work
         self._idle: list[_Worker] = []
+        self._homes: dict[str | None, _Worker] = {}
 
-    def run(self, tasks: Iterable[tuple[Label, tuple[Any, ...]]]) -> Iterator[tuple[Label, Any]]:
-        """Yield each task's label with `work(*arguments)`, or with Lost, as results arrive."""
+    def run(
+        self, tasks: Iterable[tuple[Label, tuple[Any, ...]]], topic_of: Callable[[Label], str | None] = lambda _: None
+    ) -> Iterator[tuple[Label, Any]]:
+        """Yield each task's label with `work(*arguments)`, or with Lost, as results arrive.
+
+        A task with a topic goes to the worker that last had it, which may have kept something of use.
+        """
         pending = iter(tasks)
         busy: dict[_Worker, tuple[Label, float]] = {}
-        size = _usable_cores()
+        size = usable_cores()
         task = next(pending, None)
         try:
             while task or busy:
-                while task and len(busy) < size:
-                    worker = self._idle.pop() if self._idle else _Worker(self._work)
+                while task and len(busy) < size and self._homes.get(topic := topic_of(task[0])) not in busy:
+                    worker = self._take(topic)
                     busy[worker] = task[0], time.monotonic() + limits.SECONDS_PER_FILE
                     with contextlib.suppress(OSError):
                         worker.connection.send(task[1])
@@ -84,6 +90,15 @@ class Workers:
         finally:
             for worker in busy:
                 worker.stop()
+
+    def _take(self, topic: str | None) -> _Worker:
+        if (worker := self._homes.get(topic)) and worker in self._idle:
+            self._idle.remove(worker)
+        else:
+            worker = self._idle.pop(0) if self._idle else _Worker(self._work)
+        if topic:
+            self._homes[topic] = worker
+        return worker
 
     def close(self) -> None:
         """Stop every process."""
@@ -131,7 +146,8 @@ def _collect(worker: _Worker) -> Any:
     return lost
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
+    """How many workers run at once."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return min(cores, _MOST_WORKERS)
 
@@ -149,12 +165,12 @@ def _serve(connection: Connection, work: Callable[..., Any]) -> None:
         _close_inherited_files(keep=(connection.fileno(), parent.sentinel))
         _limit_memory()
     # Collecting while a tree of a million objects is being built more than doubles the parse time.
+    # So the work collects for itself, between files.
     gc.disable()
     gc.freeze()
     with contextlib.suppress(EOFError, OSError):
         while parent.sentinel not in wait([connection, parent.sentinel]):
             connection.send(work(*connection.recv()))
-            gc.collect()
 
 
 def _close_inherited_files(keep: tuple[int, ...]) -> None:

@@ -30,6 +30,7 @@ def affected_code(tree: Tree, tests: bool = True) -> list[str]:
     if tree.change:
         reach = tree.change.head.shared(Reach)
         paths += [path for path in sorted(reach.files) if path in tree.snapshot and not tree.in_focus(path)]
+        tree.analyser.companions.expect_checks(tree.snapshot, paths)
     return [path for path in paths if tree.reports_on(path) and (tests or not is_test(path))]
 
 
@@ -92,6 +93,7 @@ class Reach:
             for path in self._users(owner, name):
                 users.setdefault(path, set()).add(name)
         self.files.update(users)
+        head.analyser.companions.expect_checks(head.snapshot, users)
         head.readable_facts(SUMMARY, [path for path in users if path in head.snapshot])
         for path, names in users.items():
             for name, code in _code_by_name(head, path):
