@@ -41,6 +41,7 @@ class BrokenCommand(RepositoryRule):
     ]
     allows = [
         {"run.sh": "python train.py \\\n  --seed 1\n  # --steps 10"},
+        {"README.md": "```sh\noptions:\n  --steps N  How long to train\n```"},
         {"README.md": "```sh\npython train.py \\\n  ...\n  --steps 10\n```"},
         {"run.sh": """python train.py --rope '{"factor": '$FACTOR'}'"""},
     ]
@@ -59,7 +60,9 @@ class BrokenCommand(RepositoryRule):
         source = tree.source(command.path)
         between = source.lines[found.line - 1 : found.lost_line - 1] if source else ()
         is_annotated = found.kind in ("space", "comment") and any("#" in line for line in between)
-        if command.setting == "example" and any(line.strip() == "..." for line in between):
+        # A page also shows a program's help, with its flags under a heading.
+        is_no_command = command.program.text.endswith(":") or any(line.strip() == "..." for line in between)
+        if command.setting == "example" and is_no_command:
             return
         yield self.finding(
             Location(command.path, found.line, found.lost_line, subject=lost),

@@ -29,7 +29,8 @@ class StaleReference(RepositoryRule):
     Markdown pages, [commands](recipes.md#commands) wherever they stand, the values of YAML configs, and the
     messages that code raises, logs or gives as help. It checks:
 
-    - relative links and images, and links to the main branch of a repository named in `[project.urls]`;
+    - relative links and images, and links to the main branch of the repository that the project's metadata names,
+      those in Markdown that code writes included;
     - the scripts, modules and configs in a command, and in a command or config any other kind of file that
       is kept in that folder;
     - a command's flags where its program uses argparse. One on which a script must fail is an error;

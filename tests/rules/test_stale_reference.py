@@ -262,3 +262,14 @@ def test_a_site_s_routes_a_module_s_suffix_and_the_reader_s_own_module_are_not_s
     """
     files = {"docs/myst.yml": "a: 1", "docs/loop.md": "", "lab/__init__.py": "", "lab/parts/loop.py": ""}
     check("stale-reference", files | {"lab/parts/__init__.py": "", "docs/index.md": page})
+
+
+def test_a_link_in_a_card_that_code_writes_is_checked_if_it_leads_here():
+    card = '''
+        CARD = """
+        Made by [this](https://github.com/team/lab/blob/main/tools/card.py).
+        Made by [this](https://github.com/team/lab/blob/main/tools/crad.py).  # <- warning
+        Made by [this](https://github.com/team/other/blob/main/tools/crad.py).
+        """
+    '''
+    check("stale-reference", {"setup.py": 'setup(\n  url="https://github.com/team/lab",\n)', "tools/card.py": card})

@@ -25,6 +25,7 @@ _INPUT = re.compile(r"[\w./-]+\.(py|sh|ya?ml|toml)|[\w./-]*(requirements[\w.-]*\
 _OUTPUT_FLAG = re.compile(r"-o|--to|\d?>+|.*(out|save|dest|dst|dump|write|export|report|result|log).*", re.IGNORECASE)
 _MAKES_FILE = r"(?:\w >+|\b(?:touch|tee|cp|mv|wget|curl|creat\w+|sav\w+|writ\w+|generat\w+|add|named|called))\s"
 _FORGE_LINK = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/(?:main|master)/(.+)")
+_SETUP_URL = re.compile(r"^\s*url\s*=\s*(\S+)", re.MULTILINE)
 _SITE_CONFIGS = (
     *("mkdocs.yml", "mkdocs.yaml", "conf.py", "docs.yml", "docs.json", "_config.yml", "docusaurus.config.js"),
     *("docusaurus.config.ts", "myst.yml", "_toc.yml", "_toctree.yml", "_quarto.yml", "book.toml", "mint.json"),
@@ -210,5 +211,9 @@ def _generates_pages(tree: Tree) -> bool:
 
 def _own_repositories(tree: Tree) -> set[str]:
     """The `owner/name` of the addresses that the project gives as its own."""
-    urls = value_at(toml_of("pyproject.toml", tree), "project.urls")
+    manifest, setups = toml_of("pyproject.toml", tree), ("setup.py", "setup.cfg")
+    urls = [value_at(manifest, key) for key in ("project.urls", "tool.poetry.repository")]
+    urls += [
+        _SETUP_URL.findall(source.text) for path in setups if path in tree.snapshot and (source := tree.source(path))
+    ]
     return {name.lower().removesuffix(".git") for name in re.findall(r"github\.com/([\w.-]+/[\w.-]+)", str(urls))}

@@ -26,6 +26,7 @@ _IMPORT = re.compile(
 )
 _TARGET = re.compile(r"""^[ \t-]*(?:_target_|_component_): *["']?([\w.]+)["']?(?=\s|$)""", re.MULTILINE)
 _FILE_VALUE = re.compile(r"(?:[\w.-]+/)+[\w.-]+\.\w+")
+_WEB_LINK = re.compile(r"\]\((https://[\w./#%-]+)\)")
 _PYTHONS = ("python", "py", "python3", "pycon", "{testcode}", "{doctest}")
 _SPEAKS = re.compile(r"print|warn(ing)?|info|error|critical|exception|exit|\w*(Error|Exception|Warning)")
 _OTHER_PROGRAM = re.compile(
@@ -50,12 +51,21 @@ def references_in(tree: Tree, paths: Sequence[str]) -> dict[str, list[Reference]
     code = [path for path in paths if path.endswith(".py")]
     configs = [path for path in paths if path.endswith(YAML_SUFFIXES) and not (is_test(path) or "/." in f"/{path}")]
     parent_keys = {"defaults", *tree.settings.configs.parent_keys}
-    return {
+    found = {
         **tree.facts(_PAGE, [path for path in paths if path.endswith(MARKDOWN_SUFFIXES)]),
         **tree.facts(IN_PROGRAM, [path for path in code if not is_test(path)]),
         **tree.readable_facts(_PATCHED, tree.mentioning(["patch"], filter(is_test, code))),
         **{path: list(_in_config(file, parent_keys)) for path, file in tree.readable_facts(YAML, configs).items()},
     }
+    linking = tree.mentioning(["](https://github.com/"], (path for path in code if not is_test(path)))
+    return found | {path: [*found.get(path, ()), *one] for path, one in tree.readable_facts(_LINKS, linking).items()}
+
+
+def _links_in_strings(file: PythonFile) -> list[Reference]:
+    """The absolute links in Markdown that a program writes out, such as a model card."""
+    strings: list[cst.CSTNode] = file.find((cst.SimpleString, cst.FormattedStringText))
+    pieces = (Piece(file.code(node), file.line(node)) for node in strings)
+    return [Reference("link", at[1], _line(piece, at)) for piece in pieces for at in _WEB_LINK.finditer(piece.text)]
 
 
 def _in_config(file: YamlFile, parent_keys: set[str]) -> Iterator[Reference]:
@@ -134,5 +144,6 @@ def _line(piece: Piece, match: re.Match[str]) -> int:
 
 
 _PAGE: Fact[list[Reference]] = Fact(_in_page, list[Reference], python=False)
+_LINKS: Fact[list[Reference]] = Fact(_links_in_strings, list[Reference])
 _PATCHED: Fact[list[Reference]] = Fact(_patched, list[Reference])
 IN_PROGRAM: Fact[list[Reference]] = Fact(_in_program, list[Reference])
