@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from reviewer import Change, Finding, Location, RepositoryRule, Severity, Tree
+from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree
 from reviewer.configs.launches.links import link_by_commands
 from reviewer.configs.linked.links import Links
 from reviewer.configs.linked.pages import shown_with_lost_fields
@@ -25,10 +25,11 @@ class ConfigUnknownKey(RepositoryRule):
     - the [schema](configs.md#schemas) of its section lacks it. That is an error if the loader surely refuses it;
     - the change removed the field, parameter or flag that it set. A rename is one comment with one fix, which
       takes in the configs that pages show;
+    - the schema drops it although code reads it, because the model that declares it is used nowhere;
     - no code mentions it, and the code knows a setting that is one letter away.
 
-    Where a schema is open, as with `**kwargs`, `extra="allow"` or a library's base, only the last two count. Two
-    kinds of key are suspected: one that a TypedDict lacks where a launcher or a library may read it, and one that a
+    Where a schema is open, as with `**kwargs`, `extra="allow"` or a library's base, only a removal or a typo counts.
+    Two kinds of key are suspected: one that a TypedDict lacks where a launcher or a library may read it, and one that a
     target lacks while other code looks it up.
 
     Left alone: aliases, keys that an interpolation or an anchor uses, and keys that code takes out itself.
@@ -57,7 +58,8 @@ class ConfigUnknownKey(RepositoryRule):
         by_line: dict[Location, Stray] = {}
         for stray in sorted(strays, key=lambda one: (not one.is_sure, not one.raises, one.schema is None)):
             by_line.setdefault(replace(stray.location, symbol=""), stray)
-        for stray in by_line.values():
+        yield from {one.unused: self._of_unused(one) for one in reversed(by_line.values()) if one.unused}.values()
+        for stray in (one for one in by_line.values() if not one.unused):
             finding = self.finding(
                 stray.location,
                 _message(stray) + (f" Did you mean `{stray.near}`?" if stray.near else ""),
@@ -70,6 +72,17 @@ class ConfigUnknownKey(RepositoryRule):
             yield left_behind(finding, stray.rename, tree) if stray.rename else finding
         for place, rename in shown_with_lost_fields({one.rename for one in strays if one.rename}, tree):
             yield left_behind(self.finding(place, f"This page shows `{rename.old}`, which is gone."), rename, tree)
+
+    def _of_unused(self, stray: Stray) -> Finding:
+        model, key = stray.unused, stray.keys[-1]
+        assert model
+        assert stray.schema
+        return self.finding(
+            Location(model.path, model.line, model.line, model.name, model.name),
+            f"`{stray.schema.name}` drops `{key}`, which configs set and code reads: only `{model.name}` declares it, "
+            "and nothing uses that class.",
+            evidence=[Evidence(f"`{key}` is set here", stray.location.path, stray.location.line), *stray.evidence],
+        )
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         names = dict.fromkeys(f"`{item.location.subject}`" for item in occurrences)

@@ -176,3 +176,32 @@ def test_a_config_after_a_subcommand_is_held_to_that_function(analyser):
     checked = Checked(RULES, analyser, files | {"a.yaml": "name: a\nsteps: many\nshape_file: b\nstpes: 1"})
     assert checked.places == ["a.yaml:2", "a.yaml:4"]
     assert any("`train` takes no argument `stpes`" in finding.message for finding in checked.findings)
+
+
+def test_a_class_that_shares_one_key_with_a_config_is_not_its_schema(analyser):
+    program = """
+        from dataclasses import dataclass
+        from transformers import HfArgumentParser
+
+        @dataclass
+        class Flags:
+            debug: bool = False
+
+        HfArgumentParser(Flags).parse_args_into_dataclasses()
+    """
+    files = {"lab.py": program, "run.sh": "python lab.py a.yaml", "a.yaml": "debug: true\nseed: 1\nsteps: 2\nwidth: 3"}
+    assert Checked(RULES, analyser, files).places == []
+
+
+@pytest.mark.parametrize(("use", "places"), [("", ["job.py:9"]), ("PLUGINS = [Output]", [])])
+def test_a_model_that_is_left_out_of_the_schema_is_one_comment(analyser, use, places):
+    output = "\nclass Output(BaseModel):\n    save_to: str = ''\n\n"
+    loading = "import sys, yaml\njob = Job(**yaml.safe_load(open(sys.argv[1])))\n"
+    config = "seed: 1\nname: a\nwarmup_steps: 2\nsave_to: out\n"
+    files = {
+        "job.py": f"{JOB}\n{output}{loading}{use}",
+        "save.py": "def save(settings): return settings.save_to",
+        "run.sh": "python job.py a.yaml\npython job.py b.yaml",
+    }
+    found = Checked("config-unknown-key", analyser, files | {"a.yaml": config, "b.yaml": config}).places
+    assert [place for place in found if place.startswith("job.py")] == places

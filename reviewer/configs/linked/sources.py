@@ -22,6 +22,7 @@ from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import Tree
 
 _SUFFIXES_OF_READERS = {"TOML": (".toml",), "JSON": (".json",)}
+_LEAST_SHARE = 1 / 3
 
 
 def files_named_by(program: str, tree: Tree) -> dict[str, int]:
@@ -37,14 +38,17 @@ def files_named_by(program: str, tree: Tree) -> dict[str, int]:
 def source_for(config: str, program: str, tree: Tree) -> Source | None:
     """The source that names a config or else, of those that may be any file, the one that knows most of its keys."""
     keys, scores = tree.shared(Documents).composed(config).entries.keys(), {}
-    for source, (files, known) in tree.shared(_Sources).of(program).items():
+    for source, (files, known, is_built) in tree.shared(_Sources).of(program).items():
         is_fixed = (
             bool(files) and config not in files and not any(isinstance(one, Key) for one in parts_of(source.file))
         )
         usual = CONFIG_SUFFIXES if source.kind == "arguments" else YAML_SUFFIXES
         suffixes = _SUFFIXES_OF_READERS.get(source.reader, usual)
-        if config.endswith(suffixes) and not (is_fixed and source.path == program):
-            scores[source] = (config in files or source.reader == loaders.HYDRA.name, len(keys & known))
+        is_named, held = config in files or source.reader == loaders.HYDRA.name, len(keys & known)
+        # A class that shares a key or two with a config is for another of the program's inputs.
+        is_another = is_built and not is_named and held < _LEAST_SHARE * len(keys)
+        if config.endswith(suffixes) and not (is_another or (is_fixed and source.path == program)):
+            scores[source] = (is_named, held)
     best = max(scores, key=lambda source: scores[source], default=None)
     return best if best and any(scores[best]) else None
 
@@ -79,8 +83,8 @@ class _Sources:
         self._tree = tree
         self.of = cache(self._of)
 
-    def _of(self, program: str) -> dict[Source, tuple[set[str], set[str]]]:
-        """For each source, the files that it names and the top-level keys that are read or declared."""
+    def _of(self, program: str) -> dict[Source, tuple[set[str], set[str], bool]]:
+        """For each source: the files that it names, its known top-level keys, and whether a class is built of it."""
         trace, loads = trace_of(program, self._tree), self._tree.shared(Schemas).loads(program, deep=True)
         found: dict[Source, tuple[set[str], set[str]]] = {
             source: (set(_files_of(source, trace, program, self._tree)), set())
@@ -94,7 +98,8 @@ class _Sources:
             if load.source in found and (load.source.kind == "document" or load.loader.checks != "nothing"):
                 owners = (load.schema, *load.schema.commands.values())
                 found[load.source][1].update(load.keys[:1] or (key for one in owners for key in one.by_key))
-        return found
+        built = {load.source for load in loads if not load.keys and load.loader != loaders.ANNOTATION}
+        return {source: (*found[source], source in built) for source in found}
 
 
 def _files_of(source: Source, trace: Trace, program: str, tree: Tree) -> Iterator[str]:

@@ -17,7 +17,7 @@ from reviewer.semantics.schemas.mentions import CodeNames
 from reviewer.semantics.schemas.schema import Schema
 from reviewer.semantics.tracing.trace import around
 from reviewer.semantics.values.kinds import Class
-from reviewer.semantics.vocabulary import near_spelling
+from reviewer.semantics.vocabulary import Vocabulary, near_spelling
 from reviewer.syntax.yaml_nodes import Keys, Node
 from reviewer.tree import Tree
 
@@ -29,7 +29,10 @@ _FEWEST_SIBLINGS = 2
 
 
 class Stray(NamedTuple):
-    """A key and its `fate`. It `raises` if the run surely fails on it, and `near` is the name that may be meant."""
+    """A key and its `fate`. It `raises` if the run surely fails on it, and `near` is the name that may be meant.
+
+    An `unused` model declares it, and no code makes that model a part of the schema.
+    """
 
     keys: Keys
     location: Location
@@ -40,6 +43,7 @@ class Stray(NamedTuple):
     is_sure: bool = True
     raises: bool = False
     rename: Rename | None = None
+    unused: Schema | None = None
 
 
 def strays_in(section: Section, tree: Tree) -> Iterator[Stray]:
@@ -118,6 +122,8 @@ class _Key:
         if rename and not self._names.has(name, "taken") and (is_closed or not self._is_still_read(openings)):
             return stray._replace(raises=raises and not self._names.has(name, "quoted"))
         if self._names.has(name, "named"):
+            if fate == "dropped" and not section.by_target and (unused := self._unused_model(schema)):
+                return stray._replace(unused=unused, near=None)
             if not (is_closed and is_followed) or self._names.has(name, "taken"):
                 return None
             is_looked_at = self._names.has(name, "attribute", "quoted")
@@ -189,6 +195,21 @@ class _Key:
         steps = (Evidence(f"no code mentions `{self._name}`"), Evidence(f"the code knows `{near}`", path, line))
         hint = None if near in self._section.node.entries else near
         return Stray(self._keys, self._place, "unread", steps, near=hint)
+
+    def _unused_model(self, schema: Schema) -> Schema | None:
+        """A model in the schema's file that has this field, and whose name stands nowhere but in its definition."""
+        outline = self._tree.outline(schema.path)
+        if not outline or self._section.within.links[0].kind == "guessed":
+            return None
+        fields = (one for one in outline.definitions if one.annotation and one.name.endswith(f".{self._name}"))
+        for owner in filter(None, (outline.get(one.name.rpartition(".")[0]) for one in fields)):
+            if owner.kind == "class" and not self._tree.shared(Vocabulary).occurs_elsewhere(
+                owner.name, schema.path, [owner.line]
+            ):
+                model = self._tree.shared(Schemas).of(Class(Symbol(schema.path, owner)))
+                if model and model.kind == schema.kind and self._names.has(self._name, "attribute", "keyed"):
+                    return model
+        return None
 
     def _may_go_elsewhere(self) -> bool:
         """Whether code picks the section's keys by computed names, or may unpack it into a library's call instead."""

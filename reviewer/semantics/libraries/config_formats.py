@@ -14,6 +14,7 @@ OTHERS_NAMES = (
     "pixi.toml",
     "pnpm-*.yaml",
     "prek.toml",
+    "pyrefly.toml",
     "ruff.toml",
     "*runtime_env.yaml",
     "ty.toml",
