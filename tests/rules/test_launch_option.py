@@ -69,6 +69,7 @@ RIGHT = [
     "python hf.py --learning_rate 1 --eval-path a",
     "# python train.py --warmup-steps N",
     "# python tune.py model=model_name",
+    "which crritic && other-build --crritic_nodes 1",
 ]
 
 
@@ -152,3 +153,12 @@ def test_overrides_are_held_to_the_class_that_they_are_laid_over(loading):
         python job.py schedule=cosnie  # <- warning
     """
     check("launch-option", {"job.py": program, "run.sh": script})
+
+
+def test_a_rewritten_class_leaves_only_the_flags_that_no_library_takes():
+    before = FIELDS.replace('eval_path: str = ""', "push_to_hub: bool = False\n        window: int = 8")
+    script = "python hf.py --push_to_hub\npython hf.py --window 4  # <- warning"
+    after = FIELDS.replace('eval_path: str = ""', 'notes: str = "none"\n        tags: tuple[str, ...] = ("a",)')
+    files = {"hf.py": before, "run.sh": script, "pack.py": "def size(packer): return packer.window"}
+    (finding,) = check("launch-option", {"hf.py": after}, files)
+    assert finding.fix is None

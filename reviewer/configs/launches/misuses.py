@@ -21,11 +21,16 @@ from reviewer.semantics.commands.overrides import Override, overrides_in
 from reviewer.semantics.commands.sections import Sections
 from reviewer.semantics.history import line_replacing
 from reviewer.semantics.libraries.launcher_flags import LAUNCHER_FLAGS
+from reviewer.semantics.libraries.loaders import HF
+from reviewer.semantics.libraries.trainer_arguments import EXTENDED_BY, TRAINING_ARGUMENTS
+from reviewer.semantics.modules import Modules
 from reviewer.semantics.schemas.mentions import CodeNames
 from reviewer.semantics.vocabulary import Vocabulary, near_spelling
+from reviewer.semantics.words import Words
 from reviewer.tree import Tree
 
 _SHORTEST_LONE_NAME = 6
+_LONGEST_CHANCE_WORD = 4
 
 
 class Misuses:
@@ -94,16 +99,27 @@ class Misuses:
     def _by_history(self, override: Override, command: Command) -> Misuse | None:
         """The change removed the option that took this word at base, or else the last option of its name."""
         for name in dict.fromkeys([".".join(override.keys), *reversed(override.keys)]):
-            for rename in renames_of(name, self._tree):
+            program = self._tree.shared(Commands).program_of(command) or ""
+            for rename in sorted(renames_of(name, self._tree), key=lambda one: one.path != program):
                 assert self._base
                 was_taken = override.word in self._base.shared(Misuses).resolved(command).taken
-                # A library's base may have a field that was only declared again, if the code goes on reading it.
-                is_unread = rename.new is not None or not self._names.has(name, "attribute", "keyed")
-                if is_unread and (was_taken or was_the_last(rename, self._tree)):
+                if (was_taken or was_the_last(rename, self._tree)) and not self._may_be_a_librarys(rename, command):
                     step = Evidence(f"`{rename.path}` had `{name}` before this change")
                     problem = f"`{override.written}` sets an option that is gone"
                     return Misuse(override.word, override.written, problem, (step,), name, rename=rename)
         return None
+
+    def _may_be_a_librarys(self, rename: Rename, command: Command) -> bool:
+        """A library's class may have a field that ours only declared again, above all if code goes on reading it."""
+        launch, name = self._launches.of(command), rename.old
+        if launch and any(one.loader == HF and one.schema.opening for one in launch.loads):
+            if name in TRAINING_ARGUMENTS:
+                return True
+            words = self._tree.shared(Words).by_path.get(launch.program, frozenset())
+            is_extended = EXTENDED_BY in words and self._tree.shared(Modules).is_foreign(EXTENDED_BY)
+            if rename.path == launch.program and name not in words and not is_extended:
+                return False
+        return rename.new is None and self._names.has(name, "attribute", "keyed")
 
     def _by_section(self, override: Override, others: Sequence[Override], command: Command) -> Misuse | None:
         """The class that fields of a section's name have, and that has the command's other keys there, lacks a key."""
@@ -140,13 +156,20 @@ class Misuses:
             is_specific = len(name) >= _SHORTEST_LONE_NAME and (is_ours or "_" in name)
             if is_specific and name.islower() and not self._is_in_code(name):
                 near = self._names.meant_by(name)
-                if near and self._files_with(name) <= {command.path}:
+                if near and self._files_with(name) <= {command.path} and (is_ours or self._has_a_non_word(name, near)):
                     home = self._names.home_of(near, "declared", "attribute", "quoted")
                     steps = (Evidence(f"no other file mentions `{name}`"), Evidence(f"the code knows `{near}`", home))
                     return Misuse(
                         override.word, override.written, f"nothing takes `{override.written}`", steps, name, near
                     )
         return None
+
+    def _has_a_non_word(self, name: str, near: str) -> bool:
+        """`use_ccache` is no typo of `use_cache` where `ccache` is a word by itself."""
+        differing = set(name.split("_")) - set(near.split("_"))
+        return not differing or not all(
+            len(word) > _LONGEST_CHANCE_WORD and self._files_with(word) for word in differing
+        )
 
     def _is_in_code(self, name: str) -> bool:
         return name in self._names.words and self._names.has(name, "named")

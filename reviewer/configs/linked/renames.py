@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from reviewer.semantics.schemas.mentions import CodeNames
 from reviewer.syntax.source import MARKDOWN_SUFFIXES
 from reviewer.tree import PYTHON, Change, Tree
 
+_LEAST_LIKENESS = 0.8
 _NOUNS = {CONFIG_SUFFIXES: "config", (*MARKDOWN_SUFFIXES, ".rst", ".qmd"): "page", PYTHON: "module"}
 
 
@@ -90,7 +92,8 @@ def _of_fields(change: Change) -> Iterator[Rename]:
             outline = change.base.outline(path)
             owner = outline.get(definition.name.rpartition(".")[0]) if outline and definition else None
             if owner and owner.kind == "class" and definition and definition.kind == "variable":
-                yield Rename(name, successor, path, Symbol(path, owner), place)
+                heir = _heir(name, Location(path, definition.line, definition.line), successor, place, change)
+                yield Rename(name, heir, path, Symbol(path, owner), place)
 
 
 def _of_parameters_and_flags(change: Change) -> Iterator[Rename]:
@@ -121,7 +124,17 @@ def _of_flags(old_path: str, path: str, change: Change) -> Iterator[Rename]:
         new_on = {line: name for name, line in has.items() if name not in had}
         for name in sorted(had.keys() - has.keys()):
             place = line_replacing(change, old_path, had[name])
-            yield Rename(name, new_on.get(place.line) if place else None, old_path, None, place)
+            before, new = Location(old_path, had[name], had[name]), new_on.get(place.line) if place else None
+            yield Rename(name, _heir(name, before, new, place, change), old_path, None, place)
+
+
+def _heir(old: str, before: Location, new: str | None, after: Location | None, change: Change) -> str | None:
+    """In a rewrite any option may come to stand where another stood. A renamed one keeps a word, or its line's rest."""
+    if not (new and after) or set(old.split("_")) & set(new.split("_")):
+        return new
+    sources = ((change.base.source(before.path), before.line, old), (change.head.source(after.path), after.line, new))
+    rests = [source.lines[line - 1].replace("-", "_").replace(name, "") for source, line, name in sources if source]
+    return new if len(rests) == 2 and SequenceMatcher(None, rests[0], rests[1]).ratio() >= _LEAST_LIKENESS else None
 
 
 def _line_with(word: str | None, first: int, last: int, path: str, tree: Tree) -> int | None:
