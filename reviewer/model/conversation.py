@@ -61,7 +61,9 @@ def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]
         return [error] * len(tasks)
     tools = _tools(assistant, review)
     hooks = review.settings.hooks if RunHook in tools else {}
-    system = prompt("system", guidance=guidelines_in(TOP_FOLDERS, review), hooks=hooks, turns=MOST_TURNS)
+    installed = assistant.sandbox.installed if RunScript in tools else []
+    guidance = guidelines_in(TOP_FOLDERS, review)
+    system = prompt("system", guidance=guidance, hooks=hooks, installed=installed, turns=MOST_TURNS)
     # Trees are not thread-safe, so only the waiting for the model overlaps.
     engine = threading.Lock()
 

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from reviewer.core.findings import Evidence, Finding, Location
 from reviewer.core.wording import counted
@@ -72,7 +73,10 @@ class Command(Tool, frozen=True, kw_only=True):
         if run.stopped:
             raise RefusedError(f"{outcome.text}\n{run.output}")
         ran = frozenset(run.noted("ran")) - {_SCRIPT_PATH}
-        return f"{workspace.record(Observation(self, (*self.listing(), outcome), run.failed, ran=ran))}\n{run.output}"
+        steps = [*self.listing(), outcome]
+        if lacking := ", ".join(f"`{name}`" for name in run.noted("stand-in")[:_MOST_COMPLAINTS]):
+            steps[-1] = replace(outcome, text=f"{outcome.text} It had stand-ins for {lacking}.")
+        return f"{workspace.record(Observation(self, tuple(steps), run.failed, ran=ran))}\n{run.output}"
 
 
 class RunHook(Command, frozen=True):

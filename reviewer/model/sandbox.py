@@ -27,6 +27,12 @@ _KEPT_FROM_START, _KEPT_FROM_END = 2000, 6000
 _PROBE_SECONDS = 30
 
 _ROOT, _KIT, _RECORD = "/repo", "/kit", "/record"
+_LIST_INSTALLED = """
+import importlib.metadata, platform, sitecustomize
+sitecustomize.note("has", "Python " + platform.python_version())
+for one in importlib.metadata.distributions():
+    sitecustomize.note("has", f"{one.metadata['Name']} {one.version}".lower())
+"""
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 # The rest of an environment's folder may be a checkout or a home, with tokens in it.
 _PARTS_OF_PYTHON = ("bin", "lib", "lib64", "pyvenv.cfg")
@@ -89,6 +95,12 @@ class Sandbox:
         cause = probe.stopped or probe.last_line
         return f"the sandbox does not start ({cause}); see docs/model.md"
 
+    @cached_property
+    def installed(self) -> list[str]:
+        """Python and the distributions that scripts can import, each with its version."""
+        run = self.run(Snapshot({}), [str(self.python), "-c", _LIST_INSTALLED], _PROBE_SECONDS, with_kit=True)
+        return run.noted("has")
+
     def run(self, snapshot: Snapshot, command: Sequence[str], seconds: int, with_kit: bool = False) -> Run:
         """Run a command at the root of a copy of the snapshot. Hooks and tests run as they are, without `kit/`."""
         if self.problem:
@@ -130,7 +142,8 @@ class Sandbox:
             "USER": "nobody",
             "LANG": "C.UTF-8",
         }
-        for name, value in variables.items():
+        # A process that forks after OpenMP has started threads can hang, which would pass for the bug.
+        for name, value in (variables | ({"OMP_NUM_THREADS": "1"} if with_kit else {})).items():
             yield from ("--setenv", name, value)
 
 
