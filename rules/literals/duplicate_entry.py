@@ -11,11 +11,15 @@ from reviewer import (
     PythonFile,
     PythonRule,
     Severity,
+    Tree,
     dotted_name,
     statements,
     string_value,
 )
+from reviewer.repo.roles import is_test
+from reviewer.semantics.classes.redeclarations import Redeclaration, redeclarations_in
 from reviewer.semantics.flow.branches import LOOPS
+from reviewer.semantics.flow.expected import expects
 from reviewer.semantics.flow.names import last_name, spelling
 
 _ADDS = ("append", "add", "extend", "update", "setdefault")
@@ -31,21 +35,24 @@ class _Entry(NamedTuple):
 
 
 class DuplicateEntry(PythonRule):
-    """A pair of constants is added to a collection that already holds it.
+    """A collection is given a pair of constants that it already holds, or a class declares a name twice.
 
     The second entry does nothing, or makes the consumer see the setting twice, and whoever edits one of them will
     miss the other. Often another key or value was meant. Pairs are tuples, dict entries, two-argument records such
     as `EnvVar(name="A", value="1")`, and a command-line flag with its value. They may be added by a literal,
     `append`, `extend`, `update`, `+=` or `collection[key] = value`. The fix deletes a line that adds nothing else.
 
-    Left alone: entries in different branches, a collection that anything else uses in between, a sequence that
-    repeats keys with other values, where order matters, and tests.
+    A field or method that a class declares again is replaced without a word, so a test of that name never runs.
+    For an enum's member it is an error, since the class raises `TypeError`.
+
+    Left alone: entries in different branches, a collection or name that anything else uses in between, a sequence that
+    repeats keys with other values, where order matters, overloads and property setters, and collections in tests.
     """
 
     id = "duplicate-entry"
     severity = Severity.WARNING
-    checks_tests = False
-    question = "Does the collection still hold the first entry here, and is a repeat of no use to whatever reads it?"
+    raises_errors = True
+    question = "Is the first entry or declaration still in force here, and is a repeat of no use to whatever reads it?"
 
     flags = [
         """
@@ -54,7 +61,13 @@ class DuplicateEntry(PythonRule):
             if debug:
                 variables.append(("NCCL_DEBUG", "INFO"))
             return variables
+        """,
         """
+        class Schedule:
+            warmup_steps: int = 100
+            decay: float = 0.1
+            warmup_steps: int = 500
+        """,
     ]
     allows = [
         """
@@ -69,6 +82,33 @@ class DuplicateEntry(PythonRule):
     ]
 
     def check(self, file: PythonFile) -> Iterator[Finding]:
+        for one in redeclarations_in(file):
+            if not expects(one.owner, ["TypeError"], file):
+                yield self._redeclared(one, file)
+        yield from self._repeated_pairs(file)
+
+    def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
+        # Only a class's findings have a group. A test may repeat a pair to see what happens.
+        return finding if finding.group or not is_test(finding.location.path) else None
+
+    def _redeclared(self, found: Redeclaration, file: PythonFile) -> Finding:
+        name, owner = found.again.value, found.owner.name.value
+        raises = found.kind == "member"
+        if raises:
+            message = f"`{owner}` raises `TypeError` when it is defined, because it has the member `{name}` twice."
+        elif found.is_identical:
+            message = f"`{owner}` declares `{name}` twice, so an edit to the first would have no effect."
+        else:
+            message = f"`{owner}` declares `{name}` twice, so this {found.kind} replaces the first."
+        return self.finding(
+            file.locate(found.again),
+            f"{message} Delete or rename one of them.",
+            severity=Severity.ERROR if raises else Severity.WARNING,
+            evidence=[file.evidence(found.first, f"`{name}` is first declared here")],
+            group=file.symbol(found.owner),
+        )
+
+    def _repeated_pairs(self, file: PythonFile) -> Iterator[Finding]:
         collections: defaultdict[tuple[int, str], list[_Entry]] = defaultdict(list)
         for target, statement, pairs in _additions(file):
             if pairs and (name := dotted_name(target)):

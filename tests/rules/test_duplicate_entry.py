@@ -57,3 +57,61 @@ def test_repeats_with_a_purpose():
 def test_the_fix_deletes_the_line():
     code = "env = [('A', '1')]\nif debug:\n    env.append(('B', '1'))\n    env.append(('A', '1'))\n"
     assert fixed(RULE, code) == "env = [('A', '1')]\nif debug:\n    env.append(('B', '1'))\n"
+
+
+def test_a_name_that_a_class_declares_twice():
+    code = """
+        import enum
+        from functools import singledispatchmethod
+        from typing import overload
+
+        class Stage(str, enum.Enum):
+            fit = "fit"
+            train = "fit"
+            fit = "fit"  # <- error
+
+        class Config:
+            steps: int = 1
+            rate: float
+            size = 1
+            names = ["a"]
+            steps: int = 2  # <- warning
+            rate = 0.1
+            size = size * 2
+            names.append("b")
+            names = ["c"]
+            depth: int
+
+            @property
+            def depth(self): ...
+            @depth.setter
+            def depth(self, value): ...
+            @overload
+            def get(self, key: int): ...
+            def get(self, key): ...
+            @singledispatchmethod
+            def put(self, item): ...
+            @put.register
+            def _(self, item: int): ...
+            @put.register
+            def _(self, item: str): ...
+            def save(self): ...
+            @staticmethod
+            def save(path): ...  # <- warning
+
+            if FAST:
+                def load(self): ...
+            else:
+                def load(self): ...
+        """
+    tests = """
+        class TestStage:
+            def test_fit(self): ...
+            def test_fit(self):  # <- warning
+                pairs = [("A", 1), ("A", 1)]
+                with pytest.raises(TypeError):
+                    class Twice(enum.Enum):
+                        a = 1
+                        a = 2
+        """
+    check("duplicate-entry", {"config.py": code, "test_stage.py": tests})
