@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from itertools import chain, zip_longest
 from string import ascii_lowercase
 
+from reviewer.semantics.flow.names import words_of
 from reviewer.semantics.words import WORDS, Words
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 from reviewer.tree import Tree
@@ -48,14 +49,23 @@ class Vocabulary:
         near = near_spelling(word, established)
         return near if near and not self.occurs_elsewhere(word, path, lines) else None
 
+    def is_in_one_file(self, word: str) -> bool:
+        """Whether just one Python file has a word."""
+        return self._counts[word] == 1
+
+    def shares_part(self, word: str, part: str) -> bool:
+        """Whether another name in the code has one of a word's parts, as `MixtralConfig` has `mixtral`."""
+        return any(part in other.lower() and other != word and part in words_of(other) for other in self._counts)
+
     def _spelt_nearly(self, word: str) -> list[str]:
         """If just one Python file has a word: the other words of the code for which it may be a typo."""
         counts = self._counts
         if counts[word] != 1:
             return []
         cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+        letters = list(map(str.upper, _LETTERS)) if word.isupper() else _LETTERS
         edits = {
-            *(start + letter + rest[drop:] for start, rest in cuts for drop in (0, 1) for letter in _LETTERS),
+            *(start + letter + rest[drop:] for start, rest in cuts for drop in (0, 1) for letter in letters),
             *(start + rest[:2][::-1] + rest[2:] for start, rest in cuts),
         }
         return sorted(other for other in edits & counts.keys() if is_typo_of(word, other))

@@ -1,1 +1,1 @@
-"""Strings with `{fields}`: which fields they have, and whether anything fills them in."""
+"""Strings: their `{fields}` and whether anything fills them in, and the names that they spell."""
