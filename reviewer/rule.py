@@ -29,7 +29,8 @@ class Rule:
     `question` is what the model must settle to verify a finding. `facts` names the Python facts that the
     rule reads for many files, so that one parse serves every rule. Without `checks_tests` they are not taken
     from tests, and a file rule does not run on tests. `raises_errors` marks a milder rule that reports some errors,
-    so that the gate fails if it does not finish.
+    so that the gate fails if it does not finish. The findings of one that `needs_a_run` do harm only if their line
+    runs, and are lowered where it cannot.
     """
 
     id: ClassVar[str]
@@ -40,6 +41,7 @@ class Rule:
     facts: ClassVar[Sequence[Fact[Any]]] = ()
     checks_tests: ClassVar[bool] = True
     raises_errors: ClassVar[bool] = False
+    needs_a_run: ClassVar[bool] = False
 
     @property
     def manual(self) -> str:

@@ -51,7 +51,7 @@ class Enforcement:
             return ""
         command, hooks, is_included = runs[0]
         if not (is_included or any(hook.covers(path) for hook in hooks)):
-            return f"The config of `{command}` does not include this file."
+            return f"`{command}` passes over this file, by its `include` or a `.gitignore`."
         return f"CI does not run `{command}` on this file." if self._ci.exists else ""
 
     def _objects(self, run: Run, path: str) -> bool:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from reviewer.repo.snapshot import parents
+from reviewer.semantics.ignored import is_untracked
 from reviewer.settings.loading import PYPROJECT
 from reviewer.tools.enforcement import Run
 from reviewer.tools.policy import Hook, Policy, any_glob, flags_in, relative_to, subtable, words
@@ -79,9 +80,16 @@ class RuffSetups:
         """How the repository would come to see a code, or `format`, in a file."""
         config = self._nearest(posixpath.dirname(path))
         is_included = bool(self._included(config).match(relative_to(posixpath.dirname(config or ""), path)))
+        is_included = is_included and not is_untracked(path, self._under_policy)
         if code == "format":
             return Run("ruff format", self._formatters, is_included)
         return Run("ruff check", self._linters, is_included)
+
+    @cached_property
+    def _under_policy(self) -> Tree:
+        """Ruff passes over what git ignores, and a change's own `.gitignore` must not count."""
+        tree = self._tree
+        return Tree(tree.policy, tree.settings, tree.policy, tree.analyser, None)
 
     def _find_included(self, config: str | None) -> re.Pattern[str]:
         try:

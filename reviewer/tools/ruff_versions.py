@@ -20,7 +20,7 @@ _RESTYLED = frozenset({"lambda", "assert", "match", "case", "with", "except", ".
 # Versions differ on which `noqa` is needed, and on whether pytest's decorators take empty parentheses.
 _REVERSED = ("RUF100", "PT001", "PT023")
 # These come from tools that no longer change. Ruff widens most of its other rules from one release to the next.
-_SETTLED = re.compile(r"format|invalid-syntax|(E|W|F|D|N|Q|I|T20|C90|TID|ICN|EXE)\d+")
+_SETTLED = re.compile(r"format|invalid-syntax|(E|W|F|D|N|Q|I|T20|C90|TID|EXE)\d+")
 _SINCE_SRC_IS_FIRST_PARTY = (0, 6)
 
 

@@ -50,6 +50,7 @@ class CallSignature(ReadsSites, ProgramRule):
     """
 
     id = "call-signature"
+    needs_a_run = True
     severity = Severity.ERROR
     question = "Is this the definition that the call reaches at run time, with no subclass, patch or wrapper between?"
     facts = [CALLS, RELAYS, SUMMARY]

@@ -27,6 +27,7 @@ class MissingReturn(ProgramRule):
     """
 
     id = "missing-return"
+    needs_a_run = True
     raises_errors = True
     question = "Can any input that the callers really pass reach the end of this function?"
     facts = [ENDINGS, RESULTS_TAKEN, CALLS, SUMMARY]

@@ -84,6 +84,7 @@ class PossiblyUnbound(ProgramRule):
     """
 
     id = "possibly-unbound"
+    needs_a_run = True
     question = "Is there a real input or setting for which this line runs and none of the assignments does?"
     facts = [_UNSET, SUMMARY]
     checks_tests = False

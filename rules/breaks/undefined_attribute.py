@@ -43,6 +43,7 @@ class UndefinedAttribute(ProgramRule):
     """
 
     id = "undefined-attribute"
+    needs_a_run = True
     raises_errors = True
     question = "Does anything give this object the attribute at run time: a subclass, a third party's base, or setattr?"
     facts = (SUMMARY, READS, SETTERS)

@@ -36,6 +36,7 @@ class UnresolvedImport(RepositoryRule):
     """
 
     id = "unresolved-import"
+    needs_a_run = True
     severity = Severity.ERROR
     question = "Can a build step, an installed package or an edit to `sys.path` supply this module or name?"
 

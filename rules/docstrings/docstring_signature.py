@@ -4,6 +4,7 @@ from difflib import get_close_matches
 from itertools import islice
 
 import libcst as cst
+from msgspec.structs import replace
 
 from reviewer import Finding, Location, PythonFile, PythonRule, Severity, Tree, is_test
 from reviewer.core import subjects
@@ -12,6 +13,7 @@ from reviewer.semantics.dependants import affected_code
 from reviewer.semantics.flow.exits import is_stub
 from reviewer.semantics.flow.names import last_name, reads
 from reviewer.semantics.modules import Symbol
+from reviewer.semantics.ownership import is_borrowed
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.reading import term_of
 from reviewer.semantics.values.summary import SUMMARY
@@ -21,6 +23,7 @@ from reviewer.tools.programs import ToolError
 from reviewer.tools.ruff_config import RuffSetups
 
 _LEFT_OUT = subjects.undocumented_parameter("")
+_DESCRIBES = "The docstring describes"
 # What is passed for these, outside a method, is the object that is patched or autograd's context.
 _RECEIVERS = ("self", "cls", "ctx")
 _FEWEST_WITH_SECTIONS = 2
@@ -40,7 +43,7 @@ class DocstringSignature(PythonRule):
     unless they are attributes that it sets or parameters of `forward` or `__call__`.
 
     Left alone: stubs, overloads, and parameters that `*args`, `**kwargs` or a decorator may take. In tests,
-    only the warning applies.
+    only the first applies, as a note. Vendored, adapted and generated files get notes of the assertive profile.
     """
 
     id = "docstring-signature"
@@ -111,7 +114,7 @@ class DocstringSignature(PythonRule):
             line = file.line_at(entry.offset)
             yield self.finding(
                 Location(file.path, line, line, symbol, entry.name),
-                f"The docstring describes `{entry.name}`, but `{symbol}` has no such parameter.",
+                f"{_DESCRIBES} `{entry.name}`, but `{symbol}` has no such parameter.",
                 evidence=[signature],
                 fix=self.fix(f"Describe `{''.join(renamed)}` instead", edit),
                 group=symbol,
@@ -147,19 +150,19 @@ class DocstringSignature(PythonRule):
     def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
         path = finding.location.path
         if finding.severity == Severity.WARNING:
-            return None if _may_be_taken(finding, tree) else finding
+            return None if _may_be_taken(finding, tree) else _by_readers(finding, tree)
         left_to_ruff = finding.location.subject.startswith(_LEFT_OUT) and _ruff_decides(path, tree)
-        return None if is_test(path) or left_to_ruff else finding
+        return None if is_test(path) or left_to_ruff else _by_readers(finding, tree)
 
     def also_affected(self, tree: Tree) -> list[str]:
         return affected_code(tree)
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         first = occurrences[0]
-        if first.severity == Severity.WARNING:
+        if first.message.startswith(_DESCRIBES):
             names = _listed([one.location.subject for one in occurrences])
-            return f"The docstring describes {names}, but `{first.location.symbol}` has no such parameters."
-        if first.assertive_only:
+            return f"{_DESCRIBES} {names}, but `{first.location.symbol}` has no such parameters."
+        if not first.location.subject.startswith(_LEFT_OUT):
             return f"{len(occurrences)} docstrings have no section for their parameters, unlike the rest of the file."
         names = _listed(list(dict.fromkeys(one.location.subject.removeprefix(_LEFT_OUT) for one in occurrences)))
         return f"Docstrings that describe other parameters leave out {names}."
@@ -205,6 +208,14 @@ def _is_of_the_class(name: str, constructor: cst.FunctionDef, file: PythonFile) 
         one.attr.value == name and term_of(one.value, file).kind == "self"
         for one in file.find(cst.Attribute, constructor)
     )
+
+
+def _by_readers(finding: Finding, tree: Tree) -> Finding:
+    """Nobody learns from a test's docstring how to call it, or mends another project's."""
+    path = finding.location.path
+    if is_borrowed(path, tree):
+        return replace(finding, severity=Severity.NOTE, assertive_only=True)
+    return replace(finding, severity=Severity.NOTE) if is_test(path) else finding
 
 
 def _may_be_taken(finding: Finding, tree: Tree) -> bool:

@@ -64,6 +64,7 @@ class Ruff(RepositoryRule):
     """
 
     id = "ruff"
+    needs_a_run = True
     raises_errors = True
 
     flags = [

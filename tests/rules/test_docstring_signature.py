@@ -136,3 +136,10 @@ def test_every_entry_of_any_docstring_stands_where_it_is_said_to():
             assert all(file.text.startswith(entry.name, entry.offset) for entry in docstring.entries or ()), noise
             found += len(docstring.entries or ())
     assert found
+
+
+def test_a_stale_entry_matters_less_in_a_test_and_in_another_project_s_file(project):
+    code = function("Args:\n    path: Where.\n    strict: Whether.", "path")
+    files = {"a.py": code, "tests/test_a.py": code, "b.py": f"# Adapted from another trainer\n{code}"}
+    findings = project.audit(files, "--select", "docstring-signature").findings
+    assert [(one["path"], one["severity"]) for one in findings] == [("a.py", "warning"), ("tests/test_a.py", "note")]

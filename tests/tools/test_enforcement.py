@@ -42,12 +42,14 @@ TESTS_ONLY = workflow(
         (workflow({"uses": "astral-sh/ruff-action@v3", "with": {"src": "./tools"}}), ALL[2:]),
         (workflow({"run": "make lint"}) | {"Makefile": "dirs := src\nlint:\n\t@ruff check $(dirs)\n"}, ALL[:2]),
         (workflow({"run": "bash ci/static.sh"}) | {"ci/static.sh": "pre-commit run -a\n"} | hooks(), ALL),
+        (workflow({"run": "ruff check ."}) | {".gitignore": "extra/\n"}, [ALL[0], ALL[2]]),
         (workflow({"run": "tox -e lint"}) | {"tox.ini": "[testenv:lint]\ncommands = ruff check ."}, ALL),
         (workflow({"run": "ruff check src"}) | {"ruff.toml": 'include = ["**/extra/*"]\nselect = ["F"]'}, ALL[1:2]),
     ],
 )
 def test_style_is_reported_in_the_files_that_ci_checks(project, setup, checked):
-    outcome = project.audit(CODE | CONFIG | setup, *RUFF)
+    project.commit(CODE)
+    outcome = project.audit(CONFIG | setup, *RUFF)
     assert outcome.places == [("ruff:F541", path, 1) for path in checked]
     assert all(finding["severity"] == "warning" for finding in outcome.findings)
 

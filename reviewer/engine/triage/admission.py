@@ -11,6 +11,7 @@ from reviewer.engine.review import Review
 from reviewer.engine.triage.grouping import grouped
 from reviewer.engine.triage.identity import identified, identity
 from reviewer.engine.triage.levels import at_configured_level
+from reviewer.engine.triage.reach import by_reach
 from reviewer.engine.triage.status import against_base, against_baseline
 from reviewer.repo.edits import HOLDS_A_SECRET, writes_a_stand_in
 from reviewer.rule import ChangeRule, Debt, DebtRule, RepositoryRule, StaleEntry
@@ -74,7 +75,8 @@ def _without_spoilt_fix(finding: Finding) -> Finding:
 
 def _admit(found: Iterable[Finding], review: Review, tree: Tree) -> tuple[list[Finding], dict[Finding, Waiver]]:
     """The selected occurrences at their configured level: those that stand, and those that are waived."""
-    levelled = (at_configured_level(item, review.rules, review.settings) for item in found if review.selects(item.rule))
+    selected = (by_reach(item, review.rules, tree) for item in found if review.selects(item.rule))
+    levelled = (at_configured_level(item, review.rules, review.settings) for item in selected)
     findings = identified(map(_without_spoilt_fix, filter(None, levelled)), tree)
     waivers = waived(findings, tree)
     return [item for item in findings if item not in waivers], waivers

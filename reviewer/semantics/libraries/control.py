@@ -52,3 +52,7 @@ BUILD_ANY_ITEMS = frozenset(
     {*COUNT_PASSES, "zip", "open", "dict", "set", "getattr", "map", "filter", "itertools.product", "itertools.chain"}
 )
 """What these give depends wholly on their arguments, so two calls have nothing in common."""
+
+SKIPPING_A_TEST = frozenset({"pytest.mark.skip", "unittest.skip"})
+CALLED_BY_TEST_RUNNERS = ("test", "pytest_", "setup", "teardown", "load_tests", "__")
+"""How the names start, in lower case, that pytest, unittest or Python itself looks for in a module."""

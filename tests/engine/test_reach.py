@@ -1,0 +1,72 @@
+"""A break in code that cannot be reached is a note."""
+
+import pytest
+
+from tests.rules.marked import check, found
+
+LOAD = "def load(path): ...\n"
+
+
+def test_only_what_nothing_can_run_is_lowered():
+    files = {
+        "lib.py": f"""
+            {LOAD}
+            def public():
+                load()  # <- error
+
+            def _unused():
+                load()  # <- note
+
+            def _unused_with_a_default(
+                state=load(),  # <- error
+            ):
+                return state
+
+            def _called():
+                load()  # <- error
+
+            def _configured():
+                load()  # <- error
+
+            class Trainer:
+                def _hook(self):
+                    load()  # <- error
+
+            hooks = [_called]
+        """,
+        "run.yaml": "_target_: lib._configured\n",
+        "tests/test_lib.py": """
+            import pytest
+            from lib import load
+
+            def make_batch():
+                load()  # <- note
+
+            def test_load():
+                load()  # <- error
+
+            @pytest.mark.skip(reason="slow")
+            def test_slow():
+                load()  # <- note
+        """,
+        "lib_of/testing/fakes.py": "from lib import load\n\ndef make_model():\n    load()  # <- error\n",
+    }
+    check("call-signature", files)
+
+
+@pytest.mark.parametrize(("name", "level"), [("resume", "error"), ("_resume", "warning")])
+def test_a_change_that_breaks_an_uncalled_function_gets_a_comment(name, level):
+    before = {"lib.py": LOAD, "api.py": f"from lib import load\n\ndef {name}():\n    load('last')\n"}
+    (finding,) = found("call-signature", {"lib.py": "def load(path, strict): ...\n"}, before)
+    assert finding.severity == level
+
+
+def test_an_undefined_name_after_a_raise_is_a_note():
+    code = """
+        def reduce(scatter):
+            if scatter:
+                raise NotImplementedError
+                return group  # <- note
+            return world  # <- error
+    """
+    check("ruff", code)
