@@ -60,6 +60,7 @@ WRONG = {
     "python job.py placement.policy_nodes=1 placement.reward_nodes=1": "warning",
     "torchrun --nproc-per-nde 8 train.py": "warning",
     "bash other.sh --warmup-setps 1": "warning",
+    "other-build --policyy-nodes 1": "warning",
 }
 RIGHT = [
     'torchrun --nnodes 2 train.py --warmup $N --precision "$P" "$@"',
@@ -69,7 +70,8 @@ RIGHT = [
     "python hf.py --learning_rate 1 --eval-path a",
     "# python train.py --warmup-steps N",
     "# python tune.py model=model_name",
-    "which crritic && other-build --crritic_nodes 1",
+    "which crritic",
+    "other-build --crritic_nodes 1",
 ]
 
 

@@ -40,7 +40,7 @@ class Launches:
         self.of = cache(self._of)
 
     def in_files(self, paths: Iterable[str] | None = None) -> list[Launch]:
-        """The launches in some files, or in all. Commands that start others' programs or shell scripts have none."""
+        """The launches in some files, or in all. Others' programs, shell scripts and `setup.py` have none."""
         commands = self._commands.in_files(self._commands.paths if paths is None else paths)
         return [launch for command in commands if (launch := self.of(command))]
 
@@ -54,7 +54,7 @@ class Launches:
     def configured(self, command: Command) -> Launch | None:
         """A launch with its config and overrides alone, which takes no reading of the program's parser."""
         program = self._commands.program_of(command)
-        if program is None or not program.endswith(".py"):
+        if program is None or not program.endswith(".py") or posixpath.basename(program) == "setup.py":
             return None
         if command.setting == "unparsed":
             return Launch(command, program, reason="its script cannot be parsed")

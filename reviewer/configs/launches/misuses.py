@@ -156,7 +156,10 @@ class Misuses:
             is_specific = len(name) >= _SHORTEST_LONE_NAME and (is_ours or "_" in name)
             if is_specific and name.islower() and not self._is_in_code(name):
                 near = self._names.meant_by(name)
-                if near and self._files_with(name) <= {command.path} and (is_ours or self._has_a_non_word(name, near)):
+                is_anothers = (
+                    near and not is_ours and self._differs_by_a_word(name, near, command.path, override.word.line)
+                )
+                if near and not is_anothers and self._files_with(name) <= {command.path}:
                     home = self._names.home_of(near, "declared", "attribute", "quoted")
                     steps = (Evidence(f"no other file mentions `{name}`"), Evidence(f"the code knows `{near}`", home))
                     return Misuse(
@@ -164,11 +167,11 @@ class Misuses:
                     )
         return None
 
-    def _has_a_non_word(self, name: str, near: str) -> bool:
+    def _differs_by_a_word(self, name: str, near: str, path: str, line: int) -> bool:
         """`use_ccache` is no typo of `use_cache` where `ccache` is a word by itself."""
-        differing = set(name.split("_")) - set(near.split("_"))
-        return not differing or not all(
-            len(word) > _LONGEST_CHANCE_WORD and self._files_with(word) for word in differing
+        differing, vocabulary = set(name.split("_")) - set(near.split("_")), self._tree.shared(Vocabulary)
+        return any(
+            len(word) > _LONGEST_CHANCE_WORD and vocabulary.occurs_elsewhere(word, path, [line]) for word in differing
         )
 
     def _is_in_code(self, name: str) -> bool:
