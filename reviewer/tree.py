@@ -11,6 +11,7 @@ from reviewer.facts.analyser import Analyser
 from reviewer.facts.extraction import Failure
 from reviewer.facts.fact import OUTLINE, Fact
 from reviewer.repo.diff import Difference, FileDiff
+from reviewer.repo.git import Git
 from reviewer.repo.paths import matches
 from reviewer.repo.snapshot import Snapshot, parents
 from reviewer.settings.schema import Settings
@@ -53,6 +54,7 @@ class Tree:
         self._difference = difference
         self._asked_paths = frozenset(asked_paths)
         self.change: Change | None = None
+        self.git: Git | None = None
         self.skipped: list[Skipped] = []
         self.running_rule: str | None = None
         self._sources: dict[str, Source] = {}

@@ -57,6 +57,7 @@ class Review:
         self.rules = {rule.id: rule for rule in job.rules}
         difference = Difference(job.base, job.head) if job.base else None
         self.head = Tree(job.head, job.settings, job.policy, analyser, difference, job.paths)
+        self.head.git = job.git
         self.change: Change | None = None
         if job.base and difference:
             base = Tree(job.base, job.settings, job.policy, analyser, difference, job.paths)

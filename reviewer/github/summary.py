@@ -52,6 +52,7 @@ def summary_body(outcome: Outcome, threads: Sequence[Thread], hunks: Hunks, guid
         text = outcome.render(
             "github/summary",
             listed=listed,
+            thread_urls={fingerprint: thread.comment.html_url for fingerprint, thread in owners.items()},
             outside=outside,
             held_back=held_back,
             blocks=lambda finding: blocks(finding, review.settings),

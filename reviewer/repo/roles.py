@@ -19,8 +19,10 @@ _TEST_DATA = re.compile(
 _TEMPLATE = re.compile(r"\{\{|(^|[/._-])(templates?|tmpl|tpl|j2|jinja2?)[/._-]", re.IGNORECASE)
 _GUIDELINE = re.compile(r"(^|/)(CLAUDE\.md|AGENTS\.md|CONTRIBUTING(\.(md|rst|txt))?)$", re.IGNORECASE)
 _VENDORED = re.compile(r"(?i)(^|/)_?(vendor|vendored|third[_-]?party|3rd[_-]?party|externals?|site-packages)/")
-# Each folder directly inside one of these is written to be read, or lifted out, on its own.
-_ONE_OF_A_KIND = re.compile(r"(.*/)?(models|recipes|examples|experiments|projects|research|tutorials)/[^/]+(?=/)")
+# Each folder directly inside one of these, and each model's or recipe's file, is written to be read on its own.
+_ONE_OF_A_KIND = re.compile(
+    r"(.*/)?((models|recipes|examples|experiments|projects|research|tutorials)/[^/]+(?=/)|(models|recipes)/[^/]+$)"
+)
 _STANDS_ALONE = re.compile(r"(^|/)(scripts|examples|experiments|benchmarks|tutorials|notebooks|docs)/")
 # Hugging Face copies a model's file into each checkpoint, where it can import nothing of its neighbours'.
 _IS_SHIPPED_ALONE = re.compile(r"(^|/)modeling_\w+\.py$|\.ipynb$")
@@ -47,6 +49,12 @@ _OF_THE_CODE = (
 _WHENCE = r"(?:file|\w+ly|from|to|by)"
 _A_LINK_TO_CODE = r"[\s#<(]+https?://(?:github|gitlab)\.com/"
 _GENERATED_FROM = re.compile(r"\bgenerated(?: \w+)?[\s#]+from:?[\s#`'\"]+([\w./-]+\.py)\b", re.IGNORECASE)
+_POLICY_OF_COPYING = re.compile(
+    r"\b(?:deliberately|intentionally) (?:duplicate|repeat)|\bself-contained by design"
+    r"|\bduplicat\w+ (?:is |are )?(?:accepted|acceptable|intentional|deliberate|preferred|by design|on purpose)\b"
+    r"|\bsingle[- ](?:model[- ])?file (?:policy|philosophy)|\bprefer\w* (?:code )?(?:duplication|copying)",
+    re.IGNORECASE,
+)
 
 
 class Origin(Enum):
@@ -118,7 +126,7 @@ def is_shipped_alone(path: str) -> bool:
 
 
 def one_of_a_kind_folder(path: str) -> str:
-    """The folder of the one model, recipe or example that holds a file; empty if there is none."""
+    """The folder, or file, of the one model, recipe or example that a file belongs to; empty if there is none."""
     found = _ONE_OF_A_KIND.match(path)
     return found[0] if found else ""
 
@@ -154,6 +162,12 @@ def origins_of(file: Source) -> set[Origin]:
 def is_borrowed(file: Source) -> bool:
     """Whether a file is vendored, or its header says that it was generated, copied or adapted."""
     return is_vendored(file.path) or bool(origins_of(file) - {Origin.FORKED})
+
+
+def line_accepting_copies(guideline: Source) -> int | None:
+    """Where a guide for contributors says that code is repeated on purpose."""
+    said = _POLICY_OF_COPYING.search(guideline.text)
+    return guideline.line_at(said.start()) if said else None
 
 
 def generated_from(file: Source) -> str | None:

@@ -1,6 +1,5 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,10 +11,12 @@ from reviewer.semantics.copies.functions import FUNCTIONS, Function, Functions
 from reviewer.semantics.copies.inlined import Inlined, inlined_helpers
 from reviewer.semantics.copies.kinship import home_of
 from reviewer.semantics.copies.search import Search
+from reviewer.semantics.copies.upkeep import Copy
+from reviewer.semantics.copies.worth import Weighed, Worth, weigh
+from reviewer.semantics.ownership import is_borrowed
 from reviewer.semantics.waivers import waivers_in
 
 _MOST_TWINS_SHOWN = 3
-_WORTH_A_BASE_CLASS = 8
 _DECLARE = "These files stand on their own, so declare the copy under `[copies]` to keep it in step."
 
 _EXAMPLE = """
@@ -29,11 +30,6 @@ def {name}(batch, pad_id):
 _PAD, _COLLATE = _EXAMPLE.format(name="pad", row="row"), _EXAMPLE.format(name="collate", row="tokens")
 
 
-class _Copy(NamedTuple):
-    path: str
-    function: Function
-
-
 class DuplicateHelper(RepositoryRule):
     """A function stands in more than one place, so a fix to one will miss the others.
 
@@ -42,9 +38,12 @@ class DuplicateHelper(RepositoryRule):
 
     | The copies are | Level |
     | -- | -- |
-    | within one recipe or package | warning: keep one and import it |
-    | in different recipes, models or stand-alone scripts | note: declare the copy under `[copies]` |
-    | in tests, or methods of different classes with fewer than eight statements | note |
+    | within one package, and git shows that the same edit had to be made in two | warning: keep one and import it |
+    | within one package, with twenty statements or more in all, and edited within a year | the same |
+    | otherwise within one package, or in tests | note |
+    | in different recipes, models or scripts, or a guide for contributors accepts copies | note: declare the copy |
+    | outside one package or in tests, with under eight statements | note, in the assertive profile |
+    | in adapted or generated files, unless sixty statements are repeated | note, in the assertive profile |
     | a block that repeats the body of a helper which is in scope there | suspected warning |
 
     It leaves alone declared copies, functions under a `# Copied from` comment, vendored folders, test functions,
@@ -67,11 +66,18 @@ class DuplicateHelper(RepositoryRule):
         files = tree.facts(FUNCTIONS, [path for path in search.paths_in(tree) if not is_vendored(path)])
         repeated = _families(files, search, declared)
         outer = {(path, function.symbol) for family in repeated for path, function in family}
-        for family in repeated:
+        by_files = defaultdict(list)
+        for family in sorted(repeated, key=lambda family: -family[0].function.size):
             if not all((path, function.symbol.rpartition(".")[0]) in outer for path, function in family):
-                yield from self._unless_waived([self._copy(copy, family, tree) for copy in family], tree)
+                by_files[frozenset(path for path, _ in family)].append(family)
+        for families in by_files.values():
+            weighed = weigh(families, tree)
+            for family in families:
+                yield from self._unless_waived([self._copy(copy, family, weighed, tree) for copy in family], tree)
         for found in inlined_helpers(files, tree):
-            if declared.original(found.path) == found.path and not is_test(found.path):
+            if declared.original(found.path) == found.path and not (
+                is_test(found.path) or is_borrowed(found.path, tree)
+            ):
                 yield self._inlined(found)
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
@@ -91,23 +97,25 @@ class DuplicateHelper(RepositoryRule):
         headline = f"A fix to {len(names)} functions will miss their copies: {listed} stand in {len(set(paths))} files."
         return f"{headline} {advice}"
 
-    def _copy(self, copy: _Copy, family: list[_Copy], tree: Tree) -> Finding:
+    def _copy(self, copy: Copy, family: list[Copy], weighed: Weighed, tree: Tree) -> Finding:
         path, function = copy
         home = home_of(path, tree)
         twins = sorted((twin for twin in family if twin is not copy), key=lambda twin: home_of(twin.path, tree) != home)
-        can_share = [twin for twin in twins if home_of(twin.path, tree) == home]
         others = "its copy" if len(twins) == 1 else f"its {len(twins)} copies"
+        can_share = copy in weighed.sharing
         advice = "Keep one and use it in every place." if can_share else _DECLARE
-        is_pressing = not is_test(path) and any(_is_worth_merging(function, twin) for twin in can_share)
+        is_pressing = weighed.worth is Worth.PRESSING and can_share and not is_test(path)
+        same = [
+            Evidence(f"`{twin.symbol}` has the same {function.size} statements", twin_path, twin.line)
+            for twin_path, twin in twins[:_MOST_TWINS_SHOWN]
+        ]
         return self.finding(
             # The name, and not the body, is the subject: making the same edit in every copy is no new finding.
             Location(path, function.line, function.end_line, function.symbol, function.name),
             f"A fix to `{function.symbol}` will miss {others}. {advice}",
             severity=Severity.WARNING if is_pressing else Severity.NOTE,
-            evidence=[
-                Evidence(f"`{twin.symbol}` has the same {function.size} statements", twin_path, twin.line)
-                for twin_path, twin in twins[:_MOST_TWINS_SHOWN]
-            ],
+            assertive_only=weighed.worth is Worth.SLIGHT,
+            evidence=[*same, *weighed.evidence],
             group="\0".join(sorted({twin.path for twin in family})),
         )
 
@@ -126,22 +134,15 @@ class DuplicateHelper(RepositoryRule):
         )
 
 
-def _families(files: Mapping[str, Functions], search: Search, declared: DeclaredCopies) -> list[list[_Copy]]:
+def _families(files: Mapping[str, Functions], search: Search, declared: DeclaredCopies) -> list[list[Copy]]:
     """The sets of equal functions. A declared copy counts once, as its source where that has the function too."""
-    families: defaultdict[str, dict[tuple[str, str], _Copy]] = defaultdict(dict)
+    families: defaultdict[str, dict[tuple[str, str], Copy]] = defaultdict(dict)
     for path in sorted(files, key=lambda path: declared.original(path) != path):
         original = declared.original(path)
         for function in files[path].functions:
             if search.wants(function) and not function.is_declared and not _is_test_case(function, path):
-                families[function.digest].setdefault((original, function.symbol), _Copy(path, function))
+                families[function.digest].setdefault((original, function.symbol), Copy(path, function))
     return [list(family.values()) for family in families.values() if len(family) > 1]
-
-
-def _is_worth_merging(function: Function, twin: _Copy) -> bool:
-    """Methods of two classes need a base class to share, which a few statements do not pay for."""
-    owners = {one.symbol.rpartition(".")[0] for one in (function, twin.function)}
-    needs_a_base = len(owners) == 2 and "" not in owners
-    return not is_test(twin.path) and (not needs_a_base or function.size >= _WORTH_A_BASE_CLASS)
 
 
 def _is_test_case(function: Function, path: str) -> bool:

@@ -24,6 +24,7 @@ def pad(batch, pad_id):
     return torch.tensor(padded, device="cpu")
 """
 TRIM = PAD.replace("def pad", "def trim").replace("max", "min").replace("append", "extend")
+LONG = PAD.replace("    return", "    check(padded)\n" * 14 + "    return")
 BODY = "".join(PAD.splitlines(keepends=True)[1:-1])
 
 
@@ -80,7 +81,7 @@ def test_behaviour_is_not(old, new):
 
 
 def test_one_finding_for_each_set_of_files(analyser):
-    (finding,) = found(analyser, dict.fromkeys(["a.py", "b.py", "c.py"], PAD + TRIM))
+    (finding,) = found(analyser, dict.fromkeys(["a.py", "b.py", "c.py"], LONG + TRIM))
     assert (finding.severity, len(finding.occurrences)) == ("warning", 6)
     assert "`pad`, `trim` stand in 3 files" in finding.message
 
@@ -91,6 +92,7 @@ def test_one_finding_for_each_set_of_files(analyser):
         (["recipes/a/train.py", "recipes/a/scripts/run.py", "recipes/a/requirements.txt"], "warning", "Keep one"),
         (["a/x.py", "b/x.py", "a/requirements.txt"], "note", "declare"),
         (["lib/models/llama/x.py", "lib/models/qwen/x.py"], "note", "declare"),
+        (["lib/models/llama.py", "lib/models/qwen.py"], "note", "declare"),
         (["scripts/7b.py", "scripts/13b.py"], "note", "declare"),
         (["src/scripts/7b.py", "src/scripts/13b.py", "src/Dockerfile"], "note", "declare"),
         (["qwen/modeling_qwen2.py", "qwen/modeling_qwen3.py"], "note", "declare"),
@@ -98,16 +100,48 @@ def test_one_finding_for_each_set_of_files(analyser):
     ],
 )
 def test_level_and_advice(analyser, paths, level, advice):
-    (finding,) = found(analyser, dict.fromkeys(paths, PAD))
+    (finding,) = found(analyser, dict.fromkeys(paths, LONG))
     assert finding.severity == level
     assert advice in finding.message
 
 
-@pytest.mark.parametrize(("more", "level"), [(0, "note"), (2, "warning")])
-def test_short_methods_of_two_classes_are_a_note(analyser, more, level):
-    method = textwrap.indent(PAD.replace("    return", "    check(padded)\n" * more + "    return"), "    ")
-    (finding,) = found(analyser, {"a.py": f"class One:\n{method}class Other:\n{method}"})
-    assert finding.severity == level
+@pytest.mark.parametrize(
+    ("files", "level", "is_hidden"),
+    [
+        ({"a.py": PAD, "b.py": PAD}, "note", False),
+        ({"scripts/a.py": PAD, "scripts/b.py": PAD}, "note", True),
+        ({"a.py": LONG, "b.py": f"# Adapted from another trainer\n{LONG}"}, "note", True),
+        ({"a.py": LONG, "b.py": LONG, "AGENTS.md": "Logic is deliberately duplicated across trainers."}, "note", False),
+        ({"a.py": LONG, "b.py": LONG, "other/AGENTS.md": "Trainers are self-contained by design."}, "warning", False),
+        ({"a.py": LONG, "b.py": LONG, "CONTRIBUTING.md": "A draft avoids duplicated work."}, "warning", False),
+    ],
+)
+def test_size_ownership_and_a_stated_policy_weigh(analyser, files, level, is_hidden):
+    (finding,) = found(analyser, files)
+    assert (finding.severity, finding.assertive_only) == (level, is_hidden)
+
+
+OLD = PAD.replace("max", "min")
+DOCUMENTED = PAD.replace("    longest =", '    """Pad."""\n    longest =')
+
+
+@pytest.mark.parametrize(
+    ("history", "level", "proof"),
+    [
+        ([(OLD, OLD), (PAD, PAD)], "warning", "had to make the same edit in two copies"),
+        ([(OLD, OLD), (PAD, OLD), (PAD, PAD)], "warning", "731 days later"),
+        ([(PAD, PAD), (DOCUMENTED, DOCUMENTED)], "note", "has the same 6 statements"),
+        ([(OLD, ""), (PAD, ""), (PAD, PAD)], "note", "has the same 6 statements"),
+        ([(LONG, LONG), (LONG, LONG)], "note", "no copy has been edited for 730 days"),
+    ],
+)
+def test_history_says_whether_copies_cost_anything(project, monkeypatch, history, level, proof):
+    for step, (one, other) in enumerate(history):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{2017 + 2 * step}-01-01T00:00:00Z")
+        project.commit({"a.py": one, "b.py": other})
+    (finding,) = project.audit(None, *SELECT).findings
+    assert finding["severity"] == level
+    assert any(proof in step["text"] for step in finding["evidence"])
 
 
 IMPORTS = "".join(f"    from lib import name{n}\n" for n in range(6))
@@ -167,7 +201,7 @@ def test_the_map_is_read_at_head_so_a_change_can_declare_its_own_copy(project):
 
 def test_only_the_added_copy_is_new_and_the_same_edit_to_all_is_not(analyser):
     two = {"a.py": PAD, "b.py": PAD}
-    assert places(found(analyser, two | {"c.py": PAD}, two)) == [("c.py", "pad", "warning")]
+    assert places(found(analyser, two | {"c.py": PAD}, two)) == [("c.py", "pad", "note")]
     assert places(found(analyser, dict.fromkeys(two, PAD.replace("cpu", "cuda")), two)) == []
 
 
@@ -216,5 +250,5 @@ def test_a_review_is_the_difference_of_two_audits(analyser):
 
 
 def test_merging_two_recipes_raises_their_copies_to_a_warning(analyser):
-    after = {"a/x.py": PAD, "b/x.py": PAD}
+    after = {"a/x.py": LONG, "b/x.py": LONG}
     assert places(found(analyser, after, after | {"a/requirements.txt": ""})) == places(found(analyser, after))
