@@ -4,21 +4,28 @@ from msgspec.structs import replace
 
 from reviewer import Evidence, Finding, Severity
 from reviewer.rule import ProgramRule
+from reviewer.semantics.calls.none_arguments import NEEDS, NoneArgument, none_arguments
+from reviewer.semantics.calls.sites import CALLS
+from reviewer.semantics.flow.expected import expects, is_unreachable
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.booleans import Boolean, boolean, boolean_by_name
 from reviewer.semantics.values.kinds import Foreign, Unknown, present
 from reviewer.semantics.values.summary import SUMMARY
 
-from .none_tests import NONE_FACTS, NoneTest, NoneUse
+from .none_tests import NONE_FACTS, NoneTest, NoneUse, UnguardedUse
 
 
 class NoneCheck(ProgramRule):
-    """A test for None cannot do what it is there for.
+    """A value is used where it can be None, or a test for None cannot do what it is there for.
 
     A value that is used on the side of a test where it is None raises there, which is an error: the test is the
     wrong way round, or has `or` for `and`. And a bool is never None, so `if enabled is not None` is true when the
     feature is off as well. Bools are recognised in comparisons, `store_true` options, annotations, and the
     properties, methods and fields of classes in any file.
+
+    A call that passes None or leaves a default of None is an error too, if every path through the function uses that
+    parameter with no test. It is a warning where a function allows for None, by a test or by assigning it, and goes
+    on to use the value whichever way that went. An `Optional` annotation alone is not enough.
 
     It is only suspected where only a parameter's annotation or default says that it is a bool, and where the
     branch only passes the None on.
@@ -30,7 +37,7 @@ class NoneCheck(ProgramRule):
     id = "none-check"
     raises_errors = True
     question = "Can the value be None at the test, and is it still None where it is used?"
-    facts = [NONE_FACTS, SUMMARY]
+    facts = [NONE_FACTS, NEEDS, CALLS, SUMMARY]
     checks_tests = False
 
     flags = [
@@ -62,6 +69,11 @@ class NoneCheck(ProgramRule):
     def check_files(self, paths: Sequence[str], program: Program) -> Iterator[Finding]:
         for path, found in program.tree.facts(NONE_FACTS, paths).items():
             yield from (self._used_as_none(use, path) for use in found.uses)
+            for use in found.unguarded:
+                if not any(program.never_returns(callee, path) for callee in use.callees):
+                    yield self._unguarded(use, path)
+            for argument in none_arguments(path, program):
+                yield from self._given_none(argument, program)
             for test in found.tests:
                 proof = boolean(test.term, path, program) or _of_an_unknown_object(test, path, program)
                 if proof and not (proof.declared and test.defensive):
@@ -76,6 +88,31 @@ class NoneCheck(ProgramRule):
             suspected=proof.declared and proof.source is None,
             evidence=[Evidence(f"it is {'declared as' if proof.declared else 'always'} a bool", *where)],
         )
+
+    def _unguarded(self, use: UnguardedUse, path: str) -> Finding:
+        return self.finding(
+            replace(use.location, path=path),
+            f"{use.value} can be None here, and this line then raises `{use.error}`.",
+            evidence=[replace(use.proof, path=path)],
+        )
+
+    def _given_none(self, argument: NoneArgument, program: Program) -> Iterator[Finding]:
+        (path, site, reached), need = argument.call, argument.need
+        if (file := program.tree.python(path)) is None:
+            return
+        call = site.node_in(file)
+        if not (expects(call, [need.error, "Exception", "BaseException"], file) or is_unreachable(call, file)):
+            how = "leaves out" if argument.is_default else "passes None for"
+            yield self.finding(
+                replace(file.locate(call), subject=f"{reached.name}({need.parameter}=None)"),
+                f"This call {how} `{need.parameter}`, so `{reached.name}` raises `{need.error}`.",
+                severity=Severity.ERROR,
+                evidence=[
+                    Evidence(f"`{need.parameter}` is used here with no test for None", reached.callee.path, need.line),
+                    *[reached.evidence("None is its default")] * argument.is_default,
+                ],
+                group=f"{reached.callee.path}:{reached.name}:{need.parameter}",
+            )
 
     def _used_as_none(self, use: NoneUse, path: str) -> Finding:
         outcome = f"so this raises `{use.error}`" if use.error else "so a real value is never passed on"

@@ -1,16 +1,18 @@
-"""A file's comparisons with None, and the uses of a value where one has shown it to be None."""
+"""A file's comparisons with None, and the uses of a value that is None, or may be."""
 
 from collections.abc import Iterator
 
 import libcst as cst
 from msgspec import Struct
 
-from reviewer import Fact, Location, PythonFile, dotted_name, keyword_argument, string_value
+from reviewer import Evidence, Fact, Location, PythonFile, dotted_name, keyword_argument, string_value
 from reviewer.semantics.flow.claims import claims_about, compared_with_none
 from reviewer.semantics.flow.exits import frame_of, leaves
 from reviewer.semantics.flow.expected import expects
 from reviewer.semantics.flow.names import quoted
+from reviewer.semantics.flow.nones import needed_parameters, none_test_after, unguarded_uses
 from reviewer.semantics.flow.places import Place, place_of, uses_of
+from reviewer.semantics.flow.sequence import calls_that_end_blocks
 from reviewer.semantics.flow.uses import error_if_none
 from reviewer.semantics.values.reading import term_of
 from reviewer.semantics.values.terms import Term
@@ -39,11 +41,22 @@ class NoneUse(Struct, frozen=True, array_like=True):
     error: str
 
 
+class UnguardedUse(Struct, frozen=True, array_like=True):
+    """A use that raises on the None that `proof` shows to be possible, provided that all the `callees` return."""
+
+    location: Location
+    value: str
+    error: str
+    proof: Evidence
+    callees: list[Term]
+
+
 class NoneFacts(Struct, frozen=True):
-    """Both kinds, for one file."""
+    """All three kinds, for one file."""
 
     tests: list[NoneTest]
     uses: list[NoneUse]
+    unguarded: list[UnguardedUse]
 
 
 def none_facts(file: PythonFile) -> NoneFacts:
@@ -55,7 +68,25 @@ def none_facts(file: PythonFile) -> NoneFacts:
         tested[frame_of(comparison, file), place_of(compared[0])] = None
         if not isinstance(_decision(comparison, file), cst.Assert):
             tests.append(_test(comparison, compared[0], not compared[1], file))
-    return NoneFacts(tests, [use for frame, place in tested if place for use in _uses(place, frame, file)])
+    uses = [use for frame, place in tested if place for use in _uses(place, frame, file)]
+    return NoneFacts(
+        tests, uses, [one for function in file.find(cst.FunctionDef) for one in _unguarded(function, file)]
+    )
+
+
+def _unguarded(function: cst.FunctionDef, file: PythonFile) -> Iterator[UnguardedUse]:
+    for use, error, sign, kind in unguarded_uses(function, file):
+        value = quoted(use, file)
+        proof = file.evidence(
+            sign, f"this test allows for a None {value}" if kind == "test" else "it is set to None here"
+        )
+        callees = [term_of(call.func, file) for call in calls_that_end_blocks(sign, use, file)]
+        yield UnguardedUse(file.locate(use), value, error, proof, callees)
+    has_default = any(dotted_name(one.default) == "None" for one in file.find(cst.Param, function.params))
+    for param, name, error in needed_parameters(function, file) if has_default else ():
+        if dotted_name(param.default) == "None" and (test := none_test_after(name, function, file)):
+            proof = file.evidence(test, "None is its default, and the test for that comes only here")
+            yield UnguardedUse(file.locate(name), quoted(name, file), error, proof, [])
 
 
 def _decision(comparison: cst.CSTNode, file: PythonFile) -> cst.CSTNode:

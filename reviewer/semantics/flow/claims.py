@@ -77,6 +77,13 @@ def class_claims_about(use: cst.BaseExpression, file: PythonFile) -> list[Claim]
     return [claim for claim in claims_about(use, file) if claim.classes]
 
 
+def changes_of(place: Place, at: cst.CSTNode, file: PythonFile) -> list[cst.CSTNode]:
+    """The nodes of a node's frame by whose end a place may hold something else."""
+    frame = frame_of(at, file)
+    by_step = {} if isinstance(frame, cst.Lambda) else file.shared(_by_frame)(frame).changes(place)
+    return [node for nodes in by_step.values() for node in nodes]
+
+
 def _tested_for_class(file: PythonFile) -> dict[Place, set[cst.CSTNode]]:
     found: dict[Place, set[cst.CSTNode]] = {}
     for name in spelt("isinstance", file.module, file):
@@ -96,7 +103,7 @@ class _Claims:
         self._file, self._frame = file, frame
         self._assignments = assignments_of(frame, file)
         self._graph = self._assignments.graph
-        self._changes = cache(self._find_changes)
+        self.changes = cache(self._find_changes)
         self._unknown = cache(self._spread)
         self._made: defaultdict[Place, list[tuple[Edge, Claim]]] = defaultdict(list)
         incoming = self._graph.incoming if len(self._graph.parts) <= _MOST_STEPS else []
@@ -134,7 +141,7 @@ class _Claims:
                 one for one in file.ancestors(read) if isinstance(one, LOOPS) and not file.contains(one, claim.test)
             )
             since = range(file.numbers(claim.test).stop, file.numbers([read, *loops][-1]).stop)
-            if not any(file.order(node) in since for nodes in self._changes(claim.place).values() for node in nodes):
+            if not any(file.order(node) in since for nodes in self.changes(claim.place).values() for node in nodes):
                 yield claim
 
     def _key(self, claim: Claim) -> tuple[str, bool]:
@@ -143,7 +150,7 @@ class _Claims:
     def _spread(self, place: Place) -> tuple[dict[tuple[str, bool], int], list[int]]:
         keys = dict.fromkeys(self._key(claim) for _, claim in self._made[place])
         bits = {key: 2 << number for number, key in enumerate(keys)}
-        everything, changes = (2 << len(bits)) - 1, self._changes(place)
+        everything, changes = (2 << len(bits)) - 1, self.changes(place)
         shown: defaultdict[Edge, int] = defaultdict(int)
         denied: defaultdict[Edge, int] = defaultdict(int)
         for edge, claim in self._made[place]:
@@ -161,7 +168,7 @@ class _Claims:
         """Whether something in a step may change the place after the test and, given a use, before that."""
         file = self._file
         after = file.numbers(claim.test).stop
-        later = (node for node in self._changes(claim.place).get(step, ()) if file.order(node) >= after)
+        later = (node for node in self.changes(claim.place).get(step, ()) if file.order(node) >= after)
         return any(use is None or file.numbers(node).stop <= file.order(use) for node in later)
 
     def _find_changes(self, place: Place) -> dict[int, list[cst.CSTNode]]:

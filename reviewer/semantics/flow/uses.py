@@ -10,7 +10,7 @@ from reviewer.semantics.flow.claims import claims_about, compared_with_none
 from reviewer.semantics.flow.expected import expects
 from reviewer.semantics.flow.names import is_target, last_name, own_reads
 from reviewer.semantics.flow.reaching import reaching
-from reviewer.semantics.libraries.operands import EXPECT_NONE, REFUSE_NONE
+from reviewer.semantics.libraries.operands import EXPECT_NONE, REFUSE_NONE, REFUSE_NONE_SECOND
 from reviewer.syntax.python.file import PythonFile
 
 _ORDERINGS = (cst.LessThan, cst.LessThanEqual, cst.GreaterThan, cst.GreaterThanEqual)
@@ -86,7 +86,10 @@ def _needs_a_value(use: cst.CSTNode, parent: cst.CSTNode | None, file: PythonFil
         case cst.ComparisonTarget():
             return isinstance(parent.operator, (*_ORDERINGS, cst.In, cst.NotIn))
         case cst.Arg(keyword=None) if call := call_given(use, file):
-            return bool(parent.star) or (parent is call.args[0] and file.name_of(call.func) in REFUSE_NONE)
+            refusing = zip(call.args, (REFUSE_NONE, REFUSE_NONE_SECOND), strict=False)
+            return bool(parent.star) or any(
+                parent is one and file.name_of(call.func) in names for one, names in refusing
+            )
     return False
 
 

@@ -23,6 +23,14 @@ REFUSE_NONE = frozenset(
 )
 """These raise TypeError when their first argument is None."""
 
+REFUSE_NONE_SECOND = frozenset(
+    {"torch.save", "json.dump", "pickle.dump", "os.path.join", "os.rename", "os.replace", "shutil.copy", "shutil.move"}
+)
+"""These raise when their second argument is None."""
+
+GIVE_NONE_FOR_A_MISS = {"get": 1, "getenv": 1, "match": 2, "search": 2, "fullmatch": 2}
+"""By their last names, with the number of arguments that come before any default."""
+
 EXPECT_NONE = frozenset({"exit", "quit", "SystemExit", "assertIsNone", "assertIs", "assertFalse", "assertEqual"})
 """By their last names: these are given None to say that all went well, or to check that it is None."""
 
