@@ -4,18 +4,24 @@ import libcst as cst
 from msgspec import Struct
 from msgspec.structs import replace
 
-from reviewer import Evidence, Fact, Finding, Location, PythonFile
+from reviewer import Evidence, Fact, Finding, Location, PythonFile, dotted_name
 from reviewer.rule import ProgramRule
 from reviewer.semantics.flow.branches import LOOPS, conditions
-from reviewer.semantics.flow.bypasses import bypass, unset_reads
+from reviewer.semantics.flow.bypasses import Bypass, bypass, unset_reads
+from reviewer.semantics.flow.claims import compared_with_none
 from reviewer.semantics.flow.expected import expects, is_type_ignored
 from reviewer.semantics.flow.loops import varies_in
+from reviewer.semantics.flow.names import quoted
+from reviewer.semantics.flow.optional_imports import unguarded_class_tests
+from reviewer.semantics.flow.reaching import reaching
+from reviewer.semantics.flow.sequence import follows
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Unknown
 from reviewer.semantics.values.reading import term_of
 from reviewer.semantics.values.summary import SUMMARY
 from reviewer.semantics.values.terms import Term
+from reviewer.syntax.python.scopes import Binding
 
 _HOW = {cst.For: "if this loop runs", **dict.fromkeys((cst.Try, cst.TryStar, cst.With), "if nothing fails first")}
 
@@ -27,11 +33,13 @@ class _Unset(Struct, frozen=True):
     proof: Evidence
     is_sure: bool
     callees: list[Term]
+    error: str
 
 
 def _unset_in(file: PythonFile) -> list[_Unset]:
     firsts = (next(filter(None, (_unset(read, file) for read in reads)), None) for reads in unset_reads(file))
-    return [] if file.unread else list(filter(None, firsts))
+    optional = (_optional(name, branch, file) for name, branch in unguarded_class_tests(file))
+    return [] if file.unread else [*filter(None, firsts), *optional]
 
 
 def _unset(read: cst.Name, file: PythonFile) -> _Unset | None:
@@ -47,17 +55,39 @@ def _unset(read: cst.Name, file: PythonFile) -> _Unset | None:
     is_stale = any(_differs_by_pass(one, read, file) for one in path.skipped)
     if path.past_all_cases or is_stale or is_type_ignored(line, line, "bound|undefined|unresolved|name", file):
         return None
-    is_unguarded = all(file.order(one.owner) < file.order(skipped) for one in conditions(read, file))
     return _Unset(
         file.locate(read),
         file.evidence(skipped, f"`{read.value}` is assigned only {_HOW.get(type(skipped), 'in a branch of this')}."),
-        # A handler shows that its author expects the failure.
-        is_unguarded
-        and path.skipped == [skipped]
-        and isinstance(skipped, cst.Try)
-        and not file.contains(skipped, read),
+        _is_foreseen(path, read, file),
         [term_of(call.func, file) for call in path.calls],
+        "UnboundLocalError" if file.symbol(read) else "NameError",
     )
+
+
+def _is_foreseen(path: Bypass, read: cst.Name, file: PythonFile) -> bool:
+    """Whether the code itself shows that the path occurs: by a handler, a branch of its own, or a default."""
+    first, last = path.skipped[0], path.skipped[-1]
+    if isinstance(first, cst.Try):
+        is_unguarded = all(file.order(one.owner) < file.order(first) for one in conditions(read, file))
+        return is_unguarded and path.skipped == [first] and not file.contains(first, read)
+    if not all(isinstance(one, cst.If) and file.contains(first, one) for one in path.skipped):
+        return False
+    assert isinstance(last, cst.If)
+    return follows(read, first, file) and (last.orelse is not None or _fails_by_default(last.test, file))
+
+
+def _fails_by_default(test: cst.BaseExpression, file: PythonFile) -> bool:
+    """`if resume:` or `if path is not None:`, for a parameter that is off unless a caller sets it."""
+    subject, is_for_none = compared_with_none(test) or (test, False)
+    match reaching(subject, file) if isinstance(subject, cst.Name) and not is_for_none else []:
+        case [Binding(node=cst.Param(default=default))]:
+            return dotted_name(default) in (("None", "False") if subject is test else ("None",))
+    return False
+
+
+def _optional(name: cst.Name, branch: cst.If, file: PythonFile) -> _Unset:
+    proof = file.evidence(branch, f"`{name.value}` is imported only if {quoted(branch.test, file)}.")
+    return _Unset(file.locate(name), proof, True, [], "NameError")
 
 
 def _differs_by_pass(skipped: cst.CSTNode, read: cst.Name, file: PythonFile) -> bool:
@@ -75,12 +105,14 @@ class PossiblyUnbound(ProgramRule):
     """A variable is read on a path that never assigned it.
 
     It is set only in one branch, in a `try` that can fail first, or in a loop that may not run, so the read can
-    raise `UnboundLocalError`. It is a warning where an `except` carries on to the read without the value. Otherwise
-    it is suspected, since the path may be one that never occurs.
+    raise `UnboundLocalError`. It is a warning where the code itself foresees that path and no later test keeps it from
+    the read: an `except` carries on without the value, one branch of an `if` and `else` leaves it out, or a
+    parameter's default skips it. So is an `isinstance` test, under no other, for a class that is imported only if
+    its package is installed. Otherwise it is suspected, since the path may be one that never occurs.
 
     Left alone: a read under a condition that shares a variable with the assignment's or reads a flag that is set
     with it, a chain of `if` and `elif` that assigns or exits in every branch, `while` loops, loops over a `range` or
-    a literal, optional imports, and tests.
+    a literal, other uses of optional imports, and tests.
     """
 
     id = "possibly-unbound"
@@ -105,7 +137,7 @@ class PossiblyUnbound(ProgramRule):
                 ):
                     continue
                 callees = (value for callee in one.callees for value in program.values(callee, path))
-                name, error = one.location.subject, "UnboundLocalError" if one.location.symbol else "NameError"
+                name, error = one.location.subject, one.error
                 yield self.finding(
                     replace(one.location, path=path),
                     f"`{name}` may not have been assigned by here, and reading it then raises `{error}`.",

@@ -89,3 +89,60 @@ def test_a_handler_that_carries_on_is_certain_unless_its_helper_never_returns():
         """
     errors = "def give_up(path):\n    raise SystemExit(path)\ndef report_error(path):\n    print(path)\n"
     check("possibly-unbound", {"a.py": code, "errors.py": errors})
+
+
+def test_a_path_that_the_code_itself_foresees_is_certain():
+    code = """
+        def own_branch(name, mixture):
+            if name and mixture:
+                print("the name is ignored")
+            elif name:
+                rows = open(name)
+            else:
+                rows = mixture
+            return rows  # <- warning
+
+        def by_default(path, resume=False):
+            if resume:
+                state = open(path)
+            return state  # <- warning
+
+        def not_by_default(path, fresh=True):
+            if fresh:
+                state = open(path)
+            return state  # <- suspected
+
+        def under_another_test(mean, verbose):
+            if mean:
+                loss = 1
+            else:
+                total = 2
+            if verbose:
+                print(loss)  # <- suspected
+        """
+    check("possibly-unbound", code)
+
+
+def test_a_class_that_is_imported_only_if_its_package_is_there():
+    code = """
+        from probes import has_adapters
+
+        if has_adapters():
+            from adapters import Adapted
+
+        def merge(model):
+            return isinstance(model, Adapted)  # <- warning
+
+        def guarded(model, options):
+            return (has_adapters() and isinstance(model, Adapted)) or (options.lora and isinstance(model, Adapted))
+
+        class Merger:
+            def __init__(self):
+                if not has_adapters():
+                    raise ImportError
+
+            def merge(self, model):
+                return isinstance(model, Adapted)
+        """
+    [finding] = check("possibly-unbound", code)
+    assert finding.message.endswith("raises `NameError`.")
