@@ -25,7 +25,7 @@ from reviewer.syntax.source import NEWLINE, PYTHON_SUFFIXES, Source
 from reviewer.tools.hunks import Rewrite, in_batches, rewrites
 from reviewer.tools.pins import release
 from reviewer.tools.programs import CrashError, ToolError, culprits, digest, run, version_of
-from reviewer.tools.ruff_config import SURE_BUGS, UNDEFINED_NAME, WITHOUT_CONFIG, Command, RuffSetups, Setup
+from reviewer.tools.ruff_config import SURE_BUGS, WITHOUT_CONFIG, Command, RuffSetups, Setup
 from reviewer.tools.ruff_versions import Version, holding_in_any_version
 from reviewer.tree import Tree
 
@@ -240,7 +240,7 @@ class _Runner:
                 by_file[item.filename].append(item)
         seen = {(item.filename, item.cell, item.location, item.code) for found in by_file.values() for item in found}
         for item in items(setup.overlooked) if setup.overlooked else ():
-            if item.code == UNDEFINED_NAME and (item.filename, item.cell, item.location, item.code) not in seen:
+            if item.code in SURE_BUGS and (item.filename, item.cell, item.location, item.code) not in seen:
                 by_file[item.filename].append(replace(item, overlooked=True))
         return by_file
 

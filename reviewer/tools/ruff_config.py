@@ -17,14 +17,24 @@ from reviewer.tools.ruff_entries import FOLDER_KEYS, accepted, as_toml, assignme
 from reviewer.tools.ruff_versions import Version, version_run
 from reviewer.tree import Tree
 
+RAISING = {
+    **dict.fromkeys(("F501", "F509", "F521", "F525", "PLW1501"), "ValueError"),
+    **dict.fromkeys(("F502", "F507", "F508", "PLE0241", "PLE1507", "RUF016"), "TypeError"),
+    "F505": "KeyError",
+    "PLE0643": "IndexError",
+    "PLW0245": "AttributeError",
+}
+"""The sure bugs whose line cannot run, each with its exception."""
 SURE_BUGS = (
-    *("F501", "F502", "F503", "F505", "F506", "F507", "F508", "F509", "F521", "F524", "F525"),
+    *RAISING,
+    *("F503", "F506", "F524", "F822", "B025", "B035", "PLE0604", "PLE1205", "PLR1708"),
     *("F631", "F632", "F634", "F701", "F702", "F704", "F706", "F707", "F821", "F823", "F841", "F901"),
     *("B002", "B005", "B016", "B030", "PLE0101", "PLE0115", "PLE0117", "PLE0118", "PLE1206", "PLE1300"),
     *("PLW0133", "PLW0177", "PLW0711"),
 )
 NEWEST_PYTHON = "py314"
 UNDEFINED_NAME = "F821"
+_NEVER_OVERLOOKED = ",".join((UNDEFINED_NAME, *RAISING))
 # By default ruff passes over folders with names such as `dist`, which tracked packages have too.
 _NO_DEFAULT_EXCLUDES = "--config=exclude=[]"
 WITHOUT_CONFIG = ("--isolated", f"--target-version={NEWEST_PYTHON}", _NO_DEFAULT_EXCLUDES)
@@ -46,7 +56,7 @@ Command = tuple[str, ...]
 class Setup(NamedTuple):
     """How ruff treats one file. `configs` are the files that the commands read, as (path, text).
 
-    `overlooked` finds the undefined names that the repository tells its linters to pass over.
+    `overlooked` finds the lines that may raise and that the repository tells its linters to pass over.
     """
 
     lint: tuple[Command, ...]
@@ -128,11 +138,12 @@ class RuffSetups:
         elif sure and not self._linters:
             commands = [self._without_config(sure, tables)]
         formats = formatter or (not self._formatters and (self._ci_formats or any("format" in one for one in tables)))
+        is_linted = tables or self._linters or self._policy.flake8
         return Setup(
             tuple(commands),
             tuple(file for chain in chains for file in self._written(chain, defaults)),
             _command(format_flags, config, None) if formats else None,
-            self._without_config(UNDEFINED_NAME, tables) if tables or self._linters or self._policy.flake8 else None,
+            self._without_config(_NEVER_OVERLOOKED, tables) if is_linted else None,
             version,
             tuple(selected),
             tuple(ignored),

@@ -15,6 +15,7 @@ from reviewer.tools.ruff_versions import Version, depends_on_version, holds_in
 from reviewer.tools.style import is_style_lint
 from reviewer.tree import SCRIPT
 
+from .sure_bugs import is_no_bug, must_raise, worded
 from .undefined_names import is_misread, raises_name_error
 
 _SUFFIXES = (".py", ".pyi", ".ipynb", SCRIPT)
@@ -30,8 +31,9 @@ class Ruff(RepositoryRule):
 
     Findings are named for ruff's codes, such as `ruff:F401`, and carry ruff's fixes. An undefined name (`ruff:F821`)
     is an error where it surely raises: not in a notebook, a stub, a file that never runs or an annotation that is never
-    evaluated, and not if `exec`, `globals()`, another module or a host such as IPython may supply it. The rest are
-    warnings.
+    evaluated, and not if `exec`, `globals()`, another module or a host such as IPython may supply it. So is any
+    other line that must raise, such as a format string that does not fit its values or a bad mode for `open`, unless
+    the code catches the error. The rest are warnings.
 
     **The repository's setup decides what runs**: the nearest `ruff.toml`, `.ruff.toml` or `pyproject.toml` with all
     that it extends, and the arguments, `files` and `exclude` of its hooks. A config cannot name a path
@@ -46,9 +48,9 @@ class Ruff(RepositoryRule):
     `fail_on = "warning"`, the config alone decides, except in vendored, adapted and generated files.
 
     **Sure bugs are reported with or without a config**: undefined names, unused variables, broken format strings,
-    an exception that is never raised, and the like. To turn one off, ignore its code in ruff's or flake8's config. A
-    name that surely raises is reported even then, and in a file that the config excludes: only a comment on its line
-    or file, or our own settings, silence it.
+    an exception that is never raised, an `__all__` that names what is not there, and
+    [the like](checkers.md). To turn one off, ignore its code in ruff's or flake8's config. An error is reported even
+    then, and in a file that the config excludes: only a comment on its line or file, or our own settings, silence it.
 
     **`ruff:format`** is one warning a file. It runs where there is a `ruff-format` hook, a `[format]` table, or
     `ruff format` in a workflow, Makefile or task file.
@@ -114,7 +116,9 @@ class Ruff(RepositoryRule):
             return tree.settings.rules.get(ours) == "off"
         if _is_about_binding(diagnostic) and is_misread(diagnostic, path, tree):
             return False
-        return not diagnostic.overlooked or raises_name_error(diagnostic, path, tree)
+        if diagnostic.overlooked:
+            return (raises_name_error if diagnostic.code == UNDEFINED_NAME else must_raise)(diagnostic, path, tree)
+        return not is_no_bug(diagnostic, path, tree)
 
     def _with_judged_fixes(
         self, lint: Sequence[ruff.Diagnostic], path: str, tree: Tree, is_ours: bool
@@ -147,10 +151,12 @@ class Ruff(RepositoryRule):
         code, line = diagnostic.code, diagnostic.line
         message = diagnostic.message if diagnostic.message.endswith((".", "?")) else f"{diagnostic.message}."
         fails = code == UNDEFINED_NAME and raises_name_error(diagnostic, path, tree)
+        raises = must_raise(diagnostic, path, tree)
+        said = worded(diagnostic, message, raises)
         return self.finding(
             Location(path, line, diagnostic.end_line, subject=normalise(diagnostic.flagged) or code),
-            f"`{diagnostic.flagged}` is not defined, so this line raises `NameError`." if fails else message,
-            severity=Severity.ERROR if fails else Severity.WARNING,
+            f"`{diagnostic.flagged}` is not defined, so this line raises `NameError`." if fails else said,
+            severity=Severity.ERROR if fails or raises else Severity.WARNING,
             evidence=[Evidence(f"ruff reports {code}: {message}", path, line)],
             fix=diagnostic.fix,
             group=f"{path}:{diagnostic.flagged}" if fails else path,

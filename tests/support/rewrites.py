@@ -54,7 +54,7 @@ def renamed_identifiers(modules, others, chance):
     imported = _all(_all(modules, m.Import() | m.ImportFrom()), m.Name())
     bound = {node.value for node in binders} - {node.value for node in (*members, *imported)}
     kept = {node.value for node in _all(modules, m.Name())} - bound
-    fixed = _words(" ".join([_spelt_elsewhere(modules, others), *kept, "self cls main test", *keyword.kwlist]))
+    fixed = _words(" ".join([_spelt_elsewhere(modules, others), *kept, "self cls main test all", *keyword.kwlist]))
     fixed |= {name for name in bound if hasattr(builtins, name)}
     while more := {word for name in bound if _words(name) & fixed for word in _words(name)} - fixed:
         fixed |= more
