@@ -12,6 +12,14 @@ def __getattr__(name: str) -> Any: ...
 T = TypeVar("T", covariant=True)
 """
 
+_GRAD_MODES = """
+class _GradMode(Any):
+    def __call__[F](self, function: F, /) -> F: ...
+""" + "".join(
+    f"@overload\ndef {name}(mode: bool = ...) -> _GradMode: ...\n@overload\ndef {name}(function: Any, /) -> Any: ...\n"
+    for name in ("no_grad", "inference_mode")
+)
+
 _NN = """
 class Module:
     def __init__(self, *args: Any, **kwargs: Any) -> None: ...
@@ -46,7 +54,8 @@ def remote(**options: Any) -> _Decorator: ...
 """
 
 STUBS = {
-    "torch/__init__.pyi": f"{_OPEN_MODULE}from . import nn as nn, utils as utils\nclass Tensor(Any): ...\n",
+    "torch/__init__.pyi": f"{_OPEN_MODULE}from . import nn as nn, utils as utils\nclass Tensor(Any): ...\n"
+    + _GRAD_MODES,
     "torch/nn/__init__.pyi": _OPEN_MODULE + _NN,
     "torch/utils/__init__.pyi": f"{_OPEN_MODULE}from . import data as data\n",
     "torch/utils/data/__init__.pyi": _OPEN_MODULE + _DATA,

@@ -17,6 +17,7 @@ from reviewer.repo.snapshot import Snapshot
 from reviewer.tools.batches import Batch
 from reviewer.tools.programs import ToolError, run
 from reviewer.tools.stubs import STUBS
+from reviewer.tools.ty_types import BLAME_A_TYPE, blamed_types
 
 _PYTHON_VERSION = "3.14"
 _CODE, _ENVIRONMENT = "reviewed_code", "empty-environment"
@@ -30,6 +31,7 @@ _SUMMARY = re.compile(r"^(?:All checks passed!|Found (\d+) diagnostics?)\s*\Z", 
 # No setting switches these off, and we have no use for them.
 _UNASKED = ("invalid-syntax", "revealed-type")
 _PLACE = re.compile(rf"^ *--> {_CODE}[/\\](.*):(\d+):(\d+)$", re.MULTILINE)
+_UNDERLINE = re.compile(r"^ +\| +([-^]+)", re.MULTILINE)
 
 
 class Code(StrEnum):
@@ -41,12 +43,25 @@ class Code(StrEnum):
     REPEATED_ARGUMENT = "parameter-already-assigned"
     POSITIONAL_ONLY = "positional-only-parameter-as-kwarg"
     NO_ATTRIBUTE = "missing-attribute"
+    NOT_CALLABLE = "not-callable"
+    NOT_SUBSCRIPTABLE = "not-subscriptable"
+    NOT_ITERABLE = "not-iterable"
+    NO_CONTEXT_MANAGER = "invalid-context-manager"
+    WRONG_OPERANDS = "unsupported-operator"
+    WRONG_ARGUMENT = "invalid-argument-type"
+    WRONG_ASSIGNMENT = "invalid-assignment"
+    FIELD_ORDER = "invalid-dataclass-field-order"
+    FROZEN_MISMATCH = "invalid-frozen-dataclass-subclass"
+    NO_CLASS_ORDER = "inconsistent-mro"
+    WRONG_NAMED_TUPLE = "invalid-named-tuple"
+    TYPED_DICT_BODY = "invalid-typed-dict-statement"
 
 
 class Diagnostic(Struct, frozen=True, array_like=True):
     """`row` and `column` count from 1 in the file's code. `definition` is the callee's path and line.
 
-    `of_one_variant` means that the callee is one of several things, and not all of them need fail.
+    `of_one_variant` means that the callee is one of several things, and not all of them need fail. `types` are
+    the classes that are to blame, and `width` is how much is underlined, if that is on one line.
     """
 
     code: Code
@@ -56,6 +71,8 @@ class Diagnostic(Struct, frozen=True, array_like=True):
     column: int
     definition: tuple[str, int] | None = None
     of_one_variant: bool = False
+    types: tuple[str, ...] = ()
+    width: int = 0
 
     @property
     def names(self) -> list[str]:
@@ -134,6 +151,10 @@ def _parse(output: str) -> Iterator[Diagnostic]:
         ]
         if code in wanted and places:
             definition = places[1][:2] if len(places) > 1 else None
-            yield Diagnostic(Code(code), message, *places[0], definition, "\ninfo: Union variant" in body)
+            types, underline = blamed_types(code, message, body), _UNDERLINE.search(body)
+            # The base is checked wherever the head has a diagnostic, so those that no rule can use are dropped here.
+            if types or code not in BLAME_A_TYPE or code == Code.NO_ATTRIBUTE:
+                is_partial, width = "\ninfo: Union variant" in body, len(underline[1]) if underline else 0
+                yield Diagnostic(Code(code), message, *places[0], definition, is_partial, types, width)
         elif code not in _UNASKED:
             raise ToolError(f"ty's output cannot be decoded: {code}: {message[:200]}")

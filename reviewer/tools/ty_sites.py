@@ -12,6 +12,7 @@ from reviewer.core.findings import Evidence, Location
 from reviewer.facts.fact import Fact
 from reviewer.semantics.flow.expected import is_type_ignored
 from reviewer.semantics.never_run import is_never_run
+from reviewer.semantics.values.terms import Term
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.source import line_starts
 from reviewer.tools import ty
@@ -24,7 +25,7 @@ Node = TypeVar("Node", bound=cst.CSTNode)
 class Site(Struct, frozen=True):
     """The code behind a diagnostic. `name` is what it imports, calls or reads, in full where that is known.
 
-    `number` is its node's place among the file's nodes of that kind.
+    `number` is its node's place among the file's nodes of that kind, and `operands` are the values that it works on.
     """
 
     location: Location
@@ -32,6 +33,7 @@ class Site(Struct, frozen=True):
     doubtful: bool = False
     evidence: tuple[Evidence, ...] = ()
     number: int = -1
+    operands: tuple[Term, ...] = ()
 
 
 class ReadsSites:
