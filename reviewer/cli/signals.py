@@ -4,13 +4,9 @@ import signal
 import threading
 from collections.abc import Callable
 
-from reviewer.core.signals import ENDING_SIGNALS
+from reviewer.core.signals import ENDING_SIGNALS, Ended
 
 _STATUS_BEFORE_SIGNALS = 128
-
-
-class _Ended(BaseException):
-    """No Exception, so that nothing that guards against a rule's crash catches it."""
 
 
 def unwinding_on_signals(run: Callable[[], int]) -> int:
@@ -21,19 +17,20 @@ def unwinding_on_signals(run: Callable[[], int]) -> int:
         received.append(number)
         # A runner that cancels a job sends a second signal, which must not cut the cleaning short.
         if len(received) == 1 or number == signal.SIGINT:
-            raise _Ended
+            raise Ended
 
     can_handle = threading.current_thread() is threading.main_thread()
     # What our parent ignores for us, as nohup does, stays ignored.
     heeded = [number for number in ENDING_SIGNALS if can_handle and signal.getsignal(number) != signal.SIG_IGN]
     earlier = {number: signal.signal(number, end) for number in heeded}
     try:
-        return run()
+        status = run()
     except BaseException:
         # An import that is interrupted may raise an error of its own in place of ours.
         if not received:
             raise
-        return _STATUS_BEFORE_SIGNALS + received[0]
     finally:
         for number, handler in earlier.items():
             signal.signal(number, handler)
+    # The model's step gives way to a signal, so a run can get one and still come to its end.
+    return _STATUS_BEFORE_SIGNALS + received[0] if received else status

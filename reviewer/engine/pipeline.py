@@ -41,6 +41,11 @@ def run(review: Review) -> Report:
     report = replace(report, recipes=tuple(recipes), skipped=skips(review))
     for stage in review.job.stages:
         report = stage(review, report)
+    return finished(report, review)
+
+
+def finished(report: Report, review: Review) -> Report:
+    """A stage's report as readers get it: what the profile shows, worst first, with the gate."""
     shown = (_without_refused(finding, review.job.refused) for finding in review.shown(report.findings))
     report = replace(report, findings=worst_first(shown))
     return replace(report, gate=gate_for(report, review.settings))

@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from reviewer.core.findings import Finding, Report, Severity
+from reviewer.core.findings import Finding, Report, Severity, Skipped
 from reviewer.core.rule_ids import family
 from reviewer.engine.jobs import opened
-from reviewer.engine.pipeline import run
+from reviewer.engine.pipeline import finished, run
 from reviewer.engine.review import Job, Review
 from reviewer.github.history import Fetcher, History
 from reviewer.report.markdown_writer import MarkdownWriter
@@ -67,3 +67,13 @@ def reviewed(job: Job, repository_url: str, fetcher: Fetcher, with_model: bool) 
         report = run(review)
         writer = MarkdownWriter(review, repository_url)
         yield Outcome(review, report, tuple(unfiltered), with_model, writer, History(review, fetcher))
+
+
+def before_the_model(review: Review, report: Report, repository_url: str, fetcher: Fetcher) -> Outcome:
+    """What can be said already. Suspicions wait, since the model may yet refute them."""
+    waiting = Skipped(None, "it is still at work; if this stays, its job was cancelled", "model")
+    certain = tuple(finding for finding in report.findings if not finding.suspected)
+    early = finished(replace(report, findings=certain, skipped=(*report.skipped, waiting)), review)
+    return Outcome(
+        review, early, report.findings, False, MarkdownWriter(review, repository_url), History(review, fetcher)
+    )

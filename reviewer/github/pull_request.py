@@ -1,14 +1,18 @@
 """One run on a pull request: read the conversation, review the head, answer."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from reviewer import checks
 from reviewer.checks.walkthrough import walkthrough
+from reviewer.core.findings import Report
+from reviewer.engine.review import Review
 from reviewer.engine.triage.grouping import worst_first
 from reviewer.github.api import PullRequestApi, SupersededError
 from reviewer.github.client import GitHubError, RefusedError
 from reviewer.github.commands import Verb
-from reviewer.github.outcome import Outcome, reviewed
+from reviewer.github.outcome import Outcome, before_the_model, reviewed
 from reviewer.github.publishing import Publication, publish
 from reviewer.github.replies import reply_to
 from reviewer.github.run import Run
@@ -37,11 +41,25 @@ def visit_pull_request(run: Run, api: PullRequestApi, visit: Visit) -> bool:
     with run.job_for(base, pull.head.sha) as job:
         assistant = Assistant(run.model, description=f"{pull.title}\n\n{pull.body or ''}")
         reviewing = assistant if situation.allows_model(job.settings.github) else run.without_model()
-        stages = [checks.pre_merge_checks(checks.PullRequest(pull.title, pull.body or "")), *stages_for(reviewing)]
+        early = [partial(_post_early, run, api, situation)] if reviewing.available and not visit.by_hand else []
+        pre_merge = checks.pre_merge_checks(checks.PullRequest(pull.title, pull.body or ""))
+        stages = [pre_merge, *stages_for(reviewing, *early)]
         url = run.runner.host.repository_url
         with reviewed(replace(job, stages=stages), url, run.repository_with, reviewing.available) as outcome:
             _deliver(run, api, situation, _publication(run, situation, outcome, assistant))
             return outcome.report.gate.passed
+
+
+def _post_early(run: Run, api: PullRequestApi, situation: Situation, review: Review, report: Report) -> Report:
+    """A stage that posts the rules' findings before the model starts, since a cancelled job may get no time to."""
+    settings = review.settings.github
+    if not (situation.trouble or situation.silence(settings)):
+        outcome = before_the_model(review, report, run.runner.host.repository_url, run.repository_with)
+        guide = _guide(run, situation, outcome, run.without_model())
+        # The same is tried again at the end, where a failure is reported.
+        with suppress(GitHubError):
+            publish(api, Publication(situation.pull, outcome, (), guide, settings.max_comments, run.runner.run_url))
+    return report
 
 
 def _publication(run: Run, situation: Situation, outcome: Outcome, assistant: Assistant) -> Publication:
@@ -52,6 +70,9 @@ def _publication(run: Run, situation: Situation, outcome: Outcome, assistant: As
         outcome, most = outcome.with_report(findings=worst_first(outcome.unfiltered)), MOST_COMMENTS
     guide = None if situation.silence(settings) else _guide(run, situation, outcome, assistant)
     replies = [reply_to(command, situation.conversation, outcome, assistant) for command in situation.commands]
+    if assistant.deadline.cancelled:
+        # A command with no reply is taken up by the next run.
+        replies = []
     return Publication(
         situation.pull, outcome.with_report(usage=assistant.usage), replies, guide, most, run.runner.run_url
     )

@@ -1,10 +1,11 @@
-"""What the stages and the commands of one run share: a client with its budget, and the sandbox."""
+"""What the stages and the commands of one run share: a client with its budget, a deadline, and the sandbox."""
 
 from functools import cached_property
 
 from reviewer.core.findings import Usage
 from reviewer.model.budget import Budget
 from reviewer.model.client import Client
+from reviewer.model.deadline import Deadline
 from reviewer.model.errors import ModelError
 from reviewer.model.options import ModelOptions
 from reviewer.model.sandbox import Sandbox
@@ -17,6 +18,7 @@ class Assistant:
     def __init__(self, options: ModelOptions, description: str = "") -> None:
         self.options = options
         self.description = description
+        self.deadline = Deadline()
         self._client: Client | None = None
 
     @property
@@ -32,13 +34,14 @@ class Assistant:
     @cached_property
     def sandbox(self) -> Sandbox:
         """Where hooks and scripts run."""
-        return Sandbox(self.options.sandbox_python)
+        return Sandbox(self.options.sandbox_python, self.deadline)
 
     def client(self, settings: Model) -> Client:
         """The one client of this run. Raises ModelError."""
         if not self.options.ai:
             raise ModelError("the model is off; pass --ai, or give the Action a key")
+        self.deadline.start(settings.time_budget)
         if self._client is None:
             tokens = min(settings.token_budget, self.options.token_ceiling)
-            self._client = Client(self.options, Budget(settings.id, tokens, settings.call_budget))
+            self._client = Client(self.options, Budget(settings.id, tokens, settings.call_budget), self.deadline)
         return self._client

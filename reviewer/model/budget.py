@@ -32,6 +32,11 @@ class Budget:
         self._reserved = 0
         self._settled = threading.Condition()
 
+    @property
+    def left(self) -> int:
+        """The tokens that are not yet spent."""
+        return self.tokens - self._spent
+
     def reserve(self, tokens: int) -> None:
         """Make room for one call, waiting for others that may give some back. Raises ModelError."""
         with self._settled:
@@ -45,17 +50,19 @@ class Budget:
             self._started += 1
             self._reserved += tokens
 
-    def settle(self, reserved: int, cost: Tokens) -> None:
-        """Replace a reservation with what the call really cost."""
-        read, written = cost.cache_read_input_tokens or 0, cost.cache_creation_input_tokens or 0
+    def settle(self, reserved: int, *costs: Tokens) -> None:
+        """Replace a reservation with what the call really cost, in all its attempts."""
+        fresh, output = sum(cost.input_tokens for cost in costs), sum(cost.output_tokens for cost in costs)
+        read = sum(cost.cache_read_input_tokens or 0 for cost in costs)
+        written = sum(cost.cache_creation_input_tokens or 0 for cost in costs)
         with self._settled:
             self._reserved -= reserved
-            self._spent += cost.input_tokens + cost.output_tokens + written + read // _CACHED_TOKENS_PER_TOKEN
+            self._spent += fresh + output + written + read // _CACHED_TOKENS_PER_TOKEN
             self.usage = Usage(
                 self.usage.model,
                 self.usage.calls + 1,
-                self.usage.input_tokens + cost.input_tokens,
-                self.usage.output_tokens + cost.output_tokens,
+                self.usage.input_tokens + fresh,
+                self.usage.output_tokens + output,
                 self.usage.cache_read_tokens + read,
                 self.usage.cache_write_tokens + written,
             )

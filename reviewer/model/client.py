@@ -1,25 +1,25 @@
 """Requests to the Messages API, with every way of failing turned into one line for the report."""
 
 import contextlib
+import re
 from time import sleep
-from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
-from msgspec import Struct
 
-from reviewer.core.credentials import masked
-from reviewer.model.budget import Budget, Tokens
+from reviewer.model.budget import Budget
+from reviewer.model.deadline import Deadline
 from reviewer.model.errors import ModelError
 from reviewer.model.options import ModelOptions
+from reviewer.model.replies import Assembly, Json, Reply
 
 ANTHROPIC = "https://api.anthropic.com"
-# The SDK reckons with up to 450 seconds for a reply of the most tokens that we allow.
-TIMEOUT_SECONDS = 600.0
+# For a stream to stay silent. One that is at work sends pings.
+TIMEOUT_SECONDS = 300.0
 FIRST_PAUSE_SECONDS = 2.0
 
-# Newer models think before they answer, and that counts as output.
-_MOST_OUTPUT_TOKENS = 16_000
+# Newer models think before they answer, and that counts as output. A reply that is cut off gets twice the room.
+_LEAST_OUTPUT_TOKENS, _OUTPUT_TOKENS = 16_000, 32_000
 _BYTES_PER_TOKEN = 3
 _RETRIES = 2
 _LONGEST_PAUSE_SECONDS = 60
@@ -33,25 +33,29 @@ _REMEDIES = {
 }
 # These are about one request. Any other failure would only repeat itself.
 _ABOUT_THE_REQUEST = (400, 413, 422)
+# An account with no credit, or at its own spending limit, gets an ordinary 400 that differs only in its words.
+_ABOUT_BILLING = re.compile(r"credit balance|billing|usage limit|spend(ing)? limit", re.IGNORECASE)
+# An error inside a stream has a type, and no status of its own.
+_STATUSES = {"invalid_request_error": 400, "billing_error": 402, "rate_limit_error": 429, "overloaded_error": 529}
 
-Json = dict[str, Any]
 
+class _RequestError(Exception):
+    """A failure of the service. It may pass after `pause`, if there is one."""
 
-class Reply(Struct, frozen=True):
-    """The SDK does not validate replies, so we do. Blocks stay as they came, since they must go back unchanged."""
-
-    content: list[Json]
-    stop_reason: str
-    usage: Tokens
+    def __init__(self, problem: str, pause: float | None) -> None:
+        super().__init__(problem)
+        self.pause = pause
 
 
 class Client:
     """Threads may share one. Once `failure` is set, nothing more is sent."""
 
-    def __init__(self, options: ModelOptions, budget: Budget) -> None:
+    def __init__(self, options: ModelOptions, budget: Budget, deadline: Deadline) -> None:
         self.endpoint = options.endpoint or ANTHROPIC
         self.budget = budget
         self.failure = ""
+        self._deadline = deadline
+        self._refusals: set[str] = set()
         self._key = options.key
         if not self._key:
             raise ModelError("there is no key; set ANTHROPIC_API_KEY, or give the Action one")
@@ -79,55 +83,81 @@ class Client:
 
     def send(self, request: Json) -> Reply:
         """The reply to a request that has everything but `max_tokens`. Raises ModelError."""
-        if self.failure:
-            raise ModelError(self.failure)
-        # Files are masked as they are read. A description, a comment or a commit's message is not.
-        body = masked(msgspec.json.encode(request))
-        most = len(body) // _BYTES_PER_TOKEN + _MOST_OUTPUT_TOKENS
-        self.budget.reserve(most)
-        cost = Tokens(0, 0)
-        try:
-            reply = msgspec.json.decode(self._post(msgspec.json.decode(body)), type=Reply)
-            cost = reply.usage
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            raise ModelError("the reply was malformed") from None
-        finally:
-            self.budget.settle(most, cost)
+        size = len(msgspec.json.encode(request)) // _BYTES_PER_TOKEN
+        room = max(min(_OUTPUT_TOKENS, self.budget.left - size), _LEAST_OUTPUT_TOKENS)
+        reply = self._paid_for(request, size, room)
+        if reply.stop_reason == "max_tokens" and (more := min(2 * room, self.budget.left - size)) > room:
+            return self._paid_for(request, size, more)
         return reply
 
-    def _post(self, request: Json, retries: int = 0) -> bytes:
-        import anthropic
-
-        pause: float | None = FIRST_PAUSE_SECONDS * 2**retries
+    def _paid_for(self, request: Json, size: int, room: int) -> Reply:
+        self._require_leave()
+        self.budget.reserve(size + room)
+        attempts: list[Assembly] = []
         try:
-            body: bytes = self._sdk.messages.with_raw_response.create(max_tokens=_MOST_OUTPUT_TOKENS, **request).read()
-        except anthropic.APITimeoutError:
+            while True:
+                attempts.append(Assembly())
+                try:
+                    return self._post(request | {"max_tokens": room}, attempts[-1], len(attempts) - 1)
+                except _RequestError as error:
+                    self._deadline.check()
+                    longest = min(_LONGEST_PAUSE_SECONDS, self._deadline.left)
+                    if error.pause is None or error.pause > longest or len(attempts) > _RETRIES:
+                        self.failure = str(error)
+                        raise ModelError(self.failure) from None
+                    sleep(error.pause)
+        finally:
+            self.budget.settle(size + room, *(attempt.cost for attempt in attempts))
+
+    def _require_leave(self) -> None:
+        self._deadline.check()
+        if self.failure:
+            raise ModelError(self.failure)
+
+    def _post(self, request: Json, assembly: Assembly, retries: int) -> Reply:
+        import anthropic
+        import httpx2
+
+        self._require_leave()
+        pause = FIRST_PAUSE_SECONDS * 2**retries
+        unreached = _RequestError("the endpoint could not be reached; check the network and its address", pause)
+        try:
+            with self._sdk.messages.create(stream=True, **request) as stream:
+                if "json" in stream.response.headers.get("content-type", ""):
+                    assembly.take_whole(stream.response.read())
+                for event in () if assembly.is_whole else stream:
+                    self._deadline.check()
+                    assembly.take(event.to_dict(warnings=False))
+            if not assembly.is_whole:
+                raise unreached
+            return assembly.reply()
+        except (anthropic.APITimeoutError, httpx2.TimeoutException):
             # The request may have been billed, so it is not sent again.
-            problem, pause = f"no reply came within {TIMEOUT_SECONDS:g} seconds; run again later", None
+            raise _RequestError(f"no reply came within {TIMEOUT_SECONDS:g} seconds; run again later", None) from None
         except anthropic.APIStatusError as error:
-            status = error.status_code
-            problem = f"{_REMEDIES.get(status) or self._complaint(error.body)} (HTTP {status})"
-            if status in _ABOUT_THE_REQUEST:
-                raise ModelError(problem) from None
             with contextlib.suppress(ValueError):
                 pause = max(0.0, float(error.response.headers.get("retry-after", "")))
-            if status not in (408, 409, 429) and status < 500:
-                pause = None
-        except anthropic.AnthropicError:
-            problem = "the endpoint could not be reached; check the network and ANTHROPIC_BASE_URL"
-        else:
-            return body
-        if pause is None or pause > _LONGEST_PAUSE_SECONDS or retries == _RETRIES:
-            self.failure = problem
-            raise ModelError(problem)
-        sleep(pause)
-        return self._post(request, retries + 1)
+            raise self._refusal(error.status_code, error.body, pause) from None
+        except (anthropic.APIConnectionError, httpx2.HTTPError):
+            raise unreached from None
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.DecodeError):
+            raise ModelError("the reply was malformed") from None
 
-    def _complaint(self, body: object) -> str:
+    def _refusal(self, status: int, body: object, pause: float) -> Exception:
+        kind, complaint = "", "the request failed"
         match body:
-            case {"error": {"message": str(message)}}:
-                return f"the request was refused: {' '.join(message.replace(self._key, '***').split())[:200]}"
-        return "the request failed"
+            case {"error": {"message": str(message)} as error}:
+                kind = str(error.get("type"))
+                complaint = f"the request was refused: {' '.join(message.replace(self._key, '***').split())[:200]}"
+        status = _STATUSES.get(kind, 500) if status == 200 else status
+        problem = f"{_REMEDIES.get(status) or complaint} (HTTP {status})"
+        if status not in _ABOUT_THE_REQUEST:
+            return _RequestError(problem, pause if status in (408, 409, 429) or status >= 500 else None)
+        # Whatever its words, the same refusal of two requests is about neither.
+        if problem in self._refusals or _ABOUT_BILLING.search(f"{kind} {complaint}"):
+            return _RequestError(problem, None)
+        self._refusals.add(problem)
+        return ModelError(problem)
 
 
 def _is_web_address(endpoint: str) -> bool:

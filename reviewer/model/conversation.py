@@ -12,12 +12,15 @@ import msgspec
 from msgspec import Struct
 
 from reviewer.core.errors import ReviewerError, UnreadableError
+from reviewer.core.signals import Ended
 from reviewer.engine.review import Review
 from reviewer.model.assistant import Assistant
-from reviewer.model.client import Client, Json, Reply
+from reviewer.model.client import Client
+from reviewer.model.deadline import Deadline
 from reviewer.model.errors import ModelError, RefusedError, crashes_as_model_errors
 from reviewer.model.prompts import TOP_FOLDERS, as_data, guidelines_in, prompt, sendable
 from reviewer.model.reading_tools import FindDefinition, History, ListFiles, ReadFile, Search, ShowConfig, ShowDiff
+from reviewer.model.replies import Json, Reply
 from reviewer.model.running_tools import RunHook, RunLinter, RunScript
 from reviewer.model.workspace import Tool, Workspace, cut
 
@@ -33,7 +36,7 @@ _SUBMIT = "submit"
 _CACHE_UP_TO_HERE = {"cache_control": {"type": "ephemeral"}}
 _BAD_ENDINGS = {
     "refusal": "the model refused to answer",
-    "max_tokens": "the reply was cut off at its length limit",
+    "max_tokens": "the reply was cut off at the most room that it can have",
     "model_context_window_exceeded": "the conversation outgrew the model's context",
 }
 
@@ -43,12 +46,14 @@ class Task(Generic[Result]):
     """A prompt, and the type of the answer.
 
     `accept` turns an answer into what we can stand behind, and lists what was wrong with it. The model may
-    correct itself twice; after that the result stands as it is.
+    correct itself twice; after that the result stands as it is. It is told to finish once only the share
+    `time_to_leave` of the time budget remains.
     """
 
     prompt: str
     answer: type[Struct]
     accept: Callable[[Any, Workspace], tuple[Result, Sequence[str]]]
+    time_to_leave: float = 0.15
 
 
 def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]]) -> list[Result | ModelError]:
@@ -56,7 +61,8 @@ def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]
     if not tasks:
         return []
     try:
-        client = assistant.client(review.settings.model)
+        client, deadline = assistant.client(review.settings.model), assistant.deadline
+        deadline.check()
     except ModelError as error:
         return [error] * len(tasks)
     tools = _tools(assistant, review)
@@ -70,22 +76,27 @@ def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]
     def attempt(task: Task[Result]) -> Result | ModelError:
         try:
             with crashes_as_model_errors():
-                return _Conversation(task, tools, Workspace(review, assistant.sandbox), engine).hold(client, system)
+                workspace = Workspace(review, assistant.sandbox)
+                return _Conversation(task, tools, workspace, engine, deadline).hold(client, system)
         except ModelError as error:
             return error
 
-    results: list[Result | ModelError] = []
-    # Unlike an executor, this pool does not make Ctrl-C wait minutes for the requests that are under way.
+    # Unlike an executor, this pool does not wait for the requests that are under way when time is up.
     with ThreadPool(CONCURRENT_CONVERSATIONS) as pool:
+        pending = [pool.apply_async(attempt, (task,)) for task in tasks]
         try:
-            review.analyser.progress("Asking the model", 0, len(tasks))
-            for result in pool.imap(attempt, tasks):
-                results.append(result)
-                review.analyser.progress("Asking the model", len(results), len(tasks))
+            for done, result in enumerate(pending):
+                review.analyser.progress("Asking the model", done, len(tasks))
+                result.wait(deadline.left)
+            review.analyser.progress("Asking the model", len(tasks), len(tasks))
+        except Ended:
+            deadline.cancelled = True
         except BaseException:
-            client.failure = "the review was interrupted"
+            deadline.cancelled = True
             raise
-    return results
+    # A tool that is at work has the trees. No other starts after the deadline.
+    with engine:
+        return [result.get() if result.ready() else deadline.error for result in pending]
 
 
 def result_of(assistant: Assistant, review: Review, task: Task[Result]) -> Result:
@@ -104,8 +115,14 @@ class _Call(Struct):
 
 class _Conversation(Generic[Result]):
     def __init__(
-        self, task: Task[Result], tools: Sequence[type[Tool]], workspace: Workspace, engine: threading.Lock
+        self,
+        task: Task[Result],
+        tools: Sequence[type[Tool]],
+        workspace: Workspace,
+        engine: threading.Lock,
+        deadline: Deadline,
     ) -> None:
+        self._deadline = deadline
         self._task = task
         self._tools = {re.sub(r"(?<=.)([A-Z])", r"_\1", tool.__name__).lower(): tool for tool in tools}
         self._workspace = workspace
@@ -126,10 +143,10 @@ class _Conversation(Generic[Result]):
         }
         history: list[Json] = []
         said = [_text(self._task.prompt)]
-        replies = {}
+        replies, is_hurried = {}, False
         for turns_left in reversed(range(MOST_TURNS)):
-            if turns_left == _CORRECTIONS:
-                said.append(_text(prompt("submit_now")))
+            if not is_hurried and (turns_left <= _CORRECTIONS or self._deadline.is_within(self._task.time_to_leave)):
+                said, is_hurried = [*said, _text(prompt("submit_now"))], True
             messages = [*history, {"role": "user", "content": said}]
             request = opening | {"messages": _marked_for_cache(messages)}
             key = msgspec.json.encode([client.endpoint, request]).decode()
@@ -137,11 +154,13 @@ class _Conversation(Generic[Result]):
             reply = msgspec.json.decode(stored, type=Reply) if stored else client.send(request)
             replies[key] = msgspec.json.encode(reply)
             with self._engine:
+                self._deadline.check()
                 response = self._respond(_calls_in(reply))
+                # A run that was cut short must not pass for one that failed.
+                self._deadline.check()
+            # A turn that cannot be sent back is asked for again, since thinking is signed for all that came before it.
             if blocks := _returnable(reply):
                 history, said = [*messages, {"role": "assistant", "content": blocks}], response
-            else:
-                said = [*said, *response]
             if self._accepted:
                 # Only now, so that a conversation that went nowhere is tried afresh next time.
                 review.analyser.cache.put_many(replies)
@@ -155,6 +174,7 @@ class _Conversation(Generic[Result]):
         blocks = []
         for number, call in enumerate(calls):
             try:
+                self._deadline.check()
                 if number >= _CALLS_PER_TURN:
                     raise RefusedError(f"make at most {_CALLS_PER_TURN} calls in one turn")
                 text, failed = self._submit(call) if call.name == _SUBMIT else self._run(call), False

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
+from reviewer.core.credentials import masked
 from reviewer.core.errors import UnreadableError
 from reviewer.engine.review import Review
 from reviewer.model.assistant import Assistant
@@ -37,8 +38,11 @@ def as_data(text: str) -> str:
 
 
 def sendable(text: str) -> str:
-    """Text without the lone surrogates that odd file names bring, which JSON cannot carry."""
-    return text.encode(errors="backslashreplace").decode()
+    """Text without the lone surrogates that odd file names bring, which JSON cannot carry, and without tokens.
+
+    Files are masked as they are read. A description, a comment or a commit's message is not.
+    """
+    return masked(text.encode(errors="backslashreplace")).decode()
 
 
 def guidelines_in(folders: Iterable[str], review: Review) -> dict[str, str]:

@@ -14,6 +14,7 @@ from reviewer.engine.triage.levels import at_configured_level
 from reviewer.model.absences import Absence, searched
 from reviewer.model.assistant import Assistant
 from reviewer.model.conversation import Task, carry_out
+from reviewer.model.deadline import Deadline
 from reviewer.model.errors import ModelError, RefusedError
 from reviewer.model.evidence import Quote, locate
 from reviewer.model.excerpts import Excerpt, parts_of, paths_in, spans_of
@@ -26,6 +27,7 @@ from reviewer.tree import Change
 
 # Reading a part takes several turns, and verifying what it yields takes more.
 _TOKENS_PER_PART = 150_000
+_TIME_FOR_VERIFYING = 0.5
 
 
 class Proposal(Struct, frozen=True):
@@ -83,7 +85,11 @@ def _read(assistant: Assistant, review: Review, change: Change, report: Report) 
     tokens = min(review.settings.model.token_budget, assistant.options.token_ceiling)
     parts, unread = parts_of(change, {item.location.path for item in known}, max(tokens // _TOKENS_PER_PART, 1))
     description = description_of(assistant, review)
-    results = carry_out(assistant, review, [_reading(part, description, known, review, change) for part in parts])
+    try:
+        tasks = [_reading(part, description, known, review, assistant.deadline) for part in parts]
+    except ModelError as error:
+        return [], [Skipped(None, f"the change was not read: {error}", MODEL)]
+    results = carry_out(assistant, review, tasks)
     failures = {str(result) for result in results if isinstance(result, ModelError)}
     if len(failures) == 1 and all(isinstance(result, ModelError) for result in results):
         return [], [Skipped(None, f"the change was not read: {failures.pop()}", MODEL)]
@@ -100,19 +106,20 @@ def _read(assistant: Assistant, review: Review, change: Change, report: Report) 
 
 
 def _reading(
-    part: Sequence[Excerpt], description: str, known: Sequence[Finding], review: Review, change: Change
+    part: Sequence[Excerpt], description: str, known: Sequence[Finding], review: Review, deadline: Deadline
 ) -> Task[list[Claim]]:
-    paths = paths_in(part)
+    paths, change = paths_in(part), review.change
+    assert change
     text = prompt(
         "review",
         description=description,
         change=change,
         part=part,
-        related=related_to(dict.fromkeys(excerpt.paths[0] for excerpt in part), change),
+        related=related_to(dict.fromkeys(excerpt.paths[0] for excerpt in part), change, deadline),
         known=[finding for finding in known if finding.location.path in paths],
         guidance=guidance_for(paths, review),
     )
-    return Task(text, Proposals, _placed)
+    return Task(text, Proposals, _placed, _TIME_FOR_VERIFYING)
 
 
 def _placed(answer: Proposals, workspace: Workspace) -> tuple[list[Claim], list[str]]:

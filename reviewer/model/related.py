@@ -6,6 +6,7 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from reviewer.configs.linked.documents import Documents
+from reviewer.model.deadline import Deadline
 from reviewer.model.excerpts import spans_of
 from reviewer.model.hunks import meaningful
 from reviewer.model.statements import STATEMENTS, holding, statements_of, widened
@@ -45,8 +46,9 @@ class Passage(NamedTuple):
         return "\n".join([f"{self.path}: {self.why}", *shown])
 
 
-def related_to(paths: Iterable[str], change: Change) -> str:
+def related_to(paths: Iterable[str], change: Change, deadline: Deadline) -> str:
     """What bears on the changes to these files. Each definition and setting gets one passage before any gets two."""
+    deadline.check()
     tree = change.head
     diffs = [meaningful(change.by_path[path], change) for path in paths if path in change.by_path]
     shown: defaultdict[str, set[int]] = defaultdict(set)
@@ -58,9 +60,13 @@ def related_to(paths: Iterable[str], change: Change) -> str:
     kinds += [_overrides(function, tree) for function in functions]
     for diff in diffs[:_MOST_SUBJECTS]:
         kinds += [_callees(diff, tree), _settings(diff, tree)] if _is_python(diff) else [_readers(diff, tree)]
-    unseen = ((one for one in kind if one.line not in shown[one.path]) for kind in kinds)
+
+    def unseen(kind: Iterator[Passage]) -> Iterator[Passage]:
+        deadline.check()
+        yield from (one for one in kind if one.line not in shown[one.path])
+
     texts, room = [], _CHARACTERS
-    for passage in filter(None, chain.from_iterable(islice(zip_longest(*unseen), _MOST_OF_A_KIND))):
+    for passage in filter(None, chain.from_iterable(islice(zip_longest(*map(unseen, kinds)), _MOST_OF_A_KIND))):
         if passage.line not in shown[passage.path] and len(text := passage.text(tree)) <= room:
             shown[passage.path].add(passage.line)
             texts.append(text)

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.core.limits import MEGABYTE
+from reviewer.model.deadline import Deadline
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import Snapshot
 
@@ -25,6 +26,7 @@ _PROCESSES = 2048
 _OUTPUT_BYTES = 16 * MEGABYTE
 _KEPT_FROM_START, _KEPT_FROM_END = 2000, 6000
 _PROBE_SECONDS = 30
+_SECONDS_BETWEEN_LOOKS = 0.1
 
 _ROOT, _KIT, _RECORD = "/repo", "/kit", "/record"
 _LIST_INSTALLED = """
@@ -79,7 +81,8 @@ class Sandbox:
     `python` is an interpreter or its environment. By default it is ours, without our packages.
     """
 
-    def __init__(self, python: Path | None) -> None:
+    def __init__(self, python: Path | None, deadline: Deadline | None = None) -> None:
+        self._deadline = deadline or Deadline()
         chosen = Path(os.path.normpath(python.absolute())) if python else Path(sys.executable).resolve()
         self.python = chosen / "bin" / "python3" if chosen.is_dir() else chosen
         self._bubblewrap = shutil.which("bwrap")
@@ -121,7 +124,9 @@ class Sandbox:
                 kit = ("--ro-bind", str(Path(__file__).with_name("kit")), _KIT, "--bind", record.name, _RECORD)
                 walls = [*_ISOLATION, *kit * with_kit, *self._mounts(copy, temporary), *self._variables(with_kit)]
                 run = _watch(
-                    [str(self._bubblewrap), *walls, "--", "/usr/bin/prlimit", *limits, "--", *command], seconds
+                    [str(self._bubblewrap), *walls, "--", "/usr/bin/prlimit", *limits, "--", *command],
+                    seconds,
+                    self._deadline,
                 )
                 return run._replace(record=tuple(os.fsdecode(record.read(MEGABYTE)).splitlines()))
         except (OSError, ValueError, RecursionError) as error:
@@ -176,27 +181,35 @@ def _add_links(snapshot: Snapshot, copy: Path) -> None:
                 (copy / path).symlink_to(os.path.relpath(copy / target, (copy / path).parent))
 
 
-def _watch(command: Sequence[str], seconds: int) -> Run:
-    deadline = time.monotonic() + seconds
+def _watch(command: Sequence[str], seconds: int, deadline: Deadline) -> Run:
+    end = time.monotonic() + seconds
     output, stopped = bytearray(), ""
     # Bubblewrap's own variables can be read from inside, so it gets none.
     with subprocess.Popen(
         command, env={}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as process:
         assert process.stdout
+        is_open = True
         try:
-            while (left := deadline - time.monotonic()) > 0 and select.select([process.stdout], [], [], left)[0]:
-                if len(output) > _OUTPUT_BYTES or not (chunk := os.read(process.stdout.fileno(), 65536)):
+            while is_open or process.poll() is None:
+                if stopped := _limit_reached(len(output), seconds, end, deadline):
                     break
-                output += chunk
-            if len(output) > _OUTPUT_BYTES:
-                stopped = f"was stopped after {_OUTPUT_BYTES // MEGABYTE} MB of output"
-            else:
-                process.wait(max(deadline - time.monotonic(), 0))
-        except subprocess.TimeoutExpired:
-            stopped = f"was stopped at its limit of {seconds} s"
+                if not is_open:
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(_SECONDS_BETWEEN_LOOKS)
+                elif select.select([process.stdout], [], [], _SECONDS_BETWEEN_LOOKS)[0]:
+                    output += (chunk := os.read(process.stdout.fileno(), 65536))
+                    is_open = bool(chunk)
         finally:
             process.kill()
     if len(output) > _KEPT_FROM_START + _KEPT_FROM_END:
         output[_KEPT_FROM_START:-_KEPT_FROM_END] = b"\n[...]\n"
     return Run(process.returncode, output.decode(errors="replace").rstrip(), stopped)
+
+
+def _limit_reached(size: int, seconds: int, end: float, deadline: Deadline) -> str:
+    if size > _OUTPUT_BYTES:
+        return f"was stopped after {_OUTPUT_BYTES // MEGABYTE} MB of output"
+    if time.monotonic() >= end:
+        return f"was stopped at its limit of {seconds} s"
+    return "" if deadline.left else f"was stopped, since {deadline.error}"

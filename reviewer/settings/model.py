@@ -17,6 +17,9 @@ class Model(Table, frozen=True):
         1_000_000
     )
     call_budget: Annotated[int, Meta(description="Requests for one review.", ge=1)] = 200
+    time_budget: Annotated[
+        int, Meta(description="Seconds for all that the model does in one run.", ge=1, le=86_400)
+    ] = 600
     can_block: Annotated[bool, Meta(description="Let the model's own confirmed findings fail the gate.")] = False
 
 

@@ -1,12 +1,15 @@
 """The bot with a scripted model: who may spend the key, and what becomes of the model's words."""
 
 import re
+import signal
+import threading
 
 import pytest
 
 from reviewer.model import client
+from tests.github.pull import LOAD
 from tests.github.server import BOT
-from tests.model.messages_server import KEY, MessagesServer, call, error, submit
+from tests.model.messages_server import KEY, Http, MessagesServer, call, error, submit
 from tests.model.scenes import BATCHES, DROPS_A_BATCH, FLOOR, FLOORED, WAS, verdict
 from tests.rules.test_leaked_secret import LEAKY, SECRET, TOKEN, leaks
 
@@ -132,3 +135,20 @@ def test_tests_that_could_not_run_are_not_offered(pull, model):
     pull.say("/reviewer tests", "--ai")
     assert pull.last_reply.startswith("That could not be done: ")
     assert "```" not in pull.last_reply
+
+
+def test_the_rules_findings_are_posted_before_the_model_starts_and_the_gate_outlives_a_cancel(pull, model):
+    seen = []
+
+    def cancel(request):
+        seen.extend([pull.summary, len(pull.threads)])
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGTERM)
+        return Http(200, hang=True)
+
+    model.script("review", cancel)
+    pull.select = "model,torch-load"
+    pull.push({"io.py": LOAD})
+    step = pull.run("--ai")
+    assert (seen[0].startswith("### ❌ Failed"), "it is still at work" in seen[0], seen[1]) == (True, True, 1)
+    assert (step.status, step.outputs["passed"], step.outputs["complete"]) == (143, "false", "false")
+    assert ("the run was cancelled" in pull.summary, len(pull.threads), len(model.requests)) == (True, 1, 1)

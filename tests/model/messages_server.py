@@ -1,5 +1,6 @@
 """A scripted Messages API on loopback. It rejects what the real one is documented or reported to reject."""
 
+import hashlib
 import json
 import re
 import threading
@@ -11,7 +12,6 @@ import jsonschema
 
 KEY = "key-made-up-for-tests"
 MODELS = ("claude-sonnet-5-6", "claude-opus-5-6")
-SIGNATURE = "signed-by-the-server"
 
 # A task is known by the field that only its `submit` tool has.
 _TASKS = {
@@ -23,7 +23,17 @@ _TASKS = {
     "docstrings": "docstrings",
     "files": "tests",
 }
-_PARAMETERS = {"model", "max_tokens", "messages", "system", "tools", "tool_choice", "output_config", "cache_control"}
+_PARAMETERS = {
+    "model",
+    "stream",
+    "max_tokens",
+    "messages",
+    "system",
+    "tools",
+    "tool_choice",
+    "output_config",
+    "cache_control",
+}
 _BLOCK_FIELDS = {
     "text": {"type", "text", "cache_control"},
     "thinking": {"type", "thinking", "signature"},
@@ -34,10 +44,11 @@ _BLOCK_FIELDS = {
 
 @dataclass
 class Says:
-    """A reply of the model."""
+    """A reply of the model. With `breaks`, that event takes the place of the stream's end."""
 
     blocks: list
     stop_reason: str = "tool_use"
+    breaks: dict | None = None
 
     def __add__(self, other):
         return Says(self.blocks + other.blocks)
@@ -76,6 +87,7 @@ class MessagesServer:
         self.requests = []
         self.rejected = []
         self.faults = []
+        self.streams = True
         self._scripts = [("review", "", (submit(problems=[]),))]
         self._closed = threading.Event()
         self._lock = threading.Lock()
@@ -113,7 +125,7 @@ class MessagesServer:
             reply = self.faults.pop(0) if self.faults else self._refusal(path, headers, request)
         reply = reply or self._scripted(request)
         if isinstance(reply, Says):
-            return _message(reply, request)
+            return _message(reply, request, not self.streams)
         if reply.hang:
             self._closed.wait()
         return reply
@@ -123,7 +135,7 @@ class MessagesServer:
             return error(401, "invalid key")
         if path != "/v1/messages" or request.get("model") not in MODELS:
             return error(404, f"model: {request.get('model')}")
-        problems = [*_bad_parameters(headers, request), *_bad_tools(request), *_bad_turns(request["messages"])]
+        problems = [*_bad_parameters(headers, request), *_bad_tools(request), *_bad_turns(request)]
         self.rejected += problems
         return error(400, problems[0]) if problems else None
 
@@ -157,7 +169,7 @@ def _task_of(request):
     return next(_TASKS[name] for name in request["tools"][-1]["input_schema"]["properties"] if name in _TASKS)
 
 
-def _message(reply, request):
+def _message(reply, request, whole):
     turn = len(request["messages"])
     blocks = [
         block | {"id": f"toolu_{turn}_{number}"} if block["type"] == "tool_use" else block
@@ -168,7 +180,7 @@ def _message(reply, request):
         "type": "message",
         "role": "assistant",
         "model": request["model"],
-        "content": [{"type": "thinking", "thinking": "", "signature": SIGNATURE}, *blocks],
+        "content": [thinking(request, turn), *blocks],
         "stop_reason": reply.stop_reason,
         "usage": {
             "input_tokens": 1000,
@@ -177,7 +189,40 @@ def _message(reply, request):
             "cache_creation_input_tokens": None,
         },
     }
-    return Http(200, json.dumps(message).encode())
+    if not request.get("stream") or whole:
+        return Http(200, json.dumps(message).encode())
+    events = list(_events(message))
+    events[-2:] = [reply.breaks] if reply.breaks else events[-2:]
+    body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    return Http(200, body.encode(), {"content-type": "text/event-stream"})
+
+
+def _events(message):
+    start = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+    yield {"type": "message_start", "message": start}
+    yield {"type": "ping"}
+    for index, block in enumerate(message["content"]):
+        fields = [name for name in ("text", "thinking", "signature", "input") if name in block]
+        empty = block | {name: {} if name == "input" else "" for name in fields}
+        yield {"type": "content_block_start", "index": index, "content_block": empty}
+        for name in fields:
+            kind, key = ("input_json_delta", "partial_json") if name == "input" else (f"{name}_delta", name)
+            text = json.dumps(block[name]) if name == "input" else block[name]
+            pieces = [text] if name == "signature" else [text[:5], text[5:]]
+            for piece in pieces[: 1 if message["stop_reason"] == "max_tokens" else None]:
+                yield {"type": "content_block_delta", "index": index, "delta": {"type": kind, key: piece}}
+        yield {"type": "content_block_stop", "index": index}
+    usage = {"output_tokens": message["usage"]["output_tokens"], "input_tokens": None}
+    yield {"type": "message_delta", "delta": {"stop_reason": message["stop_reason"]}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def thinking(request, turns):
+    """The block that opens the reply to so many turns. It is signed for all that came before it, less cache marks."""
+    earlier = [request["system"], request["tools"], *(turn["content"] for turn in request["messages"][:turns])]
+    unmarked = [[block | {"cache_control": None} for block in blocks] for blocks in earlier]
+    signature = hashlib.sha256(json.dumps(unmarked, sort_keys=True).encode()).hexdigest()
+    return {"type": "thinking", "thinking": "Let me look.", "signature": signature}
 
 
 def _bad_parameters(headers, request):
@@ -204,11 +249,12 @@ def _bad_tools(request):
             yield "input_schema must be valid JSON Schema"
 
 
-def _bad_turns(messages):
+def _bad_turns(request):
+    messages = request["messages"]
     if [turn["role"] for turn in messages] != ["user", "assistant"] * (len(messages) // 2) + ["user"]:
         yield "turns must alternate, and a prefill is not accepted"
     awaited = []
-    for turn in messages:
+    for position, turn in enumerate(messages):
         blocks = turn["content"]
         answered = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
         if sorted(answered) != sorted(awaited) or any(b["type"] != "tool_result" for b in blocks[: len(answered)]):
@@ -220,8 +266,8 @@ def _bad_turns(messages):
             yield "an error result needs content"
         if any(set(block) - _BLOCK_FIELDS[block["type"]] for block in blocks):
             yield "a block has an unknown field"
-        if turn["role"] == "assistant" and blocks[0].get("signature") != SIGNATURE:
-            yield "thinking blocks must be sent back unchanged"
+        if turn["role"] == "assistant" and blocks[0] != thinking(request, position):
+            yield "thinking blocks, and all that came before them, must be sent back unchanged"
         if turn["role"] == "assistant" and blocks[-1]["type"] == "thinking":
             yield "a turn cannot end with thinking"
 

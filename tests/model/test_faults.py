@@ -1,6 +1,5 @@
 """However the model fails, the rules' findings are delivered and the report says what is incomplete."""
 
-import signal
 import threading
 
 import pytest
@@ -21,6 +20,8 @@ from tests.model.scenes import (
 )
 
 CONFIRMS = verdict("confirmed", STEP)
+OVERLOADED = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+STRAY = {"type": "content_block_delta", "index": 9, "delta": {"type": "text_delta", "text": "a"}}
 FAULTS = {
     "401": (error(401), "the key was refused; check ANTHROPIC_API_KEY (HTTP 401)", 1),
     "402": (error(402), "out of credit", 1),
@@ -30,8 +31,12 @@ FAULTS = {
     "529": (error(529), "overloaded", 3),
     "502 page": (Http(502, b"<html>"), "the request failed (HTTP 502)", 3),
     "400 that echoes the key": (error(400, f"bad\n{KEY}"), "the request was refused: bad *** (HTTP 400)", 2),
+    "400 for no credit": (error(400, "Your credit balance is too low to access the API."), "credit balance", 1),
+    "overloaded in the stream": (Says([], breaks=OVERLOADED), "overloaded", 3),
+    "stream that stops short": (Says(CONFIRMS.blocks, breaks={"type": "ping"}), "could not be reached", 3),
+    "delta for no block": (Says([], breaks=STRAY), "the reply was malformed", 2),
     "refusal": (Says([], "refusal"), "refused to answer", 2),
-    "truncated": (Says(CONFIRMS.blocks, "max_tokens"), "cut off", 2),
+    "truncated": (Says(CONFIRMS.blocks, "max_tokens"), "cut off", 4),
     "schema not enforced": (Says(CONFIRMS.blocks, "schema_enforcement_failed"), "malformed", 2),
     "empty object": (Http(200, b"{}"), "the reply was malformed", 2),
     "half a body": (Http(200, b'{"content": ['), "the reply was malformed", 2),
@@ -122,22 +127,27 @@ def test_blank_text_and_silent_turns_are_not_sent_back(project, server):
     assert review_suspected(project).findings[0]["verdict"] == "confirmed"
 
 
-def test_an_interrupt_does_not_wait_for_the_reply(project, server):
-    released, answered = threading.Event(), threading.Event()
+def test_a_reply_that_is_cut_off_is_asked_for_again_with_more_room(project, server):
+    server.faults = [Says(CONFIRMS.blocks, "max_tokens")]
+    server.script("verify", CONFIRMS)
+    outcome = review_suspected(project)
+    assert (outcome.findings[0]["verdict"], outcome.report["usage"]["output_tokens"]) == ("confirmed", 200)
+    assert [(request["stream"], request["max_tokens"]) for request in server.requests] == [(True, 32000), (True, 64000)]
 
-    def interrupt(request):
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        released.wait(60)
-        answered.set()
-        return error(401)
 
-    server.script("verify", interrupt)
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        assert (review_suspected(project).status, answered.is_set()) == (130, False)
-    finally:
-        signal.signal(signal.SIGINT, previous)
-        released.set()
+def test_a_gateway_may_answer_in_one_piece(project, server):
+    server.streams = False
+    server.script("verify", call("list_files"), CONFIRMS)
+    assert review_suspected(project).findings[0]["verdict"] == "confirmed"
+
+
+def test_the_same_refusal_twice_ends_all_requests(project, server, monkeypatch):
+    monkeypatch.setattr(conversation, "CONCURRENT_CONVERSATIONS", 1)
+    server.script("verify", error(400, "This organization has been disabled."))
+    project.review(
+        WITH_RULE, {"a.py": "import time\n" + "".join(f"time.sleep({n})\n" for n in range(4))}, "--ai", *RULE_ONLY
+    )
+    assert len(server.requests) == 2
 
 
 def test_a_spent_call_budget(project, server):

@@ -66,7 +66,7 @@ def test_limits_on_time_memory_and_output(sandbox, monkeypatch):
 
 
 def test_a_process_left_behind_does_not_hold_the_run_up(sandbox):
-    assert sandbox.run(Snapshot({}), ["/bin/sh", "-c", "sleep 600 & echo done"], 60) == (0, "done", "")
+    assert sandbox.run(Snapshot({}), ["/bin/sh", "-c", "sleep 600 & echo done"], 60)[:3] == (0, "done", "")
 
 
 @pytest.mark.parametrize("given", ["", "bin/python"])

@@ -37,7 +37,7 @@ SETTINGS = """
     rules.*=off|note|warning|error paths.match paths.rules.*=off|note|warning|error paths.instructions
     copies.map copies.sources docstrings.convention=google|numpy|pep257 configs.parent-keys configs.variant-keys
     recipes.units recipes.required-files recipes.readme-mentions recipes.entry-points
-    model.id model.token-budget model.call-budget model.can-block
+    model.id model.token-budget model.call-budget model.time-budget model.can-block
     hooks.*.run hooks.*.description hooks.*.paths hooks.*.timeout hooks.*.required
     github.mode=automatic|on-request github.drafts github.max-comments github.diagram
     checks.title=off|warning|error checks.title-pattern checks.description checks.sign-off checks.tests
