@@ -69,11 +69,12 @@ class TyReceivers:
 
     def _find_only_class(self, name: str) -> Symbol | None:
         tree = self._tree
-        namesakes = [
+        namesakes = (
             Symbol(other, one)
             for other in tree.mentioning([f"class {name}"], sorted(tree.shared(Words).files_with(name)))
             if (outline := tree.outline(other))
             for one in outline.definitions
             if one.kind == "class" and one.name.rpartition(".")[2] == name
-        ]
-        return namesakes[0] if len(namesakes) == 1 else None
+        )
+        first = next(namesakes, None)
+        return None if next(namesakes, None) else first

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from reviewer.configs.constraints.flags import world_size
 from reviewer.configs.constraints.recipes import Recipe, Trust
@@ -25,6 +25,14 @@ from reviewer.tree import Tree
 _ORDER = {AS_WRITTEN: 0, BUILDING: 1}
 
 
+class Fate(NamedTuple):
+    """Where a trace sets a key, and the first times at which a section around it is grown and is handed on."""
+
+    writes: list[Place | None]
+    grown_at: float
+    handed_on_at: float
+
+
 class Index:
     """What is worked out once for a trace, however many runs it has. Use `tree.shared(Indexes).of(trace)`."""
 
@@ -33,6 +41,7 @@ class Index:
         self.checks = checks_in(trace)
         self.time_of = cache(lambda at: latest_time(trace.places[at]))
         self.end_of = cache(self._end_of)
+        self.fate_of = cache(self._fate_of)
         self.calls: dict[tuple[str, int], list[Place]] = {}
         self.makes_objects = False
         self.methods: dict[Key, dict[str, list[Place]]] = {}
@@ -44,6 +53,14 @@ class Index:
             if isinstance(owner, Key):
                 self.methods.setdefault(owner.child(), {}).setdefault(callee.text, []).append(place)
         self.functions = {place.activation.scope.name for place in trace.places}
+
+    def _fate_of(self, key: Key) -> Fate:
+        trace, sections = self.trace, list(around(key))
+        return Fate(
+            [place for one in sections for place in trace.written_at.get(one, ())],
+            min(trace.grown_at.get(one, inf) for one in sections),
+            min((trace.handed_on_at.get(one, inf) for one in sections[:-1]), default=inf),
+        )
 
     def _end_of(self, time: int) -> float:
         """The time at which a call is over, with the calls that work out its arguments."""
@@ -57,19 +74,13 @@ class Indexes:
 
     def __init__(self, tree: Tree) -> None:
         self._known: dict[int, Index] = {}
-        self._names = tree.shared(CodeNames)
-        self.files_assigning = cache(self._files_assigning)
+        self.files_assigning = cache(lambda keys: set(tree.shared(CodeNames).files_assigning(keys)))
 
     def of(self, trace: Trace) -> Index:
         """A trace's index."""
         if id(trace) not in self._known:
             self._known[id(trace)] = Index(trace)
         return self._known[id(trace)]
-
-    def _files_assigning(self, keys: Keys) -> set[str]:
-        """Those that assign to a key's name, and also name its section."""
-        paths = set(self._names.files_with(keys[0])).intersection(self._names.files_with(keys[-1]))
-        return {path for path in paths if keys[-1] in self._names.in_file(path).roles.get("assigned", ())}
 
 
 @dataclass(eq=False)
@@ -134,8 +145,7 @@ class Reading:
     """What a stage finds up to some `time`. It notes the values that are `seen`, and the `trust` that they leave.
 
     A key that code may have set by then is unknown, unless the tests around each assignment are false for the key
-    as it was loaded. `as_loaded` is the key for which that is being tried. A blank `may_be_filled_in` by code that
-    was not followed.
+    as it was loaded. `as_loaded` is the key for which that is being tried.
     """
 
     def __init__(self, stages: Stages, stage: Stage, time: float, as_loaded: Keys | None = None) -> None:
@@ -145,8 +155,19 @@ class Reading:
         self._as_loaded = as_loaded
         self.course = Course(self._look_up, stages.tree.shared(Program))
         self.seen: dict[Keys, Held] = {}
-        self.trust = min(stages.recipe.trust, stage.trust)
-        self.may_be_filled_in = False
+        self._trust = min(stages.recipe.trust, stage.trust)
+        self._handed_on: list[tuple[Source | None, Keys]] = []
+
+    @property
+    def trust(self) -> Trust:
+        """What the values so far leave of it. This reads other files, so ask only of a check that fails."""
+        return Trust.ASSUMED if any(self._is_set_elsewhere(*one) for one in self._handed_on) else self._trust
+
+    @property
+    def may_be_filled_in(self) -> bool:
+        """Whether code that was not followed may set one of the blanks seen so far."""
+        blanks = (one for one in self._handed_on if _is_a_blank(self._stages.values[one[0]].as_written(one[1]).value))
+        return any(self._is_set_elsewhere(*one) for one in blanks)
 
     def _look_up(self, key: Key) -> Any:
         stage, command = self._stage, self._stages.recipe.command
@@ -178,24 +199,21 @@ class Reading:
         earlier = list(self._earlier(source, keys))
         is_handed_on = self._stages.program is None
         for stage, key, time in earlier:
-            trace = stage.index.trace
-            for place in (place for one in around(key) for place in trace.written_at.get(one, ())):
+            fate, end = stage.index.fate_of(key), min(time, len(stage.index.trace.places))
+            for place in fate.writes:
                 if place is None or (place.time <= time and self._may_run(stage, place, keys)):
                     return True
-            if any(trace.grown_at.get(one, inf) <= min(time, len(trace.places)) for one in around(key)):
-                self.trust = Trust.ASSUMED
-            outer = list(around(key))[:-1]
-            is_handed_on |= any(trace.handed_on_at.get(one, inf) <= min(time, len(trace.places)) for one in outer)
+            if fate.grown_at <= end:
+                self._trust = Trust.ASSUMED
+            is_handed_on |= fate.handed_on_at <= end
         fit = values.fit(keys[:-1]) if keys else None
         methods = values.setting_methods(fit[0], keys[-1]) if fit else set()
         is_being_built = self._stage.step in _ORDER and self._stage.keys == keys[:-1]
-        if not is_being_built and methods.difference(*(stage.index.functions for stage, _, _ in earlier)):
+        if methods and not is_being_built and methods.difference(*(stage.index.functions for stage, _, _ in earlier)):
             return True
         if is_handed_on and keys:
-            self.trust = min(self.trust, Trust.LIKELY)
-            if self._is_set_elsewhere(source, keys):
-                self.trust = Trust.ASSUMED
-                self.may_be_filled_in |= _is_a_blank(values.as_written(keys).value)
+            self._trust = min(self._trust, Trust.LIKELY)
+            self._handed_on.append((source, keys))
         return False
 
     def _earlier(self, source: Source | None, keys: Keys) -> Iterator[tuple[Stage, Key, float]]:

@@ -61,7 +61,7 @@ def _judge(place: Place, stage: Stage, stages: Stages) -> Verdict | None:
     if is_met is None or not reading.seen:
         return None
     if not is_met:
-        return Verdict(stages.recipe, path, line, False, reading.seen, reading.trust)
+        return Verdict(stages.recipe, path, line, False, reading.seen, stages.recipe.trust)
     values = _decisive(place, stage, stages) or dict(reading.seen)
     if not reading.course.reaches(place) or reading.may_be_filled_in:
         return None

@@ -11,6 +11,7 @@ from reviewer.semantics.classes.fields import record_of
 from reviewer.semantics.classes.hierarchy import Ancestor
 from reviewer.semantics.classes.setters import CONSTRUCTORS, SETTERS, Setter, Setters
 from reviewer.semantics.classes.subclasses import subclasses
+from reviewer.semantics.glances import may_assign
 from reviewer.semantics.libraries import members as known
 from reviewer.semantics.libraries.decorators import KEEP_THE_FUNCTION
 from reviewer.semantics.libraries.records import RECORD_DECORATORS
@@ -74,6 +75,7 @@ class Members:
     def set_outside(self, family: Sequence[Ancestor], name: str, reader: str) -> Presence | None:
         """Where code sets a name on something that may be of one of these classes."""
         paths = sorted(path for path in self._words.files_with(name) if is_test(reader) or not is_test(path))
+        paths = may_assign(name, paths, self._tree)
         self._tree.readable_facts(SETTERS, paths)
         for path in sorted(paths, key=lambda path: path != reader):
             for setter in self._setters(path).setters:

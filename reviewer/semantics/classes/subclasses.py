@@ -1,9 +1,11 @@
 """The first-party classes that derive from a class."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from reviewer.semantics.glances import Descent, lineages
+from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Class, Foreign, Unknown, Value
@@ -33,9 +35,9 @@ class _Heir(NamedTuple):
 
 
 class _Children:
-    """Only the files that hold a class's name, or another name that it is given, are read.
+    """Only the files that may derive from a class's name, or from another name that it is given, are read.
 
-    The work goes by name, since hundreds of classes may share one, as nested `Config`s do.
+    Hundreds of nested classes may share a name, as `Config`s do. So the name of the class around it counts too.
     """
 
     def __init__(self, tree: Tree) -> None:
@@ -43,22 +45,58 @@ class _Children:
         self._program = tree.shared(Program)
         self._words = tree.shared(Words)
         self.of = cache(self._find)
-        self._heirs = cache(self._find_heirs)
+        self._lineages = cache(lambda name: lineages(sorted(self._words.files_with(name)), tree))
+        self._descents = cache(self._find_descents)
+        self._heirs = cache(lambda name, path: list(self._deriving(name, path)))
         self._aliases = cache(self._find_aliases)
 
     def _find(self, parent: Symbol) -> list[Symbol]:
-        heirs = self._heirs(parent.definition.name.rpartition(".")[2]) if parent.definition else []
-        return list(dict.fromkeys(heir.symbol for heir in heirs if heir.is_lost or parent in heir.parents))
-
-    def _find_heirs(self, own_name: str) -> list[_Heir]:
-        names, found = [own_name], list[_Heir]()
+        if parent.definition is None:
+            return []
+        *around, own_name = parent.definition.name.split(".")
+        owners = self._kin_of(around[-1]) if around else None
+        names, heirs = [own_name], list[_Heir]()
         for name in names:
-            paths = sorted(self._words.files_with(name))
+            paths = list(self._may_derive(name, owners if name == own_name else None))
             self._tree.readable_facts(SUMMARY, paths)
             for path in paths:
                 names += [alias for alias in self._aliases(path).get(name, ()) if alias not in names]
-                found += self._deriving(name, path)
-        return found
+                heirs += self._heirs(name, path)
+        return list(dict.fromkeys(heir.symbol for heir in heirs if heir.is_lost or parent in heir.parents))
+
+    def _may_derive(self, name: str, owners: set[str] | None) -> Iterator[str]:
+        """`Other.Config` is not `Outer.Config`, if `Other` is defined here and is none of the `owners` that have it."""
+        for path, descents in self._descents(name).items():
+            if descents is None or any(
+                owners is None or one.owner in owners or one.owner not in self._defined for one in descents
+            ):
+                yield path
+
+    def _kin_of(self, name: str) -> set[str]:
+        """A class's name, and all that may be given to it or to its subclasses."""
+        kin, pending = {name}, [name]
+        while pending:
+            for path, lineage in self._lineages(parent := pending.pop()).items():
+                given = {one.given for one in lineage.descents if one.name == parent} if lineage else set()
+                if lineage is None or lineage.has_a_variable_base:
+                    summary = self._program.bodies.summary(path)
+                    given |= {key.rpartition(".")[2] for key in summary.classes}
+                    given.update(self._aliases(path).get(parent, ()))
+                pending += given - kin
+                kin |= given
+        return kin
+
+    def _find_descents(self, name: str) -> dict[str, list[Descent] | None]:
+        return {
+            path: [one for one in lineage.descents if one.name == name]
+            if lineage and not lineage.has_a_variable_base
+            else None
+            for path, lineage in self._lineages(name).items()
+        }
+
+    @cached_property
+    def _defined(self) -> frozenset[str]:
+        return frozenset().union(*(scan.defined for scan in self._tree.shared(Scans).by_path.values()))
 
     def _find_aliases(self, path: str) -> dict[str, list[str]]:
         """By a name, the variables of a module to which it is given."""

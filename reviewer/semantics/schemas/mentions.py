@@ -12,6 +12,7 @@ from msgspec import Struct
 from reviewer.facts.fact import Fact
 from reviewer.repo.roles import is_test
 from reviewer.semantics.flow.reaching import reaching
+from reviewer.semantics.glances import SETTING_CALLS, may_assign
 from reviewer.semantics.vocabulary import is_typo_of
 from reviewer.semantics.words import Words
 from reviewer.syntax.python.file import PythonFile
@@ -22,7 +23,7 @@ Role = Literal["named", "declared", "attribute", "keyed", "quoted", "set", "assi
 
 _ROLE_OF_A_CALL: dict[str, tuple[Role, ...]] = {
     **dict.fromkeys(("get", "getattr", "hasattr", "select"), ("keyed",)),
-    **dict.fromkeys(("setattr", "setdefault", "update"), ("set", "assigned")),
+    **dict.fromkeys(SETTING_CALLS, ("set", "assigned")),
     **dict.fromkeys(("pop", "delattr"), ("keyed", "taken")),
 }
 _MOST_FILES_READ = 25
@@ -50,6 +51,7 @@ class CodeNames:
         self.files = sorted(self._words)
         self.files_with = cache(self._files_with)
         self.in_file = cache(self._in_file)
+        self.sets_in = cache(self._sets_in)
         self.meant_by = cache(self._meant_by)
 
     @cached_property
@@ -67,10 +69,15 @@ class CodeNames:
         paths = self.files_with(name)[:_MOST_FILES_READ]
         return next((path for path in paths for role in roles if name in self.in_file(path).roles.get(role, ())), None)
 
-    def sets_in(self, keys: tuple[str, ...]) -> bool:
+    def _sets_in(self, keys: tuple[str, ...]) -> bool:
         """Whether code assigns to a key of this name, in a file that also names its section."""
-        paths = (path for path in self.files_with(keys[-1]) if self._words[path].issuperset(keys[-2:]))
-        return any(keys[-1] in self.in_file(path).roles.get("assigned", ()) for path in paths)
+        return any(self.files_assigning(keys))
+
+    def files_assigning(self, keys: tuple[str, ...]) -> Iterator[str]:
+        """Those that assign to a key's name, and also name its section."""
+        holding = [path for path in self.files_with(keys[-1]) if self._words[path].issuperset(keys[-2:])]
+        paths = may_assign(keys[-1], holding, self._tree)
+        return (path for path in paths if keys[-1] in self.in_file(path).roles.get("assigned", ()))
 
     def is_a_field(self, name: str) -> bool:
         """Whether any class declares a field of this name."""
@@ -86,7 +93,7 @@ class CodeNames:
         return any(name in self.in_file(path).flags for path in sorted(holding))
 
     def _files_with(self, word: str) -> list[str]:
-        return [path for path in self.files if word in self._words[path]] if word in self.words else []
+        return sorted(self._tree.shared(Words).files_with(word) & self._words.keys())
 
     def _in_file(self, path: str) -> Mentions:
         present = [path] if path in self._tree.snapshot else []
