@@ -39,8 +39,8 @@ class MisspeltLiteral(ProgramRule):
     - **Warning:** a sentence is split over two literals with no space between them, so two words run together.
 
     Left alone: numbered variants and plurals, words under five letters, two spellings that the code lists together or
-    tests in turn, and tests. A variant such as `adamw` beside `adam`, or a word that other names have too, may come
-    from outside data, and is reported only if the same variable is often compared with the other spelling.
+    tests in turn, a real word such as `mixtral` beside `MixtralConfig`, and tests. A variant such as `adamw` beside
+    `adam` may come from outside data, and is reported only if the same variable is twice held against the other.
     """
 
     id = "misspelt-literal"

@@ -87,6 +87,10 @@ def test_a_value_outside_its_literal_enum_or_table():
         class Config:
             reduction: Reduction | None = None
             loose: Reduction | str = "mean"
+
+            def __init__(self, options):
+                computed = options.reduction
+                self.computed = computed
         """
     uses = """
         from kinds import SIZES, Config, Lenient, Reduction, Stage
@@ -99,7 +103,7 @@ def test_a_value_outside_its_literal_enum_or_table():
             print(SIZES["tiny"])  # <- warning
             other = other.upper()
             print(other == "SUM", how == "sum", config.loose == "max", SIZES["small"], SIZES["huge"])
-            print(Stage("fit"), Stage["FIT"], Lenient("train"))
+            print(config.computed == "max", Stage("fit"), Stage["FIT"], Lenient("train"))
             if "medium" in SIZES:
                 print(SIZES["medium"])
             try:

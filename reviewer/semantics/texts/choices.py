@@ -16,7 +16,7 @@ from reviewer.semantics.program import Program
 from reviewer.semantics.texts.roles import SPELLINGS
 from reviewer.semantics.values.kinds import Class, Foreign, Instance, Written, present
 from reviewer.semantics.values.reading import term_of
-from reviewer.semantics.values.terms import Term
+from reviewer.semantics.values.terms import UNKNOWN, Term
 from reviewer.semantics.words import Words, words_in
 from reviewer.syntax.python.file import PythonFile
 
@@ -117,7 +117,7 @@ def _strings(terms: list[Term]) -> list[str]:
 
 def _declared(holder: Term, path: str, program: Program) -> Closed | None:
     """The `Literal` of a parameter, or of a field to which nothing else is given."""
-    annotation, line = program.bodies.declaration(holder, path)[0], None
+    annotation, line = _annotation(holder, path, program), None
     if holder.kind == "attribute":
         owners = present(program.values(holder.parts[0], path))
         if len(owners) != 1 or not isinstance(owners[0], Instance):
@@ -126,10 +126,16 @@ def _declared(holder: Term, path: str, program: Program) -> Closed | None:
         if member is None or len(member.writes) > 1:
             return None
         path, (value, line) = member.owner.path, (member.writes[0].value, member.writes[0].line)
-        annotation = value.parts[0] if value.kind == "declared" else program.bodies.declaration(value, path)[0]
+        annotation = _annotation(value, path, program)
     allowed = present(program.allowed(annotation, path))
     values = _strings([one.term if isinstance(one, Written) else annotation for one in allowed])
     return Closed("Literal", holder.name, values, path, line) if values and annotation.kind != "string" else None
+
+
+def _annotation(term: Term, path: str, program: Program) -> Term:
+    if term.kind == "parameter":
+        return program.bodies.declaration(term, path)[0]
+    return term.parts[0] if term.kind == "declared" else UNKNOWN
 
 
 def _enum(symbol: Symbol, by_name: bool, program: Program) -> Closed | None:

@@ -86,20 +86,28 @@ def _established(typo: Typo, word: str, near: str, vocabulary: Vocabulary) -> Ty
         is_enough = len(same) >= _FEWEST_USES
     if not is_enough or word.lower() == near.lower() or max(len(word), len(near)) < _SHORTEST:
         return None
-    is_beyond_doubt = use.is_asked_for and len(same) >= _FEWEST_USES and len(word) != len(near)
-    if not is_beyond_doubt and _may_be_a_variant(word, near, use.is_asked_for, vocabulary):
+    is_habitual = use.is_asked_for and len(same) >= _FEWEST_USES and len(word) != len(near)
+    is_plain_slip = sorted(word) == sorted(near) or (use.is_asked_for and _has_lost_a_letter(word, near))
+    if not is_plain_slip and ((_is_a_variant(word, near) and not is_habitual) or _is_a_word(word, near, vocabulary)):
         return None
     return typo._replace(models=same + [model for model in alike if model not in same])
 
 
-def _may_be_a_variant(word: str, near: str, is_asked_for: bool, vocabulary: Vocabulary) -> bool:
-    """Names that are meant to differ do so by a prefix or suffix, as `qlora` and `adamw` do, or by a real word."""
-    if word.replace("_", "") == near.replace("_", ""):
-        return True
-    if sorted(word) == sorted(near) or (is_asked_for and len(word) < len(near) >= _SHORTEST_TO_LOSE_A_LETTER):
-        return False
+def _has_lost_a_letter(word: str, near: str) -> bool:
+    """A new variant extends a name or changes it. It seldom shortens a long one."""
+    return len(word) < len(near) >= _SHORTEST_TO_LOSE_A_LETTER and word.count("_") == near.count("_")
+
+
+def _is_a_variant(word: str, near: str) -> bool:
+    """Names that are meant to differ do so by a prefix or suffix, as `qlora` and `adamw` do, or by a separator."""
     is_affixed = word[1:] in (near, near[1:]) or word[:-1] == near or near[1:] == word
-    return is_affixed or all(vocabulary.shares_part(word, part) for part in {*words_of(word)} - {*words_of(near)})
+    return is_affixed or word.replace("_", "") == near.replace("_", "")
+
+
+def _is_a_word(word: str, near: str, vocabulary: Vocabulary) -> bool:
+    """Whether other names have the part that differs."""
+    parts = {*words_of(word)} - {*words_of(near)}
+    return bool(parts) and all(vocabulary.shares_part(word, part) for part in parts)
 
 
 def _differs_from_its_variable(use: Spelling, tree: Tree) -> bool:
