@@ -5,7 +5,7 @@ files that hold their names, ask both sides about the definitions there that hol
 those whose answers differ.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from reviewer.facts.fact import OUTLINE
 from reviewer.repo.roles import is_test
@@ -18,7 +18,7 @@ from reviewer.semantics.imports.layout import module_name
 from reviewer.semantics.method_edits import methods_reached
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
-from reviewer.semantics.values.summary import SUMMARY
+from reviewer.semantics.values.summary import SUMMARY, FunctionBody
 from reviewer.semantics.words import Words, words_in
 from reviewer.syntax.python.outline import Definition
 from reviewer.tree import PYTHON, Change, Tree
@@ -152,9 +152,15 @@ class Reach:
         altered = {name for name, _ in before - after} & {name for name, _ in after - before}
         for path in edited:
             old, new = (side.shared(Program).bodies.summary(path).functions for side in self._sides)
-            altered |= {name for name in old.keys() & new.keys() if old[name][-1].ways_out != new[name][-1].ways_out}
+            altered |= {name for name in old.keys() & new.keys() if _gives(old[name][-1]) != _gives(new[name][-1])}
         for name in filter(is_specific, {name.rpartition(".")[2] for name in altered}):
             self.files.update(self._change.head.shared(Words).files_with(name))
+
+
+def _gives(body: FunctionBody) -> Hashable:
+    """As much of a result as a caller can rely on without knowing the receiver."""
+    shapes = frozenset((one.kind, len(one.parts) if one.kind == "display" else 0) for one in body.returns + body.yields)
+    return body.ways_out, body.is_async, shapes
 
 
 def _code_by_name(tree: Tree, path: str) -> set[tuple[str, str]]:

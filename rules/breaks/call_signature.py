@@ -147,14 +147,7 @@ def _message(fault: Fault, misfit: Misfit) -> str:
     name = (fault.through or fault.call.reached).name
     if fault.proof == "swallowed":
         return f"`{name}` has no parameter {listed(misfit.unknown)}, so the value does not reach the one that is meant."
-    problems = (
-        misfit.too_many and "with too many positional arguments",
-        misfit.missing and f"without {listed(misfit.missing)}",
-        misfit.unknown and f"with the unknown {listed(misfit.unknown)}",
-        misfit.positional_only and f"with the positional-only {listed(misfit.positional_only)} by name",
-        misfit.repeated and f"with two values for {listed(misfit.repeated)}",
-    )
-    return f"Calling `{name}` {' and '.join(str(one) for one in problems if one)} raises `TypeError`."
+    return f"Calling `{name}` {misfit.described} raises `TypeError`."
 
 
 def _evidence(fault: Fault) -> Iterator[Evidence]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from reviewer.core.wording import listed
 from reviewer.semantics.values.kinds import Written
 from reviewer.semantics.values.terms import UNKNOWN, Term
 from reviewer.syntax.python.outline import Parameter
@@ -45,6 +46,18 @@ class Misfit(NamedTuple):
 
     def __bool__(self) -> bool:
         return any(self)
+
+    @property
+    def described(self) -> str:
+        """Completes "it is called"."""
+        problems = (
+            self.too_many and "with too many positional arguments",
+            self.missing and f"without {listed(self.missing)}",
+            self.unknown and f"with the unknown {listed(self.unknown)}",
+            self.positional_only and f"with the positional-only {listed(self.positional_only)} by name",
+            self.repeated and f"with two values for {listed(self.repeated)}",
+        )
+        return " and ".join(str(one) for one in problems if one)
 
     def without(self, other: "Misfit") -> "Misfit":
         """The problems that another does not have."""
