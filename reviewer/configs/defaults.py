@@ -134,8 +134,11 @@ def _runs(tree: Tree) -> Iterator[tuple[str, Iterable[tuple[Declaration, bool]]]
         if tree.reports_on(path) and not (is_test(path) or documents.fault(path) or _is_an_option(path, tree)):
             yield path, _of_config(path, tree)
     for launch in _launches(tree):
-        if len(launch.loads) == 1:
-            yield f"{launch.command.path}:{launch.command.line}", _of_command(launch, tree)
+        parsers = [load.schema for load in launch.loads if len(launch.loads) == 1]
+        # With a Hydra group chosen, another class may stand in a section.
+        classes = [load.schema for load in launch.classes if not (load.keys or launch.choices)]
+        for schema in (*parsers, *classes):
+            yield f"{launch.command.path}:{launch.command.line}", _of_command(launch, schema, tree)
 
 
 def _is_an_option(path: str, tree: Tree) -> bool:
@@ -149,8 +152,7 @@ def _of_config(path: str, tree: Tree) -> Iterator[tuple[Declaration, bool]]:
         yield from set.intersection(*each) if each else ()
 
 
-def _of_command(launch: Launch, tree: Tree) -> Iterator[tuple[Declaration, bool]]:
-    schema = launch.loads[0].schema
+def _of_command(launch: Launch, schema: Schema, tree: Tree) -> Iterator[tuple[Declaration, bool]]:
     flags = {word.text.partition("=")[0] for word in launch.command.arguments}
     yield from ((_declaration(one), True) for one in schema.options.values() if not flags.isdisjoint(one.flags))
     given = [tree.shared(Launches).values(launch)]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from reviewer.configs.coverage.recipes import command_recipe, lines_of, reported_configs, reported_launches
 from reviewer.configs.linked.documents import Documents
+from reviewer.configs.linked.links import Links
 from reviewer.core.findings import Evidence, Finding, Recipe, Report, Severity
 from reviewer.engine.review import Review
 from reviewer.engine.triage.admission import standing
@@ -38,6 +39,9 @@ def recipes_of(review: Review, report: Report, at_head: Sequence[Finding]) -> It
             yield from in_configs.get(file, {}).values()
 
     if _runs(review, "config"):
+        has_links = tree.settings.configs.schemas or tree.settings.recipes.entry_points
+        for reason in tree.shared(Links).idle_settings if has_links else ():
+            tree.skip(None, reason)
         for recipe in reported_configs(tree, _faults(new, _BREAKS_A_CONFIG)):
             yield _judged(recipe, of_config(recipe.path), review)
     newly_broken = _faults(new, _BREAKS_A_COMMAND)

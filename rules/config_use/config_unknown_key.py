@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from reviewer import Change, Evidence, Finding, Location, RepositoryRule, Severity, Tree
 from reviewer.configs.launches.links import link_by_commands
-from reviewer.configs.linked.links import Links
 from reviewer.configs.linked.pages import shown_with_lost_fields
 from reviewer.configs.linked.renames import left_behind, respelling, summary
 from reviewer.configs.linked.sections import affected_sections
@@ -51,8 +50,6 @@ class ConfigUnknownKey(RepositoryRule):
 
     def check(self, tree: Tree) -> Iterator[Finding]:
         tree.shared(link_by_commands)
-        for reason in tree.shared(Links).idle_settings:
-            tree.skip(None, reason)
         strays = [stray for section in tree.shared(affected_sections) for stray in strays_in(section, tree)]
         # One line is seen through every config that includes it.
         by_line: dict[Location, Stray] = {}

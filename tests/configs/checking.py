@@ -31,6 +31,7 @@ class Checked:
         self.findings = [finding for finding in report.findings if finding.status == "new"]
         self.occurrences = [item for finding in self.findings for item in finding.occurrences]
         self.places = sorted(f"{item.location.path}:{item.location.line}" for item in self.occurrences)
+        self.recipes = report.recipes
         self.skipped = {item.path: item.reason for item in report.skipped}
 
     def fixed(self):

@@ -134,3 +134,13 @@ def test_a_changed_default_of_a_target_that_every_run_sets(analyser):
 def test_a_default_that_is_only_respelt_or_that_no_run_can_set_gets_no_notice(analyser):
     assert not default_notices(analyser, "train.py", "0.1", "1e-1")
     assert not default_notices(analyser, "lib.py", "=1", "=2", PROJECT | {"lib.py": "def build(width=1): ...\n"})
+
+
+def test_a_changed_default_of_a_class_names_the_commands_that_lay_overrides_over_it(analyser):
+    program = (
+        "from dataclasses import dataclass\nfrom omegaconf import OmegaConf\n@dataclass\nclass Job:\n  steps: int = 1\n"
+        "OmegaConf.merge(OmegaConf.structured(Job), OmegaConf.from_cli())\n"
+    )
+    files = {"job.py": program, "run.sh": "python job.py\npython job.py steps=5"}
+    (notice,) = default_notices(analyser, "job.py", "= 1", "= 2", files)
+    assert notice.details == ("It is inherited by `run.sh:1`.", "It is overridden in `run.sh:2`.")

@@ -65,6 +65,8 @@ def test_a_setting_links_configs_and_one_that_links_nothing_is_listed(analyser):
     checked = Checked(RULES, analyser, {"job.py": JOB, "runs/a.json": '{\n"epochs": 1}', "reviewer.toml": settings})
     assert checked.places == ["runs/a.json:2"]
     assert "links nothing to job.py:Gone" in checked.skipped[None]
+    assert [(one.path, one.state) for one in checked.recipes] == [("runs/a.json", "broken")]
+    assert checked.recipes[0].reason is None
 
 
 def test_a_header_links_a_config_to_its_program(analyser):
@@ -205,3 +207,30 @@ def test_a_model_that_is_left_out_of_the_schema_is_one_comment(analyser, use, pl
     }
     found = Checked("config-unknown-key", analyser, files | {"a.yaml": config, "b.yaml": config}).places
     assert [place for place in found if place.startswith("job.py")] == places
+
+
+READER = {
+    "job.py": JOB,
+    "a.yaml": "seed: 1\nname: a\nwarmup_steps: 2\n",
+    "run.sh": "python fit.py a.yaml",
+    "fit.py": """
+        import sys, yaml
+        from job import Job
+
+        def fit(job: Job):
+            print(job.name, job.seed, job.warmup_steps)
+
+        fit(Job(**yaml.safe_load(open(sys.argv[1]))))
+    """,
+}
+
+
+def test_a_reader_that_a_rename_misses_does_not_hide_the_configs(analyser):
+    checked = Checked("config-unknown-key", analyser, READER, {"job.py": JOB.replace("warmup_steps", "ramp_steps")})
+    assert checked.places == ["a.yaml:3"]
+
+
+@pytest.mark.parametrize("rules", ["undefined-attribute,config-undeclared-read", "config-undeclared-read"])
+def test_a_misspelt_read_of_a_field_is_one_comment(analyser, rules):
+    checked = Checked(rules, analyser, READER, {"fit.py": READER["fit.py"].replace("warmup_steps", "warmup_setps")})
+    assert [one.rule for one in checked.findings] == rules.split(",")[:1]

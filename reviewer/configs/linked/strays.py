@@ -48,7 +48,8 @@ class Stray(NamedTuple):
 
 def strays_in(section: Section, tree: Tree) -> Iterator[Stray]:
     """By resolution, then by history, then by vocabulary."""
-    extra = [(name, node) for name, node in section.entries() if name.isidentifier() and not _is_taken(name, section)]
+    named = ((name, node) for name, node in section.entries() if name.isidentifier())
+    extra = [(name, node) for name, node in named if not _is_taken(name, section, tree)]
     if section.by_target and section.fits and _is_taken_apart(section, [name for name, _ in extra], tree):
         return
     for name, node in extra:
@@ -66,9 +67,12 @@ def closest(name: str, others: Iterable[str], likeness: float = 0.8) -> str | No
     return near_spelling(name, choices) or next(iter(get_close_matches(name, choices, n=1, cutoff=likeness)), None)
 
 
-def _is_taken(name: str, section: Section) -> bool:
+def _is_taken(name: str, section: Section, tree: Tree) -> bool:
     if any(name in schema.by_key for schema, _ in section.fits):
         return True
+    # Code that still reads a field which the schema has lost is left behind too, unless it picks the key by its text.
+    if section.fits and renames_of(name, tree) and not tree.shared(CodeNames).has(name, "quoted"):
+        return False
     keys = (*section.keys, name)
     return any(root.child(*keys) in trace.reads for trace, root in section.within.traces)
 

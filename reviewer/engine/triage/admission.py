@@ -11,6 +11,7 @@ from reviewer.engine.review import Review
 from reviewer.engine.triage.grouping import grouped
 from reviewer.engine.triage.identity import identified, identity
 from reviewer.engine.triage.levels import at_configured_level
+from reviewer.engine.triage.overlaps import without_overlaps
 from reviewer.engine.triage.reach import by_reach
 from reviewer.engine.triage.status import against_base, against_baseline
 from reviewer.repo.edits import HOLDS_A_SECRET, writes_a_stand_in
@@ -91,6 +92,6 @@ def _with(report: Report, review: Review, findings: Sequence[Finding], waivers: 
     )
     return replace(
         report,
-        findings=(*report.findings, *grouped(reported, review.rules, review.change)),
+        findings=(*report.findings, *grouped(without_overlaps(list(reported)), review.rules, review.change)),
         dismissed=(*report.dismissed, *dismissed),
     )
