@@ -234,3 +234,40 @@ def test_a_reader_that_a_rename_misses_does_not_hide_the_configs(analyser):
 def test_a_misspelt_read_of_a_field_is_one_comment(analyser, rules):
     checked = Checked(rules, analyser, READER, {"fit.py": READER["fit.py"].replace("warmup_steps", "warmup_setps")})
     assert [one.rule for one in checked.findings] == rules.split(",")[:1]
+
+
+def test_a_property_of_a_wrapper_is_no_key_of_the_config(analyser):
+    program = """
+        import sys, yaml
+
+        class View:
+            def __init__(self, raw):
+                self._raw = raw
+
+            def __getattr__(self, name):
+                return self._raw[name]
+
+            @property
+            def loader(self):
+                return list(self._raw["data"])
+
+        settings = View(yaml.safe_load(open(sys.argv[1])))
+        print(settings.seed, settings.steps, settings.loader)
+        print(settings.epochs)
+    """
+    files = {"fit.py": program, "run.sh": "python fit.py a.yaml", "a.yaml": "seed: 1\nsteps: 2\ndata: a"}
+    assert Checked("config-undeclared-read", analyser, files).places == ["fit.py:16"]
+
+
+def test_a_config_in_a_shared_folder_is_not_held_to_every_program_s_checks(analyser):
+    def program(name, check):
+        return f"import hydra\n@hydra.main(config_path='conf', config_name='{name}')\ndef main(cfg):\n  {check}\nmain()"
+
+    def config(packed):
+        return f"seed: 1\nsteps: 2\npacked: {packed}"
+
+    files = {"plain.py": program("plain", "print(cfg.seed)"), "packed.py": program("packed", "assert cfg.packed")}
+    files |= {"conf/plain.yaml": config("false"), "conf/packed.yaml": config("true"), "conf/long.yaml": config("false")}
+    assert Checked("config-constraint", analyser, files).places == []
+    files["conf/packed.yaml"] = config("false")
+    assert Checked("config-constraint", analyser, files).places == ["conf/packed.yaml:3"]

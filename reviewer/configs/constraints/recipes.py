@@ -107,7 +107,9 @@ def _of_config(path: str, by: Launch | None, tree: Tree) -> Iterator[Recipe]:
         yield from (Recipe((Input(config, _with_source(one)),), Trust.LIKELY, path) for one in matched)
     if by and source_for(path, by.program, tree):
         return
-    if not links or (len(links) > 1 and links[0].kind == "guessed"):
+    # Of several programs that share a folder of configs, any one may be this config's.
+    is_shared = any(one.kind == "implied" and one.program in tree.shared(Links).roots for one in links)
+    if not links or (len(links) > 1 and (links[0].kind == "guessed" or is_shared)):
         yield Recipe((Input(config, None),), Trust.ASSUMED, path)
         return
     for link in links:

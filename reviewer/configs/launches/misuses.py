@@ -31,6 +31,7 @@ from reviewer.tree import Tree
 
 _SHORTEST_LONE_NAME = 6
 _LONGEST_CHANCE_WORD = 4
+_FEWEST_FILES_WITH_A_WORD = 10
 
 
 class Misuses:
@@ -168,10 +169,12 @@ class Misuses:
         return None
 
     def _differs_by_a_word(self, name: str, near: str, path: str, line: int) -> bool:
-        """`use_ccache` is no typo of `use_cache` where `ccache` is a word by itself."""
-        differing, vocabulary = set(name.split("_")) - set(near.split("_")), self._tree.shared(Vocabulary)
+        """`use_ccache` is no typo of `use_cache` where `ccache` is a word by itself. A short one must be common."""
         return any(
-            len(word) > _LONGEST_CHANCE_WORD and vocabulary.occurs_elsewhere(word, path, [line]) for word in differing
+            self._tree.shared(Vocabulary).occurs_elsewhere(word, path, [line])
+            if len(word) > _LONGEST_CHANCE_WORD
+            else len(self._names.files_with(word)) >= _FEWEST_FILES_WITH_A_WORD
+            for word in set(name.split("_")) - set(near.split("_"))
         )
 
     def _is_in_code(self, name: str) -> bool:

@@ -10,6 +10,7 @@ from reviewer.configs.linked.launches import affected_launches
 from reviewer.configs.linked.loose_reads import loose_reads
 from reviewer.configs.linked.strays import closest
 from reviewer.core.findings import Evidence
+from reviewer.semantics.classes.members import Members
 from reviewer.semantics.schemas.mentions import MENTIONS, CodeNames
 from reviewer.semantics.tracing.trace import Read
 from reviewer.semantics.units import Units
@@ -55,6 +56,9 @@ def _judged(read: Read, places: list[Keys], surely: bool, tree: Tree) -> Undecla
     if not (surely or near or was_removed or (read.required and not read.by_attribute)):
         return None
     if (not surely and (names.has(name, "set") or names.is_a_field(name))) or _is_set_in_text(name, surely, tree):
+        return None
+    # What only looks like a config may be an object with a property of that name.
+    if read.by_attribute and not surely and any(tree.shared(Members).defining(name)):
         return None
     keys = next((keys for keys in places if (*keys[:-1], near) in known.setters), places[0])
     node = known.nearest((*keys[:-1], near) if near else keys[:-1], read.path)

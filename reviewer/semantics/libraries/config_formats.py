@@ -17,6 +17,7 @@ OTHERS_NAMES = (
     "pyrefly.toml",
     "ruff.toml",
     "*runtime_env.yaml",
+    "tach.toml",
     "ty.toml",
     "uv.toml",
 )

@@ -169,6 +169,10 @@ class Frame:
         if isinstance(owner, Key) and owner.source.kind != "parser":
             if term.text == "__dict__":
                 return owner
+            wrapper = self.run.trace.wrappers.get(owner.child())
+            if wrapper and any(self.run.program.classes.members(wrapper.symbol, term.text)):
+                # The wrapper's own property answers, and may well use the key of its name.
+                return self.hand_on(owner.child(term.text), self._place.use.line if self._place else 0)
             return OPAQUE if term.text.startswith("_") else self.look_up(term, owner, term.text, None)
         if isinstance(owner, Code):
             return Code(Written(Term("attribute", term.text, (owner.written.term,)), owner.written.path))

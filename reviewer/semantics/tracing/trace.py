@@ -105,7 +105,7 @@ class Trace:
     `unread_typings` the sections that are fitted to a class which could not be followed. A section is
     `unpacked_elsewhere` if it goes behind `**` to such a call.
 
-    `overridden` are the classes over which `key=value` words are laid.
+    `overridden` are the classes over which `key=value` words are laid, and `wrappers` those that wrap a section.
 
     `places` are all that were met, in order. `written_at` has those that set a key, and `grown_at` and `handed_on_at`
     the first `time` at which that befell a section.
@@ -124,6 +124,7 @@ class Trace:
     unpacked_elsewhere: set[Key] = field(default_factory=set)
     converted: set[Key] = field(default_factory=set)
     wrapped: set[Source] = field(default_factory=set)
+    wrappers: dict[Key, Class] = field(default_factory=dict)
     lenient: set[Source] = field(default_factory=set)
     places: list[Place] = field(default_factory=list)
     written_at: defaultdict[Key, list[Place | None]] = field(default_factory=lambda: defaultdict(list))

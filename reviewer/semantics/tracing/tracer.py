@@ -263,6 +263,7 @@ class Tracer:
         first = values[0] if values else OPAQUE
         if isinstance(first, Key) and len(values) == 1 and self._is_wrapper(made, foreign):
             self.trace.wrapped.add(first.source)
+            self.trace.wrappers[first.child()] = made
             if any(classes.members(made.symbol, "__missing__")):
                 self.trace.lenient.add(first.source)
             return first
