@@ -17,6 +17,8 @@ inputs:
     description: Switches the model on.
   anthropic-base-url:
     description: Another endpoint for the model.
+  provider:
+    description: "`bedrock`, `vertex` or `foundry` switches the model on, with that cloud's variables from `env`."
   token-ceiling:
     description: The most model tokens that one run may spend.
   sandbox:
@@ -67,6 +69,7 @@ runs:
       env:
         PYTHON: ${{ inputs.python }}
         INSTALL: ${{ inputs.install }}
+        PROVIDER: ${{ inputs.provider }}
       run: |
         if [ "$INSTALL" != false ]; then
           if ! "$PYTHON" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
@@ -79,6 +82,9 @@ runs:
           PYTHON="$RUNNER_TEMP/reviewer-venv/bin/python"
           pip=("$PYTHON" -I -m pip install --quiet --disable-pip-version-check)
           "${pip[@]}" --only-binary :all: --requirement "$GITHUB_ACTION_PATH/requirements.txt"
+          if [ "$PROVIDER" = bedrock ] || [ "$PROVIDER" = vertex ]; then
+            "${pip[@]}" --only-binary :all: --no-deps --requirement "$GITHUB_ACTION_PATH/requirements-clouds.txt"
+          fi
           "${pip[@]}" --no-deps --no-build-isolation "$GITHUB_ACTION_PATH"
         fi
         echo "python=$PYTHON" >> "$GITHUB_OUTPUT"
@@ -118,12 +124,13 @@ runs:
         FORMAT: ${{ inputs.report-format }}
         ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key }}
         ANTHROPIC_BASE_URL: ${{ inputs.anthropic-base-url }}
+        PROVIDER: ${{ inputs.provider }}
         TOKEN_CEILING: ${{ inputs.token-ceiling }}
         SANDBOX_PYTHON: ${{ inputs.sandbox-python }}
         REVIEWER_CACHE_DIR: ${{ runner.temp }}/reviewer-cache
       run: |
         exec "$PYTHON" -I -m reviewer github --format "$FORMAT" --output "$RUNNER_TEMP/reviewer-report.$FORMAT" \
-          ${CONFIG:+--config "$CONFIG"} ${ANTHROPIC_API_KEY:+--ai} \
+          ${CONFIG:+--config "$CONFIG"} ${ANTHROPIC_API_KEY:+--ai} ${PROVIDER:+--ai --provider "$PROVIDER"} \
           ${TOKEN_CEILING:+--token-ceiling "$TOKEN_CEILING"} ${SANDBOX_PYTHON:+--sandbox-python "$SANDBOX_PYTHON"}
 
     # Other events run in the default branch's scope, where a cache made from a stranger's code would reach every run.

@@ -8,10 +8,17 @@ from typing import Any
 import click
 
 from reviewer.model.options import ModelOptions
+from reviewer.model.providers import PROVIDERS
 
 _OPTIONS = (
     click.option(
         "--ai", is_flag=True, help="Let Claude verify suspicions and read the change, with ANTHROPIC_API_KEY."
+    ),
+    click.option(
+        "--provider",
+        type=click.Choice(list(PROVIDERS)),
+        default=ModelOptions.provider,
+        help="Who serves Claude for --ai.",
     ),
     click.option(
         "--token-ceiling",
@@ -37,10 +44,14 @@ def model_options(command: Callable[..., int]) -> Callable[..., int]:
 
 def operator_options(given: dict[str, Any]) -> ModelOptions:
     """Take these options' values out of `given`. The key and the endpoint come from the environment."""
+    name = given.pop("provider")
+    provider = PROVIDERS[name]
     return ModelOptions(
         ai=given.pop("ai"),
-        key=os.environ.get("ANTHROPIC_API_KEY", "").strip(),
-        endpoint=os.environ.get("ANTHROPIC_BASE_URL", "").strip(),
+        provider=name,
+        key=os.environ.get(provider.key, "").strip(),
+        endpoint=os.environ.get(provider.endpoint, "").strip(),
+        cloud={setting: os.environ.get(variable, "").strip() for setting, variable in provider.settings.items()},
         token_ceiling=given.pop("token_ceiling"),
         sandbox_python=given.pop("sandbox_python"),
     )

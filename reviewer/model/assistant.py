@@ -8,6 +8,7 @@ from reviewer.model.client import Client
 from reviewer.model.deadline import Deadline
 from reviewer.model.errors import ModelError
 from reviewer.model.options import ModelOptions
+from reviewer.model.providers import has_credentials
 from reviewer.model.sandbox import Sandbox
 from reviewer.settings.model import Model
 
@@ -24,7 +25,7 @@ class Assistant:
     @property
     def available(self) -> bool:
         """Whether the model was asked for and there is a key."""
-        return self.options.ai and bool(self.options.key)
+        return self.options.ai and has_credentials(self.options)
 
     @property
     def usage(self) -> Usage | None:

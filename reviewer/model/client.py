@@ -3,7 +3,7 @@
 import contextlib
 import re
 from time import sleep
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -11,9 +11,13 @@ from reviewer.model.budget import Budget
 from reviewer.model.deadline import Deadline
 from reviewer.model.errors import ModelError
 from reviewer.model.options import ModelOptions
+from reviewer.model.providers import PROVIDERS, connect, model_name
 from reviewer.model.replies import Assembly, Json, Reply
 
-ANTHROPIC = "https://api.anthropic.com"
+if TYPE_CHECKING:
+    from anthropic import Stream
+    from anthropic.types import RawMessageStreamEvent
+
 # For a stream to stay silent. One that is at work sends pings.
 TIMEOUT_SECONDS = 300.0
 FIRST_PAUSE_SECONDS = 2.0
@@ -24,7 +28,7 @@ _BYTES_PER_TOKEN = 3
 _RETRIES = 2
 _LONGEST_PAUSE_SECONDS = 60
 _REMEDIES = {
-    401: "the key was refused; check ANTHROPIC_API_KEY",
+    401: "the key was refused; check {key}",
     402: "the account is out of credit",
     403: "the key may not use this model",
     404: "the model was not found; check `model.id` and the endpoint",
@@ -51,35 +55,12 @@ class Client:
     """Threads may share one. Once `failure` is set, nothing more is sent."""
 
     def __init__(self, options: ModelOptions, budget: Budget, deadline: Deadline) -> None:
-        self.endpoint = options.endpoint or ANTHROPIC
+        self._messages, self.endpoint = connect(options, TIMEOUT_SECONDS)
         self.budget = budget
         self.failure = ""
+        self._options = options
         self._deadline = deadline
         self._refusals: set[str] = set()
-        self._key = options.key
-        if not self._key:
-            raise ModelError("there is no key; set ANTHROPIC_API_KEY, or give the Action one")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError("the key holds characters that no key has; check ANTHROPIC_API_KEY")
-        if not _is_web_address(self.endpoint):
-            raise ModelError("the endpoint is not an http or https address; check ANTHROPIC_BASE_URL")
-
-        import anthropic
-
-        try:
-            # The SDK would obey any Retry-After, however long, and take the key along on a redirect.
-            self._sdk = anthropic.Anthropic(
-                api_key=self._key,
-                base_url=self.endpoint,
-                timeout=TIMEOUT_SECONDS,
-                max_retries=0,
-                http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
-            )
-        except Exception as error:
-            # Its own words can hold a proxy's password.
-            raise ModelError(
-                f"the client does not start ({type(error).__name__}); check the proxy and certificate variables"
-            ) from None
 
     def send(self, request: Json) -> Reply:
         """The reply to a request that has everything but `max_tokens`. Raises ModelError."""
@@ -93,12 +74,13 @@ class Client:
     def _paid_for(self, request: Json, size: int, room: int) -> Reply:
         self._require_leave()
         self.budget.reserve(size + room)
+        whole = request | {"max_tokens": room, "model": model_name(request["model"], self._options)}
         attempts: list[Assembly] = []
         try:
             while True:
                 attempts.append(Assembly())
                 try:
-                    return self._post(request | {"max_tokens": room}, attempts[-1], len(attempts) - 1)
+                    return self._post(whole, attempts[-1], len(attempts) - 1)
                 except _RequestError as error:
                     self._deadline.check()
                     longest = min(_LONGEST_PAUSE_SECONDS, self._deadline.left)
@@ -120,17 +102,9 @@ class Client:
 
         self._require_leave()
         pause = FIRST_PAUSE_SECONDS * 2**retries
-        unreached = _RequestError("the endpoint could not be reached; check the network and its address", pause)
         try:
-            with self._sdk.messages.create(stream=True, **request) as stream:
-                if "json" in stream.response.headers.get("content-type", ""):
-                    assembly.take_whole(stream.response.read())
-                for event in () if assembly.is_whole else stream:
-                    self._deadline.check()
-                    assembly.take(event.to_dict(warnings=False))
-            if not assembly.is_whole:
-                raise unreached
-            return assembly.reply()
+            with self._messages.create(stream=True, **request) as stream:
+                return self._read(stream, assembly)
         except (anthropic.APITimeoutError, httpx2.TimeoutException):
             # The request may have been billed, so it is not sent again.
             raise _RequestError(f"no reply came within {TIMEOUT_SECONDS:g} seconds; run again later", None) from None
@@ -138,19 +112,42 @@ class Client:
             with contextlib.suppress(ValueError):
                 pause = max(0.0, float(error.response.headers.get("retry-after", "")))
             raise self._refusal(error.status_code, error.body, pause) from None
-        except (anthropic.APIConnectionError, httpx2.HTTPError):
-            raise unreached from None
+        except (anthropic.APIConnectionError, httpx2.HTTPError, EOFError):
+            raise _RequestError("the endpoint could not be reached; check the network and its address", pause) from None
+        except Exception as error:
+            if self._options.key or isinstance(error, ModelError):
+                raise
+            # A cloud's library looks for credentials at the first request, and has errors of its own.
+            remedy = f"log in, or set {PROVIDERS[self._options.provider].key}"
+            raise _RequestError(f"no credentials could be had ({type(error).__name__}); {remedy}", None) from None
+
+    def _read(self, stream: "Stream[RawMessageStreamEvent]", assembly: Assembly) -> Reply:
+        try:
+            if "json" in stream.response.headers.get("content-type", ""):
+                assembly.take_whole(stream.response.read())
+            for event in () if assembly.is_whole else stream:
+                self._deadline.check()
+                assembly.take(event.to_dict(warnings=False))
+            if not assembly.is_whole:
+                raise EOFError
+            return assembly.reply()
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.DecodeError):
             raise ModelError("the reply was malformed") from None
 
     def _refusal(self, status: int, body: object, pause: float) -> Exception:
-        kind, complaint = "", "the request failed"
+        kind, complaint, key = "", "the request failed", self._options.key
         match body:
-            case {"error": {"message": str(message)} as error}:
-                kind = str(error.get("type"))
-                complaint = f"the request was refused: {' '.join(message.replace(self._key, '***').split())[:200]}"
+            # Google puts its errors in a list, and AWS has only the message.
+            case (
+                {"error": {"message": str(message)} as error}
+                | [{"error": {"message": str(message)} as error}]
+                | ({"message": str(message)} as error)
+            ):
+                kind, words = str(error.get("type")), (message.replace(key, "***") if key else message).split()
+                complaint = f"the request was refused: {' '.join(words)[:200]}"
         status = _STATUSES.get(kind, 500) if status == 200 else status
-        problem = f"{_REMEDIES.get(status) or complaint} (HTTP {status})"
+        remedy = _REMEDIES.get(status, "").format(key=PROVIDERS[self._options.provider].key if key else "your login")
+        problem = f"{remedy or complaint} (HTTP {status})"
         if status not in _ABOUT_THE_REQUEST:
             return _RequestError(problem, pause if status in (408, 409, 429) or status >= 500 else None)
         # Whatever its words, the same refusal of two requests is about neither.
@@ -158,11 +155,3 @@ class Client:
             return _RequestError(problem, None)
         self._refusals.add(problem)
         return ModelError(problem)
-
-
-def _is_web_address(endpoint: str) -> bool:
-    try:
-        parts = urlsplit(endpoint)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and endpoint.isprintable()
-    except ValueError:
-        return False

@@ -17,7 +17,7 @@ from reviewer.syntax.source import NEWLINE, Source
 SETTINGS_FILE = "reviewer.toml"
 PYPROJECT = "pyproject.toml"
 
-_OPERATORS_ONLY = re.compile(r"model\.(.*(url|endpoint|key|ceiling|bind|python).*)|sandbox")
+_OPERATORS_ONLY = re.compile(r"model\.(.*(url|endpoint|key|ceiling|bind|python|provider|region).*)|sandbox")
 _TYPE_WORDS = {
     "object": "a table",
     "array": "a list",

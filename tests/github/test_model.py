@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from reviewer.model import client
+from reviewer.model import client, providers
 from tests.github.pull import LOAD
 from tests.github.server import BOT
 from tests.model.messages_server import KEY, Http, MessagesServer, call, error, submit
@@ -19,7 +19,7 @@ def model(pull, monkeypatch):
     with MessagesServer() as model:
         monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
         monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url)
-        monkeypatch.setattr(client, "ANTHROPIC", model.url)
+        monkeypatch.setattr(providers, "ANTHROPIC", model.url)
         monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0.0)
         model.script("review", submit(problems=[DROPS_A_BATCH]))
         model.script("verify", verdict("confirmed", WAS))

@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from reviewer.model import client
+from reviewer.model import client, providers
 from reviewer.model.sandbox import Sandbox
 from tests.model.messages_server import KEY, MessagesServer
 
@@ -14,7 +14,7 @@ def server(isolated_environment, monkeypatch):
         monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
         monkeypatch.setenv("no_proxy", "*")
-        monkeypatch.setattr(client, "ANTHROPIC", server.url)
+        monkeypatch.setattr(providers, "ANTHROPIC", server.url)
         monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0.0)
         yield server
     assert not server.rejected

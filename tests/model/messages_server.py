@@ -81,6 +81,7 @@ class MessagesServer:
     """`script(task, *replies)` gives a reply for each turn of a task. The last is repeated: the model insists.
 
     `faults` are served first, one for each request. `rejected` lists the requests that broke the API's rules.
+    `cloud` turns the path, headers and body of a cloud's request into Anthropic's.
     """
 
     def __init__(self):
@@ -88,6 +89,7 @@ class MessagesServer:
         self.rejected = []
         self.faults = []
         self.streams = True
+        self.cloud = None
         self._scripts = [("review", "", (submit(problems=[]),))]
         self._closed = threading.Event()
         self._lock = threading.Lock()
@@ -120,6 +122,8 @@ class MessagesServer:
         return [block["content"] for turn in messages for block in turn["content"] if block["type"] == "tool_result"]
 
     def respond(self, path, headers, request):
+        if self.cloud:
+            path, headers, request = self.cloud(path, headers, request)
         with self._lock:
             self.requests.append(request)
             reply = self.faults.pop(0) if self.faults else self._refusal(path, headers, request)

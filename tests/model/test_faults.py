@@ -215,7 +215,7 @@ def test_concurrent_calls_never_spend_more_than_the_budget():
     assert (budget.usage.calls, len(refusals)) == (8, 6)
 
 
-@pytest.mark.parametrize("key", ["base-url", "endpoint", "api-key", "token-ceiling", "sandbox-python"])
+@pytest.mark.parametrize("key", ["base-url", "endpoint", "api-key", "token-ceiling", "sandbox-python", "provider"])
 def test_an_endpoint_named_in_a_repository_s_settings_gets_no_request(project, server, key):
     with MessagesServer() as theirs:
         outcome = review_suspected(project, files={"reviewer.toml": f'[model]\n{key} = "{theirs.url}"\n'})

@@ -19,6 +19,7 @@ HOUSE_RULES = Path(__file__).with_name("house_rules.py").read_text()
 
 REVIEWING = """
     -C --config --output --select --baseline --trust-repo --ai --token-ceiling --sandbox-python
+    --provider=anthropic|bedrock|vertex|foundry
     --format=text|json|html|sarif|markdown|github --profile=chill|assertive --fail-on=error|warning|never
 """
 WRITING = "--write-baseline --fix --unsafe-fixes --diff"
@@ -55,6 +56,7 @@ RULES = """
 """
 ACTION = """
     inputs.github-token inputs.config inputs.report-format inputs.anthropic-api-key inputs.anthropic-base-url
+    inputs.provider
     inputs.token-ceiling inputs.sandbox inputs.sandbox-python inputs.python inputs.install inputs.cache
     outputs.passed outputs.complete outputs.errors outputs.warnings outputs.notes outputs.commit outputs.report
 """
