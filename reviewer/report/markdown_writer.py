@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 from urllib.parse import quote
 
 from reviewer.core.findings import Evidence, Finding, Fix, Location, Notice, Recipe
@@ -19,7 +20,8 @@ _RENDERED_BY_GITHUB = (".md", ".rst", ".ipynb")
 _LONG_PATH = 40
 _EXCERPT_LINES = 6
 _BLOCK_LINES = 30
-_OUTPUT_LINES = 15
+_OUTPUT_LINES = _BLOCK_LINES - 1
+_OPEN_STEPS = 5
 _LINE_CHARACTERS = 200
 _TEXT_CHARACTERS = 2000
 _PROMPT_ITEMS = 20
@@ -45,6 +47,7 @@ class MarkdownWriter:
             "unchecked": unchecked,
             "whole_fix": whole_fix,
             "proof": _proof,
+            "opening": _opening,
             "output": _output,
             "prompt": _prompt,
             "link": self._link,
@@ -119,16 +122,23 @@ class MarkdownWriter:
 
 
 def _proof(finding: Finding) -> list[Evidence]:
-    """The steps of all its places, each sentence once."""
-    steps: dict[str, Evidence] = {}
+    """The steps of all its places, each sentence once unless it comes with other code or output."""
+    steps: dict[tuple[str, str | None], Evidence] = {}
     for step in (step for item in finding.occurrences for step in item.evidence):
-        steps.setdefault(step.text, step)
+        steps.setdefault((step.text, step.output), step)
     return list(steps.values())
 
 
-def _output(text: str) -> str:
-    """The end of a run's output, where its verdict is."""
-    lines = text.strip("\r\n").splitlines()
+def _opening(steps: Sequence[Evidence]) -> list[Evidence]:
+    """The first steps of the model's proof, up to one that is too long to stand unfolded, as a script is."""
+    return list(takewhile(lambda step: len((step.output or "").splitlines()) <= _EXCERPT_LINES, steps[:_OPEN_STEPS]))
+
+
+def _output(step: Evidence) -> str:
+    """Quoted code, or the end of a run's output, where its verdict is."""
+    lines = (step.output or "").strip("\r\n").splitlines()
+    if step.path:
+        return _block(lines, _LANGUAGES.get(posixpath.splitext(step.path)[1], ""))
     return _block(["...", *lines[-_OUTPUT_LINES:]] if len(lines) > _OUTPUT_LINES else lines, "text")
 
 

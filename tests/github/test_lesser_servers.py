@@ -19,7 +19,7 @@ def play(pull, **how):
     pull.push({"io.py": SAFE_LOAD, "gpu.py": DEVICE})
     assert not pull.run(**how).annotations
     assert [state[:3] for state in pull.states] == [("io.py", 5, "closed"), ("gpu.py", 5, "open")]
-    assert pull.summary.startswith("### ✅ Passed\n\n1 warning")
+    assert pull.summary.startswith("### ✅ Passed, ⚠️ with 1 finding to read\n\n1 warning")
 
 
 @pytest.mark.parametrize(

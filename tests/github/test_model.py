@@ -152,3 +152,21 @@ def test_the_rules_findings_are_posted_before_the_model_starts_and_the_gate_outl
     assert (seen[0].startswith("### ❌ Failed"), "it is still at work" in seen[0], seen[1]) == (True, True, 1)
     assert (step.status, step.outputs["passed"], step.outputs["complete"]) == (143, "false", "false")
     assert ("the run was cancelled" in pull.summary, len(pull.threads), len(model.requests)) == (True, 1, 1)
+
+
+def test_a_comment_says_it_once_with_its_code_and_the_worst_comes_first(pull, model):
+    first = {"path": "a.py", "line": 1, "code": "from batches import count_batches"}
+    model.script(
+        "review", submit(problems=[{"message": "It may be slow.", "kind": "risks", "place": first}, DROPS_A_BATCH])
+    )
+    model.script("verify", verdict("confirmed", assumptions=["Imports are slow."]))
+    model.script("verify", verdict("confirmed", FLOOR, WAS, first, reason="So it is lost."), when="partial batch")
+    pull.push({"a.py": first["code"] + "\n"})
+    pull.run("--ai")
+    assert pull.summary.startswith("### ✅ Passed, ⚠️ with 2 findings to read\n")
+    assert pull.summary.index("partial batch") < pull.summary.index("It may be slow.")
+    worst, lesser = (thread["body"].partition("<details>")[0] for thread in pull.threads)
+    assert "confirmed by the model: shown in the code" in worst
+    assert f"  ```python\n  {first['code']}\n  ```" in worst and WAS["code"] in worst
+    assert (FLOOR["code"] in worst, "So it is lost." in worst) == (False, False)
+    assert "rests on an assumption" in lesser and "- Assumed, not checked: Imports are slow." in lesser
