@@ -159,8 +159,8 @@ class Reach:
 
 def _gives(body: FunctionBody) -> Hashable:
     """As much of a result as a caller can rely on without knowing the receiver."""
-    shapes = frozenset((one.kind, len(one.parts) if one.kind == "display" else 0) for one in body.returns + body.yields)
-    return body.ways_out, body.is_async, shapes
+    sizes = frozenset(len(one.parts) for one in body.returns + body.yields if one.kind == "display")
+    return body.ways_out, body.is_async, sizes
 
 
 def _code_by_name(tree: Tree, path: str) -> set[tuple[str, str]]:

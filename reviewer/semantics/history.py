@@ -111,3 +111,29 @@ def line_replacing(change: Change, old_path: str, old_line: int) -> Location | N
             line = min(line, len(source.lines))
             return Location(diff.path, line, line)
     return None
+
+
+def change_behind(tree: Tree) -> Change | None:
+    """The change whose head this is."""
+    return tree.change if tree.change and tree.change.head is tree else None
+
+
+def path_at_base(path: str, change: Change) -> str | None:
+    """Where a file stood before a change, unless it is new."""
+    diff = change.by_path.get(path)
+    return diff.old_path if diff else path
+
+
+def at_base(symbol: Symbol, change: Change) -> Symbol | None:
+    """The same function or class before a change."""
+    path = path_at_base(symbol.path, change)
+    outline = change.base.outline(path) if path and path in change.base.snapshot else None
+    before = outline.get(symbol.definition.name) if outline and symbol.definition else None
+    is_alike = before and symbol.definition and before.kind == symbol.definition.kind
+    return Symbol(path, before) if path and is_alike else None
+
+
+def is_untouched(path: str, line: int, end_line: int, change: Change) -> bool:
+    """Whether a change wrote none of these lines."""
+    diff = change.by_path.get(path)
+    return diff is None or not diff.adds(line, end_line)

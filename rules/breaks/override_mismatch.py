@@ -7,7 +7,7 @@ from reviewer.core.wording import listed
 from reviewer.repo.roles import is_test
 from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.edits import files_in_reach
-from reviewer.semantics.calls.overriding import Refusal, refusals_by
+from reviewer.semantics.calls.overriding import Overriding, Refusal
 from reviewer.semantics.calls.sites import CALLS
 from reviewer.semantics.calls.stand_ins import STAND_INS, refused_by
 from reviewer.semantics.classes.abstract import built_at, left_abstract, was_complete
@@ -15,15 +15,17 @@ from reviewer.semantics.classes.overrides import own_name
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
+from reviewer.semantics.results.shapes import gives
 from reviewer.semantics.values.summary import SUMMARY
 
 
 class OverrideMismatch(ProgramRule):
     """An override cannot take a call that is made through its base, or a class lacks an abstract method.
 
-    Either raises `TypeError`. Usually the base changed and a subclass was missed. An override is an error where a
-    method that the subclass inherits makes the call on `self`. It is a warning where the receiver is declared as the
-    base, and where the receiver is not known but the change parted two signatures that used to agree.
+    Either raises `TypeError`. Usually the base changed and a subclass was missed: their parameters differ, or only one
+    of them is async. It is an error where a method that the subclass inherits always makes the call on `self`. It is
+    a warning where that call depends on a test, where the receiver is declared as the base, and where the receiver is
+    not known but the change parted two signatures that used to agree.
 
     A class that lacks an abstract method is an error where code builds it. If none is seen to, as with a registry,
     it is a warning when the change left it incomplete and nothing derives from it.
@@ -36,6 +38,7 @@ class OverrideMismatch(ProgramRule):
     """
 
     id = "override-mismatch"
+    needs_a_run = True
     severity = Severity.ERROR
     question = "Can an object of this class be the receiver of the call that is shown?"
     facts = [CALLS, SUMMARY]
@@ -85,7 +88,7 @@ class OverrideMismatch(ProgramRule):
                 program.bodies.symbol(path, name, one.line) for name, all_ in summary.classes.items() for one in all_
             )
             for symbol in filter(None, symbols):
-                yield from map(self._refusal, refusals_by(symbol, program))
+                yield from (self._refusal(one, program) for one in tree.shared(Overriding).refusals_by(symbol))
                 yield from self._incomplete(symbol, program)
         for path, stand_ins in tree.facts(STAND_INS, filter(is_test, paths)).items():
             for one in stand_ins:
@@ -100,18 +103,24 @@ class OverrideMismatch(ProgramRule):
                         group=f"{refused.path}:{one.name}",
                     )
 
-    def _refusal(self, refusal: Refusal) -> Finding:
+    def _refusal(self, refusal: Refusal, program: Program) -> Finding:
         base, override, call, proof = refusal
         assert base.definition
+        misfit, is_async = override.binding.misfit, gives(override.callee, program)[0]
+        if misfit:
+            fault = f"raises `TypeError` when it is called {misfit.described}, which `{base.definition.name}` allows"
+        elif is_async:
+            fault = f"never runs, because it is async and callers of `{base.definition.name}` do not await it"
+        else:
+            fault = f"is not async, as `{base.definition.name}` is, so awaiting it raises `TypeError`"
         return self.finding(
             _place(override.callee),
-            f"`{override.name}` raises `TypeError` when it is called {override.binding.misfit.described}, "
-            f"which `{base.definition.name}` allows.",
-            severity=None if proof == "self" and not override.doubt else Severity.WARNING,
+            f"`{override.name}` {fault}.",
+            severity=None if proof == "certain" and (misfit or not is_async) else Severity.WARNING,
             evidence=[
                 Evidence("This is the method that it overrides.", base.path, base.definition.line),
                 Evidence("It is called so here.", call.path, call.site.term.line),
-                *[Evidence("The two had the same parameters before this change.")] * (proof == "history"),
+                *[Evidence("The two were called alike before this change.")] * (proof == "history"),
             ],
             group=f"{base.path}:{base.definition.name}",
         )

@@ -40,6 +40,7 @@ class ReturnShape(ProgramRule):
     """
 
     id = "return-shape"
+    needs_a_run = True
     severity = Severity.ERROR
     question = "Does this call reach this function, and can it take the `return` that is shown?"
     facts = [CALLS, FATES, RETURNS, SUMMARY]
@@ -92,7 +93,7 @@ class ReturnShape(ProgramRule):
                 *[Evidence("It overrides the method that is called.")] * (proof == "override"),
                 *[Evidence(f"This is not certain, since {doubt}.")] * bool(doubt),
             ],
-            group=f"{callee.path}:{_name(callee)}",
+            group=f"{callee.path}:{_name(callee)}:{use}",
         )
 
     def _nones(self, nones: list[NoneGiven], site: CallSite, file: PythonFile) -> Iterator[Finding]:

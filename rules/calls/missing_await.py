@@ -38,6 +38,7 @@ class MissingAwait(ProgramRule):
     """
 
     id = "missing-await"
+    needs_a_run = True
     raises_errors = True
     question = "Does this call give a coroutine at run time, and does nothing await it?"
     facts = [CALLS, FATES, SUMMARY]
@@ -73,7 +74,7 @@ class MissingAwait(ProgramRule):
         if is_unreachable(call, file) or neglect.error in expected_at(neglect.node, file):
             return
         frame, raises = frame_of(call, file), neglect.error and given.is_certain
-        outcome = f"so line {file.line(neglect.node)} raises `{neglect.error}`" if raises else _OUTCOMES[neglect.how]
+        outcome = f"so using its result raises `{neglect.error}`" if raises else _OUTCOMES[neglect.how]
         can_await = isinstance(frame, cst.FunctionDef) and frame.asynchronous
         is_whole = isinstance(file.parent(call), cst.Expr | cst.Assign | cst.AnnAssign | cst.Return)
         edit = file.replace(call, f"await {file.code(call)}") if can_await and is_whole else None
@@ -81,9 +82,12 @@ class MissingAwait(ProgramRule):
             file.locate(call.func),
             f"`{given.name}` is not awaited, {outcome}.",
             severity=Severity.ERROR if raises else None,
-            evidence=_evidence(given),
+            evidence=[
+                *_evidence(given),
+                *[file.evidence(neglect.node, "It is used here.")] * (neglect.node is not call),
+            ],
             fix=self.fix("Await it", edit),
-            group=f"{given.function and given.function.path}:{given.name}",
+            group=f"{given.function and given.function.path}:{given.name}:{outcome}",
         )
 
 

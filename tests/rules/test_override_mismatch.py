@@ -49,6 +49,66 @@ def test_calls_through_a_base():
     )
 
 
+def test_calls_that_the_base_leaves_open():
+    check(
+        RULE,
+        """
+        class Task:
+            def run(self):
+                if self.is_scaled:
+                    self.step(scale=2)
+                try:
+                    self.report(verbose=True)
+                except TypeError:
+                    self.report()
+
+            def step(self, scale=1): ...
+
+            def report(self, verbose=False): ...
+
+            def prepare(self, *args, **kwargs): ...
+
+        class Small(Task):
+            def step(self): ...  # <- warning
+
+            def report(self): ...
+
+            def prepare(self): ...
+
+        def start(task: Task):
+            task.prepare(1)
+        """,
+    )
+
+
+def test_only_one_of_the_two_is_async():
+    check(
+        RULE,
+        """
+        class Engine:
+            async def stop(self):
+                await self.drain()
+                await self.release()
+                self.log()
+
+            async def drain(self): ...
+
+            async def release(self): ...
+
+            def log(self): ...
+
+        class Local(Engine):
+            def drain(self):  # <- error
+                self.queue.clear()
+
+            def release(self):
+                return self.pool.release()
+
+            async def log(self): ...  # <- warning
+        """,
+    )
+
+
 def test_abstract_methods():
     check(
         RULE,

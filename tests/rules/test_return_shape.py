@@ -75,7 +75,7 @@ def test_uses_that_must_raise():
             three(x)["loss"]  # <- error
             loss = three(x)
             loss.backward()  # <- error
-            three(x) / 2  # <- error
+            three(x) / 2  # <- warning
             metrics(x)["accuracy"]  # <- error
             a, b, c = pair()  # <- error
             a, b = output()  # <- error

@@ -1,52 +1,52 @@
-"""The names through which a change can upset an override or a stand-in, in a file that it left alone."""
+"""The files, left alone by a change, in which it can upset an override or a stand-in."""
+
+from collections.abc import Hashable, Iterator
 
 from reviewer.repo.roles import is_test
 from reviewer.semantics.calls.callees import BoundCall
 from reviewer.semantics.calls.namesakes import Guesses, is_specific
+from reviewer.semantics.classes.overrides import own_name
 from reviewer.semantics.classes.subclasses import subclasses
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.words import Words
-from reviewer.tree import Tree
-
-
-def calls_written(head: Tree) -> list[BoundCall]:
-    """The calls of first-party code that a change wrote or edited. Get them with `change.head.shared`."""
-    calls, diffs = head.shared(Guesses), head.change.by_path if head.change else {}
-    return [
-        BoundCall(path, site, reached)
-        for path in head.focused(".py")
-        if (diff := diffs.get(path))
-        for site in calls.sites(path)
-        if diff.adds(site.term.line, site.end_line) or diff.first_edit(site.term.line, site.end_line)
-        for reached in calls.reached(site.term, path)
-    ]
+from reviewer.tree import Change, Tree
 
 
 def files_in_reach(head: Tree) -> set[str]:
-    """The files whose overrides or stand-ins a change may have upset. Get them with `change.head.shared`."""
-    names = {call.site.term.parts[0].name for call in head.shared(calls_written) if not is_test(call.path)}
-    tests = {
-        path for name in filter(is_specific, names) for path in head.shared(Words).files_with(name) if is_test(path)
-    }
-    return _classes_in_reach(head) | tests
-
-
-def _classes_in_reach(head: Tree) -> set[str]:
-    """The files of the classes that such a call may run, and of those whose bases' methods have changed."""
+    """Those that an edited call may run, and those below an edited base. Get them with `change.head.shared`."""
     assert head.change
-    program, found = head.shared(Program), set[Symbol]()
-    for call in head.shared(calls_written):
-        if receiver := call.reached.receiver:
-            found |= {receiver.symbol, *([] if receiver.exact else subclasses(receiver.symbol, program))}
-    for path in head.focused(".py"):
-        outlines = (side.outline(path) if path in side.snapshot else None for side in (head.change.base, head))
-        before, after = (
-            {(one.name, one.parameters, one.decorators) for one in each.definitions} if each else set()
-            for each in outlines
-        )
-        outline = head.outline(path)
-        for name in {name.rpartition(".")[0] for name, _, _ in before ^ after} if before and outline else ():
-            if outline and (owner := outline.get(name)) and owner.kind == "class":
-                found.update(subclasses(Symbol(path, owner), program))
-    return {one.path for one in found}
+    program, words, found = head.shared(Program), head.shared(Words), set[str]()
+    for call in _calls_written(head.change):
+        name, receiver = own_name(call.reached.callee), call.reached.receiver
+        if is_specific(name) and not is_test(call.path):
+            found.update(filter(is_test, words.files_with(name)))
+        if receiver:
+            found.add(receiver.symbol.path)
+        if receiver and not receiver.exact:
+            defining = set(head.mentioning([f"def {name}("], words.files_with(name))) - found
+            found |= defining and defining & {one.path for one in subclasses(receiver.symbol, program)}
+    return found | {one.path for base in _classes_altered(head.change) for one in subclasses(base, program)}
+
+
+def _calls_written(change: Change) -> Iterator[BoundCall]:
+    calls = change.head.shared(Guesses)
+    for path in filter(change.by_path.__contains__, change.head.focused(".py")):
+        for site in calls.sites(path):
+            if change.by_path[path].first_edit(site.term.line, site.end_line):
+                yield from (BoundCall(path, site, one) for one in calls.reached(site.term, path))
+
+
+def _classes_altered(change: Change) -> Iterator[Symbol]:
+    """Those in which a method came, went, or is called in another way."""
+    for path in change.head.focused(".py"):
+        if path in change.base.snapshot and (outline := change.head.outline(path)):
+            altered = _signatures(path, change.base) ^ _signatures(path, change.head)
+            owners = (outline.get(name.rpartition(".")[0]) for name, _ in altered)
+            yield from {Symbol(path, one) for one in owners if one and one.kind == "class"}
+
+
+def _signatures(path: str, tree: Tree) -> set[tuple[str, Hashable]]:
+    outline = tree.outline(path)
+    functions = (one for one in (outline.definitions if outline else ()) if one.kind == "function")
+    return {(one.name, (one.parameters, one.decorators)) for one in functions}

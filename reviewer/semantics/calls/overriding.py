@@ -1,47 +1,144 @@
 """The calls that are made through a base, and that an override cannot take."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 from reviewer.repo.roles import is_test
 from reviewer.semantics.calls.callees import BoundCall
-from reviewer.semantics.calls.functions import call_function
+from reviewer.semantics.calls.decorators import keeps_its_result
+from reviewer.semantics.calls.functions import call_function, is_bound
 from reviewer.semantics.calls.namesakes import BY_NAME, Guesses
 from reviewer.semantics.calls.reached import Reached
 from reviewer.semantics.calls.remote import without_remote
 from reviewer.semantics.calls.sites import CALLS
-from reviewer.semantics.classes.overrides import is_made_by, own_name
+from reviewer.semantics.classes.overrides import is_made_by, is_on_self, own_name
+from reviewer.semantics.flow.branches import conditions
+from reviewer.semantics.flow.expected import expects
+from reviewer.semantics.history import at_base, change_behind
 from reviewer.semantics.libraries.decorators import PROPERTIES
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
-from reviewer.semantics.results.runs import at_base, change_behind
+from reviewer.semantics.results.fates import FATES
+from reviewer.semantics.results.shapes import gives, shapes_of
 from reviewer.semantics.values.kinds import Class, Function, Instance
 from reviewer.semantics.words import Words
+from reviewer.tree import Tree
 
+Proof = Literal["certain", "base", "history"]
+
+_PROOFS: tuple[Proof, ...] = ("certain", "base", "history")
 _MADE_BY_PYTHON = ("__init__", "__new__", "__post_init__", "__init_subclass__")
+_RUN_UNNAMED = ("forward", "__call__")
 
 
 class Refusal(NamedTuple):
-    """`override` is the `call` as the override gets it. It is made on `self`, on a `base`, or known by `history`."""
+    """`override` is the `call` as the override gets it. If its arguments fit, just one of the two methods is async.
+
+    It is `certain` if the subclass inherits a method that always makes the call on `self`.
+    """
 
     base: Symbol
     override: Reached
     call: BoundCall
-    proof: Literal["self", "base", "history"]
+    proof: Proof
 
 
-def refusals_by(heir: Symbol, program: Program) -> Iterator[Refusal]:
-    """For each method of a class, the first call that fits the method which it overrides and does not fit it."""
-    body = program.bodies.of_class(heir)
-    for name in body.members if body and len(program.classes.order(heir)) > 1 else ():
-        method = next(program.classes.methods(heir, name), None)
-        if method is None or name in _MADE_BY_PYTHON or not _is_a_method(method) or method.path != heir.path:
-            continue
-        bases = [one for one in program.classes.methods(heir, name, heir) if one != method and _is_a_method(one)]
-        narrowed = [one for one in bases if _outside(one) != _outside(method)]
-        found = (one for base in narrowed for one in _refused(heir, method, base, program))
-        if best := min(found, key=lambda one: ("self", "base", "history").index(one.proof), default=None):
-            yield best
+class Overriding:
+    """Get one with `tree.shared(Overriding)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._program = tree.shared(Program)
+        self._calls_in = cache(self._find_calls)
+
+    def refusals_by(self, heir: Symbol) -> Iterator[Refusal]:
+        """For each method of a class, the surest call that fits the method which it overrides and does not fit it."""
+        program, body = self._program, self._program.bodies.of_class(heir)
+        for name, writes in body.members.items() if body and len(program.classes.order(heir)) > 1 else ():
+            is_its_own = any(one.value.kind == "definition" and not one.method for one in writes)
+            methods = list(filter(_is_a_method, program.classes.methods(heir, name)))
+            if not is_its_own or name in _MADE_BY_PYTHON or not methods:
+                continue
+            method, bases = methods[0], filter(_is_a_method, program.classes.methods(heir, name, heir))
+            unlike = [one for one in bases if _outside(one, program) != _outside(method, program)]
+            found = (self._judged(heir, method, one, calls) for one in unlike for calls in self._calls(heir, name))
+            if best := min(filter(None, found), key=lambda one: _PROOFS.index(one.proof), default=None):
+                yield best
+
+    def _calls(self, heir: Symbol, name: str) -> list[list[BoundCall]]:
+        ours = (own_name(one) for one in self._program.classes.order(heir)[1:] if isinstance(one, Symbol))
+        holding = map(self._tree.shared(Words).files_with, ours if name in _RUN_UNNAMED else [name])
+        paths = [path for path in sorted(frozenset[str]().union(*holding)) if is_test(heir.path) or not is_test(path)]
+        return [calls for path in self._tree.readable_facts(CALLS, paths) for calls in self._calls_in(path, name)]
+
+    def _find_calls(self, path: str, name: str) -> list[list[BoundCall]]:
+        """For each call of a method by this name, what it may reach."""
+        guesses, found = self._tree.shared(Guesses), []
+        for site in guesses.sites(path):
+            callee = without_remote(site.term.parts[0])
+            if (callee.name == name or name in _RUN_UNNAMED) and not any(one.kind == "super" for one in callee.parts):
+                reached = (one for one in guesses.reached(site.term, path) if one.receiver)
+                found.append([BoundCall(path, site, one) for one in reached if own_name(one.callee) == name])
+        return list(filter(None, found))
+
+    def _judged(self, heir: Symbol, method: Symbol, base: Symbol, calls: list[BoundCall]) -> Refusal | None:
+        program, ancestors = self._program, self._program.classes.order(heir)[1:]
+        through = [one for one in calls if (own := one.reached.receiver) and not own.exact and own.symbol in ancestors]
+        call = (through or calls)[0]
+        receiver = Class(heir) if isinstance(call.reached.receiver, Class) else Instance(heir, exact=True)
+        as_base, as_own = (
+            list(call_function(Function(one, receiver), call.reached.written, program.evaluator))
+            for one in (base, method)
+        )
+        if not as_own or any(one.binding.misfit for one in as_base) or any("decorator" in one.doubt for one in as_own):
+            return None
+        is_refused = all(one.binding.misfit for one in as_own) or self._is_awaited_wrongly(method, base, call)
+        if not is_refused or not is_made_by(heir, call, program):
+            return None
+        if not through or call.reached.doubt == BY_NAME or call.reached.binding.misfit:
+            is_proven = self._may_reach(heir, base, calls) and self._were_alike(method, base)
+        else:
+            # A base that takes `*args` and `**kwargs` leaves each subclass to choose, and each caller to know.
+            is_proven = is_on_self(call) or not any(one.binding.rest for one in as_base)
+        file = self._tree.python(call.path) if is_proven else None
+        if file is None or expects(node := call.site.node_in(file), ["TypeError"], file):
+            return None
+        if not through or call.reached.doubt == BY_NAME:
+            return Refusal(base, as_own[0], call, "history")
+        is_always_made = is_on_self(call) and not conditions(node, file) and not is_test(heir.path)
+        return Refusal(base, as_own[0], call, "certain" if is_always_made and not as_own[0].doubt else "base")
+
+    def _is_awaited_wrongly(self, method: Symbol, base: Symbol, call: BoundCall) -> bool:
+        program = self._program
+        is_async = gives(method, program)[0]
+        if is_async == gives(base, program)[0] or call.site.term.parts[0].name == "remote" or call.reached.through:
+            return False
+        fates = self._tree.readable_facts(FATES, [call.path]).get(call.path)
+        if not fates or not keeps_its_result(method, program.evaluator):
+            return False
+        fate = fates[call.site.number]
+        if is_async:
+            return not fate.wait and (fate.way == "dropped" or bool(fate.demands))
+        # A plain function may hand back something to await.
+        shapes = shapes_of(method, program)
+        return fate.wait == "await" and bool(shapes) and all(one.kind not in ("unknown", "single") for one in shapes)
+
+    def _may_reach(self, heir: Symbol, base: Symbol, calls: list[BoundCall]) -> bool:
+        """Whether a receiver is unknown or one of several, and all that it may be has the base's method."""
+        classes, receivers = self._program.classes, {one.reached.receiver for one in calls}
+        symbols = [one.symbol for one in receivers if one]
+        return (
+            (calls[0].reached.doubt == BY_NAME or len(receivers) > 1)
+            and any(heir in classes.order(one) for one in symbols)
+            and all(base in classes.methods(one, own_name(base)) for one in symbols)
+        )
+
+    def _were_alike(self, method: Symbol, base: Symbol) -> bool:
+        if (change := change_behind(self._tree)) is None:
+            return False
+        before = [one for symbol in (method, base) if (one := at_base(symbol, change))]
+        return len(before) == 2 and len({_outside(one, change.base.shared(Program)) for one in before}) == 1
 
 
 def _is_a_method(symbol: Symbol) -> bool:
@@ -49,62 +146,8 @@ def _is_a_method(symbol: Symbol) -> bool:
     return bool(one and one.kind == "function" and not (one.is_accessor or PROPERTIES.intersection(one.decorators)))
 
 
-def _outside(method: Symbol) -> object:
-    """What a caller can tell of a signature."""
+def _outside(method: Symbol, program: Program) -> Hashable:
+    """What a caller can tell of a method."""
     parameters = method.definition.parameters if method.definition else ()
-    return [(one.name, one.kind, one.default is None) for one in parameters]
-
-
-def _refused(heir: Symbol, method: Symbol, base: Symbol, program: Program) -> Iterator[Refusal]:
-    tree, name, order = program.tree, own_name(method), program.classes.order(heir)
-    ours = [one for one in order[1:] if isinstance(one, Symbol)]
-    words = tree.shared(Words)
-    # A module is called without the name of its method.
-    is_unnamed = name in ("forward", "__call__")
-    paths = sorted(frozenset().union(*map(words.files_with, map(own_name, ours) if is_unnamed else [name])))
-    paths = [path for path in paths if is_test(heir.path) or not is_test(path)]
-    for path, sites in tree.readable_facts(CALLS, paths).items():
-        for site in sites:
-            callee = without_remote(site.term.parts[0])
-            if not (callee.name == name or is_unnamed) or (callee.parts and callee.parts[0].kind == "super"):
-                continue
-            calls = [BoundCall(path, site, one) for one in tree.shared(Guesses).reached(site.term, path)]
-            calls = [one for one in calls if own_name(one.reached.callee) == name and one.reached.receiver]
-            if calls and (refusal := _judged(heir, method, base, calls, program)):
-                yield refusal
-
-
-def _judged(heir: Symbol, method: Symbol, base: Symbol, calls: list[BoundCall], program: Program) -> Refusal | None:
-    order = program.classes.order(heir)
-    through = [one for one in calls if (own := one.reached.receiver) and not own.exact and own.symbol in order[1:]]
-    call = (through or calls)[0]
-    receiver = Class(heir) if isinstance(call.reached.receiver, Class) else Instance(heir, exact=True)
-    as_base, as_own = (
-        list(call_function(Function(one, receiver), call.reached.written, program.evaluator)) for one in (base, method)
-    )
-    if not as_own or any(one.binding.misfit for one in as_base) or not all(one.binding.misfit for one in as_own):
-        return None
-    if not is_made_by(heir, call, program) or any("decorator" in one.doubt for one in as_own):
-        return None
-    callee = call.site.term.parts[0]
-    if through and call.reached.doubt != BY_NAME and not call.reached.binding.misfit:
-        is_own = (callee.parts[0] if callee.kind == "attribute" else callee).kind in ("self", "cls")
-        # A base that takes `*args` and `**kwargs` leaves each subclass to choose, and each caller to know.
-        is_promised = not any(one.binding.rest for one in as_base)
-        return Refusal(base, as_own[0], call, "self" if is_own else "base") if is_own or is_promised else None
-    # The receiver is unknown, or one of several of the base's classes.
-    is_open = call.reached.doubt == BY_NAME or len({one.reached.receiver for one in calls}) > 1
-    orders = [program.classes.order(one.reached.receiver.symbol) for one in calls if one.reached.receiver]
-    is_kin = any(heir in one for one in orders) and all(
-        base in program.classes.methods(one[0], own_name(base)) for one in orders if isinstance(one[0], Symbol)
-    )
-    if is_open and is_kin and _were_alike(method, base, program):
-        return Refusal(base, as_own[0], call, "history")
-    return None
-
-
-def _were_alike(method: Symbol, base: Symbol, program: Program) -> bool:
-    """Whether the change parted two signatures that used to agree."""
-    change = change_behind(program.tree)
-    before = [at_base(one, change) for one in (method, base)] if change else [None, None]
-    return bool(before[0] and before[1] and _outside(before[0]) == _outside(before[1]))
+    written = parameters[is_bound(Function(method, Instance(method))) :]
+    return gives(method, program)[0], tuple((one.name, one.kind, one.default is None) for one in written)

@@ -5,12 +5,12 @@ from reviewer.semantics.calls.sites import CALLS
 from reviewer.semantics.classes.overrides import own_name
 from reviewer.semantics.classes.subclasses import subclasses
 from reviewer.semantics.flow.expected import expects, is_unreachable
+from reviewer.semantics.history import at_base, change_behind
 from reviewer.semantics.libraries.members import MEMBERS_OF
 from reviewer.semantics.libraries.records import RECORD_DECORATORS
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
-from reviewer.semantics.results.runs import at_base, change_behind
 from reviewer.semantics.values.kinds import Class, Foreign
 from reviewer.semantics.words import Words
 

@@ -33,12 +33,21 @@ def overrides_reached(call: BoundCall, program: Program) -> Iterator[Function]:
 
 def is_made_by(heir: Symbol, call: BoundCall, program: Program) -> bool:
     """Whether a subclass can come to a call on `self`. It cannot if it overrides each method that leads there."""
-    callee = call.site.term.parts[0]
-    owner = callee.parts[0] if callee.kind == "attribute" else callee
-    if owner.kind not in ("self", "cls"):
+    if not is_on_self(call):
         return True
+    owner = _owner(call)
     method = call.site.symbol.removeprefix(f"{owner.text}.").partition(".")[0]
     return _runs(heir, (call.path, owner.text, method), set(), program)
+
+
+def is_on_self(call: BoundCall) -> bool:
+    """Whether a method makes a call on its own object or class."""
+    return _owner(call).kind in ("self", "cls")
+
+
+def _owner(call: BoundCall) -> Term:
+    callee = call.site.term.parts[0]
+    return callee.parts[0] if callee.kind == "attribute" else callee
 
 
 def _runs(heir: Symbol, method: tuple[str, str, str], seen: set[tuple[str, str, str]], program: Program) -> bool:

@@ -7,20 +7,12 @@ from reviewer.semantics.calls.decorators import keeps_its_result
 from reviewer.semantics.calls.namesakes import Guesses, is_specific
 from reviewer.semantics.calls.sites import CallSite
 from reviewer.semantics.classes.overrides import overrides_reached
+from reviewer.semantics.history import at_base, change_behind, is_untouched, path_at_base
 from reviewer.semantics.libraries.awaitables import COROUTINES
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.results.fates import Fate
-from reviewer.semantics.results.runs import (
-    at_base,
-    change_behind,
-    fated,
-    is_certain,
-    is_replaced,
-    is_untouched,
-    path_at_base,
-    run_by,
-)
+from reviewer.semantics.results.runs import fated, is_certain, is_replaced, run_by
 from reviewer.semantics.results.shapes import gives
 from reviewer.semantics.values.kinds import Coroutine, Foreign, Function, Instance, Partial, Unknown, present
 from reviewer.semantics.words import Words

@@ -7,10 +7,11 @@ from reviewer.semantics.calls.callees import BoundCall
 from reviewer.semantics.calls.namesakes import BY_NAME
 from reviewer.semantics.calls.sites import CallSite
 from reviewer.semantics.classes.overrides import overrides_reached
+from reviewer.semantics.history import at_base, change_behind, is_untouched
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.results.fates import Demand, Fate
-from reviewer.semantics.results.runs import at_base, change_behind, is_certain, is_replaced, is_untouched, run_by
+from reviewer.semantics.results.runs import is_certain, is_replaced, run_by
 from reviewer.semantics.results.shapes import Shape, gives, is_plain, shapes_of
 from reviewer.semantics.values.terms import UNKNOWN
 
@@ -72,7 +73,8 @@ def _against(demand: Demand, calls: list[BoundCall], program: Program) -> Mismat
     is_trusted = doubt in ("", BY_NAME) and all(is_plain(one.function, program) for one in givers)
     if is_trusted and failing and len(failing) == len(givers) and all(one.fails(demand) for one in overrides):
         is_declared = any(shape.declared for one in givers for shape in one.shapes)
-        is_sure = not is_declared and all(is_certain(one, program) for one in calls)
+        # An array on the right of an operator takes a tuple.
+        is_sure = not is_declared and demand.kind != "arithmetic" and all(is_certain(one, program) for one in calls)
         # Libraries' objects have attributes and keys of every name, so a name alone proves only a count.
         if not doubt or demand.kind in ("unpack", "unpack some"):
             return Mismatch(*failing[0], demand, "certain" if is_sure else "likely", doubt)

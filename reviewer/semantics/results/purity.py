@@ -9,11 +9,12 @@ from reviewer.semantics.calls.sites import CallSite
 from reviewer.semantics.classes.overrides import overrides_reached
 from reviewer.semantics.flow.exits import frame_of
 from reviewer.semantics.flow.names import spelling
+from reviewer.semantics.history import change_behind, is_untouched, path_at_base
 from reviewer.semantics.libraries import purity as known
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.results.returns import returns_of
-from reviewer.semantics.results.runs import change_behind, fated, is_certain, is_untouched, path_at_base, run_by
+from reviewer.semantics.results.runs import fated, is_certain, run_by
 from reviewer.semantics.values.kinds import Foreign, Function, Instance, Module, Value, Written, present
 from reviewer.semantics.values.reading import term_of
 from reviewer.semantics.values.terms import Term

@@ -1,4 +1,4 @@
-"""The first-party functions whose result a call gives, and what they were before a change."""
+"""The first-party functions whose result a call gives."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,10 +11,9 @@ from reviewer.semantics.calls.namesakes import Guesses
 from reviewer.semantics.calls.reached import Reached
 from reviewer.semantics.calls.sites import CALLS, CallSite
 from reviewer.semantics.classes.overrides import own_name
-from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.results.fates import FATES, Fate
-from reviewer.tree import Change, Tree
+from reviewer.tree import Tree
 
 ONE_OF_SEVERAL = "something else may be called here"
 
@@ -49,29 +48,3 @@ def is_certain(call: BoundCall, program: Program) -> bool:
     if call.reached.doubt or rivals.rests_on_an_annotation(call):
         return False
     return not any(holds(call, program) for holds in doubts)
-
-
-def change_behind(tree: Tree) -> Change | None:
-    """The change whose head this is."""
-    return tree.change if tree.change and tree.change.head is tree else None
-
-
-def path_at_base(path: str, change: Change) -> str | None:
-    """Where a file stood before a change, unless it is new."""
-    diff = change.by_path.get(path)
-    return diff.old_path if diff else path
-
-
-def at_base(symbol: Symbol, change: Change) -> Symbol | None:
-    """The same function or class before a change."""
-    path = path_at_base(symbol.path, change)
-    outline = change.base.outline(path) if path and path in change.base.snapshot else None
-    before = outline.get(symbol.definition.name) if outline and symbol.definition else None
-    is_alike = before and symbol.definition and before.kind == symbol.definition.kind
-    return Symbol(path, before) if path and is_alike else None
-
-
-def is_untouched(path: str, line: int, end_line: int, change: Change) -> bool:
-    """Whether a change wrote none of these lines."""
-    diff = change.by_path.get(path)
-    return diff is None or not diff.adds(line, end_line)
