@@ -1,3 +1,5 @@
+import builtins
+import sys
 from collections.abc import Iterator, Sequence
 
 import libcst as cst
@@ -5,7 +7,12 @@ import libcst as cst
 from reviewer import Evidence, Finding, PythonFile, Severity
 from reviewer.rule import ProgramRule
 from reviewer.semantics.flow.expected import expects
+from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
+from reviewer.semantics.values.kinds import Class, Foreign
+from reviewer.semantics.values.reading import term_of
+from reviewer.semantics.values.summary import SUMMARY
+from reviewer.semantics.values.terms import Term
 from reviewer.tools.ty import diagnostics
 from reviewer.tools.ty_runs import Code, Diagnostic
 from reviewer.tools.ty_sites import ReadsSites, Site, innermost
@@ -29,12 +36,13 @@ class ClassDeclaration(ReadsSites, ProgramRule):
     its base's included; a frozen dataclass derives from one that is not, or the reverse; or the bases have no
     consistent order. A default in a `TypedDict` has no effect, and is a warning.
 
-    Left alone: a class with a decorator other than `dataclass`, and one that is expected to raise.
+    Left alone: a class with a third party's base or a decorator other than `dataclass`, and one that is expected to raise.
     """
 
     id = "class-declaration"
     raises_errors = True
     question = "Does a decorator, metaclass or base class change how this class is built?"
+    facts = [SUMMARY]
     codes = tuple(code for code, _ in _MESSAGES)
     ignore_codes = "misc|dataclass|typed-?dict|named-?tuple|mro|general"
 
@@ -49,6 +57,8 @@ class ClassDeclaration(ReadsSites, ProgramRule):
     def check_files(self, paths: Sequence[str], program: Program) -> Iterator[Finding]:
         for diagnostic, site in self.sites(program.tree, diagnostics(program.tree, self.codes)):
             place = site.location
+            if not all(_is_known(base, place.path, program) for base in site.operands):
+                continue
             yield self.finding(
                 place,
                 site.name,
@@ -67,4 +77,20 @@ class ClassDeclaration(ReadsSites, ProgramRule):
         if names - {"dataclasses.dataclass"} or expects(owner, ["TypeError"], file):
             return None
         node = fields[0].target if fields else owner.name
-        return Site(file.locate(node), _MESSAGES[key].format(name=file.code(node), owner=owner.name.value))
+        message = _MESSAGES[key].format(name=file.code(node), owner=owner.name.value)
+        return Site(file.locate(node), message, operands=tuple(term_of(one.value, file) for one in owner.bases))
+
+
+def _is_known(base: Term, path: str, program: Program) -> bool:
+    """ty takes all the classes that it cannot see for one, and knows none of their fields."""
+    ancestors = (
+        ancestor
+        for one in program.values(base, path)
+        for ancestor in (program.classes.order(one.symbol) if isinstance(one, Class) else [one])
+    )
+    return all(isinstance(one, Symbol) or (isinstance(one, Foreign) and _is_pythons(one.name)) for one in ancestors)
+
+
+def _is_pythons(name: str) -> bool:
+    root = name.partition(".")[0]
+    return root in sys.stdlib_module_names or root == "typing_extensions" or hasattr(builtins, root)

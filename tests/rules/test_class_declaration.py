@@ -13,7 +13,8 @@ def test_classes_that_python_refuses_or_misreads():
             "kinds.py": """
         from dataclasses import KW_ONLY, dataclass, field
         from typing import NamedTuple, TypedDict
-        import pytest
+        from abc import ABC
+        import loaders, pytest
         from base import Base
 
         @dataclass(frozen=True)
@@ -34,6 +35,14 @@ def test_classes_that_python_refuses_or_misreads():
             hidden: int = field(init=False)
             _: KW_ONLY
             steps: int
+
+        class Stateful(loaders.Stateful, ABC): ...
+        class Loader(loaders.Loader, Stateful): ...
+
+        @dataclass
+        class Redeclared(loaders.Arguments):
+            seed: int = 0
+            output: str
 
         with pytest.raises(TypeError):
             @dataclass

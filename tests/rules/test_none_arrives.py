@@ -69,6 +69,9 @@ def test_an_unguarded_use_beside_a_guarded_one():
                 layout.start()
             layout.stop()
 
+        def another_variable(info):
+            return [info["won"] if info is not None else False for info in info["final"]]
+
         def caught(layout):
             mode = layout.mode if layout is not None else None
             try:
