@@ -36,7 +36,8 @@ class ClassDeclaration(ReadsSites, ProgramRule):
     its base's included; a frozen dataclass derives from one that is not, or the reverse; or the bases have no
     consistent order. A default in a `TypedDict` has no effect, and is a warning.
 
-    Left alone: a class with a third party's base or a decorator other than `dataclass`, and one that is expected to raise.
+    Left alone: a class with a third party's base or a decorator other than `dataclass`, and one that is expected to
+    raise.
     """
 
     id = "class-declaration"
