@@ -71,6 +71,9 @@ class WrongType(ReadsSites, ProgramRule):
             path, evidence = site.location.path, [*site.evidence]
             is_sure = all(is_evident(one, path, program) for one in site.operands)
             functions = list(filter(None, (function_behind(one, path, program) for one in site.operands)))
+            # ty may have taken an annotation's word for what holds the function.
+            if functions and {FUNCTION, METHOD}.isdisjoint(diagnostic.types):
+                continue
             for symbol in (one.symbol for one in functions):
                 evidence += [
                     Evidence("it is defined here", symbol.path, one.line) for one in [symbol.definition] if one

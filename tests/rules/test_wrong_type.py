@@ -149,6 +149,15 @@ def test_what_ty_objects_to_and_runs_well():
                 len(3)
             return rows.total  # type: ignore[attr-defined]
 
+        def make_context() -> int:
+            def context(): ...
+            return context
+
+        class Recipe:
+            def run(self):
+                self.context = make_context()
+                self.context()
+
         def elsewhere():
             return os.startfile, json._default_encoder
         """,

@@ -43,7 +43,7 @@ def unguarded_uses(function: cst.FunctionDef, file: PythonFile) -> Iterator[Ungu
         for use in () if place in done else uses_of(place, function.body, file):
             if frame_of(use, file) is not function or not (error := _unguarded_error(use, file)):
                 continue
-            if file.scopes.lookup(place[0], use) is not file.scopes.lookup(place[0], sign):
+            if file.scopes.scope_of(sign) is not function or _is_a_loop_variable(place[0], use, file):
                 continue
             # If an earlier use got by, the test is only needless.
             if kind == "test" and follows(sign, use, file, JUMPS) and not _may_change(place, use, sign, file):
@@ -81,6 +81,10 @@ def _unguarded_error(use: cst.BaseExpression, file: PythonFile) -> str:
     if not (error := error_if_none(use, file)) or claims_about(use, file) or expects(use, [error, *_CATCH_ALL], file):
         return ""
     return "" if is_type_ignored(file.line(use), file.line(use), _IGNORE_CODES, file) else error
+
+
+def _is_a_loop_variable(name: str, use: cst.CSTNode, file: PythonFile) -> bool:
+    return any(isinstance(one.node, cst.CompFor) for one in file.scopes.lookup(name, use))
 
 
 def _may_change(place: Place, start: cst.CSTNode, end: cst.CSTNode, file: PythonFile) -> bool:
