@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from reviewer import Evidence, Fact, Finding, Location, PythonFile, dotted_name
 from reviewer.rule import ProgramRule
-from reviewer.semantics.flow.branches import LOOPS, conditions
+from reviewer.semantics.flow.branches import LOOPS, conditions, leaves
 from reviewer.semantics.flow.bypasses import Bypass, bypass, unset_reads
 from reviewer.semantics.flow.claims import compared_with_none
 from reviewer.semantics.flow.expected import expects, is_type_ignored
@@ -73,7 +73,18 @@ def _is_foreseen(path: Bypass, read: cst.Name, file: PythonFile) -> bool:
     if not all(isinstance(one, cst.If) and file.contains(first, one) for one in path.skipped):
         return False
     assert isinstance(last, cst.If)
-    return follows(read, first, file) and (last.orelse is not None or _fails_by_default(last.test, file))
+    return follows(read, first, file) and (
+        _has_a_branch_without(read, last, file) or _fails_by_default(last.test, file)
+    )
+
+
+def _has_a_branch_without(read: cst.Name, chain: cst.If, file: PythonFile) -> bool:
+    """Whether one of the branches that are written out carries on and has no assignment to the variable."""
+    setters = [one.node for one in file.scopes.lookup(read.value, read)]
+    arms: list[cst.If | cst.Else] = [chain]
+    while isinstance(last := arms[-1], cst.If) and last.orelse:
+        arms.append(last.orelse)
+    return any(not leaves(arm.body, file) and not any(file.contains(arm.body, one) for one in setters) for arm in arms)
 
 
 def _fails_by_default(test: cst.BaseExpression, file: PythonFile) -> bool:

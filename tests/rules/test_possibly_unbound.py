@@ -102,6 +102,13 @@ def test_a_path_that_the_code_itself_foresees_is_certain():
                 rows = mixture
             return rows  # <- warning
 
+        def no_branch_of_its_own(role):
+            if role.is_actor:
+                model = open(role)
+            elif role.is_critic:
+                return None
+            return model  # <- suspected
+
         def by_default(path, resume=False):
             if resume:
                 state = open(path)

@@ -141,3 +141,19 @@ def test_a_keyword_in_a_class_pattern_is_no_read():
                     continue
         """
     check(RULE, code)
+
+
+def test_a_guard_that_comes_first_is_not_tied_to_the_branch():
+    code = """
+        def save(weights):
+            for weight in weights:
+                if isinstance(weight, Sharded):
+                    group = weight.tied_group
+                    if group.rank != 0:
+                        continue
+                    if weight.is_split:
+                        group = weight.split_group
+                        is_expert = group.is_expert
+                    write(weight, is_expert)  # <- warning
+        """
+    check("stale-loop-variable", code)

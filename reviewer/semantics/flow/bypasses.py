@@ -66,7 +66,7 @@ class _Search:
     def __init__(self, read: cst.Name, assignments: Assignments, file: PythonFile) -> None:
         self._read, self._file, self._assignments, self._graph = read, file, assignments, assignments.graph
         self._setters = [one.node for one in assignments.variables[read.value]]
-        self._guarding = {place for guard in self._guards() for place in places_in(guard, file)} - {(read.value,)}
+        self._guarding = {guard: places_in(guard, file) - {(read.value,)} for guard in self._guards()}
         self._is_ruled_out = cache(self._rules_out)
 
     def find(self, since: cst.CSTNode | None, past_all_cases: bool) -> Bypass | None:
@@ -124,13 +124,29 @@ class _Search:
         """Whether the author has tied a statement to the read: by a related test, or by a flag that it sets."""
         file = self._file
         targets: list[cst.CSTNode] = file.find((cst.Name, cst.Attribute), skipped)
-        if self._guarding & {place_of(one) for one in targets if is_target(one, file)}:
+        flags = {place_of(one) for one in targets if is_target(one, file)}
+        if any(places & flags for guard, places in self._guarding.items() if not self._is_over_by(guard, skipped)):
             return True
         if isinstance(skipped, cst.While) or (isinstance(skipped, cst.For) and counts_passes(skipped, file)):
             return True
         deciding = skipped.iter if isinstance(skipped, cst.For) else getattr(skipped, "test", None)
         deciding = skipped.subject if isinstance(skipped, cst.Match) else deciding
-        return deciding is not None and overlap(places_in(deciding, file), self._guarding)
+        decided = places_in(deciding, file) if deciding else set()
+        # A test of an object's class that leads to both says nothing of that object's attributes.
+        return any(
+            bool(decided & places) if self._leads_to(guard, skipped) else overlap(decided, places)
+            for guard, places in self._guarding.items()
+        )
+
+    def _is_over_by(self, guard: cst.CSTNode, statement: cst.CSTNode) -> bool:
+        """Whether a guard's own statement ends before another starts, so that it reads no flag which that one sets."""
+        owner = self._file.parent(guard)
+        return owner is not None and self._file.numbers(owner).stop <= self._file.order(statement)
+
+    def _leads_to(self, guard: cst.CSTNode, statement: cst.CSTNode) -> bool:
+        owner = self._file.parent(guard)
+        is_of_class = isinstance(guard, cst.Call) and self._file.name_of(guard.func) == "isinstance"
+        return is_of_class and isinstance(owner, cst.If) and self._file.contains(owner.body, statement)
 
     def _ends_the_cases(self, skipped: cst.CSTNode, edge: Edge) -> bool:
         """Whether an edge leaves the last of several alternatives, of which each assigns or leaves."""
