@@ -10,6 +10,7 @@ from reviewer.engine.review import Review
 from reviewer.repo.edits import whole_fix
 from reviewer.report.html_text import Cell, Row, clipped, side_by_side
 from reviewer.report.overview import area_of, heading_of
+from reviewer.report.repeats import beside_fix
 from reviewer.tree import Tree
 
 CONTEXT_LINES = 2
@@ -69,7 +70,7 @@ def _occurrence(item: Finding, finding: Finding, review: Review) -> dict[str, An
                 "line": step.line,
                 "output": step.output and clipped(step.output, _LONGEST_OUTPUT),
             }
-            for step in item.evidence
+            for step in beside_fix(item.evidence, item.fix)
         ],
         "fix": item.fix and _fix(item.fix, review.head),
     }

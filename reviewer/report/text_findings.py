@@ -7,6 +7,7 @@ from rich.text import Text
 from reviewer.core.findings import Evidence, Finding, Fix, Location, Severity
 from reviewer.core.wording import counted, place, printable, standing
 from reviewer.repo.edits import whole_fix
+from reviewer.report.repeats import at_other_places, beside_fix
 from reviewer.tree import Tree
 
 COLOURS = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold cyan"}
@@ -37,16 +38,19 @@ def finding_lines(finding: Finding, tree: Tree) -> Iterator[Text]:
     yield styled(*heading, (place(finding.location), "bold"))
     yield from (prose("  ", paragraph) for paragraph in finding.message.splitlines())
     yield from _source(finding.location, tree)
+    fix = whole_fix(finding)
+    steps = beside_fix(finding.evidence, fix)[:_MOST_STEPS]
+    others = at_other_places(finding.also, [finding.location, *steps])
     if finding.cause:
         yield styled(("  caused by ", "dim"), (place(finding.cause), ""))
         yield from _source(finding.cause, tree)
-    for step in finding.evidence[:_MOST_STEPS]:
+    for step in steps:
         yield from _evidence(step, [finding.location, *filter(None, [finding.cause])], tree)
-    for item in finding.also[:_MOST_PLACES]:
+    for item in others[:_MOST_PLACES]:
         yield styled(("  also at ", "dim"), (place(item.location), ""))
-    if len(finding.also) > _MOST_PLACES:
-        yield styled((f"  and at {counted(len(finding.also) - _MOST_PLACES, 'more place')}", "dim"))
-    if fix := whole_fix(finding):
+    if len(others) > _MOST_PLACES:
+        yield styled((f"  and at {counted(len(others) - _MOST_PLACES, 'more place')}", "dim"))
+    if fix:
         yield from _fix(fix, finding.location.path, tree)
     yield Text()
 

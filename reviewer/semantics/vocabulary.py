@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from difflib import get_close_matches
 from functools import cache, cached_property
 from itertools import chain, zip_longest
 from string import ascii_lowercase
@@ -20,6 +21,7 @@ _OTHER_TEXT = (
     *(".sh", ".bash", ".slurm", ".sbatch", ".sub", "Makefile", "Dockerfile"),
 )
 _SHORTEST_NAME = 4
+_LEAST_LIKENESS = 0.8
 _LETTERS = ("", "_", *ascii_lowercase)
 
 
@@ -85,6 +87,15 @@ class Vocabulary:
 def near_spelling(word: str, established: Iterable[str]) -> str | None:
     """The first of some names, in the order of the alphabet, for which a word may be a typo."""
     return min((other for other in established if is_typo_of(word, other)), default=None)
+
+
+def module_near(stem: str, tree: Tree) -> str | None:
+    """The module or package, in the same folder, whose name is closest to that of a path with no suffix."""
+    folder, _, name = stem.rpartition("/")
+    prefix = f"{folder}/" if folder else ""
+    inside = (path.removeprefix(prefix).partition("/")[0] for path in tree.paths(".py") if path.startswith(prefix))
+    beside = sorted({one.removesuffix(".py") for one in inside} - {name, "__init__"})
+    return next(iter(get_close_matches(name, beside, 1, _LEAST_LIKENESS)), None)
 
 
 def is_typo_of(word: str, other: str) -> bool:

@@ -9,6 +9,7 @@ from reviewer.semantics.imports.layout import has_submodules
 from reviewer.semantics.imports.moves import edit_that_broke, home_of, import_name
 from reviewer.semantics.imports.reach import affected_importers
 from reviewer.semantics.never_run import is_never_run
+from reviewer.semantics.vocabulary import module_near
 
 
 class UnresolvedImport(RepositoryRule):
@@ -69,6 +70,8 @@ class UnresolvedImport(RepositoryRule):
         if homes[0] and all(home and home.path == homes[0].path for home in homes):
             evidence.append(Evidence(f"`{names[0]}` is defined here.", homes[0].path, homes[0].line))
             fix = self._import_from(homes[0].path, module, place, tree)
+        elif close := module_near(stem, tree):
+            evidence.append(Evidence(f"There is a module `{close}` beside it."))
         finding = self._finding(f"There is no module `{module}`", module, stem, evidence, failure, tree)
         return replace(finding, fix=fix)
 

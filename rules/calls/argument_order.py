@@ -13,6 +13,7 @@ from reviewer.semantics.calls.positions import (
     differ_by_a_letter,
     is_an_alias,
     is_exchange,
+    is_the_way_back,
     strays_in,
 )
 from reviewer.semantics.calls.reached import Reached
@@ -33,7 +34,8 @@ class ArgumentOrder(ProgramRule):
     A warning when arguments take each other's places, when one stops short of its own optional parameter, and
     when one that is named like another parameter lands on a boolean flag. Only suspected when it fills a required
     parameter and its own is left at the default, and where a swap may be a transposition: in an autograd function's
-    `backward`, or between names such as `block_n` and `block_k`. The fix for a swap puts the arguments in order.
+    `backward`, between the two sides of an all-to-all, or between names such as `block_n` and `block_k`.
+    The fix for a swap puts the arguments in order.
 
     Left alone: one-letter names, a value that is passed in both places, a parameter that the callee treats as another
     name for the one filled, a call that raises anyway, and tests. So are parameters that are declared alike, where a
@@ -69,12 +71,13 @@ class ArgumentOrder(ProgramRule):
                 found = _misordered(site, path, program)
                 is_wrong = found and not _is_deliberate(*found, sites) and not is_never_run(path, program.tree)
                 if found and is_wrong and (file := program.tree.python(path)):
-                    yield self._report(*found, file)
+                    yield self._report(*found, file, program)
 
-    def _report(self, call: BoundCall, strays: list[Stray], file: PythonFile) -> Finding:
+    def _report(self, call: BoundCall, strays: list[Stray], file: PythonFile, program: Program) -> Finding:
         node, reached, (argument, landed, home) = call.site.node_in(file), call.reached, strays[0]
         values = [_value(one, node, call.site) for one in strays]
         may_be_transposed = all(map(differ_by_a_letter, strays)) or call.site.symbol.endswith(".backward")
+        may_be_transposed = may_be_transposed or is_the_way_back(strays, reached, program)
         signature = ", ".join(one.name for one in by_position(reached.parameters))
         return self.finding(
             file.locate(node.func, through=node),

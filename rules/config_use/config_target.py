@@ -12,6 +12,7 @@ from reviewer.configs.linked.targets import gap_in, may_be_supplied
 from reviewer.semantics.causes import line_that_broke
 from reviewer.semantics.libraries.loaders import NAMES_CODE, TARGET_KEYS
 from reviewer.semantics.modules import Gap
+from reviewer.semantics.vocabulary import module_near
 from reviewer.syntax.yaml_nodes import Keys, Node
 
 # A path or a space in it, and no sign of an interpolation, a placeholder or `file.py:name`.
@@ -82,8 +83,12 @@ def _evidence(gap: Gap, tree: Tree) -> Iterator[Evidence]:
     path, definition = gap.owner
     if not (path.endswith(".py") and (outline := tree.outline(path))):
         yield Evidence(f"`{path}/` holds no module `{gap.name}`")
+        if near := module_near(f"{path}/{gap.name}", tree):
+            yield Evidence(f"the nearest name is `{near}`")
         return
     yield Evidence(f"`{gap.prefix}` is defined here", path, definition.line if definition else None)
     lines = {one.name: one.line for one in outline.definitions}
     if near := closest(f"{definition.name}.{gap.name}" if definition else gap.name, lines):
         yield Evidence(f"the nearest name is `{near}`", path, lines[near])
+    elif not definition and (near := module_near(f"{path.removesuffix('/__init__.py')}/{gap.name}", tree)):
+        yield Evidence(f"the nearest name is `{near}`")

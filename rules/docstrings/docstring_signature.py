@@ -98,7 +98,8 @@ class DocstringSignature(PythonRule):
         entries, symbol = docstring.entries or [], file.symbol(function)
         names = {one.name.lstrip("_") for one in parameters_of(function, file)}
         unknown = [one for one in entries if one.name.lstrip("_") not in names and _is_a_claim(one, function, file)]
-        mentioned = {word.lstrip("_") for word in re.findall(r"\b\w+(?=`|[,:/]| ?\(|\n)", docstring.node.value)}
+        unescaped = re.sub(r"\\+_", "_", docstring.node.value)
+        mentioned = {word.lstrip("_") for word in re.findall(r"\b\w+(?=`|[,:/]| ?\(|\n)", unescaped)}
         mentioned |= {entry.name.lstrip("_") for entry in entries}
         left_out = [one.name for one in parameters if "*" not in one.kind and one.name.lstrip("_") not in mentioned]
         left_out = [name for name in left_out if not name.startswith("_")]
@@ -114,7 +115,8 @@ class DocstringSignature(PythonRule):
             line = file.line_at(entry.offset)
             yield self.finding(
                 Location(file.path, line, line, symbol, entry.name),
-                f"{_DESCRIBES} `{entry.name}`, but `{symbol}` has no such parameter.",
+                f"{_DESCRIBES} `{entry.name}`, but `{symbol}` has no such parameter."
+                + (f" Did you mean `{renamed[0]}`?" if renamed else ""),
                 evidence=[signature],
                 fix=self.fix(f"Describe `{''.join(renamed)}` instead", edit),
                 group=symbol,

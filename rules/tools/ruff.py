@@ -16,7 +16,7 @@ from reviewer.tools.style import is_style_lint
 from reviewer.tree import SCRIPT
 
 from .sure_bugs import is_no_bug, must_raise, worded
-from .undefined_names import is_misread, raises_name_error
+from .undefined_names import is_misread, name_meant, raises_name_error
 
 _SUFFIXES = (".py", ".pyi", ".ipynb", SCRIPT)
 _UNUSED_IMPORT = "F401"
@@ -153,9 +153,12 @@ class Ruff(RepositoryRule):
         fails = code == UNDEFINED_NAME and raises_name_error(diagnostic, path, tree)
         raises = must_raise(diagnostic, path, tree)
         said = worded(diagnostic, message, raises)
+        if fails:
+            said = f"`{diagnostic.flagged}` is not defined, so this line raises `NameError`."
+            said += f" Did you mean `{meant}`?" if (meant := name_meant(diagnostic, path, tree)) else ""
         return self.finding(
             Location(path, line, diagnostic.end_line, subject=normalise(diagnostic.flagged) or code),
-            f"`{diagnostic.flagged}` is not defined, so this line raises `NameError`." if fails else said,
+            said,
             severity=Severity.ERROR if fails or raises else Severity.WARNING,
             evidence=[Evidence(f"ruff reports {code}: {message}", path, line)],
             fix=diagnostic.fix,

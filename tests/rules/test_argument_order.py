@@ -208,3 +208,23 @@ def test_an_older_name_for_the_parameter_is_no_other_place():
             return template(tokenizer)
         """,
     )
+
+
+def test_the_way_back_of_an_all_to_all_is_only_suspected():
+    check(
+        RULE,
+        """
+        import torch
+        import torch.distributed as dist
+
+        class Exchange(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, tokens, received_sizes, sent_sizes):
+                output = tokens.new_empty(sum(received_sizes))
+                dist.all_to_all_single(output, tokens, received_sizes, sent_sizes)
+                return output
+
+        def combine(tokens, handle):
+            return Exchange.apply(tokens, handle.sent_sizes, handle.received_sizes)  # <- suspected
+        """,
+    )

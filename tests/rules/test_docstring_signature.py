@@ -143,3 +143,8 @@ def test_a_stale_entry_matters_less_in_a_test_and_in_another_project_s_file(proj
     files = {"a.py": code, "tests/test_a.py": code, "b.py": f"# Adapted from another trainer\n{code}"}
     findings = project.audit(files, "--select", "docstring-signature").findings
     assert [(one["path"], one["severity"]) for one in findings] == [("a.py", "warning"), ("tests/test_a.py", "note")]
+
+
+def test_an_underscore_escaped_in_a_plain_string_is_one(project):
+    code = function("Args:\n    path: Where.\n    lambda\\\\_ (float): How hard.", "path, lambda_")
+    assert project.audit({"a.py": code}, *SELECT).findings == []

@@ -64,3 +64,10 @@ def test_a_closure_may_run_before_its_variable_is_deleted(project, code, expecte
 def test_strings_in_a_literal_that_another_module_passes_on_are_values(project, compat, code, lines):
     files = {"pkg/__init__.py": "", "pkg/compat.py": f"{compat}\n", "pkg/a.py": f"{code}\n"}
     assert [line for _, _, line in project.audit(files, "--select", "ruff").places] == lines
+
+
+def test_the_nearest_name_in_scope_is_offered(project):
+    code = "def f(batch_size):\n    return batch_sise\n\ndef g():\n    return batch_sizes, enumerat\n"
+    findings = project.audit({"a.py": code}, "--select", "ruff").findings
+    hints = sorted(one["message"].partition("`NameError`.")[2] for one in findings)
+    assert hints == ["", " Did you mean `batch_size`?", " Did you mean `enumerate`?"]

@@ -282,3 +282,9 @@ def test_a_deleted_module_is_the_cause_in_every_format(project, statement):
     for name in ("text", "markdown", "sarif", "github", "html"):
         outcome = project.run("diff", "--base=HEAD~", "--head=HEAD", "--select=unresolved-import", "--format", name)
         assert (outcome.status, "pkg/steps.py" in outcome.out, "steps.py:0" in outcome.out) == (1, True, False)
+
+
+def test_the_nearest_module_is_offered(project):
+    files = PACKAGE | {"run.py": "import pkg.dataa\n", "run.yaml": "loader:\n  _target_: pkg.dataa.load\n"}
+    findings = project.audit(files, "--select", "unresolved-import,config-target").findings
+    assert [any("`data`" in step["text"] for step in one["evidence"]) for one in findings] == [True, True]

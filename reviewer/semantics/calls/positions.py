@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from reviewer.semantics.calls.binding import Argument, by_position
 from reviewer.semantics.calls.reached import Reached
+from reviewer.semantics.calls.sites import CALLS
 from reviewer.semantics.flow.names import words_of
+from reviewer.semantics.libraries.collectives import UNDONE_BY_A_SWAP
 from reviewer.semantics.program import Program
 from reviewer.syntax.python.outline import Parameter
 
@@ -58,6 +60,16 @@ def are_declared_alike(stray: Stray, reached: Reached) -> bool:
 def differ_by_a_letter(stray: Stray) -> bool:
     """Whether the two parameters are told apart only by words of one letter, as `block_n` and `block_k` are."""
     return all(len(word) == 1 for word in set(words_of(stray.landed.name)) ^ set(words_of(stray.home)))
+
+
+def is_the_way_back(strays: list[Stray], reached: Reached, program: Program) -> bool:
+    """Whether the callee hands the exchanged parameters to a collective that such an exchange reverses."""
+    path, homes = reached.callee.path, {one.home for one in strays}
+    sites = program.tree.facts(CALLS, [path]).get(path, ()) if is_exchange(strays) else ()
+    calls = (one.term for one in sites if one.symbol == reached.definition.name)
+    return any(
+        call.parts[0].name in UNDONE_BY_A_SWAP and homes <= {part.name for part in call.walk()} for call in calls
+    )
 
 
 def is_an_alias(stray: Stray, reached: Reached, program: Program) -> bool:

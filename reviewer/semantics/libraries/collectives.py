@@ -86,3 +86,6 @@ DRIVERS = {
 
 LOGGING_METHODS = frozenset({"log", "log_dict"})
 """Lightning's, which reduce across ranks with `sync_dist=True`."""
+
+UNDONE_BY_A_SWAP = frozenset({"all_to_all", "all_to_all_single", "all_to_all_single_autograd"})
+"""With what is sent and what is received changed over, a second call sends everything back."""
