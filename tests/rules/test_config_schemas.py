@@ -271,3 +271,18 @@ def test_a_config_in_a_shared_folder_is_not_held_to_every_program_s_checks(analy
     assert Checked("config-constraint", analyser, files).places == []
     files["conf/packed.yaml"] = config("false")
     assert Checked("config-constraint", analyser, files).places == ["conf/packed.yaml:3"]
+
+
+def test_a_config_whose_program_hides_its_loader_is_still_held_to_the_class_that_it_matches(analyser):
+    names = [f"size_{letter}" for letter in "abcdefghij"]
+    fields = "".join(f"    {name}: int = 1\n" for name in names)
+    model = f"from pydantic import BaseModel\nclass Lora(BaseModel):\n    rank: int = 1\nclass Job(Lora):\n{fields}"
+    before = {
+        "job.py": model,
+        "fit.py": "import sys, yaml, other\nsettings = yaml.safe_load(open(sys.argv[1]))\nother.go(settings['size_a'])",
+        "run.sh": "python fit.py a.yaml",
+        "a.yaml": "rank: 2\n" + "".join(f"{name}: 2\n" for name in names),
+        "README.md": '```json\n{\n  "rank": 2\n}\n```',
+    }
+    checked = Checked(RULES, analyser, before, {"job.py": model.replace("rank", "lora_r")})
+    assert checked.places == ["README.md:3", "a.yaml:1"]

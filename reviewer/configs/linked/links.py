@@ -75,6 +75,7 @@ class Links:
         self._sections = cache(lambda path: frozenset(self._documents.composed(path).entries))
         self._models = cache(self._find_models)
         self.of = cache(self._find)
+        self.described = cache(self._find_described)
         self.traced = cache(self._find_traced)
         self.roots: dict[str, str] = {}
         self.defaults: dict[str, str] = {}
@@ -101,7 +102,7 @@ class Links:
         hosts = self._tree.shared(Composer).hosts(path) if self._documents.is_included(path) else []
         part_of = tuple(host for host in dict.fromkeys(run.path for run in hosts) if self.of(host))
         targets = sum(bool(target_of(node)) for _, node in self._documents.composed(path).walk())
-        if (links := tuple(self.of(path))) or part_of or targets:
+        if (links := tuple(self.described(path))) or part_of or targets:
             return Coverage(links, part_of, targets)
         if program := next(iter(self._given.get(path, ())), None):
             return Coverage(reason=f"`{program}` is run with it, but is not seen to read it")
@@ -113,6 +114,16 @@ class Links:
             return found
         is_option = self._documents.is_included(config) and self._tree.shared(Composer).is_option(config)
         return [] if is_option or is_test(config) or self._documents.fault(config) else self.matched(config)
+
+    def _find_described(self, config: str) -> list[Link]:
+        """Its links and, where its programs read it but no schema is in sight, the class that its keys match."""
+        links = self.of(config)
+        if not links or is_test(config) or any(link.loads for link in links):
+            return links
+        matched = [one for one in self.matched(config) if one.kind == "matched"]
+        if len(matched) != 1 or matched[0].loads[0].schema.kind == "signature":
+            return links
+        return [matched[0]._replace(program=link.program, source=link.source) for link in links]
 
     def _find_traced(self, config: str) -> list[Link]:
         """Those that do not come from matching its keys."""

@@ -10,7 +10,7 @@ from reviewer.syntax.markdown import parse_markdown
 from reviewer.syntax.source import MARKDOWN_SUFFIXES
 from reviewer.tree import Tree
 
-_LANGUAGES = ("yaml", "yml", "toml")
+_LANGUAGES = ("yaml", "yml", "toml", "json")
 
 
 def shown_with_lost_fields(lost: set[Rename], tree: Tree) -> Iterator[tuple[Location, Rename]]:
@@ -19,7 +19,7 @@ def shown_with_lost_fields(lost: set[Rename], tree: Tree) -> Iterator[tuple[Loca
         rename = next((one for one in renames if one in lost), None)
         if rename is None or tree.shared(CodeNames).has(name, "declared"):
             continue
-        setting = re.compile(rf"[\s-]*{re.escape(name)}\s*[:=]")
+        setting = re.compile(rf"""[\s"-]*{re.escape(name)}"?\s*[:=]""")
         for source in filter(None, map(tree.source, tree.mentioning([name], tree.paths(*MARKDOWN_SUFFIXES, ".qmd")))):
             for block in (one for one in parse_markdown(source).blocks if one.language in _LANGUAGES):
                 lines = (line for line, text in enumerate(block.text.split("\n"), block.line) if setting.match(text))

@@ -79,7 +79,7 @@ def affected_sections(tree: Tree) -> list[Section]:
 
 def sections_of(path: str, config: Node, tree: Tree, links: Sequence[Link] | None = None) -> Iterator[Section]:
     """The sections of a config, as it is composed in one run. `links` stand in for its own."""
-    links = tree.shared(Links).of(path) if links is None else links
+    links = tree.shared(Links).described(path) if links is None else links
     traces = [(trace_of(link.program, tree), Key(link.source)) for link in links if link.source]
     if not tree.shared(Composer).variants(config):
         linked = Linked(path, config, links, traces)
