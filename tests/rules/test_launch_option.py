@@ -164,3 +164,10 @@ def test_a_rewritten_class_leaves_only_the_flags_that_no_library_takes():
     files = {"hf.py": before, "run.sh": script, "pack.py": "def size(packer): return packer.window"}
     (finding,) = check("launch-option", {"hf.py": after}, files)
     assert finding.fix is None
+
+
+@pytest.mark.parametrize(("value", "count"), [("org.example.build_id=1", 0), ("release.build_id=1", 1)])
+def test_a_flag_s_dotted_value_is_a_setting_only_below_a_section_that_the_code_has(project, value, count):
+    code = "URL = 'https://example.org'\ndef tag(config):\n    return config.release.buildid\n"
+    after = {"make.sh": f"docker build --label {value} .\n"}
+    assert len(project.review({"tag.py": code}, after, *SELECT).findings) == count

@@ -152,6 +152,9 @@ class Misuses:
 
     def _by_vocabulary(self, override: Override, command: Command, is_ours: bool) -> Misuse | None:
         """No other file has the name, and it is one letter from a setting that the code knows."""
+        # A flag's value may be any dotted name, such as an image's label. A setting's starts with a section of ours.
+        if override.follows_a_flag and not self._names.home_of(override.keys[0], "declared", "attribute", "keyed"):
+            return None
         for name in override.keys:
             # Another project's program may well have a plain word that is like one of ours.
             is_specific = len(name) >= _SHORTEST_LONE_NAME and (is_ours or "_" in name)
