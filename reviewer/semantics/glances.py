@@ -68,7 +68,7 @@ def _parsed(source: Source) -> ast.Module | None:
 def _lineage(source: Source) -> Lineage | None:
     if (module := _parsed(source)) is None:
         return None
-    descents, bases, variables = [], set(), set[str]()
+    descents, bases, variables = [], set[str](), set[str]()
     for statement, around in _statements(module, ""):
         match statement:
             case ast.ClassDef():

@@ -27,7 +27,7 @@ _PLAIN_VALUE = re.compile(r"[\w.+-]+")
 def fitted(launch: Launch, tree: Tree) -> Outcome:
     """Only Hydra surely hands an override to its class. Other code may take one out or convert it first."""
     config = tree.shared(Composer).compose(launch.run) if launch.run else EMPTY
-    taken, misuses, added = set(), [], list[Keys]()
+    taken, misuses, added = set(), list[Misuse](), list[Keys]()
     for override in launch.overrides:
         keys = tuple(override.name.split("."))
         if override.prefix.startswith("+"):

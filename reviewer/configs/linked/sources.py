@@ -56,9 +56,9 @@ def source_for(config: str, program: str, tree: Tree) -> Source | None:
 def loads_for(config: str, program: str, source: Source, tree: Tree) -> Iterator[Load]:
     """A source's schemas, with those that a Hydra config takes from the ConfigStore."""
     schemas = tree.shared(Schemas)
-    keys = tree.shared(Documents).composed(config).entries.keys()
+    given = set(tree.shared(Documents).composed(config).entries)
     for load in schemas.loads(program, deep=True):
-        yield from _of_subcommands(load, set(keys)) if load.source == source else ()
+        yield from _of_subcommands(load, given) if load.source == source else ()
     if source.reader == loaders.HYDRA.name and config in (files := tree.shared(Composer).files):
         wanted = {("", posixpath.splitext(posixpath.basename(config))[0])}
         entries = (entry for entry in entries_of(files[config]) if entry.package is None)

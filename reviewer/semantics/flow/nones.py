@@ -38,7 +38,10 @@ class Unguarded(NamedTuple):
 def unguarded_uses(function: cst.FunctionDef, file: PythonFile) -> Iterator[Unguarded]:
     """For each place, the first use that runs whenever such a sign has, with nothing between that may set it."""
     done: set[Place] = set()
-    signs = [*_tests(function, file), *_nones(function, file)]
+    signs: list[tuple[Place, cst.CSTNode, Literal["test", "value"]]] = [
+        *_tests(function, file),
+        *_nones(function, file),
+    ]
     for place, sign, kind in signs[:_MOST_SIGNS]:
         for use in () if place in done else uses_of(place, function.body, file):
             if frame_of(use, file) is not function or not (error := _unguarded_error(use, file)):

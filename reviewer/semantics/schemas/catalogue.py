@@ -68,7 +68,7 @@ class Schemas:
     def fitted_by(self, typing: Typing) -> Load | None:
         """The load of a whole command line by a class."""
         schema, source = self.of(typing.target), Source("arguments", typing.loader, typing.path, typing.line)
-        return schema and Load(schema, LOADERS[typing.loader], source, (), typing.path, typing.line)
+        return Load(schema, LOADERS[typing.loader], source, (), typing.path, typing.line) if schema else None
 
     def _loads_in(self, trace: Trace) -> Iterator[Load]:
         for source in trace.sources:
