@@ -2,6 +2,8 @@
 
 import re
 from functools import cache
+from itertools import compress, repeat
+from operator import contains
 
 from reviewer.facts.fact import Fact
 from reviewer.repo.roles import is_test
@@ -29,7 +31,7 @@ class Words:
         self.files_with = cache(self._files_with)
 
     def _files_with(self, word: str) -> frozenset[str]:
-        return frozenset(path for path, words in self.by_path.items() if word in words)
+        return frozenset(compress(self.by_path, map(contains, self.by_path.values(), repeat(word))))
 
 
 def words_outside_tests(tree: Tree) -> dict[str, frozenset[str]]:

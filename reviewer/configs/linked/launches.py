@@ -44,6 +44,7 @@ class Launch:
         self.reachability = Reachability(self.value)
         self._overridden = tree.shared(Links).overridden(path, link.program)
         self._schemas = cache(self._schemas_at)
+        self.is_supplied = cache(self._is_supplied)
 
     def value(self, key: Key) -> Any:
         """What the code finds at a key."""
@@ -104,7 +105,7 @@ class Launch:
                 found += inner
         return found
 
-    def is_supplied(self, keys: Keys) -> bool:
+    def _is_supplied(self, keys: Keys) -> bool:
         """Whether the command line, a group that is yet to be chosen or a schema gives the key."""
         if self._has_an_unread_schema:
             return True

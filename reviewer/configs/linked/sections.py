@@ -105,14 +105,15 @@ class _Walk:
                     yield from self.sections(replace(section, keys=(*keys, "init_args"), node=arguments))
                 return
         elif not section.by_target:
-            section = replace(section, fits=_built_first([*section.fits, *self._loaded.get(keys, ())]))
+            fits = _built_first([*section.fits, *self._loaded.get(keys, ())])
+            section = Section(section.within, keys, node, fits, is_converted=section.is_converted)
         if node.kind == "mapping":
             yield section
         for name, child in node.children():
             if child.entries or child.items:
                 options = [(one.by_key[name], loader) for one, loader in section.fits if name in one.by_key]
                 is_converted = section.is_converted or any(option.converted for option, _ in options)
-                inner = replace(section, keys=(*keys, name), node=child, fits=[], is_converted=is_converted)
+                inner = Section(section.within, (*keys, name), child, [], section.by_target, is_converted)
                 yield from self._typed(inner, [(option.shapes, loader) for option, loader in options])
 
     def _typed(self, section: Section, declared: list[tuple[tuple[Shape, ...], Loader]]) -> Iterator[Section]:

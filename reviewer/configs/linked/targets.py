@@ -18,6 +18,8 @@ from reviewer.tree import Tree
 
 def target_of(section: Node) -> Node | None:
     """The value that names a section's target."""
+    if section.entries.keys().isdisjoint(TARGET_KEYS):
+        return None
     named = (section.entries.get(key) for key in TARGET_KEYS)
     return next((node for node in named if node and node.kind == "string"), None)
 

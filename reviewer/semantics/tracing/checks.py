@@ -60,6 +60,8 @@ class Course(Reachability):
         self._program = program
         self._resolved: dict[tuple[Activation, Term], Formula] = {}
         self._depth = 0
+        # Counts the steps whose outcome holds only for this run.
+        self._turns = 0
 
     def reaches(self, place: Place) -> bool | None:
         """Whether the run comes to a place, with nothing around it that would catch a failure."""
@@ -89,11 +91,16 @@ class Course(Reachability):
         return outcome
 
     def _formula(self, activation: Activation, term: Term) -> Formula:
+        if (settled := activation.settled.get(term)) is not None:
+            return settled
         if (activation, term) not in self._resolved and self._depth < _DEEPEST:
-            self._resolved[activation, term] = OPAQUE
+            self._resolved[activation, term], turns = OPAQUE, self._turns
             self._depth += 1
-            self._resolved[activation, term] = self._resolve(activation, term)
+            self._resolved[activation, term] = found = self._resolve(activation, term)
             self._depth -= 1
+            if self._turns == turns:
+                return activation.settled.setdefault(term, found)
+        self._turns += 1
         return self._resolved.get((activation, term), OPAQUE)
 
     def _resolve(self, activation: Activation, term: Term) -> Formula:
@@ -111,6 +118,7 @@ class Course(Reachability):
         return activation.formula(term)
 
     def _last_assigned(self, activation: Activation, variables: tuple[Term, ...]) -> Term:
+        self._turns += 1
         for one in sorted(variables, key=lambda one: -int(one.text.partition(":")[0])):
             guards = activation.scope.assignments.get(one.text)
             if guards is None:

@@ -111,24 +111,26 @@ def constant_of(term: Term) -> Formula:
 def operation(name: str, operands: Iterable[Formula]) -> Formula:
     """An operation, unless nothing can come of it or it has grown too large."""
     parts = tuple(operands)
+    if name not in _CONTAINERS and parts.count(OPAQUE) == len(parts):
+        return OPAQUE
     if name == "either":
-        parts = tuple(dict.fromkeys(one for part in parts for one in alternatives_of(part)))
-    size = 1 + sum(part.size if isinstance(part, Operation) else 1 for part in parts)
-    if name == "either" and len(parts) == 1:
-        return parts[0]
-    is_empty = all(part == OPAQUE for part in parts) and name not in _CONTAINERS
-    return OPAQUE if is_empty or size > _LARGEST * (4 if name in _CONTAINERS else 1) else Operation(name, parts, size)
+        parts = tuple({one: None for part in parts for one in alternatives_of(part)})
+        if len(parts) == 1:
+            return parts[0]
+    size = 1 + sum([part.size if type(part) is Operation else 1 for part in parts])
+    return OPAQUE if size > _LARGEST * (4 if name in _CONTAINERS else 1) else Operation(name, parts, size)
 
 
 def subject_of(formula: Formula) -> Formula:
     """What a lookup or a call on a formula acts on. It would raise on None, so that possibility is left out."""
-    alternatives = alternatives_of(formula)
-    return operation("either", (one for one in alternatives if one != NOTHING)) if alternatives[1:] else formula
+    if type(formula) is not Operation or formula.name != "either":
+        return formula
+    return operation("either", [one for one in formula.operands if one != NOTHING])
 
 
 def alternatives_of(formula: Formula) -> tuple[Formula, ...]:
     """Each thing that a formula may be."""
-    return formula.operands if isinstance(formula, Operation) and formula.name == "either" else (formula,)
+    return formula.operands if type(formula) is Operation and formula.name == "either" else (formula,)
 
 
 def parts_of(formula: Formula) -> Iterator[Formula]:
@@ -159,27 +161,23 @@ def entries_of(formula: Formula | None) -> dict[Formula, Formula] | None:
 
 def truth_of(formula: Formula, lookup: Lookup) -> bool | None:
     """Whether a test is true of some settings. None: that depends on something else."""
-    match formula:
-        case Operation(name="and" | "or" as name, operands=(left, right)):
-            decisive = name == "or"
-            if (first := truth_of(left, lookup)) is decisive or (second := truth_of(right, lookup)) is decisive:
-                return decisive
-            return None if first is None else second
+    if type(formula) is Operation and formula.name in ("and", "or") and len(formula.operands) == 2:
+        (left, right), decisive = formula.operands, formula.name == "or"
+        if (first := truth_of(left, lookup)) is decisive or (second := truth_of(right, lookup)) is decisive:
+            return decisive
+        return None if first is None else second
     value = value_of(formula, lookup)
     return None if value is Found.UNKNOWN else bool(value)
 
 
 def value_of(formula: Formula, lookup: Lookup) -> Any:
     """A formula's value under some settings, or `Found.UNKNOWN`."""
-    match formula:
-        case Constant():
-            return formula.value
-        case Key():
-            value = lookup(formula)
-            return value_of(formula.default or OPAQUE, lookup) if value is Found.ABSENT else value
-        case Operation():
-            return _outcome(formula.name, formula.operands, lookup)
-    return Found.UNKNOWN
+    if type(formula) is Key:
+        value = lookup(formula)
+        return value_of(formula.default or OPAQUE, lookup) if value is Found.ABSENT else value
+    if type(formula) is Operation:
+        return _outcome(formula.name, formula.operands, lookup)
+    return formula.value if type(formula) is Constant else Found.UNKNOWN
 
 
 def _outcome(name: str, operands: tuple[Formula, ...], lookup: Lookup) -> Any:

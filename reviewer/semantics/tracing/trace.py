@@ -15,13 +15,17 @@ from reviewer.syntax.yaml_nodes import Keys
 
 @dataclass(eq=False)
 class Activation:
-    """A scope, run with particular arguments. With no `callers`, `starts` says whether it surely runs."""
+    """A scope, run with particular arguments. With no `callers`, `starts` says whether it surely runs.
+
+    `settled` keeps the formulas that a `Course` has found to be the same on every run.
+    """
 
     path: str
     scope: Scope
     formula: Callable[[Term], Formula]
     callers: list["Place"] = field(default_factory=list)
     starts: bool = False
+    settled: dict[Term, Formula] = field(default_factory=dict)
 
 
 class Place(NamedTuple):
@@ -73,7 +77,9 @@ class Arguments(NamedTuple):
     @property
     def values(self) -> tuple[Formula, ...]:
         """All of them."""
-        return (*self.positional, *(value for _, value in self.keywords), *self.spread)
+        if not (self.keywords or self.spread):
+            return self.positional
+        return (*self.positional, *[value for _, value in self.keywords], *self.spread)
 
 
 class ParserCall(NamedTuple):

@@ -90,7 +90,7 @@ class Tracer:
     def call(self, frame: Frame, call: Term) -> Formula:
         """Follow a call, and give its result."""
         callee, arguments = call.parts[0], arguments_of(frame, call)
-        if Term("import", "ray") in callee.parts and callee.text == "remote":
+        if callee.text == "remote" and Term("import", "ray") in callee.parts:
             return arguments.get(0) or _MAKES_AN_ACTOR
         if callee.kind == "attribute" and callee.text == "options":
             return frame.formula(callee.parts[0])
@@ -186,7 +186,7 @@ class Tracer:
     def _owner(self, frame: Frame, method: Term) -> Formula:
         """What a method is called on. A parser may be another module's."""
         owner = subject_of(frame.formula(method.parts[0]))
-        parsers = [one for one in alternatives_of(owner) if isinstance(one, Key) and one.source.kind == "parser"]
+        parsers = [one for one in alternatives_of(owner) if type(one) is Key and one.source.kind == "parser"]
         if len(parsers) == 1:
             return parsers[0]
         if isinstance(owner, Code) and method.text in loaders.PARSER_METHODS and owner.written.term.kind == "import":
@@ -197,18 +197,18 @@ class Tracer:
         return owner
 
     def _is_traced(self, value: Formula) -> bool:
-        match value:
-            case Key(source=source):
-                is_plain = source.kind == "arguments" and source.reader == loaders.ARGPARSE.name
-                return source.kind == "parser" or (self._deep and not (is_plain and value.keys))
-            case Built():
-                return any(map(self._is_traced, value.arguments))
-        return bool(alternatives_of(value)[1:]) and any(map(self._is_traced, alternatives_of(value)))
+        if type(value) is Key:
+            is_plain = value.source.kind == "arguments" and value.source.reader == loaders.ARGPARSE.name
+            return value.source.kind == "parser" or (self._deep and not (is_plain and value.keys))
+        if type(value) is Built:
+            return any(map(self._is_traced, value.arguments))
+        return type(value) is Operation and value.name == "either" and any(map(self._is_traced, value.operands))
 
     def _may_be_loaded(self, value: Formula) -> bool:
         """Whether a value is a whole document, or an argument, which may be the path of one."""
-        keys = (one for one in alternatives_of(value) if isinstance(one, Key))
-        return any(not one.keys or one.source.reader == loaders.ARGPARSE.name for one in keys)
+        if type(value) is Key:
+            return not value.keys or value.source.reader == loaders.ARGPARSE.name
+        return type(value) is Operation and value.name == "either" and any(map(self._may_be_loaded, value.operands))
 
     def _may_enter(self, frame: Frame, path: str, values: tuple[Formula, ...]) -> bool:
         if path == self.start or any(map(self._is_traced, values)):
@@ -220,7 +220,7 @@ class Tracer:
         """Finding what a name means reads other files, so that is done only where something may come of it."""
         term, values = callee.term, arguments.values
         is_own = term.kind == "definition" or any(part.kind in ("self", "cls", "super") for part in term.parts[:1])
-        is_given = any(self._is_traced(one) or self._may_be_loaded(one) for one in values)
+        is_given = any(map(self._is_traced, values)) or any(map(self._may_be_loaded, values))
         is_given |= any(isinstance(one, Operation) and one.name == "structured" for one in values)
         if not (is_own or is_given or arguments.spread or term.name in loaders.LAST_NAMES):
             homes = self._tree.shared(Words).files_with(term.name) - {callee.path} if frame.seeks_loaders else set()
@@ -303,14 +303,16 @@ class Tracer:
 
 def arguments_of(frame: Frame, call: Term) -> Arguments:
     """What a call passes."""
-    rest = call.parts[1 + len(call.positional) :]
+    positional = call.positional
+    if not (rest := call.parts[1 + len(positional) :]):
+        return Arguments(tuple(map(frame.formula, positional)))
     for part in rest:
         if part.kind != "keyword" and part.text != "**":
             frame.hand_on(frame.formula(part.parts[0] if part.kind == "star" else part), call.line)
     is_forwarded = rest and rest[0].kind == "star" and rest[0].text == "*" and rest[0].parts[0].kind == "parameter"
     forwarded = elements_of(frame.formula(rest[0].parts[0])) if is_forwarded else None
     return Arguments(
-        (*map(frame.formula, call.positional), *(forwarded or ())),
+        (*map(frame.formula, positional), *(forwarded or ())),
         tuple((part.text, frame.formula(part.parts[0])) for part in rest if part.kind == "keyword"),
         tuple(frame.formula(part.parts[0]) for part in rest if part.kind == "star" and part.text == "**"),
         all(part.kind == "keyword" or part.text == "**" for part in rest),
@@ -331,4 +333,5 @@ def _passed(function: Function, arguments: Arguments) -> dict[str, Formula]:
     keywords = [""] * len(arguments.positional) + [name for name, _ in arguments.keywords]
     placed = [Argument(UNKNOWN, "", keyword, place=place) for place, keyword in enumerate(keywords)]
     binding = bind(function.symbol.definition.parameters, [SUPPLIED] * is_bound(function) + placed)
-    return {name: arguments.values[one.place] for name, one in binding.passed.items() if one.place is not None}
+    values = arguments.values
+    return {name: values[one.place] for name, one in binding.passed.items() if one.place is not None}
