@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import click
 
+from reviewer.cli import claude_code
 from reviewer.cli.audit import audit
 from reviewer.cli.config import config
 from reviewer.cli.diff import diff
@@ -46,6 +47,12 @@ def run_command(arguments: Sequence[str]) -> int:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     # Nor is it worth freeing them one by one at the end.
     atexit.register(gc.freeze)
+    status = _status_of(arguments)
+    is_stop_hook = "hook" in arguments and any(word.startswith(claude_code.FLAG) for word in arguments)
+    return claude_code.FAILED if is_stop_hook and status == COULD_NOT_RUN else status
+
+
+def _status_of(arguments: Sequence[str]) -> int:
     try:
         return int(reviewer.main(arguments, "reviewer", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

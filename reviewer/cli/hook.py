@@ -1,4 +1,4 @@
-"""`reviewer hook`, which pre-commit runs."""
+"""`reviewer hook`, which pre-commit or Claude Code runs."""
 
 import os
 import shlex
@@ -10,6 +10,7 @@ from functools import partial
 
 import click
 
+from reviewer.cli.claude_code import FLAG, stop_hook
 from reviewer.cli.diff import repository_at
 from reviewer.cli.options import Invocation, review_options
 from reviewer.cli.running import carry_out
@@ -34,9 +35,12 @@ class _HookCommand(click.Command):
 
 @click.command(cls=_HookCommand)
 @click.argument("files", nargs=-1)
+@click.option(FLAG, is_flag=True, help="Run as Claude Code's Stop hook, which reviews the uncommitted work.")
 @review_options
-def hook(invocation: Invocation, files: tuple[str, ...]) -> int:
+def hook(invocation: Invocation, files: tuple[str, ...], claude_code: bool) -> int:
     """Run as a pre-commit hook: review what is staged, a range of commits, or all files."""
+    if claude_code:
+        return stop_hook(invocation)
     repository = repository_at(invocation.directory)
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if start and end:

@@ -22,18 +22,19 @@ Next:
   reviewer audit --fix    mend what is mechanical
   reviewer audit --write-baseline .reviewer-baseline.jsonl
                           freeze the rest
-  {install:<24}switch the hook on"""
+  {install:<24}switch the pre-commit hook on"""
 _LOCAL_HOOK = """\
-The hook needs `reviewer` on each contributor's PATH. To have pre-commit install it instead, delete the entry and run
-`reviewer init --action OWNER/REPO@REF`."""
+The pre-commit hook needs `reviewer` on each contributor's PATH. To have pre-commit install it instead, delete the entry
+and run `reviewer init --action OWNER/REPO@REF`."""
 
 
 @click.command()
 @click.option("--action", metavar="OWNER/REPO@REF", help="Where the workflow and the hook take reviewer from.")
+@click.option("--claude-code", is_flag=True, help="Also add the Stop hook to .claude/settings.json.")
 @click.option("--dry-run", is_flag=True, help="Show the files and write nothing.")
 @click.option("--yes", is_flag=True, help="Write without asking, as it does when there is no terminal.")
 @directory_option
-def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
+def init(action: str | None, claude_code: bool, dry_run: bool, yes: bool, directory: Path) -> int:
     """Write settings that fit this repository, the workflow and the pre-commit hook. Nothing is overwritten."""
     from reviewer.cli.adoption.plan import UNKNOWN_ACTION, Workflow, default_branch, hook_runner, plan
     from reviewer.cli.adoption.survey import survey
@@ -46,7 +47,7 @@ def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
     snapshot = place.snapshot()
     with opened(Job(snapshot, None, snapshot, Settings(), rules=(), git=place.git)) as review:
         found, workflow = survey(review.head), Workflow(action, default_branch(place.git))
-        steps = plan(place.root, review.head, found, workflow)
+        steps = plan(place.root, review.head, found, workflow, claude_code)
         for step in steps:
             click.echo(f"{click.style(step.path, bold=True)}: {step.heading}\n")
             if step.text:
@@ -56,7 +57,7 @@ def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
             click.echo("Nothing was written.")
             return 0
         # The question can stand for minutes.
-        if plan(place.root, review.head, found, workflow) != steps:
+        if plan(place.root, review.head, found, workflow, claude_code) != steps:
             raise ReviewerError("these files changed in the meantime, so nothing was written; run it again")
     write_files({place.root / step.path: step.data for step in writes})
     next_steps = _NEXT_STEPS.format(install=f"{hook_runner(steps)} install")
@@ -64,7 +65,7 @@ def init(action: str | None, dry_run: bool, yes: bool, directory: Path) -> int:
     placeholder = UNKNOWN_ACTION.partition("@")[0]
     if unfinished := [step.path for step in writes if placeholder in step.text]:
         click.echo(f"\nIn {' and '.join(unfinished)}, replace {placeholder} and its version with where reviewer lives.")
-    if any("reviewer hook" in step.text for step in writes):
+    if any(re.search(r"entry\W+reviewer hook", step.text) for step in writes):
         click.echo(f"\n{_LOCAL_HOOK}")
     return 0
 

@@ -15,15 +15,21 @@ from reviewer.repo.repository import Repository, UnrelatedError
 from reviewer.repo.snapshot import Snapshot
 
 
-def uncommitted_job(repository: Repository, base: str | None, staged: bool, options: Options) -> Job:
-    """A review of the index or the work tree. With `base`, policy comes from there; without, from the local files."""
+def uncommitted_job(
+    repository: Repository, base: str | None, staged: bool, options: Options, *, with_branch: bool = True
+) -> Job:
+    """A review of the index or the work tree. With `base`, policy comes from there; without, from the local files.
+
+    `with_branch` adds the branch's commits to a review of the work tree.
+    """
     local = repository.working()
     current = repository.git.commit("HEAD")
-    target = base or (None if staged else repository.default_base())
+    wants_branch = with_branch and not staged
+    target = base or (repository.default_base() if wants_branch else None)
     start = repository.merge_base(target, current) if target and current else current
     head = repository.staged() if staged else local
     job = job_for(head, repository.at(start), repository.at(base) if base else local, options)
-    if current and not target and not staged:
+    if current and wants_branch and not target:
         reason = "no main branch was found, so only uncommitted work was reviewed; name one with --base"
         job = dataclasses.replace(job, left_out=[*job.left_out, Skipped(None, reason, "diff")])
     for merging in repository.merging():

@@ -27,9 +27,9 @@ COMMANDS = {
     "": "--version",
     "diff": f"--base --head --staged {WRITING} {REVIEWING}",
     "audit": f"ARGUMENT --rev --all {WRITING} {REVIEWING}",
-    "hook": f"ARGUMENT {REVIEWING}",
+    "hook": f"ARGUMENT --claude-code {REVIEWING}",
     "github": f"--pr --dry-run {REVIEWING}",
-    "init": "--action --dry-run --yes -C",
+    "init": "--action --claude-code --dry-run --yes -C",
     "rules": "ARGUMENT --format=text|json -C --config --trust-repo",
     "config show": "ARGUMENT --rev -C --config",
 }

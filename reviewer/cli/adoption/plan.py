@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from reviewer.cli.adoption.claude_settings import CLAUDE_SETTINGS, STOP_HOOK, with_stop_hook
 from reviewer.cli.adoption.pre_commit import with_hook
 from reviewer.cli.adoption.prek import PREK_CONFIG, with_prek_hook
 from reviewer.cli.adoption.survey import Survey
@@ -47,9 +48,10 @@ def default_branch(git: Git | None) -> str:
     return "master" if git.commit("master") and not git.commit("main") else "main"
 
 
-def plan(root: Path, tree: Tree, found: Survey, workflow: Workflow) -> list[Step]:
-    """The settings, the workflow and the hook. What stands on disk decides, whether git tracks it or not."""
+def plan(root: Path, tree: Tree, found: Survey, workflow: Workflow, claude_code: bool) -> list[Step]:
+    """The settings, the workflow and the hooks. What stands on disk decides, whether git tracks it or not."""
     hooks = [_hook(root, path, workflow.action) for path in _hook_configs(root)]
+    hooks += [_stop_hook(root)] if claude_code else []
     return [_settings(root, tree, found), _workflow(root, workflow), *hooks]
 
 
@@ -105,6 +107,21 @@ def _hook(root: Path, path: str, action: str | None) -> Step:
     if file.exists():
         return Step(path, "gains this entry in `repos`", entry, data)
     return Step(path, "new", data.decode(), data)
+
+
+def _stop_hook(root: Path) -> Step:
+    file = root / CLAUDE_SETTINGS
+    if not os.path.lexists(file):
+        return _new_file(root, CLAUDE_SETTINGS, STOP_HOOK)
+    try:
+        if not file.is_file() or file.resolve() != file:
+            raise UnreadableError("it is behind a link, or is not a regular file")
+        data = with_stop_hook(file.read_bytes())
+    except UnreadableError as error:
+        return Step(CLAUDE_SETTINGS, f"left alone, since {error}; add this by hand", STOP_HOOK)
+    if data is None:
+        return Step(CLAUDE_SETTINGS, "left alone, since it has the Stop hook")
+    return Step(CLAUDE_SETTINGS, "gains this Stop hook", STOP_HOOK, data)
 
 
 def hook_runner(steps: list[Step]) -> str:
