@@ -3,9 +3,10 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
-from tests.model.messages_server import submit
+from tests.model.messages_server import call, submit
 from tests.model.scenes import BATCHES, DROPS_A_BATCH, FLOORED, WAS, verdict
 
 SCRIPT = Path(__file__).parents[2] / "benchmarks" / "model_quality.py"
@@ -38,3 +39,30 @@ def test_precision_recall_and_tokens_are_counted(project, server, tmp_path):
     assert "recall: 1/2 (50%); by the rules alone 0/2 (0%)" in output
     assert "1/2 (50%) on a labelled bug, 0 labelled wrong, 1 to judge" in output
     assert "3 calls, 3,000 input tokens, 300 output tokens" in output
+
+
+def test_an_outside_player_answers_through_the_relay_s_files(project, tmp_path):
+    base, head = project.commit({"batches.py": BATCHES}), project.commit({"batches.py": FLOORED})
+    game = tmp_path / "game"
+    review = ["-m", "reviewer", "diff", "-C", project.root, "--base", base, "--head", head, "--ai", "--select", "model"]
+    command = [sys.executable, SCRIPT.with_name("relay.py"), game, "--", sys.executable, *review, "--format", "json"]
+
+    def read(name):
+        while not (game / name).exists() and process.poll() is None:
+            time.sleep(0.05)
+        return (game / name).read_text()
+
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert "+    2 |     return samples // size" in read("01-review/1.request.md")
+        (game / "01-review/1.reply.json").write_text("[{")
+        assert "Write the reply again" in read("01-review/1.error.txt")
+        (game / "01-review/1.reply.json").write_text(json.dumps(call("list_files").blocks))
+        assert read("01-review/2.request.md").startswith("======== RESULT 1\n")
+        (game / "01-review/2.reply.json").write_text(json.dumps(submit(problems=[DROPS_A_BATCH]).blocks))
+        assert DROPS_A_BATCH["message"] in read("02-verify/1.request.md")
+        (game / "02-verify/1.reply.json").write_text(json.dumps(verdict("confirmed", WAS).blocks))
+        report = json.loads(process.communicate()[0])
+    assert [finding["basis"] for finding in report["findings"]] == ["shown"]
+    counted = json.loads(read("tokens.json"))
+    assert (counted["calls"], counted["input_tokens"]) == (3, report["usage"]["input_tokens"])
+    assert counted["cache_read_input_tokens"] == report["usage"]["cache_read_tokens"] > 1000
