@@ -30,6 +30,10 @@ class Absence(Struct, frozen=True):
         Meta(description="The first and last line, if it is absent from only a part of one file.", max_length=2),
     ] = ()
 
+    def is_named_in(self, text: str) -> bool:
+        """Whether a text has the name as a word of its own."""
+        return bool(_word(self.name).search(text))
+
     def places(self, workspace: Workspace) -> list[Location]:
         """What is searched. Raises RefusedError."""
         paths: list[str] = []

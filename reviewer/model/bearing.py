@@ -1,7 +1,6 @@
 """Whether real evidence is about the problem that it is to confirm. This goes by names and places, not by wording."""
 
 import keyword
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -101,7 +100,7 @@ def new_to_the_reader(accusation: Accusation, checked: Checked) -> list[Evidence
 
 def _require_bearing(absence: Absence, accusation: Accusation, quoted: list[Location], workspace: Workspace) -> None:
     name, tree = absence.name, workspace.review.head
-    if not re.search(rf"(?<!\w){re.escape(name.lstrip('-'))}(?!\w)", accusation.words):
+    if not absence.is_named_in(accusation.words):
         raise RefusedError(f"the claim does not speak of `{name}`, so its absence shows nothing")
     if accusation.lacks_test:
         require_absent(name, whole_files(filter(is_test, tree.paths(*PYTHON)), tree), tree)

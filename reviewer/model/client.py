@@ -143,7 +143,8 @@ class Client:
                 | [{"error": {"message": str(message)} as error}]
                 | ({"message": str(message)} as error)
             ):
-                kind, words = str(error.get("type")), (message.replace(key, "***") if key else message).split()
+                kind = str(error.get("type")) if isinstance(error, dict) else ""
+                words = (message.replace(key, "***") if key else message).split()
                 complaint = f"the request was refused: {' '.join(words)[:200]}"
         status = _STATUSES.get(kind, 500) if status == 200 else status
         remedy = _REMEDIES.get(status, "").format(key=PROVIDERS[self._options.provider].key if key else "your login")

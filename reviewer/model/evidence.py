@@ -95,7 +95,8 @@ def locate(quote: Quote, workspace: Workspace) -> Location:
 def check_proof(proof: Proof, workspace: Workspace) -> Checked:
     """Find every quote, make every search, and look up every run."""
     checked = Checked([], {}, [], [Evidence(f"Assumed, not checked: {text}") for text in proof.assumptions], [])
-    for step in (*proof.quotes, *proof.absent):
+    steps: list[Step | Absence] = [*proof.quotes, *proof.absent]
+    for step in steps:
         try:
             if isinstance(step, Absence):
                 checked.absences[step] = searched(step, workspace)

@@ -64,7 +64,8 @@ def excerpts_around(finding: Finding, change: Change) -> tuple[list[Excerpt], bo
     Also whether that shows the finding's own lines.
     """
     places = [place for place in (finding.location, finding.cause) if place and place.path in change.by_path]
-    part, room, holds_place = [], _AROUND_CHARACTERS, False
+    part: list[Excerpt] = []
+    room, holds_place = _AROUND_CHARACTERS, False
     for path in dict.fromkeys(place.path for place in places):
         diff, lines = meaningful(change.by_path[path], change), [place.line for place in places if place.path == path]
         spans = sorted(spans_of(diff, change), key=lambda span: min(_distance(line, span) for line in lines))

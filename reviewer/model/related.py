@@ -155,7 +155,7 @@ def _settings(diff: FileDiff, tree: Tree) -> Iterator[Passage]:
     keys = (key for hunk in diff.hunks for one in holding(hunk.added, statements) for key in one.keys)
     configs = sorted(documents.paths, key=lambda other: (is_test(other), _remoteness(path, other)))
     for key in islice(dict.fromkeys(key for key in keys if "_" in key.strip("_")), _MOST_SUBJECTS):
-        values = set()
+        values: set[str | None] = set()
         for config in tree.mentioning([key], configs)[:_MOST_FILES]:
             for route, node in documents.own(config).leaves():
                 if route[-1] == key and node.text not in values and len(values) < 2:

@@ -96,7 +96,7 @@ def _confirmation(claim: Claim, answer: Verdict, workspace: Workspace) -> tuple[
     accusation = Accusation(finding, message if is_own else f"{message} {answer.reason}", is_own, kind == "untested")
     # The author's absences stand for as long as the message speaks of them, unless the verifier narrows them.
     narrowed = {absence.name for absence in answer.absent}
-    kept = (absence for absence in claim.absent if absence.name in message and absence.name not in narrowed)
+    kept = (absence for absence in claim.absent if absence.is_named_in(message) and absence.name not in narrowed)
     checked = check_proof(replace(answer, absent=(*answer.absent, *kept)), workspace)
     if is_own:
         run_named_tools(accusation, checked, workspace)

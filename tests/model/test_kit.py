@@ -1,4 +1,4 @@
-"""What the model's scripts are given. `benchmarks/two_rank_hang.py` tries `ranks`, which needs torch."""
+"""What the model's scripts are given. `benchmarks/two_rank_hang.py` tries `ranks` with the real torch."""
 
 import platform
 from pathlib import Path
@@ -75,6 +75,23 @@ def test_one_function_runs_without_its_packages_and_the_reader_is_told(project, 
         " It had stand-ins for `VERSION`, `missing_engine`, `missing_log`, `missing_ray`.",
         "At base the script passes.",
     ]
+
+
+def test_ranks_give_their_results_and_one_that_hangs_is_shown_at_its_line(project, server, sandbox):
+    files = {
+        "torch/__init__.py": "",
+        "torch/distributed.py": "def init_process_group(*_, **__): pass\n",
+        "wait.py": "import time\n\ndef step(rank):\n    time.sleep(99 if rank == 0 else 0)\n",
+    }
+    script = (
+        "import os, wait\nfrom repro_ranks import ranks\n"
+        "print(ranks(lambda rank: (rank, os.environ['WORLD_SIZE'])))\nranks(wait.step, seconds=0.5)"
+    )
+    server.script("review", call("run_script", code=script), submit(problems=[]))
+    project.review({}, files, "--ai", "--select", "model")
+    output = server.results("review")[0]
+    assert "[(0, '2'), (1, '2')]" in output
+    assert 'rank 0 hangs at\n  File "/repo/wait.py", line 4, in step' in output
 
 
 def test_the_model_is_told_what_is_installed(project, server, sandbox):

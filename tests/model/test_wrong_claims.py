@@ -75,6 +75,15 @@ def test_a_proposer_s_absence_is_searched_and_binds_the_verifier(project, server
     assert "stands at `launch.py:2`" in server.results("review")[0]
 
 
+def test_a_wrong_absence_goes_with_the_message_that_the_verifier_replaces(project, server):
+    wrong = DROPS_A_BATCH | {"message": "`size` is gone, so a batch is lost.", "absent": [{"name": "size"}]}
+    message = "The last batch is lost unless `batch_size` divides the samples."
+    server.script("review", submit(problems=[wrong]))
+    server.script("verify", verdict("confirmed", WAS, message=message))
+    assert [finding["message"] for finding in review_floored(project).findings] == [message]
+    assert "give a `message` without it" in server.requests[-1]["messages"][0]["content"][0]["text"]
+
+
 def test_a_setting_that_really_is_lost_is_reported_with_the_search(project, server):
     server.script("review", submit(problems=[LOST | {"absent": [{"name": "NCCL_DEBUG"}]}]))
     server.script("verify", verdict("confirmed", MOVED_FROM, MOVED_TO))

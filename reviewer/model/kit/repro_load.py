@@ -127,7 +127,7 @@ def _make(name: str, space: dict[str, Any]) -> None:
             _take_from_star(item[0], wanted, space)
             pending.insert(position, item)
         else:
-            _run(*item, name, space)
+            _run(item[0], item[1], name, space)
 
 
 def _run(statement: ast.stmt, bound: set[str], asked_for: str, space: dict[str, Any]) -> None:

@@ -27,7 +27,7 @@ def ranks(function: Callable[[int], Any], count: int = 2, seconds: float = 10) -
         os.environ.update(RANK=str(rank), LOCAL_RANK=str(rank), WORLD_SIZE=str(count), LOCAL_WORLD_SIZE=str(count))
         os.environ["GLOO_SOCKET_IFNAME"] = "lo"
         distributed.init_process_group("gloo", init_method=store, rank=rank, world_size=count)
-        watchdog = threading.Timer(seconds, lambda: parent.send((f"hangs at\n{_where()}", None)))
+        watchdog = threading.Timer(seconds, lambda: parent.send((f"hangs at\n{_where()}", b"")))
         watchdog.start()
         try:
             outcome = "", pickle.dumps(function(rank))
@@ -46,7 +46,7 @@ def ranks(function: Callable[[int], Any], count: int = 2, seconds: float = 10) -
     for rank, process in enumerate(processes):
         reader = pipes[rank][0]
         wait([reader, process.sentinel], max(deadline - time.monotonic(), 0))
-        outcomes.append(reader.recv() if reader.poll() else ("gave no answer", None))
+        outcomes.append(reader.recv() if reader.poll() else ("gave no answer", b""))
     for process in processes:
         process.kill()
     if any(fault for fault, _ in outcomes):
