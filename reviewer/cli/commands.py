@@ -16,6 +16,7 @@ from reviewer.cli.diff import diff
 from reviewer.cli.github import github
 from reviewer.cli.hook import hook
 from reviewer.cli.init import init
+from reviewer.cli.replay import replay
 from reviewer.cli.rules import rules
 from reviewer.core.errors import ReviewerError
 from reviewer.core.wording import printable
@@ -28,7 +29,8 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 @click.group(
-    commands=[diff, audit, github, hook, init, rules, config], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[diff, audit, replay, github, hook, init, rules, config],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="recipe-reviewer")
 def reviewer() -> None:

@@ -1,7 +1,7 @@
 """The options that the reviewing commands share."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, get_args
@@ -29,15 +29,23 @@ directory_option = click.option(
 )
 config_option = click.option("--config", type=FILE, help="Read settings from this file, not from the repository.")
 trust_option = click.option("--trust-repo", is_flag=True, help="Run the repository's own rules and hooks.")
+output_option = click.option("--output", type=FILE, help="Write the report to this file.")
+profile_option = click.option(
+    "--profile", type=click.Choice(get_args(Profile)), help="assertive also shows suspicions."
+)
+select_option = click.option("--select", metavar="ID,...", multiple=True, help="Run only these rules.")
+fail_on_option = click.option(
+    "--fail-on", type=click.Choice(get_args(FailOn)), help="The mildest new finding that fails the gate."
+)
 
 _REVIEW_OPTIONS = (
     directory_option,
     config_option,
     click.option("--format", "format_name", type=click.Choice(FORMATS), default="text", help="The report's format."),
-    click.option("--output", type=FILE, help="Write the report to this file."),
-    click.option("--profile", type=click.Choice(get_args(Profile)), help="assertive also shows suspicions."),
-    click.option("--select", metavar="ID,...", multiple=True, help="Run only these rules."),
-    click.option("--fail-on", type=click.Choice(get_args(FailOn)), help="The mildest new finding that fails the gate."),
+    output_option,
+    profile_option,
+    select_option,
+    fail_on_option,
     click.option("--baseline", type=FILE, help="Treat the findings in this file as existing."),
     trust_option,
     model_options,
@@ -78,7 +86,7 @@ def review_options(command: Command) -> Command:
             config=given.pop("config"),
             profile=given.pop("profile"),
             fail_on=given.pop("fail_on"),
-            select=[name.strip() for names in given.pop("select") for name in names.split(",") if name.strip()],
+            select=selected(given.pop("select")),
             baseline=given.pop("baseline"),
             trust_repo=given.pop("trust_repo"),
             stages=stages_for(Assistant(given["model"])),
@@ -87,6 +95,11 @@ def review_options(command: Command) -> Command:
         return command(Invocation(**shared), **given)
 
     return _with_options(gathered, _REVIEW_OPTIONS)
+
+
+def selected(given: Iterable[str]) -> list[str]:
+    """The ids that `--select` names, however often it is given."""
+    return [name.strip() for names in given for name in names.split(",") if name.strip()]
 
 
 def writing_options(command: Command) -> Command:

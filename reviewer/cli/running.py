@@ -59,7 +59,12 @@ def _check_flags(invocation: Invocation, root: Path | None) -> None:
         raise ReviewerError("--fix changes the files on disk, not a commit or the index; use --diff to get a patch")
     if invocation.show_diff and (invocation.write_baseline or invocation.format_name != "text"):
         raise ReviewerError("--diff prints only a patch; drop --format and --write-baseline")
-    for file in filter(None, (invocation.output, invocation.write_baseline)):
+    require_folders(invocation.output, invocation.write_baseline)
+
+
+def require_folders(*files: Path | None) -> None:
+    """Refuse a file that could not be written, before the work is done."""
+    for file in filter(None, files):
         if not file.parent.is_dir():
             raise ReviewerError(f"cannot write {file}, since there is no folder {file.parent}; create it first")
 

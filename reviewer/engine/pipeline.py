@@ -18,8 +18,8 @@ from reviewer.engine.triage.notices import NOTICES, policy_notices
 from reviewer.engine.triage.skipping import skips
 
 
-def run(review: Review) -> Report:
-    """Carry out a review or an audit."""
+def judged(review: Review) -> tuple[Report, list[Finding]]:
+    """The rules' report, and all the occurrences that they saw at head, old ones included."""
     rules, change = review.job.rules, review.change
     read_python(review.head, rules)
     if change:
@@ -34,6 +34,13 @@ def run(review: Review) -> Report:
     report = triage(review, at_head, at_base)
     if change:
         report = add_new(report, review, check_change(change, rules))
+    return report, at_head
+
+
+def run(review: Review) -> Report:
+    """Carry out a review or an audit."""
+    report, at_head = judged(review)
+    if change := review.change:
         effects = guarded("config-effects", [change.head, change.base], lambda: config_effects(change))
         listed = guarded(NOTICES, [change.head, change.base], lambda: policy_notices(change))
         report = replace(report, notices=(*listed, *effects))

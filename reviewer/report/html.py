@@ -1,15 +1,9 @@
 """The report as one page that needs nothing else: its data as JSON, and the scripts that draw it."""
 
-import base64
-import hashlib
-from importlib.resources import files
 from typing import Any
-
-import msgspec
 
 from reviewer.core.findings import Report
 from reviewer.core.rule_ids import family
-from reviewer.core.templating import template_environment
 from reviewer.core.wording import counted, place
 from reviewer.engine.manual import summary
 from reviewer.engine.review import Review
@@ -17,24 +11,16 @@ from reviewer.report.coverage import coverage_sentence
 from reviewer.report.html_configs import inheritance
 from reviewer.report.html_copies import families
 from reviewer.report.html_findings import CONTEXT_LINES, finding_data, quoted_sources
-from reviewer.report.html_text import visible
+from reviewer.report.html_page import sealed_page
 from reviewer.report.overview import heading_of, overview
 
 _SCRIPTS = ("elements.js", "heatmap.js", "findings.js", "copies.js", "configs.js", "recipes.js", "main.js")
 
 
 def render(report: Report, review: Review) -> str:
-    """The page. Its policy lets only our own script and style run, and lets nothing be fetched."""
-    style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
-    environment = template_environment()
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    """The page."""
     texts = {"title": _title(review), "subject": _subject(review), "gate": report.gate, "page": _page(report, review)}
-    return environment.get_template("html/report.html.j2").render(
-        **_all_visible(msgspec.to_builtins(texts)),
-        style=style,
-        script=script,
-        policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; base-uri 'none'",
-    )
+    return sealed_page("report.html.j2", ["report.css"], _SCRIPTS, texts)
 
 
 def _page(report: Report, review: Review) -> dict[str, Any]:
@@ -95,19 +81,3 @@ def _subject(review: Review) -> str:
         return f"{counted(len(review.change.files), 'file')} changed from {base} to {head}"
     limits = f", reported for {', '.join(job.paths)}" if job.paths else ""
     return f"{counted(len(job.head.files), 'file')} in {head}{limits}"
-
-
-def _all_visible(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {key: _all_visible(value) for key, value in data.items()}
-    if isinstance(data, list | tuple):
-        return [_all_visible(item) for item in data]
-    return visible(data) if isinstance(data, str) else data
-
-
-def _asset(name: str) -> str:
-    return files("reviewer.templates").joinpath("html").joinpath(name).read_text(encoding="utf-8")
-
-
-def _hash(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

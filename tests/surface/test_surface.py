@@ -30,6 +30,9 @@ COMMANDS = {
     "hook": f"ARGUMENT --claude-code {REVIEWING}",
     "github": f"--pr --dry-run {REVIEWING}",
     "init": "--action --claude-code --dry-run --yes -C",
+    "replay": """
+        ARGUMENT -n --commits -C --config --output --select --trust-repo --format=text|json|html --profile --fail-on
+    """,
     "rules": "ARGUMENT --format=text|json -C --config --trust-repo",
     "config show": "ARGUMENT --rev -C --config",
 }

@@ -1,0 +1,1 @@
+"""Reviewing a branch's past commits, and following each finding to its end."""

@@ -1,0 +1,107 @@
+"""Why an occurrence is no longer found. In doubt, it was not fixed."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import Literal
+
+from reviewer.core.errors import UnreadableError
+from reviewer.engine.replay.records import Spot
+from reviewer.engine.replay.steps import Step
+from reviewer.engine.triage.silencers import SILENCER
+from reviewer.repo.diff import FileDiff, Hunk
+from reviewer.repo.snapshot import Snapshot
+from reviewer.semantics.words import words_in
+from reviewer.syntax.source import Source
+
+Outcome = Literal["fixed", "standing", "silenced", "deleted", "unclear", "repeated"]
+
+_LIKENESS = 0.6
+# An edit this little larger than the flagged lines is aimed at them.
+_SPARE_LINES = 2
+_LINES_COMPARED = 20
+_FOR_A_WHOLE_FILE = re.compile(r"#\s*(ruff|flake8):")
+
+
+class Ending:
+    """The commit at which an occurrence went away, with the trees before and after it."""
+
+    def __init__(self, step: Step, before: Snapshot, after: Snapshot) -> None:
+        self._step, self._before, self._after = step, before, after
+
+    def outcome(self, spot: Spot, related: Sequence[str], is_surplus: bool, message: str) -> Outcome:
+        """What the commit did about an occurrence that stood at `spot`."""
+        own = self._step.by_old_path.get(spot.path)
+        others = [diff for path in related if (diff := self._step.by_old_path.get(path))]
+        if own and own.path is None:
+            return "deleted"
+        if own and self._silences(spot, own):
+            return "silenced"
+        if own and self._deletes(spot, own, is_surplus):
+            return "deleted"
+        if own and any(_meets(hunk, spot) for hunk in own.hunks):
+            return "fixed"
+        if any(diff.path is None for diff in others):
+            return "deleted"
+        is_aimed = any(diff.hunks for diff in (own, *others) if diff) or self._supplies(message)
+        return "fixed" if is_aimed else "unclear"
+
+    def _silences(self, spot: Spot, diff: FileDiff) -> bool:
+        old, new = _lines(self._before, diff.old_path), _lines(self._after, diff.path)
+        for hunk in diff.hunks:
+            had = SILENCER.findall("\n".join(_cut(old, hunk.removed)))
+            added = (one for line in _cut(new, hunk.added) for one in SILENCER.finditer(line) if one[1] not in had)
+            if any(_meets(hunk, spot) or _FOR_A_WHOLE_FILE.match(one[0]) for one in added):
+                return True
+        return False
+
+    def _deletes(self, spot: Spot, diff: FileDiff, is_surplus: bool) -> bool:
+        """Whether most of the flagged lines went, with nothing like them in their place."""
+        old, new = _lines(self._before, diff.old_path), _lines(self._after, diff.path)
+        flagged = [number for number, line in enumerate(old[spot.line - 1 : spot.end_line], spot.line) if line.strip()]
+        lost = 0
+        for number in flagged[:_LINES_COMPARED]:
+            if hunk := next((hunk for hunk in diff.hunks if number in hunk.removed), None):
+                line = old[number - 1].strip()
+                # Code that is commented out is deleted.
+                written = [one for one in _cut(new, hunk.added) if line.startswith("#") or not one.startswith("#")]
+                is_aimed = len(_cut(old, hunk.removed)) <= len(flagged) + _SPARE_LINES
+                is_mended = is_aimed and (is_surplus or not words_in(line).isdisjoint(words_in(" ".join(written))))
+                lost += not (is_mended or get_close_matches(line, written, 1, _LIKENESS))
+        return lost * 2 > len(flagged[:_LINES_COMPARED])
+
+    def _supplies(self, message: str) -> bool:
+        """Whether the commit adds a file or a definition that the message names, as when one was forgotten."""
+        names = {word for quoted in re.findall("`([^`]+)`", message) for word in re.findall(r"[\w-]+", quoted)}
+        for diff in self._step.by_path.values():
+            stem = posixpath.basename(diff.path or "").partition(".")[0]
+            if diff.path != diff.old_path and stem in names:
+                return True
+            new = _lines(self._after, diff.path)
+            defined = (
+                re.match(r"(?:async |def |class )*([\w-]+)\s*[(:=]", line)
+                for hunk in diff.hunks
+                for line in _cut(new, hunk.added)
+            )
+            if diff.old_path and any(one and one[1] in names for one in defined):
+                return True
+        return False
+
+
+def _meets(hunk: Hunk, spot: Spot) -> bool:
+    """Whether a hunk edits a spot's lines, or inserts next to them."""
+    return hunk.removed.start <= spot.end_line + (not hunk.removed) and spot.line < hunk.removed.stop + (
+        not hunk.removed
+    )
+
+
+def _cut(lines: Sequence[str], span: range) -> list[str]:
+    return [line.strip() for line in lines[span.start - 1 : span.stop - 1] if line.strip()]
+
+
+def _lines(snapshot: Snapshot, path: str | None) -> list[str]:
+    try:
+        return Source(snapshot.read(path or ""), path or "").lines
+    except UnreadableError:
+        return []

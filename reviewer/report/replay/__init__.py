@@ -1,0 +1,1 @@
+"""A replay in each format. Each module has a `render(replay)` function."""
