@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from reviewer.core.findings import Finding
 from reviewer.engine.triage.grouping import grouped
 from reviewer.engine.triage.identity import identity
-from reviewer.github.anchors import Anchor, Hunks, anchor_for
+from reviewer.github.anchors import placement
 from reviewer.github.api import PullRequestApi
 from reviewer.github.client import RefusedError, RejectedError
 from reviewer.github.closing import Closing, closing_of
@@ -18,6 +18,7 @@ from reviewer.github.conversation import Thread
 from reviewer.github.marker import State, marked, text_of
 from reviewer.github.outcome import Outcome
 from reviewer.github.threads import MODEL, marker_for, threads_of
+from reviewer.report.anchors import Anchor, Hunks, anchor_for
 
 # GitHub's limit is 65,536 characters. The rest is room to mark a comment as fixed.
 BODY_BYTES = 64_000
@@ -31,7 +32,7 @@ class Draft(NamedTuple):
 
     def as_request(self) -> dict[str, object]:
         """The comment as GitHub takes it."""
-        return self.anchor.as_request() | {"body": self.body}
+        return placement(self.anchor) | {"body": self.body}
 
 
 def tend_threads(api: PullRequestApi, threads: Sequence[Thread], outcome: Outcome) -> None:

@@ -7,7 +7,7 @@ whole is simply read and done again, by this run or the next.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewer.github.anchors import Hunks, hunks_of
+from reviewer.github.anchors import hunks_of
 from reviewer.github.api import PullRequestApi
 from reviewer.github.client import ATTEMPTS, RefusedError, UncertainError, back_off
 from reviewer.github.conversation import Conversation, Thread, read_conversation
@@ -17,6 +17,7 @@ from reviewer.github.payloads import PullRequest
 from reviewer.github.replies import Reply, send, silence
 from reviewer.github.summary import Guide, summary_body
 from reviewer.github.threads import threads_of
+from reviewer.report.anchors import Hunks
 
 
 @dataclass(frozen=True)

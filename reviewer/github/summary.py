@@ -6,13 +6,13 @@ from typing import NamedTuple
 from reviewer.checks.walkthrough import Walkthrough
 from reviewer.core.findings import Finding
 from reviewer.engine.triage.gate import blocks
-from reviewer.github.anchors import Hunks, anchor_for
 from reviewer.github.conversation import Thread
 from reviewer.github.inline import BODY_BYTES, without_threads
 from reviewer.github.marker import SummaryMarker, marked
 from reviewer.github.outcome import Outcome
 from reviewer.github.threads import threads_of
 from reviewer.model.assist import Description
+from reviewer.report.anchors import Hunks, anchor_for
 from reviewer.report.markdown import fitted
 
 _MOST_ITEMS = 50

@@ -5,7 +5,7 @@ import importlib
 from reviewer.core.findings import Report
 from reviewer.engine.review import Review
 
-FORMATS = ("text", "json", "html", "sarif", "markdown", "github")
+FORMATS = ("text", "json", "html", "sarif", "markdown", "github", "gitlab", "rdjson")
 
 
 def render(name: str, report: Report, review: Review) -> str:

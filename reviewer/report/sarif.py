@@ -14,6 +14,7 @@ from reviewer.core.rule_ids import family
 from reviewer.core.wording import counted, shortened
 from reviewer.engine.review import Review
 from reviewer.report.escaping import json_for_log
+from reviewer.report.plain import stand_in_path
 
 Json = dict[str, Any]
 
@@ -86,7 +87,7 @@ def _result(finding: Finding, review: Review) -> Json:
         "ruleId": finding.rule,
         "level": finding.severity,
         "message": _message("\n".join([finding.message, *map(_proof, finding.evidence[:_MOST_RELATED])])),
-        "locations": [_location(place.path or _stand_in(review), place.line or 1, place.end_line)],
+        "locations": [_location(place.path or stand_in_path(review), place.line or 1, place.end_line)],
         "relatedLocations": [
             {"id": number, "message": _message(text), **_location(path, line)}
             for number, (text, path, line) in enumerate(related[:_MOST_RELATED], 1)
@@ -98,11 +99,6 @@ def _result(finding: Finding, review: Review) -> Json:
     if finding.fix and finding.fix.edits and not finding.fix.copies:
         result["fixes"] = [_fix(finding.fix)]
     return result
-
-
-def _stand_in(review: Review) -> str:
-    """GitHub refuses a result with no place, so one about the whole change stands at the top of a changed file."""
-    return next(iter(review.change.by_path if review.change else ()), "") or next(iter(review.head.paths()), ".")
 
 
 def _proof(step: Evidence) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from reviewer import Edit, Finding, Fix, Location, Severity
 from reviewer.engine.proof import flaw_in
-from reviewer.github.anchors import suggestion_at
+from reviewer.report.anchors import suggestion_at
 from reviewer.tools.programs import version_of
 from tests.configs.composing import tree_of
 

@@ -20,7 +20,8 @@ HOUSE_RULES = Path(__file__).with_name("house_rules.py").read_text()
 REVIEWING = """
     -C --config --output --select --baseline --trust-repo --ai --token-ceiling --sandbox-python
     --provider=anthropic|bedrock|vertex|foundry
-    --format=text|json|html|sarif|markdown|github --profile=chill|assertive --fail-on=error|warning|never
+    --format=text|json|html|sarif|markdown|github|gitlab|rdjson
+    --profile=chill|assertive --fail-on=error|warning|never
 """
 WRITING = "--write-baseline --fix --unsafe-fixes --diff"
 COMMANDS = {
