@@ -9,7 +9,7 @@ import click
 
 from reviewer.cli.options import directory_option
 from reviewer.core.errors import ReviewerError
-from reviewer.core.wording import counted
+from reviewer.core.wording import counted, joined
 from reviewer.engine.jobs import opened
 from reviewer.engine.review import Job
 from reviewer.repo.place import place_at
@@ -18,6 +18,7 @@ from reviewer.settings.schema import Settings
 
 _NEXT_STEPS = """
 Next:
+  reviewer replay         see what it would have said of your last commits
   reviewer audit          see what there is
   reviewer audit --fix    mend what is mechanical
   reviewer audit --write-baseline .reviewer-baseline.jsonl
@@ -35,7 +36,7 @@ and run `reviewer init --action OWNER/REPO@REF`."""
 @click.option("--yes", is_flag=True, help="Write without asking, as it does when there is no terminal.")
 @directory_option
 def init(action: str | None, claude_code: bool, dry_run: bool, yes: bool, directory: Path) -> int:
-    """Write settings that fit this repository, the workflow and the pre-commit hook. Nothing is overwritten."""
+    """Write settings that fit this repository, the workflows and the pre-commit hook. Nothing is overwritten."""
     from reviewer.cli.adoption.plan import UNKNOWN_ACTION, Workflow, default_branch, hook_runner, plan
     from reviewer.cli.adoption.survey import survey
 
@@ -64,7 +65,7 @@ def init(action: str | None, claude_code: bool, dry_run: bool, yes: bool, direct
     click.echo(f"Wrote {', '.join(step.path for step in writes)}.\n{next_steps}")
     placeholder = UNKNOWN_ACTION.partition("@")[0]
     if unfinished := [step.path for step in writes if placeholder in step.text]:
-        click.echo(f"\nIn {' and '.join(unfinished)}, replace {placeholder} and its version with where reviewer lives.")
+        click.echo(f"\nIn {joined(unfinished)}, replace {placeholder} and its version with where reviewer lives.")
     if any(re.search(r"entry\W+reviewer hook", step.text) for step in writes):
         click.echo(f"\n{_LOCAL_HOOK}")
     return 0

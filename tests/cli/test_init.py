@@ -16,6 +16,7 @@ from tests.support.project import reviewer
 ROOT = Path(__file__).parents[2]
 HOOKS = ".pre-commit-config.yaml"
 WORKFLOW = ".github/workflows/reviewer.yml"
+COMMANDS = ".github/workflows/reviewer-commands.yml"
 SHARED = 'def collate(rows):\n    """Stack.\n\n    Args:\n        rows: The rows.\n    """\n    return rows\n'
 
 
@@ -82,7 +83,7 @@ def test_it_shows_what_it_writes_and_a_second_run_changes_nothing(project):
     assert contents(project) == {}
     project.run("init")
     written = contents(project)
-    assert written.keys() == {"reviewer.toml", WORKFLOW, HOOKS}
+    assert written.keys() == {"reviewer.toml", WORKFLOW, COMMANDS, HOOKS}
     assert all(line in preview.out for data in written.values() for line in data.decode().splitlines())
     assert parse_settings(written["reviewer.toml"], "reviewer.toml") == Settings()
     assert project.run("init").out.endswith("Nothing was written.\n")
@@ -103,6 +104,7 @@ def test_it_overwrites_and_shadows_nothing(project, existing):
     assert project.run("init").status == 0
     after = contents(project)
     assert after.pop(HOOKS)
+    assert after.pop(COMMANDS)
     assert after == before
 
 
@@ -118,7 +120,8 @@ def test_it_writes_through_no_link(project, tmp_path):
 
 def test_the_workflow_is_the_example_and_the_hook_is_the_published_one(project):
     assert "on each contributor's PATH" in project.run("init").out
-    assert (project.root / WORKFLOW).read_text() == (ROOT / "examples/workflows/reviewer.yml").read_text()
+    for path in map(Path, (WORKFLOW, COMMANDS)):
+        assert (project.root / path).read_text() == (ROOT / "examples/workflows" / path.name).read_text()
     (written,) = yaml.safe_load((project.root / HOOKS).read_text())["repos"][0]["hooks"]
     (published,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     assert written.pop("language") == "system"
@@ -130,15 +133,16 @@ def test_the_workflow_names_the_given_action_and_the_default_branch(project):
     project.git("branch", "-m", "master")
     assert project.run("init", "--action", "two\nlines").status == 2
     assert "replace OWNER/" in project.run("init").out
-    project.write({WORKFLOW: None})
+    project.write({WORKFLOW: None, COMMANDS: None})
     assert "OWNER" not in project.run("init", "--action", "org/tool@v2").out
     text = (project.root / WORKFLOW).read_text()
     assert "branches: [master]\n" in text
     assert "- uses: org/tool@v2\n" in text
+    assert "- uses: org/tool@v2\n" in (project.root / COMMANDS).read_text()
 
 
 def test_it_names_each_file_that_holds_the_placeholder(project):
-    assert f"In {WORKFLOW} and {HOOKS}, replace" in project.run("init", "--action", "OWNER/reviewer@v1").out
+    assert f"In {WORKFLOW}, {COMMANDS} and {HOOKS}, replace" in project.run("init", "--action", "OWNER/reviewer@v1").out
 
 
 @pytest.mark.parametrize("ref", ["v2.1", "1.10", "1234e56", "release/2", "no"])

@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.cli.adoption.claude_settings import CLAUDE_SETTINGS, STOP_HOOK, with_stop_hook
+from reviewer.cli.adoption.coderabbit import Translation
 from reviewer.cli.adoption.pre_commit import with_hook
 from reviewer.cli.adoption.prek import PREK_CONFIG, with_prek_hook
 from reviewer.cli.adoption.survey import Survey
@@ -18,6 +20,7 @@ from reviewer.tools.policy import PRE_COMMIT_CONFIG
 from reviewer.tree import Tree
 
 WORKFLOW = ".github/workflows/reviewer.yml"
+COMMANDS_WORKFLOW = ".github/workflows/reviewer-commands.yml"
 UNKNOWN_ACTION = "OWNER/reviewer@v1"
 _SHORT_CONFIG = ".pre-commit-config.yml"
 
@@ -49,16 +52,30 @@ def default_branch(git: Git | None) -> str:
 
 
 def plan(root: Path, tree: Tree, found: Survey, workflow: Workflow, claude_code: bool) -> list[Step]:
-    """The settings, the workflow and the hooks. What stands on disk decides, whether git tracks it or not."""
+    """The settings, the workflows and the hooks. What stands on disk decides, whether git tracks it or not."""
     hooks = [_hook(root, path, workflow.action) for path in _hook_configs(root)]
     hooks += [_stop_hook(root)] if claude_code else []
-    return [_settings(root, tree, found), _workflow(root, workflow), *hooks]
+    workflows = [
+        _workflow(root, WORKFLOW, "workflow.yml", workflow),
+        _workflow(root, COMMANDS_WORKFLOW, "commands.yml", workflow),
+    ]
+    return [*_settings(root, tree, found), *workflows, *hooks]
 
 
-def _settings(root: Path, tree: Tree, found: Survey) -> Step:
+def _settings(root: Path, tree: Tree, found: Survey) -> Iterator[Step]:
+    brought = Translation(tree)
+    translated = _rendered("coderabbit.toml", brought=brought).strip()
     if _has_settings_in_pyproject(tree):
-        return Step(PYPROJECT, "left alone, since it has [tool.reviewer]")
-    return _new_file(root, SETTINGS_FILE, _rendered("reviewer.toml", found=found))
+        step = Step(PYPROJECT, "left alone, since it has [tool.reviewer]")
+    else:
+        step = _new_file(
+            root, SETTINGS_FILE, _rendered("reviewer.toml", found=found, brought=brought, translated=translated)
+        )
+    yield step
+    if brought.path and translated and not step.text:
+        yield Step(brought.path, "comes to these settings; add by hand any that yours lack", f"{translated}\n")
+    if brought.path and brought.left:
+        yield Step(brought.path, "not translated", "".join(f"{line}\n" for line in brought.left))
 
 
 def _has_settings_in_pyproject(tree: Tree) -> bool:
@@ -69,12 +86,10 @@ def _has_settings_in_pyproject(tree: Tree) -> bool:
     return isinstance(tools, dict) and "reviewer" in tools
 
 
-def _workflow(root: Path, workflow: Workflow) -> Step:
-    other_spelling = WORKFLOW.replace(".yml", ".yaml")
-    path = other_spelling if os.path.lexists(root / other_spelling) else WORKFLOW
-    return _new_file(
-        root, path, _rendered("workflow.yml", action=workflow.action or UNKNOWN_ACTION, branch=workflow.branch)
-    )
+def _workflow(root: Path, usual: str, template: str, workflow: Workflow) -> Step:
+    other_spelling = usual.replace(".yml", ".yaml")
+    path = other_spelling if os.path.lexists(root / other_spelling) else usual
+    return _new_file(root, path, _rendered(template, action=workflow.action or UNKNOWN_ACTION, branch=workflow.branch))
 
 
 def _hook_configs(root: Path) -> list[str]:
@@ -138,8 +153,17 @@ def _new_file(root: Path, path: str, text: str) -> Step:
     return Step(path, "new", text, text.encode())
 
 
+def _toml_value(value: str | int | list[str]) -> str:
+    if isinstance(value, list):
+        items = list(map(toml_string, value))
+        return f"[{items[0]}]" if len(items) == 1 else "".join(["[\n", *(f"    {item},\n" for item in items), "]"])
+    if isinstance(value, str) and "\n" in value:
+        return "\n".join(['"""', *(toml_string(line)[1:-1] for line in value.split("\n"))]) + '"""'
+    return toml_string(value) if isinstance(value, str) else str(value).lower()
+
+
 def _rendered(name: str, **values: object) -> str:
     environment = template_environment()
     environment.keep_trailing_newline = True
-    environment.filters |= {"toml": toml_string, "printable": printable, "counted": counted}
+    environment.filters |= {"toml": toml_string, "toml_value": _toml_value, "printable": printable, "counted": counted}
     return environment.get_template(f"init/{name}.j2").render(values)
