@@ -3,14 +3,15 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 from msgspec.structs import replace
 
-from reviewer import Evidence, Finding, PythonFile, Severity
+from reviewer import Evidence, Finding, PythonFile, Severity, dotted_name
 from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.namesakes import is_specific
-from reviewer.semantics.calls.options import Withheld, is_accounted_for, withheld_in
+from reviewer.semantics.calls.options import Withheld, is_accounted_for, is_dictated, withheld_in
 from reviewer.semantics.calls.parameters import PARAMETER_USES
 from reviewer.semantics.calls.sites import CALLS
 from reviewer.semantics.flow.branches import conditions, exclusive
 from reviewer.semantics.flow.names import attribute_writes, quoted
+from reviewer.semantics.libraries.options import HOLD_THROUGHOUT, PROCESS_GROUP
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.summary import SUMMARY
@@ -23,11 +24,13 @@ class ArgumentNotForwarded(ProgramRule):
     The caller's setting is ignored, and the callee runs with its default or with a constant. This includes a
     process group that does not reach a `torch.distributed` collective.
 
-    A warning when the function never uses a parameter whose name has several words, and leaves a first-party callee's
-    parameter of that name at its default. Otherwise it is suspected: when the function does nothing else with the
-    parameter, when its class stores the option and never reads it, when a like call in another branch passes it, or
-    when the option has to hold throughout, as `seed`, `dtype` and `trust_remote_code` do, and the function hands it
-    to other calls.
+    A warning when the function never uses the parameter, and either leaves a first-party callee's parameter of that
+    name, which has several words, at its default, or passes a constant other than None in its place. So it is for an
+    unused option that has to hold throughout, as `seed`, `trust_remote_code` and a process group do, and for one that a
+    function drops when it calls itself.
+
+    Otherwise it is suspected: when a base class or a decorator dictates the parameter, when the class stores the option
+    and never reads it, when a like call in another branch passes it, or when the function hands it to other calls.
 
     Left alone: one-letter names, calls with `*args` or `**kwargs`, a value that goes into the call in another form,
     a call that stands under a test of that value, and tests.
@@ -60,9 +63,9 @@ class ArgumentNotForwarded(ProgramRule):
         for path, uses in program.tree.facts(PARAMETER_USES, paths).items():
             options = list(withheld_in(path, uses, program))
             if options and not is_never_run(path, program.tree) and (file := program.tree.python(path)):
-                yield from filter(None, (self._report(one, file) for one in options))
+                yield from filter(None, (self._report(one, file, program) for one in options))
 
-    def _report(self, option: Withheld, file: PythonFile) -> Finding | None:
+    def _report(self, option: Withheld, file: PythonFile, program: Program) -> Finding | None:
         call, own, parameter = option.site.node_in(file), option.own, option.parameter
         function = file.enclosing(call, cst.FunctionDef)
         if function is None or is_accounted_for(own, call, function, file):
@@ -75,15 +78,31 @@ class ArgumentNotForwarded(ProgramRule):
         else:
             instead = quoted(call.args[option.constant_at].value, file)
         can_add = option.constant_at is None and parameter.kind != "positional-only"
-        is_lost = option.reached and option.constant_at is None and option.use == "unused"
         return self.finding(
             replace(place, subject=f"{place.subject}:{own}"),
             f"The caller's `{own}` does not reach `{option.callee}`, which runs with {instead}.",
-            suspected=not (is_lost and is_specific(own) and own == parameter.name),
+            suspected=not _is_certain(option, call, file, program),
             evidence=[proof, option.reached.evidence(takes) if option.reached else Evidence(takes)],
             fix=self.fix(f"Pass `{own}` on", add_keyword(call, f"{parameter.name}={own}", file)) if can_add else None,
             group=f"{file.path}:{option.site.symbol}:{own}",
         )
+
+
+def _is_certain(option: Withheld, call: cst.Call, file: PythonFile, program: Program) -> bool:
+    own, reached = option.own, option.reached
+    if own.startswith("self."):
+        return False
+    if option.use != "unused":
+        is_recursive = reached and (reached.callee.path, reached.definition.name) == (file.path, option.site.symbol)
+        return bool(is_recursive) and own in HOLD_THROUGHOUT
+    if option.constant_at is not None:
+        # A None is written to switch something off.
+        is_meant = dotted_name(call.args[option.constant_at].value) == "None"
+    elif reached and is_specific(own) and own == option.parameter.name:
+        return True
+    else:
+        is_meant = own not in HOLD_THROUGHOUT and own not in PROCESS_GROUP
+    return not is_meant and not is_dictated(option.site.symbol, file.path, program)
 
 
 def _proof(option: Withheld, call: cst.Call, function: cst.FunctionDef, file: PythonFile) -> Evidence | None:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 import libcst as cst
 
 from reviewer import Finding, PythonFile, PythonRule, Severity
-from reviewer.semantics.flow.branches import named_test
+from reviewer.semantics.flow.branches import conditions, named_test
 from reviewer.semantics.flow.loops import ItemTest, item_tests, own_variables, skips_the_item, source_name
-from reviewer.semantics.flow.names import quoted, variables_in
+from reviewer.semantics.flow.names import quoted, reads, variables_in
+from reviewer.semantics.flow.places import chain_from
+from reviewer.semantics.flow.uses import error_if_none
 
 _LEAST_SHARED_WITH_A_LONE_SIBLING = 0.7
 
@@ -17,10 +19,11 @@ class MissingSiblingGuard(PythonRule):
     Padding batches, frozen parameters and empty entries have to be left out wherever the source is walked,
     and the loop that was written last tends to forget it.
 
-    Always suspected. Loops are siblings when they stand in one class or module and walk the same expression,
-    or the result of the same function. It takes two that skip, or one whose body is nearly the same, and at
-    least half of the loops must have the guard. A loop that tests the same values in any way is left alone,
-    and so are tests.
+    Loops are siblings when they stand in one class or module and walk the same expression, or the result of the same
+    function. It takes two that skip, or one whose body is nearly the same, and at least half of the loops must have
+    the guard. A loop that tests the same values in any way is left alone, and so are tests.
+
+    A warning when two loops skip a None on which this one would raise. Otherwise it is suspected.
     """
 
     id = "missing-sibling-guard"
@@ -77,7 +80,7 @@ class MissingSiblingGuard(PythonRule):
             for guard, branch in item_tests(loop, file):
                 users[guard].setdefault(loop, branch)
         reported = set()
-        for guarded in users.values():
+        for guard, guarded in users.items():
             if 2 * len(guarded) < len(loops) or not any(map(skips_the_item, guarded.values())):
                 continue
             model, branch = next(iter(guarded.items()))
@@ -85,12 +88,15 @@ class MissingSiblingGuard(PythonRule):
             for loop in lacking:
                 if loop not in reported and (len(guarded) > 1 or _alike(loop, model, branch, file)):
                     reported.add(loop)
+                    evidence = [file.evidence(one, "a sibling loop has the guard") for one in guarded.values()]
+                    if use := len(guarded) > 1 and _raises_on_none(loop, guard, file):
+                        evidence.append(file.evidence(use, f"this raises if {quoted(use, file)} is None"))
                     yield self.finding(
                         file.locate(loop.iter),
                         f"This loop takes items that the other loops over `{source}` leave out. "
                         f"They test {quoted(named_test(branch.test, file), file)}, and this one does not.",
-                        suspected=True,
-                        evidence=[file.evidence(one, "a sibling loop has the guard") for one in guarded.values()],
+                        suspected=not use,
+                        evidence=evidence,
                     )
 
 
@@ -109,6 +115,16 @@ def _lacks(loop: cst.For, model: cst.For, guard: cst.If, file: PythonFile) -> bo
         return False
     selects = bool(file.find(cst.SimpleString, test))
     return not file.contains(loop, model) and not file.contains(model, loop) and not (selects and mine.keys() & tested)
+
+
+def _raises_on_none(loop: cst.For, guard: ItemTest, file: PythonFile) -> cst.BaseExpression | None:
+    """A use, on every pass, that needs what the guard shows not to be None."""
+    for name, number in own_variables(loop, file).items():
+        for use in (part for read in reads(name, loop.body, file) for part in chain_from(read, file)):
+            is_guarded_elsewhere = guard == (f"{number}{''.join(file.tokens(use)[1:])} is None", False)
+            if is_guarded_elsewhere and error_if_none(use, file) and not conditions(use, file, loop):
+                return use
+    return None
 
 
 def _alike(loop: cst.For, model: cst.For, guard: cst.If, file: PythonFile) -> bool:

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from reviewer import Evidence, Fact, Finding, Location, PythonFile
 from reviewer.rule import ProgramRule
-from reviewer.semantics.flow.branches import LOOPS, conditions
+from reviewer.semantics.flow.branches import LOOPS, Condition, conditions
 from reviewer.semantics.flow.bypasses import bypass, unset_reads
-from reviewer.semantics.flow.loops import bound_within, counts_passes, picks_the_first_pass, varies_in
+from reviewer.semantics.flow.loops import bound_within, counts_passes, own_variables, picks_the_first_pass, varies_in
 from reviewer.semantics.flow.names import quoted, variables_in
 from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.program import Program
@@ -49,7 +49,8 @@ def _set_in_a_branch(read: cst.Name, file: PythonFile) -> _Stale | None:
     searched = isinstance(path.skipped[0], LOOPS)
     around = [one.owner for one in conditions(setter, file, loop) if not one.early]
     branches = [one for one in (around if searched else path.skipped) if isinstance(one, cst.If)]
-    is_guarded = any(file.order(one.owner) > file.order(path.skipped[-1]) for one in conditions(read, file, loop))
+    guards = [one for one in conditions(read, file, loop) if file.order(one.owner) > file.order(path.skipped[-1])]
+    is_guarded = bool(guards)
     if not (_decide_afresh(branches, loop, file) if branches else not (searched or is_guarded)):
         return None
     when = f"under the test {quoted(branches[0].test, file)}" if branches else "if nothing before it raises"
@@ -59,9 +60,14 @@ def _set_in_a_branch(read: cst.Name, file: PythonFile) -> _Stale | None:
         f"`{name}` can hold an earlier iteration's value here, or none on the first. "
         "Set it at the top of the loop, or read it only where it is set.",
         file.evidence(setter, f"`{name}` is set only {when}"),
-        not (searched or is_periodic or is_guarded or path.past_all_cases),
+        not (searched or is_periodic or path.past_all_cases or any(_may_exclude(one, loop, file) for one in guards)),
         [term_of(call.func, file) for call in path.calls],
     )
+
+
+def _may_exclude(guard: Condition, loop: cst.CSTNode, file: PythonFile) -> bool:
+    """Whether a test before the read can tell one pass from another, and so may keep out those that set nothing."""
+    return varies_in(guard.test, loop, file) or bool(file.find((cst.Call, cst.Attribute, cst.Subscript), guard.test))
 
 
 def _decide_afresh(branches: list[cst.If], loop: cst.CSTNode, file: PythonFile) -> bool:
@@ -87,7 +93,15 @@ def _left_by_a_loop(read: cst.Name, file: PythonFile) -> _Stale | None:
         file.locate(read),
         f"`{read.value}` is the last item of an earlier loop, so it is the same on every pass of this one.",
         file.evidence(earlier[-1], f"the loop that sets `{read.value}` has finished"),
+        _ignores_its_item(later, file),
     )
+
+
+def _ignores_its_item(loop: cst.For, file: PythonFile) -> bool:
+    """Whether a loop names its item and never reads it."""
+    names = own_variables(loop, file)
+    is_named = not counts_passes(loop, file) and not any(name.startswith("_") for name in names)
+    return is_named and names.keys().isdisjoint(variables_in(loop.body, file))
 
 
 _STALE: Fact[list[_Stale]] = Fact(_stale_in, list[_Stale])
@@ -101,8 +115,9 @@ class StaleLoopVariable(ProgramRule):
     An `except` that carries on without the value counts as such a branch.
 
     It is only suspected where the branches may cover every case (`if` and `elif` with no `else`), where the
-    value is refreshed every so many steps, where an inner loop searches for it, where another test stands
-    before the read, and where one loop reads the variable of another that has finished.
+    value is refreshed every so many steps, where an inner loop searches for it, where a test that can change
+    from pass to pass stands before the read, and where a loop that uses its own item also reads the variable of
+    another that has finished.
 
     Left alone: accumulators, values set before the loop, values kept from the first pass, tests that do not
     change from pass to pass, and reads under a related test.

@@ -12,7 +12,8 @@ class CopyPaste(PythonRule):
     except in one place, as in `val_loss = val_total / train_count` below the same line for `train`.
     The name that fits the pattern must exist, and the fix puts it in.
 
-    It is a warning when the name that fits is a parameter or variable whose value is never read. Otherwise it is
+    It is a warning when the name that fits is a parameter, variable or attribute whose value is never read, and when a
+    keyword or entry repeats its neighbour's value while two others take the value of their own name. Otherwise it is
     suspected, since sharing a value can be meant. Left alone: a line that uses its neighbour's result, a name that the
     same lines also use in the expected form, a layer with as many outputs as inputs, and tests.
     """
@@ -47,11 +48,13 @@ class CopyPaste(PythonRule):
             evidence = [file.evidence(slip.model.node, f"the line for `{slip.model.label}` uses `{stale}` too")]
             if slip.unread:
                 evidence.append(file.evidence(slip.unread, f"the value that `{expected}` has here is never read"))
+            elif slip.namesake:
+                evidence.append(file.evidence(slip.namesake.node, f"`{slip.namesake.label}` takes its own value"))
             yield self.finding(
                 file.locate(slip.stale),
                 f"The line for `{slip.row.label}` uses `{stale}` where its neighbour's pattern calls for "
                 f"`{expected}`. It looks copied and not fully edited.",
-                suspected=slip.unread is None,
+                suspected=not (slip.unread or slip.namesake),
                 evidence=evidence,
                 fix=self.fix(
                     f"Use `{expected}`", file.replace(slip.stale, file.code(slip.stale).replace(stale, expected))

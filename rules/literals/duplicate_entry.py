@@ -43,7 +43,7 @@ class DuplicateEntry(PythonRule):
     `append`, `extend`, `update`, `+=` or `collection[key] = value`. The fix deletes a line that adds nothing else.
 
     A field or method that a class declares again is replaced without a word, so a test of that name never runs.
-    For an enum's member it is an error, since the class raises `TypeError`.
+    For an enum's member it is an error, since the class raises `TypeError`. Any other exact repeat is a note.
 
     Left alone: entries in different branches, a collection or name that anything else uses in between, a sequence that
     repeats keys with other values, where order matters, overloads and property setters, and collections in tests.
@@ -103,7 +103,7 @@ class DuplicateEntry(PythonRule):
         return self.finding(
             file.locate(found.again),
             f"{message} Delete or rename one of them.",
-            severity=Severity.ERROR if raises else Severity.WARNING,
+            severity=Severity.ERROR if raises else Severity.NOTE if found.is_identical else Severity.WARNING,
             evidence=[file.evidence(found.first, f"`{name}` is first declared here")],
             group=file.symbol(found.owner),
         )

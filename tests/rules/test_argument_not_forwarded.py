@@ -21,10 +21,30 @@ def test_options_that_are_dropped():
             return cut(text)  # <- warning
 
         def constant(count, temperature):
-            return sample(count, temperature=0.7)  # <- suspected
+            return sample(count, temperature=0.7)  # <- warning
 
         def for_a_library(path, weights_only):
-            return torch.load(path, weights_only=False)  # <- suspected
+            return torch.load(path, weights_only=False)  # <- warning
+
+        def switched_off(count, seed):
+            return sample(count, seed=None)  # <- suspected
+
+        def unseeded(count, seed):
+            return sample(count)  # <- warning
+
+        def walk(tree, timeout=10):
+            wait(tree, timeout)
+            return [walk(child) for child in tree]  # <- warning
+
+        def total(value, group):
+            dist.all_reduce(value)  # <- warning
+
+        class Base:
+            def draw(self, temperature): ...
+
+        class Greedy(Base):
+            def draw(self, temperature):
+                return sample(1, temperature=0)  # <- suspected
 
         def one_branch(count, temperature, many):
             if many:

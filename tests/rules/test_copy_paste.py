@@ -64,6 +64,25 @@ def test_a_short_name_counts_when_its_own_value_is_never_read():
     check(RULE, code.format("").replace("heads):", "heads):\n            print(v)"))
 
 
+def test_a_repeated_value_among_others_that_take_their_own_and_an_attribute_that_is_never_read():
+    check(
+        RULE,
+        """
+        def step(logits, advantages, mask):
+            print(mask)
+            return loss(logits=logits, advantages=advantages, mask=advantages)  # <- warning
+
+        class Attention:
+            def __init__(self):
+                self.query_proj, self.key_proj = Linear(), Linear()
+
+            def forward(self, hidden):
+                query_states = self.query_proj(hidden)
+                key_states = self.query_proj(hidden)  # <- warning
+        """,
+    )
+
+
 def test_sharing_that_is_meant():
     check(
         RULE,

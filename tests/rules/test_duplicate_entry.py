@@ -76,6 +76,7 @@ def test_a_name_that_a_class_declares_twice():
             size = 1
             names = ["a"]
             steps: int = 2  # <- warning
+            steps: int = 2  # <- note
             rate = 0.1
             size = size * 2
             names.append("b")

@@ -59,3 +59,27 @@ def test_one_sibling_is_enough_when_the_bodies_match():
                     weight.data.copy_(self.shadow[name])
         """,
     )
+
+
+def test_a_none_that_two_siblings_skip_and_that_raises_here():
+    code = """
+        def scale(model):
+            for weight in model.parameters():
+                if weight.grad is None:
+                    continue
+                weight.grad *= 2
+
+        def clip(model):
+            for tensor in model.parameters():
+                if tensor.grad is not None:
+                    tensor.grad.clamp_(-1, 1)
+
+        def norms(model):
+            for one in model.parameters():  # <- warning
+                yield one.grad.norm()
+
+        def show(model):
+            for one in model.parameters():  # <- suspected
+                print(one.grad)
+        """
+    check(RULE, code)

@@ -31,6 +31,19 @@ def test_values_that_leak():
                 if job.ready:
                     first, rest = job.split()
                 submit(first)  # <- warning
+
+        def under_a_setting(weights, patterns):
+            for weight in weights:
+                if weight.is_tied:
+                    group = weight.group
+                if patterns is not None:
+                    match(patterns, group)  # <- warning
+
+        def own_item_is_ignored(encoders, decoders):
+            for encoder in encoders:
+                wrap(encoder)
+            for decoder in decoders:
+                wrap(encoder)  # <- warning
         """,
     )
     assert findings[0].evidence[0].text == "`count` is set only under the test `index < real`"
@@ -66,7 +79,7 @@ def test_leaks_that_may_be_meant():
             for encoder in encoders:
                 wrap(encoder)
             for decoder in decoders:
-                wrap(encoder)  # <- suspected
+                wrap(decoder, encoder)  # <- suspected
         """,
     )
 

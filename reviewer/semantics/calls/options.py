@@ -13,7 +13,9 @@ from reviewer.semantics.calls.reached import Reached, Target
 from reviewer.semantics.calls.sites import CallSite
 from reviewer.semantics.flow.branches import conditions
 from reviewer.semantics.flow.names import reads, variables_in
+from reviewer.semantics.libraries.decorators import KEEP_THE_SIGNATURE
 from reviewer.semantics.libraries.options import HOLD_THROUGHOUT, PROCESS_GROUP, TAKE_A_GROUP
+from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Foreign, Written
 from reviewer.syntax.python.file import PythonFile
@@ -77,6 +79,23 @@ def is_accounted_for(own: str, call: cst.Call, function: cst.FunctionDef, file: 
     if is_deleted or reads("locals", function, file):
         return True
     return any(own in variables_in(condition.test, file) for condition in conditions(call, file))
+
+
+def is_dictated(function: str, path: str, program: Program) -> bool:
+    """Whether a function may have its parameters only because a base class or a decorator asks for them."""
+    outline, (owner, _, name) = program.tree.outline(path), function.rpartition(".")
+    definition, around = (outline.get(one) if outline else None for one in (function, owner))
+    if definition is None or not KEEP_THE_SIGNATURE.issuperset(definition.decorators):
+        return True
+    if around is None or name == "__init__":
+        return False
+    if around.kind != "class":
+        return True
+    symbol = Symbol(path, around)
+    foreign = (one for one in program.classes.order(symbol) if not isinstance(one, Symbol))
+    # A module's `forward` takes what its author likes.
+    is_hidden = any(one != Foreign("torch.nn.Module") for one in foreign)
+    return is_hidden or any(program.classes.members(symbol, name, after=symbol))
 
 
 def _name(target: Target) -> str:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from reviewer.semantics.flow.names import is_read, last_name, own_reads, reads, spelling
+from reviewer.semantics.flow.names import attribute_writes, is_read, is_target, last_name, own_reads, reads, spelling
 from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.libraries.layers import SAME_FOR_MOST_TENSORS, SIZES_OF_A_LAYER
 from reviewer.syntax.python.file import PythonFile
-from reviewer.syntax.python.nodes import statements, string_value
+from reviewer.syntax.python.nodes import dotted_name, statements, string_value
 
 _Word = cst.Name | cst.SimpleString
 
@@ -31,7 +31,8 @@ class Row(NamedTuple):
 class Slip(NamedTuple):
     """`row` keeps the `stale` name of its `model`, where `expected` fits. `unread` gives that a value in vain.
 
-    `table` is equal for slips among the same rows.
+    `table` is equal for slips among the same rows. `namesake` is one more row that, like the model, takes the value of
+    its own name, where this row repeats the model's.
     """
 
     row: Row
@@ -40,6 +41,7 @@ class Slip(NamedTuple):
     expected: str
     unread: cst.CSTNode | None
     table: int
+    namesake: Row | None
 
 
 _Candidate = tuple[Row, Row, _Word, str]
@@ -53,7 +55,8 @@ def slips_in(file: PythonFile) -> Iterator[Slip]:
             if not _is_often_shared(row, model, stale, file) and _exists(stale, expected, row, file):
                 unread = _unread(stale, expected, file)
                 if unread or not _feeds(model, row, file):
-                    found.setdefault(row.node, Slip(row, model, stale, expected, unread, file.order(rows[0].node)))
+                    table, namesake = file.order(rows[0].node), _namesake(row, model, rows, file)
+                    found.setdefault(row.node, Slip(row, model, stale, expected, unread, table, namesake))
         yield from found.values()
 
 
@@ -137,6 +140,18 @@ def _half_edited(rows: list[Row], file: PythonFile) -> Iterator[_Candidate]:
                 yield row, model, stale, expected
 
 
+def _namesake(row: Row, model: Row, rows: list[Row], file: PythonFile) -> Row | None:
+    """Another keyword or entry that is written as the model is, but for its own name."""
+    if type(row.node) not in (cst.Arg, cst.DictElement) or spelling(row.value, file) != spelling(model.value, file):
+        return None
+
+    def start(one: Row) -> list[str]:
+        words = [word_of(word) for word in _words(one.value, file)]
+        return [*words[: words.index(one.label)], ""] if one.label in words else []
+
+    return next((one for one in rows if one not in (row, model) and start(one) == start(model) != []), None)
+
+
 def _is_often_shared(row: Row, model: Row, stale: _Word, file: PythonFile) -> bool:
     """A layer with as many outputs as inputs, or a device or dtype taken from whichever tensor is at hand."""
     is_square = isinstance(row.node, cst.Arg) and {row.label, model.label} in SIZES_OF_A_LAYER
@@ -144,7 +159,9 @@ def _is_often_shared(row: Row, model: Row, stale: _Word, file: PythonFile) -> bo
 
 
 def _unread(stale: _Word, expected: str, file: PythonFile) -> cst.CSTNode | None:
-    """The parameter or local assignment that gives the expected name a value which nothing reads."""
+    """The parameter or assignment that gives the expected name a value which nothing reads."""
+    if dotted_name(file.parent(stale)) == f"self.{word_of(stale)}":
+        return _unread_attribute(expected, stale, file)
     function = file.enclosing(stale, cst.FunctionDef)
     if not (function and isinstance(stale, cst.Name) and is_read(stale, file)) or reads("locals", function, file):
         return None
@@ -156,6 +173,13 @@ def _unread(stale: _Word, expected: str, file: PythonFile) -> cst.CSTNode | None
         return None
     is_read_somewhere = any(earlier[-1] in reaching(use, file) for use in own_reads(expected, stale, file))
     return None if is_read_somewhere else earlier[-1].node
+
+
+def _unread_attribute(name: str, at: cst.CSTNode, file: PythonFile) -> cst.CSTNode | None:
+    writes = file.shared(attribute_writes).get((file.enclosing(at, cst.ClassDef), f"self.{name}"), [])
+    earlier = [one for one in writes if file.numbers(one).stop <= file.order(at)]
+    mentions = (node for node in file.find(cst.Attribute) if node.attr.value == name)
+    return earlier[0] if earlier and all(is_target(node, file) for node in mentions) else None
 
 
 def _feeds(model: Row, row: Row, file: PythonFile) -> bool:
