@@ -37,7 +37,7 @@ def _uses(file: PythonFile) -> Uses:
     deleted = list(_read_before_deletion(file))
     # A module's functions are usually called after it has run to its end, so those remain in doubt.
     closed_over = [(file.line(node), name.value) for name, end in deleted if file.symbol(end) for node in (name, end)]
-    doubted = {id(node) for part in (*_unevaluated(file), *(name for name, _ in deleted)) for node in file.walk(part)}
+    doubted = {id(node) for part in (*unevaluated(file), *(name for name, _ in deleted)) for node in file.walk(part)}
     excused = {file.line(one) for one in file.find(cst.Comment) if any(code in one.value for code in EXCUSING_CODES)}
     of_python_2 = OF_PYTHON_2 if any(name.value in VERSION_TESTS for name in file.find(cst.Name)) else ()
     if file.mentions("NameError"):
@@ -68,14 +68,14 @@ def _words_of_data(file: PythonFile) -> Iterator[Use]:
 
 
 def _words_for_types(file: PythonFile) -> Iterator[Use]:
-    for part in _unevaluated(file):
+    for part in unevaluated(file):
         yield from ((file.line(name), name.value) for name in file.find(cst.Name, part))
     for annotation in file.find(cst.Annotation):
         for string in file.find(cst.SimpleString, annotation):
             yield from ((file.line(string), word) for word in words_in(string_value(string) or ""))
 
 
-def _unevaluated(file: PythonFile) -> Iterator[cst.CSTNode]:
+def unevaluated(file: PythonFile) -> Iterator[cst.CSTNode]:
     """The parts that only type checkers read."""
     imported = (binding.imported for binding in file.scopes.lookup("annotations", file.module))
     postponed = "__future__.annotations" in imported

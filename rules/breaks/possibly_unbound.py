@@ -73,9 +73,18 @@ def _is_foreseen(path: Bypass, read: cst.Name, file: PythonFile) -> bool:
     if not all(isinstance(one, cst.If) and file.contains(first, one) for one in path.skipped):
         return False
     assert isinstance(last, cst.If)
+    if _tests_what_is_never_none(last.test, file):
+        return False
     return follows(read, first, file) and (
         _has_a_branch_without(read, last, file) or _fails_by_default(last.test, file)
     )
+
+
+def _tests_what_is_never_none(test: cst.BaseExpression, file: PythonFile) -> bool:
+    """`*args` and `**kwargs` always hold a tuple and a dict."""
+    subject, _ = compared_with_none(test) or (None, False)
+    bindings = reaching(subject, file) if isinstance(subject, cst.Name) else []
+    return any(isinstance(one.node, cst.Param) and one.node.star in ("*", "**") for one in bindings)
 
 
 def _has_a_branch_without(read: cst.Name, chain: cst.If, file: PythonFile) -> bool:

@@ -109,6 +109,13 @@ def test_a_path_that_the_code_itself_foresees_is_certain():
                 return None
             return model  # <- suspected
 
+        def never_taken(**options):
+            if options is not None:
+                adapter = options.get("adapter")
+            else:
+                print("no options")
+            return adapter  # <- suspected
+
         def by_default(path, resume=False):
             if resume:
                 state = open(path)
