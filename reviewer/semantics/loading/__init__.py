@@ -1,0 +1,1 @@
+"""Files that a program reads back as objects: where they come from, and what they hold."""

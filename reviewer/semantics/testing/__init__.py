@@ -1,0 +1,1 @@
+"""What a test asks of pytest, and whether its checks can fail."""
