@@ -18,7 +18,7 @@ from pathlib import Path
 
 from score import Json, RunFailedError, describe, matches, review
 
-SUITES = [Path(__file__).parent / "cases" / name for name in ("history.json", "reviews.json")]
+SUITES = [Path(__file__).parent / "cases" / "model.json"]
 TOKENS = ("calls", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 
 
@@ -72,7 +72,7 @@ def summary(tally: Counter[str]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("suites", type=Path, nargs="*", default=SUITES, help="by default, history and reviews")
+    parser.add_argument("suites", type=Path, nargs="*", default=SUITES, help="by default, model.json")
     parser.add_argument("--repos", type=Path, required=True)
     parser.add_argument("--reviewer", default="reviewer", help="the executable to run")
     parser.add_argument("--only", default="", help="only cases whose id contains this text")

@@ -24,6 +24,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -128,14 +129,20 @@ def calls_in(file: Path) -> list[Json]:
     except FileNotFoundError:
         return []
     try:
-        calls = [{"name": str(call["name"]), "input": dict(call["input"])} for call in json.loads(before)]
-        problem = "" if calls else "it has no call"
-    except (ValueError, TypeError, KeyError) as error:
-        calls, problem = [], repr(error)
-    if problem and stays(file, before):
-        file.replace(file.with_suffix(".refused"))
-        write(file.with_name(file.name.replace("reply.json", "error.txt")), f"Write the reply again: {problem}")
-    return calls
+        return parsed(before)
+    except ValueError as error:
+        if stays(file, before):
+            file.replace(file.with_suffix(".refused"))
+            write(file.with_name(file.name.replace("reply.json", "error.txt")), f"Write the reply again: {error}")
+        return []
+
+
+def parsed(reply: bytes) -> list[Json]:
+    """A reply's calls. Raises ValueError."""
+    with suppress(TypeError, KeyError):
+        if calls := [{"name": str(call["name"]), "input": dict(call["input"])} for call in json.loads(reply)]:
+            return calls
+    raise ValueError("a reply is a list of calls, each with a `name` and an `input`")
 
 
 def stays(file: Path, data: bytes) -> bool:

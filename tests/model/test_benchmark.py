@@ -66,3 +66,25 @@ def test_an_outside_player_answers_through_the_relay_s_files(project, tmp_path):
     counted = json.loads(read("tokens.json"))
     assert (counted["calls"], counted["input_tokens"]) == (3, report["usage"]["input_tokens"])
     assert counted["cache_read_input_tokens"] == report["usage"]["cache_read_tokens"] > 1000
+
+
+def test_a_player_is_shown_only_its_own_role_s_requests_and_nothing_twice(tmp_path):
+    def play(*words, reply=""):
+        command = [sys.executable, SCRIPT.with_name("player.py"), tmp_path, "review", *words]
+        done = subprocess.run(command, input=reply, capture_output=True, text=True, check=False)
+        return done.stdout + done.stderr
+
+    tasks = {"a/01-review": "short", "a/02-verify": "claim", "b/01-review": "long\n" * 6000}
+    for name, task in tasks.items():
+        (tmp_path / name).mkdir(parents=True)
+        (tmp_path / name / "1.request.md").write_text(f"======== SYSTEM\n\nProve it.\n\n======== USER\n\n{task}")
+    assert play().endswith("Prove it.\n\n======== USER\n\nshort\n\nEND OF REQUEST a/01-review/1\n")
+    assert "nothing was sent" in play("a/01-review/1", reply="{}")
+    answer = json.dumps(submit(problems=[]).blocks)
+    assert "no request a/02-verify/1 is waiting" in play("a/02-verify/1", reply=answer)
+    pages = play("a/01-review/1", reply=answer), play()
+    assert ("MORE" in pages[0], "Prove it." in pages[0], "".join(pages).count("long")) == (True, False, 6000)
+    assert json.loads((tmp_path / "a/01-review/1.reply.json").read_text())[0]["input"] == {"problems": []}
+    for case in "ab":
+        (tmp_path / case / "done").touch()
+    assert play() == "ALL IS OVER\n"
