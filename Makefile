@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+PINS = requirements.txt requirements-model.txt
 export PATH := $(abspath $(VENV))/bin:$(CURDIR)/.tools/conda/bin:$(PATH)
 
 .PHONY: demo test lint docs
@@ -19,14 +20,14 @@ lint: $(VENV)/development  ## Check formatting, lint and types
 docs: $(VENV)/development  ## Write the pages and the schema that are generated from the code
 	python scripts/generate_docs.py
 
-$(VENV)/product: pyproject.toml requirements.txt
+$(VENV)/product: pyproject.toml $(PINS)
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/python -m pip install --quiet --constraint requirements.txt --editable .
+	$(VENV)/bin/python -m pip install --quiet $(PINS:%=--constraint %) --editable .
 	touch $@
 
 $(VENV)/development: $(VENV)/product
-	$(VENV)/bin/python -m pip install --quiet --constraint requirements.txt --editable '.[dev]'
+	$(VENV)/bin/python -m pip install --quiet $(PINS:%=--constraint %) --editable '.[dev]'
 	touch $@
 
 # torchfix pins a libcst of its own, so the peers live apart. These are the versions in docs/figures.md.

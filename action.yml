@@ -69,6 +69,7 @@ runs:
       env:
         PYTHON: ${{ inputs.python }}
         INSTALL: ${{ inputs.install }}
+        MODEL: ${{ inputs.anthropic-api-key != '' || inputs.provider != '' }}
         PROVIDER: ${{ inputs.provider }}
       run: |
         if [ "$INSTALL" != false ]; then
@@ -76,16 +77,36 @@ runs:
             echo "::error title=reviewer::Python 3.11 or later is needed; run actions/setup-python first."
             exit 2
           fi
-          # pip starts a build without -I.
+          # A build starts Python without -I.
           unset PYTHONPATH
-          "$PYTHON" -I -m venv "$RUNNER_TEMP/reviewer-venv"
-          PYTHON="$RUNNER_TEMP/reviewer-venv/bin/python"
-          pip=("$PYTHON" -I -m pip install --quiet --disable-pip-version-check)
-          "${pip[@]}" --only-binary :all: --requirement "$GITHUB_ACTION_PATH/requirements.txt"
-          if [ "$PROVIDER" = bedrock ] || [ "$PROVIDER" = vertex ]; then
-            "${pip[@]}" --only-binary :all: --no-deps --requirement "$GITHUB_ACTION_PATH/requirements-clouds.txt"
+          pins=(--only-binary :all: --requirement "$GITHUB_ACTION_PATH/requirements.txt")
+          if [ "$MODEL" = true ]; then
+            pins+=(--requirement "$GITHUB_ACTION_PATH/requirements-model.txt")
           fi
-          "${pip[@]}" --no-deps --no-build-isolation "$GITHUB_ACTION_PATH"
+          if [ "$PROVIDER" = bedrock ] || [ "$PROVIDER" = vertex ]; then
+            pins+=(--requirement "$GITHUB_ACTION_PATH/requirements-clouds.txt")
+          fi
+          venv="$RUNNER_TEMP/reviewer-venv"
+          uv="$RUNNER_TEMP/reviewer-uv"
+          pip=(-I -m pip install --quiet --disable-pip-version-check)
+
+          install_with() {
+            "$@" "${pins[@]}" && "$@" --no-deps --no-build-isolation "$GITHUB_ACTION_PATH"
+          }
+          # uv reads none of pip's settings, so it would go round a mirror. --no-config ignores the checkout's uv.toml.
+          install_with_uv() {
+            settings=$("$PYTHON" -I -m pip config list) &&
+              ! grep -qE '(no-index|index-url|find-links|proxy)=' <<< "$settings" &&
+              "$PYTHON" "${pip[@]}" --root-user-action ignore --only-binary :all: --upgrade --target "$uv" uv==0.13.8 &&
+              "$PYTHON" -I -m venv --without-pip "$venv" &&
+              install_with "$uv/bin/uv" pip install --quiet --no-config --no-cache --python "$venv"
+          }
+          if ! install_with_uv; then
+            echo "Installing with pip, which is slower."
+            "$PYTHON" -I -m venv "$venv"
+            install_with "$venv/bin/python" "${pip[@]}"
+          fi
+          PYTHON="$venv/bin/python"
         fi
         echo "python=$PYTHON" >> "$GITHUB_OUTPUT"
 

@@ -44,7 +44,9 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install --quiet --constraint requirements.txt --editable . pytest pytest-xdist
+      - run: >-
+          python -m pip install --quiet --constraint requirements.txt --constraint requirements-model.txt
+          --editable . pytest pytest-xdist
       - run: >-
           python -m pytest -n auto tests/cli/test_isolation.py tests/engine/test_kinds_of_file.py
           tests/rules/test_examples.py tests/rules/test_syntax_error.py

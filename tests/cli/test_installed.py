@@ -1,4 +1,4 @@
-"""The product as users get it: from a wheel, from a git URL, and through the real pre-commit."""
+"""The product as users get it: from a wheel, from a git URL, by the Action, and through the real pre-commit."""
 
 import os
 import shlex
@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support.project import Project
 from tests.support.samples import CLEAN, UNSAFE
@@ -84,6 +85,36 @@ def test_wheel_has_one_top_level_package_and_reviews_a_change(source, project, t
 def test_installed_from_a_git_url_it_reviews_a_change(source, project, tmp_path):
     done = review_with_installed(f"git+{source.root.as_uri()}", project, tmp_path / "site")
     assert (done.returncode, "torch-load" in done.stdout) == (1, True), done.stdout
+
+
+def install_as_the_action(source, checkout, temp, **variables):
+    action = shutil.copytree(source.root, temp / "action")
+    shutil.copy(ROOT / "requirements.txt", action)
+    script = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][0]["run"]
+    variables |= {"PYTHON": sys.executable, "INSTALL": "true", "MODEL": "false", "PROVIDER": ""}
+    variables |= {"RUNNER_TEMP": temp, "GITHUB_ACTION_PATH": action, "GITHUB_OUTPUT": temp / "output"}
+    return run("bash", "-eo", "pipefail", "-c", script, cwd=checkout, **variables)
+
+
+def test_the_action_installs_with_uv_and_without_the_models_sdk(source, project, tmp_path, monkeypatch):
+    if ".index-url=" in run(sys.executable, "-m", "pip", "config", "list").stdout:
+        pytest.skip("pip is set to use a mirror, and then the Action does not use uv")
+    for name in ("PIP_FIND_LINKS", "PIP_EXTRA_INDEX_URL"):
+        monkeypatch.delenv(name, raising=False)
+    project.commit({"uv.toml": "[pip]\nno-index = true\n", "pip.py": "raise SystemExit(3)\n"})
+    done = install_as_the_action(source, project.root, tmp_path, PIP_CONFIG_FILE=os.devnull)
+    assert (done.returncode, "with pip" in done.stdout) == (0, False), done.stdout
+    python = (tmp_path / "output").read_text().strip().removeprefix("python=")
+    assert "No module named 'anthropic'" in run(python, "-I", "-c", "import anthropic").stdout
+    project.write({"a.py": UNSAFE})
+    done = run(python, "-I", "-m", "reviewer", "diff", cwd=project.root)
+    assert (done.returncode, "torch-load a.py:5" in done.stdout) == (1, True), done.stdout
+
+
+def test_the_action_keeps_to_where_pip_is_told_to_look(source, project, tmp_path):
+    done = install_as_the_action(source, project.root, tmp_path, PIP_NO_INDEX="1", PIP_FIND_LINKS=project.root)
+    assert (done.returncode, "Installing with pip" in done.stdout) == (1, True), done.stdout
+    assert not (tmp_path / "reviewer-uv").exists()
 
 
 @pytest.fixture

@@ -159,8 +159,11 @@ def test_the_upload_to_code_scanning_holds_old_findings_too(project, tmp_path):
     assert [result["ruleId"] for result in sarif["runs"][0]["results"]] == ["torch-load"]
 
 
-def test_every_dependency_is_pinned():
-    lines = (ROOT / "requirements.txt").read_text().splitlines()
+@pytest.mark.parametrize(
+    ("files", "left_out"), [(["requirements.txt"], "anthropic"), (["requirements.txt", "requirements-model.txt"], None)]
+)
+def test_every_dependency_is_pinned(files, left_out):
+    lines = [line for name in files for line in (ROOT / name).read_text().splitlines()]
     pins = {
         canonicalize_name(pin.name): pin for pin in (Requirement(line) for line in lines if not line.startswith("#"))
     }
@@ -171,7 +174,7 @@ def test_every_dependency_is_pinned():
         line for name in pins.keys() & installed.keys() - {"setuptools"} for line in installed[name].requires or ()
     ]
     for requirement in map(Requirement, wanted):
-        if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+        if requirement.name != left_out and (not requirement.marker or requirement.marker.evaluate({"extra": ""})):
             (pin,) = pins[canonicalize_name(requirement.name)].specifier
             assert pin.operator == "=="
             assert pin.version in requirement.specifier, requirement
