@@ -91,6 +91,8 @@ def _first_line(node: Any) -> int:
 
 
 def _keys(header: ast.AST) -> Iterator[str]:
+    if any(isinstance(node, ast.Name) and node.id == "__all__" for node in ast.walk(header)):
+        return
     called = {node.func for node in ast.walk(header) if isinstance(node, ast.Call)}
     for node in ast.walk(header):
         if isinstance(node, ast.Attribute) and node not in called:

@@ -32,6 +32,7 @@ AROUND = {
             worker.pack_rows([], config)
             return config.use_cache
         """,
+    "exports.py": '__all__ = ["use_cache"]\n',
     "conf/a.yaml": "data:\n  pad_multiple: 8\n  seed: 1\n",
     "conf/b.yaml": "data:\n  pad_multiple: 8\n",
     "conf/c.yaml": "data:\n  pad_multiple: null\n",
