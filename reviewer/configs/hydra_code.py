@@ -1,6 +1,7 @@
 """What Python code tells Hydra: where its configs are, and which ones exist only at run time."""
 
 import posixpath
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -9,12 +10,17 @@ from msgspec import Struct
 
 from reviewer.facts.fact import Fact
 from reviewer.repo.paths import is_within
-from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.excerpts import parse_excerpt
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value
+from reviewer.syntax.python.parsing import parse_python
+from reviewer.syntax.source import Source
 from reviewer.tree import Change, Tree
 
 ANY = "*"
 _WORDS = ("hydra.main", "from hydra", "import hydra", "hydra_runner", "ConfigStore", "cs.store(")
+_CALLED = r"(?:\bmain|\binitialize|hydra_runner|(?i:store)\w*)"
+_A_CALL = re.compile(rf"{_CALLED}\s*\(")
+_AN_ALIAS = re.compile(rf"{_CALLED} +as |= *[\w.]*{_CALLED} *(?:#|$)", re.MULTILINE)
 
 
 class HydraUse(Struct, frozen=True):
@@ -92,8 +98,9 @@ def _uses(tree: Tree, paths: list[str]) -> dict[str, HydraUse]:
     return tree.readable_facts(HYDRA_USE, sorted(tree.mentioning(_WORDS, paths)))
 
 
-def hydra_use(file: PythonFile) -> HydraUse:
+def hydra_use(source: Source) -> HydraUse:
     """The calls with which one file starts Hydra or registers configs."""
+    file = parse_python(source) if _AN_ALIAS.search(source.text) else parse_excerpt(source, _A_CALL)
     starts, stored, bare_starts = [], [], []
     for call in file.find(cst.Call):
         name = file.name_of(call.func) or dotted_name(call.func) or ""
@@ -105,14 +112,14 @@ def hydra_use(file: PythonFile) -> HydraUse:
                 starts.append((file.locate(call).line, folder, "" if config == ANY else config))
             elif not folder and config not in ("", ANY):
                 bare_starts.append((file.locate(call).line, config))
-        elif "hydra_zen" in file.text and "store" in last.lower():
+        elif "hydra_zen" in source.text and "store" in last.lower():
             stored.append((ANY, ANY))
         elif last == "store":
             stored.append((_argument(call, "group", 2), _argument(call, "name", 0).removesuffix(".yaml") or ANY))
-    return HydraUse(starts, stored, "SearchPathPlugin" in file.text, bare_starts)
+    return HydraUse(starts, stored, "SearchPathPlugin" in source.text, bare_starts)
 
 
-HYDRA_USE: Fact[HydraUse] = Fact(hydra_use, HydraUse)
+HYDRA_USE: Fact[HydraUse] = Fact(hydra_use, HydraUse, python=False)
 
 
 def _argument(call: cst.Call, keyword: str, position: int) -> str:

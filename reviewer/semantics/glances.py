@@ -5,7 +5,6 @@ this parser cannot read may hold anything. A finding always rests on a parsed fi
 """
 
 import ast
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -14,7 +13,8 @@ from msgspec import Struct
 from reviewer.facts.fact import Fact
 from reviewer.semantics.libraries.members import SET_BY_NAME, SET_ON_THEIR_FIRST
 from reviewer.semantics.words import words_in
-from reviewer.syntax.source import Source, refuse_if_too_large_to_parse
+from reviewer.syntax.python.excerpts import quickly_parsed
+from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 
 Seen = TypeVar("Seen")
@@ -56,17 +56,8 @@ def _glances(fact: Fact[Seen | None], paths: Iterable[str], tree: Tree) -> dict[
     return unknown | tree.readable_facts(fact, [path for path in unknown if path.endswith(".py")])
 
 
-def _parsed(source: Source) -> ast.Module | None:
-    refuse_if_too_large_to_parse(len(source.text))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source.text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
 def _lineage(source: Source) -> Lineage | None:
-    if (module := _parsed(source)) is None:
+    if (module := quickly_parsed(source)) is None:
         return None
     descents, bases, variables = [], set[str](), set[str]()
     for statement, around in _statements(module, ""):
@@ -120,7 +111,7 @@ def _named_by(node: ast.expr | None) -> list[tuple[str, str]]:
 
 
 def _assigned(source: Source) -> set[str] | None:
-    if (module := _parsed(source)) is None:
+    if (module := quickly_parsed(source)) is None:
         return None
     names, keys, nodes = set(), list[ast.AST](), list(ast.walk(module))
     own = "self" if _is_only_a_receiver("self", nodes) else None

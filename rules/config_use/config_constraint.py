@@ -54,7 +54,8 @@ class ConfigConstraint(RepositoryRule):
     def check(self, tree: Tree) -> Iterator[Finding]:
         tree.shared(link_by_commands)
         # One line of a config is seen through every run that includes it.
-        by_line = {(_place(one), one.path, one.line): one for one in sorted(failures(tree), key=lambda one: one.trust)}
+        failed = sorted(tree.shared(failures), key=lambda one: one.trust)
+        by_line = {(_place(one), one.path, one.line): one for one in failed}
         for (place, path, line), verdict in by_line.items():
             shown = [(".".join(keys), held) for keys, held in verdict.values.items()][-_MOST_SHOWN:]
             values = ", ".join(f"`{name}` {_stated(held)}" for name, held in shown)

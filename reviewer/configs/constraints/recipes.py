@@ -11,7 +11,9 @@ from reviewer.configs.launches.launch import Launch
 from reviewer.configs.linked.affected import edited_configs
 from reviewer.configs.linked.documents import Documents
 from reviewer.configs.linked.links import Link, Links
+from reviewer.configs.linked.matching import Matcher
 from reviewer.configs.linked.sources import loads_for, source_for
+from reviewer.configs.linked.targets import target_of
 from reviewer.core.findings import Evidence
 from reviewer.repo.roles import is_test
 from reviewer.semantics.commands.catalogue import Commands
@@ -19,6 +21,7 @@ from reviewer.semantics.commands.command import Command
 from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.libraries import launchers
 from reviewer.semantics.schemas.catalogue import Schemas
+from reviewer.semantics.words import Words
 from reviewer.syntax.yaml_nodes import Keys, Node
 from reviewer.tree import Tree
 
@@ -54,7 +57,7 @@ def affected_recipes(tree: Tree) -> list[Recipe]:
     edited = set(tree.shared(edited_configs))
     code = [path for path in tree.focus if path.endswith(".py") and not is_test(path)]
     sides = (tree.change.base, tree.change.head) if tree.change else (tree,)
-    if not (edited or code or any(side.shared(Commands).in_files(tree.focused("")) for side in sides)):
+    if not (edited or code or any(_commands_in(tree.focused(""), side) for side in sides)):
         return []
     return list(_recipes(tree, {*tree.focus, *edited, *tree.shared(Importers).transitive(code)}))
 
@@ -65,8 +68,8 @@ def all_recipes(tree: Tree) -> list[Recipe]:
 
 
 def _recipes(tree: Tree, touched: set[str] | None) -> Iterator[Recipe]:
-    commands, documents = tree.shared(Commands), tree.shared(Documents)
-    found = commands.in_files(path for path in commands.paths if not is_test(path))
+    documents = tree.shared(Documents)
+    found = _commands_in([path for path in tree.shared(Commands).paths if not is_test(path)], tree)
     launches = [launch for one in found if one.setting != "prose" and (launch := tree.shared(Launches).configured(one))]
     has_code = touched is None or any(path.endswith(".py") for path in touched)
     # Each config may also be judged by its own links, less the keys that a command overrides.
@@ -82,11 +85,28 @@ def _recipes(tree: Tree, touched: set[str] | None) -> Iterator[Recipe]:
             alone[launch.config, frozenset(one.keys for one in launch.overrides)] = launch
     for (path, _), by in alone.items():
         is_edited = _touches(touched, path, by.command.path if by else path)
-        for recipe in _of_config(path, by, tree) if (is_edited or has_code) and not is_test(path) else ():
+        if is_test(path) or not (is_edited or (has_code and _may_be_run_by(touched or set(), path, tree))):
+            continue
+        for recipe in _of_config(path, by, tree):
             link = recipe.inputs[0].link
             if is_edited or not link or _touches(touched, link.program, *(one.schema.path for one in link.loads)):
                 given = Input(less_its_overrides(by, tree), link) if by else None
                 yield Recipe((given,), min(recipe.trust, Trust.LIKELY), path) if given else recipe
+
+
+def _commands_in(paths: list[str], tree: Tree) -> list[Command]:
+    """What a Python file holds is only ever prose."""
+    return tree.shared(Commands).in_files(path for path in paths if not path.endswith(".py"))
+
+
+def _may_be_run_by(touched: set[str], path: str, tree: Tree) -> bool:
+    """Whether a config's program, schema or targets may be among some files. To know, others must be parsed."""
+    config = tree.shared(Documents).composed(path)
+    if not touched.isdisjoint(tree.shared(Links).suspects(path)) or tree.shared(Matcher).may_lead_to(touched, config):
+        return True
+    targets = (target.text for _, node in config.walk() if (target := target_of(node)))
+    names = {text.replace(":", ".").rpartition(".")[2] for text in targets}
+    return any(not touched.isdisjoint(tree.shared(Words).files_with(name)) for name in names)
 
 
 def _touches(touched: set[str] | None, *paths: str) -> bool:

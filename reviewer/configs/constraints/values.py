@@ -1,5 +1,6 @@
 """What a run's keys hold when its program loads them: the value that is written, or else the schema's default."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -43,7 +44,7 @@ class Values:
         is_read = link and link.source and link.source.kind == "document" and path
         self._launch = Launch(tree, path, link) if link and is_read else None
         self.as_written = cache(self._as_written)
-        self.setting_methods = cache(self._setting_methods)
+        self.setting_methods = tree.shared(_setting_methods)
         self.at = cache(self._at)
         self.fit = cache(self._fit)
 
@@ -115,12 +116,18 @@ class Values:
         """What a dataclass's methods assign is followed in their traces."""
         return schema.kind == "dataclass" and bool(self.setting_methods(schema, option.name))
 
-    def _setting_methods(self, schema: Schema, name: str) -> set[str]:
-        """The methods of a record's class that assign to a field."""
+
+def _setting_methods(tree: Tree) -> Callable[[Schema, str], set[str]]:
+    """Gives the methods of a record's class that assign to a field. Many runs share one schema."""
+
+    @cache
+    def methods(schema: Schema, name: str) -> set[str]:
         if schema.symbol is None or schema.kind == "signature":
             return set()
-        members = self._tree.shared(Program).classes.members(schema.symbol, name)
+        members = tree.shared(Program).classes.members(schema.symbol, name)
         return {write.method for member in members for write in member.writes if write.method}
+
+    return methods
 
 
 def _default_term(schema: Schema, name: str, program: Program) -> tuple[str, Term | None]:

@@ -1,7 +1,7 @@
 """The checks that a run passes or fails."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from reviewer.configs.constraints.recipes import Recipe, Trust, affected_recipes, all_recipes
@@ -13,6 +13,9 @@ from reviewer.syntax.yaml_nodes import Keys
 from reviewer.tree import Tree
 
 _LEAST_WITNESSES = 3
+
+Choice = Callable[[tuple[str, int]], bool]
+"""Says of a check's path and line whether it is wanted."""
 
 
 class Verdict(NamedTuple):
@@ -26,30 +29,42 @@ class Verdict(NamedTuple):
     trust: Trust
 
 
-def failures(tree: Tree) -> Iterator[Verdict]:
-    """The failed checks of the runs that a change can affect.
+def failures(tree: Tree) -> list[Verdict]:
+    """The failed checks of the runs that a change can affect. Use `tree.shared(failures)`.
 
     Where a step is assumed, such as that a `_target_` is built, other runs must show it to be sound: several pass the
     same check, and no more fail it.
     """
-    verdicts = (one for recipe in tree.shared(affected_recipes) for one in verdicts_on(Stages(recipe, tree)))
+    is_asked = _checks_that_matter(tree)
+    verdicts = (one for recipe in tree.shared(affected_recipes) for one in verdicts_on(Stages(recipe, tree), is_asked))
     failed = [one for one in verdicts if one.fails]
     doubted = {(one.path, one.line) for one in failed if one.trust == Trust.ASSUMED}
     others = (Stages(recipe, tree) for recipe in (tree.shared(all_recipes) if doubted else ()))
-    counts = Counter((one.path, one.line, one.fails) for stages in others for one in verdicts_on(stages, doubted))
-    for one in failed:
-        is_borne_out = counts[one.path, one.line, False] >= max(_LEAST_WITNESSES, counts[one.path, one.line, True])
-        if one.trust > Trust.ASSUMED or is_borne_out:
-            yield one
+    witnesses = (one for stages in others for one in verdicts_on(stages, doubted.__contains__))
+    counts = Counter((one.path, one.line, one.fails) for one in witnesses)
+    return [
+        one
+        for one in failed
+        if one.trust > Trust.ASSUMED
+        or counts[one.path, one.line, False] >= max(_LEAST_WITNESSES, counts[one.path, one.line, True])
+    ]
 
 
-def verdicts_on(stages: Stages, only: Container[tuple[str, int]] | None = None) -> list[Verdict]:
+def _checks_that_matter(tree: Tree) -> Choice | None:
+    """The base serves only to tell which of the head's failures are old. A check in an edited file may have moved."""
+    if tree.change is None or tree is tree.change.head:
+        return None
+    failed = {(one.path, one.line) for one in tree.change.head.shared(failures)}
+    return lambda where: where in failed or tree.in_focus(where[0])
+
+
+def verdicts_on(stages: Stages, only: Choice | None = None) -> list[Verdict]:
     """One for each check that a run surely fails, or whose own tests it passes; or `only` for those at some lines."""
     found: dict[tuple[str, int], Verdict] = {}
     for stage in stages.all():
         for place in stage.index.checks:
             where = place.activation.path, place.use.line
-            is_open = (only is None or where in only) and not (where in found and found[where].fails)
+            is_open = (only is None or only(where)) and not (where in found and found[where].fails)
             if is_open and (verdict := _judge(place, stage, stages)):
                 found[where] = verdict
     return list(found.values())

@@ -108,6 +108,15 @@ class Links:
             return Coverage(reason=f"`{program}` is run with it, but is not seen to read it")
         return Coverage(reason="no program is seen to load it, and its keys match no schema")
 
+    def suspects(self, config: str) -> set[str]:
+        """The files to which a config's `traced` links may lead, found without tracing any."""
+        alike = (other for _, paths in self._alike(config) for other in paths)
+        found = {*self._in_header(config), *self._of_hydra_folder(config)}
+        for one in (config, *self._documents.parents(config), *alike):
+            found.update(self._given.get(one, ()), self._naming.get(posixpath.basename(one), ()))
+            found.update(path for link in self._by_setting[one] for path in (link.program, link.loads[0].schema.path))
+        return found
+
     def _find(self, config: str) -> list[Link]:
         """A config's links, all of one kind. A Hydra option has none."""
         if found := self.traced(config):
@@ -156,21 +165,26 @@ class Links:
                 found.setdefault(link.program, link._replace(kind="implied", why=why))
         return list(found.values())
 
+    def _of_hydra_folder(self, config: str) -> list[str]:
+        return [path for path, root in self.roots.items() if root == posixpath.dirname(config)]
+
     def _by_hydra_folder(self, config: str) -> list[Link]:
-        programs = [path for path, root in self.roots.items() if root == posixpath.dirname(config)]
+        programs = self._of_hydra_folder(config)
         defaults = (self.defaults[program] for program in programs if program in self.defaults)
         is_whole = any(_likeness(self._sections(config), self._sections(one)) >= _LEAST_LIKENESS for one in defaults)
         kind: Kind = "implied" if is_whole else "guessed"
         whys = ((program, Evidence(f"it is in the config folder of `{program}`")) for program in programs)
         return [link for program, why in whys for link in self._link(config, program, kind, why)]
 
-    def _by_header(self, config: str) -> list[Link]:
+    def _in_header(self, config: str) -> dict[str, int]:
         """The comment that opens a config may name its program, by the file's name or by one of several words."""
         source = self._tree.source(config)
         header = takewhile(lambda line: line.startswith("#") or not line.strip(), source.lines if source else ())
         names = [(word, number) for number, line in enumerate(header, 1) for word in line.split()]
-        named = {program: number for word, number in names[::-1] for program in self._programs.get(word, ())}
-        if len(named) != 1:
+        return {program: number for word, number in names[::-1] for program in self._programs.get(word, ())}
+
+    def _by_header(self, config: str) -> list[Link]:
+        if len(named := self._in_header(config)) != 1:
             return []
         ((program, line),) = named.items()
         return list(self._link(config, program, "implied", Evidence(f"its header names `{program}`", config, line)))
@@ -184,14 +198,19 @@ class Links:
                 found[word].append(path)
         return {word: paths for word, paths in found.items() if len(paths) == 1}
 
-    def _by_likeness(self, config: str) -> list[Link]:
+    def _alike(self, config: str) -> list[tuple[float, list[str]]]:
+        """The named configs that have most of a config's sections, the likest first."""
         unit, own = self._tree.shared(Units).likely_unit(config), self._sections(config)
         scored = sorted((-_likeness(own, keys), paths) for keys, paths in self._models(unit).items())
+        return [(-score, paths[:_MOST_MODELS]) for score, paths in scored if -score >= _LEAST_LIKENESS]
+
+    def _by_likeness(self, config: str) -> list[Link]:
+        scored = self._alike(config)
         found: dict[str, Link] = {}
         for score, paths in scored:
-            if -score < _LEAST_LIKENESS or (found and score != scored[0][0]):
+            if found and score != scored[0][0]:
                 break
-            for other in paths[:_MOST_MODELS]:
+            for other in paths:
                 for link in self._named(other):
                     why = Evidence(f"it has the sections of a config of `{link.program}`", other)
                     found.setdefault(link.program, link._replace(kind="guessed", why=why))

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from reviewer.facts.fact import OUTLINE
+from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.libraries import loaders
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.schemas.catalogue import Schemas, loader_for
@@ -42,18 +43,26 @@ class Matcher:
         self._tree = tree
         self._schemas = tree.shared(Schemas)
         self._candidates = cache(self._find_candidates)
+        self._homes = cache(self._find_homes)
+        self._users = cache(lambda path: tree.shared(Importers).transitive([path]))
         self._declared_in = cache(lambda path: list(self._declarations(path)))
         self.load_of = cache(self._find_load)
 
     def best(self, config: Node) -> list[Match]:
         """The schemas that hold the most of a config's keys, if that is most of them."""
-        keys = frozenset(key for key in config.entries if not key.startswith("_") and key != "hydra")
+        keys = _own_keys(config)
         scored = [(self._score(config, schema), schema) for schema in self._candidates(keys)]
         best = max((score for score, _ in scored), default=(0, 0))
         rivals = [schema for score, schema in scored if score == best]
         matches = [self._match(keys, *self.load_of(schema)) for schema in rivals[:_MOST_RIVALS]]
         enough = max(_FEWEST_KEYS, _LEAST_SHARE * len(keys))
         return [one for one in matches if one.held >= enough] if len(rivals) <= _MOST_RIVALS else []
+
+    def may_lead_to(self, paths: set[str], config: Node) -> bool:
+        """Whether one of some files may hold a schema that a config matches, or load it. No file is parsed."""
+        homes = self._homes(_own_keys(config))
+        programs = paths & self._tree.shared(may_load)
+        return not paths.isdisjoint(homes) or any(not programs.isdisjoint(self._users(home)) for home in homes)
 
     def _match(self, keys: frozenset[str], load: Load, program: str) -> Match:
         held = [load.schema.by_key[key] for key in keys if key in load.schema.by_key]
@@ -71,14 +80,17 @@ class Matcher:
         )
         return len(held), sum(inner)
 
-    def _find_candidates(self, keys: frozenset[str]) -> list[Schema]:
+    def _find_homes(self, keys: frozenset[str]) -> list[str]:
         """Only the files that hold the most of the keys are read. A class may inherit most of its fields."""
         names = self._tree.shared(CodeNames)
         if len(keys & names.words) < max(_FEWEST_KEYS, _LEAST_SHARE * len(keys)):
             return []
         counts = Counter(path for key in sorted(keys) for path in names.files_with(key))
         ranked = sorted(counts, key=lambda path: (-counts[path], path))[:_MOST_FILES]
-        paths = [path for path in ranked if counts[path] >= max(2, len(keys) / 4)]
+        return [path for path in ranked if counts[path] >= max(2, len(keys) / 4)]
+
+    def _find_candidates(self, keys: frozenset[str]) -> list[Schema]:
+        paths = self._homes(keys)
         self._tree.readable_facts(OUTLINE, paths)
         targets = (
             target
@@ -114,3 +126,7 @@ class Matcher:
                     return load._replace(keys=()), program
         loader = loader_for(schema, loaders.UNSEEN)
         return Load(schema, loader, Source("document", loader.name, "", 0), (), schema.path, schema.line), ""
+
+
+def _own_keys(config: Node) -> frozenset[str]:
+    return frozenset(key for key in config.entries if not key.startswith("_") and key != "hydra")

@@ -18,7 +18,6 @@ from reviewer.semantics.imports.layout import stem_of
 from reviewer.semantics.libraries import launchers
 from reviewer.semantics.manifests import ini_of, toml_of, value_at
 from reviewer.semantics.modules import Modules
-from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.shell import blocks
 from reviewer.syntax.shell.blocks import Setting
 from reviewer.syntax.shell.words import HOLE, OWN_PATH, OWN_STEM, TOP, Invocation, Word
@@ -169,8 +168,8 @@ def _in_text(source: Source, kind: str) -> list[Command]:
     return _worth_keeping(blocks.invocations_in(_READERS[kind](source)))
 
 
-def _in_python(file: PythonFile) -> list[Command]:
-    return _worth_keeping(invocations_in_python(file))
+def _in_python(source: Source) -> list[Command]:
+    return _worth_keeping(invocations_in_python(source))
 
 
 def _is_hinted(source: Source, kind: str) -> bool:
@@ -180,5 +179,5 @@ def _is_hinted(source: Source, kind: str) -> bool:
 _HINTED: dict[str, Fact[bool]] = {kind: Fact(_is_hinted, bool, python=False, options=kind) for kind in _HINTS}
 _FACTS: dict[str, Fact[list[Command]]] = {
     **{kind: Fact(_in_text, list[Command], python=False, options=kind) for kind in _READERS},
-    "python": Fact(_in_python, list[Command]),
+    "python": Fact(_in_python, list[Command], python=False),
 }

@@ -1,19 +1,24 @@
 """The commands in a Python file: those that its docstring shows, and lists of arguments for a subprocess."""
 
+import re
 from collections.abc import Iterator
 
 import libcst as cst
 
+from reviewer.syntax.python.excerpts import parse_excerpt
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node, string_value
 from reviewer.syntax.shell.blocks import Setting, invocations_in, lines_of, shown
 from reviewer.syntax.shell.words import HOLE, Invocation, Word
+from reviewer.syntax.source import Source
 
 _PYTHON = "sys.executable"
+_A_FLAG = re.compile(r"""["']-""")
 
 
-def invocations_in_python(file: PythonFile) -> Iterator[tuple[Invocation, Setting]]:
+def invocations_in_python(source: Source) -> Iterator[tuple[Invocation, Setting]]:
     """A list may be added to before it is used, so it ends with unknown words."""
+    file = parse_excerpt(source, _A_FLAG)
     if docstring := docstring_node(file.module):
         text = file.code(docstring).strip("\"'").replace("\\\\", "\\").replace("\r", "")
         yield from invocations_in([shown(lines_of(text.split("\n"), file.line(docstring)), "prose")])

@@ -1,0 +1,47 @@
+"""Reading less than a whole file. The interpreter's own parser takes a fraction of the time of libcst."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+
+from reviewer.syntax.python.file import PythonFile
+from reviewer.syntax.python.parsing import parse_python
+from reviewer.syntax.source import Source, refuse_if_too_large_to_parse
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+def quickly_parsed(source: Source) -> ast.Module | None:
+    """None if the interpreter cannot read the file, which may only mean that its syntax is newer."""
+    refuse_if_too_large_to_parse(len(source.text))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source.text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def parse_excerpt(source: Source, wanted: re.Pattern[str]) -> PythonFile:
+    """A module, less the bodies of the functions in which a pattern does not occur. Each line keeps its number."""
+    # Python also ends a line at a lone CR.
+    module = None if re.search("\r(?!\n)", source.text) else quickly_parsed(source)
+    if module is None:
+        return parse_python(source)
+    lines = source.text.split("\n")
+    for function in _functions_in(module):
+        first = function.body[0]
+        start, end = first.lineno - 1, function.end_lineno or 0
+        indent = lines[start][: first.col_offset]
+        is_a_block = indent.isspace() and not getattr(first, "decorator_list", None)
+        if is_a_block and not wanted.search("\n".join(lines[start:end])):
+            lines[start:end] = [f"{indent}...", *[""] * (end - start - 1)]
+    return parse_python(Source("\n".join(lines).encode()))
+
+
+def _functions_in(owner: ast.Module | ast.ClassDef) -> Iterator[ast.FunctionDef | ast.AsyncFunctionDef]:
+    for statement in owner.body:
+        if isinstance(statement, _FUNCTIONS):
+            yield statement
+        elif isinstance(statement, ast.ClassDef):
+            yield from _functions_in(statement)
