@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from reviewer.facts.fact import Fact
 from reviewer.repo.paths import is_within
+from reviewer.semantics.words import Words
 from reviewer.syntax.python.excerpts import parse_excerpt
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value
 from reviewer.syntax.python.parsing import parse_python
@@ -18,6 +19,7 @@ from reviewer.tree import Change, Tree
 
 ANY = "*"
 _WORDS = ("hydra.main", "from hydra", "import hydra", "hydra_runner", "ConfigStore", "cs.store(")
+_NAMES = ("hydra", "hydra_runner", "hydra_zen", "ConfigStore", "store", "SearchPathPlugin")
 _CALLED = r"(?:\bmain|\binitialize|hydra_runner|(?i:store)\w*)"
 _A_CALL = re.compile(rf"{_CALLED}\s*\(")
 _AN_ALIAS = re.compile(rf"{_CALLED} +as |= *[\w.]*{_CALLED} *(?:#|$)", re.MULTILINE)
@@ -48,7 +50,8 @@ class HydraCode:
     """All that a tree's Python says to Hydra. Get it with `tree.shared(HydraCode)`."""
 
     def __init__(self, tree: Tree) -> None:
-        uses = _uses(tree, tree.paths(".py"))
+        holding = frozenset[str]().union(*map(tree.shared(Words).files_with, _NAMES))
+        uses = _uses(tree, [path for path in holding if path.endswith(".py")])
         self.entry_points = [
             EntryPoint(path, line, root, name)
             for path, use in uses.items()

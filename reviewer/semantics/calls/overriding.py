@@ -13,6 +13,7 @@ from reviewer.semantics.calls.reached import Reached
 from reviewer.semantics.calls.remote import without_remote
 from reviewer.semantics.calls.sites import CALLS
 from reviewer.semantics.classes.overrides import is_made_by, is_on_self, own_name
+from reviewer.semantics.dependants import Reach
 from reviewer.semantics.flow.branches import conditions
 from reviewer.semantics.flow.expected import expects
 from reviewer.semantics.history import at_base, change_behind
@@ -51,6 +52,7 @@ class Overriding:
         self._tree = tree
         self._program = tree.shared(Program)
         self._calls_in = cache(self._find_calls)
+        self._refused_names: set[str] = set()
 
     def refusals_by(self, heir: Symbol) -> Iterator[Refusal]:
         """For each method of a class, the surest call that fits the method which it overrides and does not fit it."""
@@ -62,15 +64,37 @@ class Overriding:
                 continue
             method, bases = methods[0], filter(_is_a_method, program.classes.methods(heir, name, heir))
             unlike = [one for one in bases if _outside(one, program) != _outside(method, program)]
-            found = (self._judged(heir, method, one, calls) for one in unlike for calls in self._calls(heir, name))
-            if best := min(filter(None, found), key=lambda one: _PROOFS.index(one.proof), default=None):
-                yield best
+            paths = self._callers(heir, name) if unlike else []
+            if paths and self._may_be_reported(heir, method, unlike, paths):
+                found = self._refusals(heir, method, unlike, paths)
+                if best := min(found, key=lambda one: _PROOFS.index(one.proof), default=None):
+                    self._refused_names.add(name)
+                    yield best
 
-    def _calls(self, heir: Symbol, name: str) -> list[list[BoundCall]]:
+    def _may_be_reported(self, heir: Symbol, method: Symbol, bases: list[Symbol], paths: list[str]) -> bool:
+        """A common name is called in most files. A review reads them all only if the change bears on the method."""
+        if (change := self._tree.change) is None:
+            return True
+        if self._tree is change.base:
+            return own_name(method) in change.head.shared(Overriding)._refused_names
+        reach, diff, own = change.head.shared(Reach), change.by_path.get(method.path), method.definition
+        if own_name(method) in reach.names or (diff and own and diff.touches(own.line, own.end_line)):
+            return True
+        before = at_base(heir, change)
+        if before is None or _lineage(before, change.base.shared(Program)) != _lineage(heir, self._program):
+            return True
+        near = {*change.by_path, *reach.files, *(one.path for one in _classes_of(heir, self._program))}
+        return any(self._refusals(heir, method, bases, [path for path in paths if path in near]))
+
+    def _refusals(self, heir: Symbol, method: Symbol, bases: list[Symbol], paths: list[str]) -> Iterator[Refusal]:
+        read = self._tree.readable_facts(CALLS, paths)
+        every = [calls for path in read for calls in self._calls_in(path, own_name(method))]
+        return filter(None, (self._judged(heir, method, base, calls) for base in bases for calls in every))
+
+    def _callers(self, heir: Symbol, name: str) -> list[str]:
         ours = (own_name(one) for one in self._program.classes.order(heir)[1:] if isinstance(one, Symbol))
         holding = map(self._tree.shared(Words).files_with, ours if name in _RUN_UNNAMED else [name])
-        paths = [path for path in sorted(frozenset[str]().union(*holding)) if is_test(heir.path) or not is_test(path)]
-        return [calls for path in self._tree.readable_facts(CALLS, paths) for calls in self._calls_in(path, name)]
+        return [path for path in sorted(frozenset[str]().union(*holding)) if is_test(heir.path) or not is_test(path)]
 
     def _find_calls(self, path: str, name: str) -> list[list[BoundCall]]:
         """For each call of a method by this name, what it may reach."""
@@ -139,6 +163,21 @@ class Overriding:
             return False
         before = [one for symbol in (method, base) if (one := at_base(symbol, change))]
         return len(before) == 2 and len({_outside(one, change.base.shared(Program)) for one in before}) == 1
+
+
+def _classes_of(heir: Symbol, program: Program) -> list[Symbol]:
+    return [one for one in program.classes.order(heir) if isinstance(one, Symbol)]
+
+
+def _lineage(heir: Symbol, program: Program) -> list[Hashable]:
+    """The classes in an order, and how each of their methods is called."""
+    return [
+        (owner.path, own_name(owner), one.definition.name, one.definition.decorators, _outside(one, program))
+        for owner in _classes_of(heir, program)
+        if (body := program.bodies.of_class(owner))
+        for name in body.members
+        if (one := next(program.classes.methods(owner, name), None)) and one.definition
+    ]
 
 
 def _is_a_method(symbol: Symbol) -> bool:

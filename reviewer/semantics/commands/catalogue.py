@@ -15,6 +15,7 @@ from reviewer.semantics.commands.in_python import invocations_in_python
 from reviewer.semantics.commands.places import Places
 from reviewer.semantics.commands.workflows import in_their_folders
 from reviewer.semantics.imports.layout import stem_of
+from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.libraries import launchers
 from reviewer.semantics.manifests import ini_of, toml_of, value_at
 from reviewer.semantics.modules import Modules
@@ -90,9 +91,8 @@ class Commands:
 
     def _find_program(self, written: str, kind: str, page: str, folder: str) -> str | None:
         if kind == "name" and ("/" not in written or "/bin/" in written):
-            module, manifest = self._console_scripts.get(posixpath.basename(written), ("", ""))
-            symbol = self._tree.shared(Modules).resolve(module.replace(":", "."), manifest) if module else None
-            return symbol.path if symbol and symbol.path in self._tree.snapshot else None
+            script = self._console_scripts.get(posixpath.basename(written))
+            return self._home_of(*script) if script else None
         if kind != "module":
             return self._tree.shared(Places).only(written, page, folder)
         symbol = self._tree.shared(Modules).resolve(written, page) if HOLE not in written else None
@@ -103,6 +103,15 @@ class Commands:
         is_a_package = not symbol.path.endswith(".py") or symbol.path.endswith("__init__.py")
         path = f"{stem_of(symbol.path)}/__main__.py" if is_a_package else symbol.path
         return path if path in self._tree.snapshot else None
+
+    def _home_of(self, target: str, manifest: str) -> str | None:
+        """The file that defines a `module:function`. It is parsed only if it may take the name from another."""
+        modules, (module, _, function) = self._tree.shared(Modules), target.partition(":")
+        named = modules.resolve(module, manifest)
+        scan = self._tree.shared(Scans).of(named.path if named else "")
+        is_its_own = function in scan.defined and function not in scan.words
+        symbol = named if is_its_own else modules.resolve(target.replace(":", "."), manifest)
+        return symbol.path if symbol and symbol.path in self._tree.snapshot else None
 
     @cached_property
     def _console_scripts(self) -> dict[str, tuple[str, str]]:

@@ -1,6 +1,5 @@
 """Digests of a file's functions and statements, which are equal where only names and layout differ."""
 
-import re
 import zlib
 from bisect import bisect_left
 from hashlib import blake2b
@@ -12,6 +11,7 @@ from msgspec import Struct
 
 from reviewer.facts.fact import Fact
 from reviewer.repo.roles import Origin, origins_in
+from reviewer.semantics.words import words_in
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node, statements
 
@@ -202,7 +202,7 @@ def _function(node: cst.FunctionDef, size: int, body: tuple[Statement, ...], cod
     renamed = [numbers.setdefault(name, str(len(numbers))) if name in own else name for name in names]
     digest = blake2b("\n".join([*parts, *renamed]).encode(errors="replace"), digest_size=10).hexdigest()
     # Only plain words are spelt the same in every file, notebooks included.
-    plain = set(re.findall(r"[A-Za-z0-9_]+", " ".join(words)))
+    plain = set(filter(str.isascii, words_in(" ".join(words))))
     longest = sorted(plain, key=lambda word: (-len(word), word))[:_WORDS_KEPT]
     shapes = [step.shape for step in body[: len(body) - returns]] if size - returns >= _FEWEST_STATEMENTS else []
     return Function(

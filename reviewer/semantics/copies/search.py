@@ -7,6 +7,8 @@ from reviewer.semantics.copies.functions import FUNCTIONS, Function
 from reviewer.semantics.copies.kinship import home_of
 from reviewer.semantics.modules import Modules
 from reviewer.semantics.units import Units
+from reviewer.semantics.words import Words
+from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
 from reviewer.tree import PYTHON, Change, Tree
 
 _LINES_ABOVE = 8
@@ -35,13 +37,15 @@ class Search:
     def _holders(self, change: Change) -> list[str]:
         searches = {function.words for function in (self._wanted or {}).values()}
         head = change.head
-        return [
-            path
-            for path in (head.paths(*PYTHON) if searches else ())
-            if not head.in_focus(path)
-            and (source := head.source(path))
-            and any(all(word in source.text for word in words) for words in searches)
-        ]
+        by_path = head.shared(Words).by_path if searches else {}
+        return [path for path in by_path if not head.in_focus(path) and _holds_one_of(searches, path, head)]
+
+
+def _holds_one_of(searches: set[tuple[str, ...]], path: str, tree: Tree) -> bool:
+    # In a notebook, an escape may run into the word after it.
+    if path.endswith(NOTEBOOK_SUFFIX) and (source := tree.source(path)):
+        return any(all(word in source.text for word in words) for words in searches)
+    return any(map(tree.shared(Words).by_path[path].issuperset, searches))
 
 
 def _changed(change: Change) -> list[Function]:

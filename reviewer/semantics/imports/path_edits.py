@@ -1,6 +1,7 @@
 """The folders that a file adds to `sys.path`, as far as its code spells them out."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 
 import libcst as cst
@@ -9,10 +10,13 @@ from msgspec import Struct
 from reviewer.facts.fact import Fact
 from reviewer.repo.snapshot import Snapshot
 from reviewer.semantics.flow.names import last_name, values_of
+from reviewer.syntax.python.excerpts import parse_excerpt
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import string_value
+from reviewer.syntax.source import Source
 
 _THIS_FILE = "<file>"
+_MAY_EDIT = re.compile(r"sys\.path|path *(?:\.(?:insert|append|extend)|\[|\+=)|addsitedir|syspath_prepend")
 _LONGEST_CHAIN = 16
 _MOST_PARENTS = 64
 _JOINING = (
@@ -46,7 +50,8 @@ class PathEdit(Struct, frozen=True):
         return [folder for folder in resolved if folder is not None and folder in snapshot.folders]
 
 
-def _edits_in(file: PythonFile) -> list[PathEdit]:
+def _edits_in(source: Source) -> list[PathEdit]:
+    file = parse_excerpt(source, _MAY_EDIT)
     return [PathEdit(_path(node, file, 0), is_first) for node, is_first in _additions(file)]
 
 
@@ -128,4 +133,4 @@ def _pieces_of_call(call: cst.Call, file: PythonFile) -> Sequence[cst.CSTNode | 
     return []
 
 
-PATH_EDITS: Fact[list[PathEdit]] = Fact(_edits_in, list[PathEdit])
+PATH_EDITS: Fact[list[PathEdit]] = Fact(_edits_in, list[PathEdit], python=False)

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 
 from reviewer.syntax.python.file import PythonFile
-from reviewer.syntax.python.parsing import parse_python
+from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX, parse_python
 from reviewer.syntax.source import Source, refuse_if_too_large_to_parse
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -24,8 +24,9 @@ def quickly_parsed(source: Source) -> ast.Module | None:
 
 def parse_excerpt(source: Source, wanted: re.Pattern[str]) -> PythonFile:
     """A module, less the bodies of the functions in which a pattern does not occur. Each line keeps its number."""
-    # Python also ends a line at a lone CR.
-    module = None if re.search("\r(?!\n)", source.text) else quickly_parsed(source)
+    # Python also ends a line at a lone CR, and a notebook's JSON passes for Python.
+    is_odd = source.path.endswith(NOTEBOOK_SUFFIX) or re.search("\r(?!\n)", source.text)
+    module = None if is_odd else quickly_parsed(source)
     if module is None:
         return parse_python(source)
     lines = source.text.split("\n")
@@ -34,7 +35,8 @@ def parse_excerpt(source: Source, wanted: re.Pattern[str]) -> PythonFile:
         start, end = first.lineno - 1, function.end_lineno or 0
         indent = lines[start][: first.col_offset]
         is_a_block = indent.isspace() and not getattr(first, "decorator_list", None)
-        if is_a_block and not wanted.search("\n".join(lines[start:end])):
+        body = "\n".join(lines[start:end])
+        if is_a_block and not (wanted.search(body) or "global " in body):
             lines[start:end] = [f"{indent}...", *[""] * (end - start - 1)]
     return parse_python(Source("\n".join(lines).encode()))
 
