@@ -116,7 +116,7 @@ function drawList() {
   };
   const reset = limits.length > 0 && [" ", el("button.link", { type: "button", onclick: clear }, "Show all")];
   const count = el("p.count.muted", {}, [counted(shown.length, "finding"), ...limits].join(" · "), reset);
-  fill(list, count, paged(shown, storyRow, 25));
+  fill(list, count, paged(shown, storyRow, 10));
 }
 
 function card(title, ...children) {

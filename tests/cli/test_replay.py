@@ -97,16 +97,37 @@ def test_a_forgotten_file_is_found_among_commits_that_leave_the_importer_alone(p
     assert replayed(project, "unresolved-import", *changes, start={"app/__init__.py": ""}) == [(0, "fixed", 4)]
 
 
-def test_what_only_history_shows_is_followed_too(project):
-    model = "class Model:\n    def warm_up_caches(self):\n        pass\n"
-    caller = "def train(model):\n    model.warm_up_caches()\n"
-    changes = [
-        {"model.py": model.replace("warm_up_caches", "prepare_caches")},
-        {"train.py": f"RATE = 1\n{caller}"},
-        {"train.py": f"RATE = 1\n{caller}".replace("warm_up_caches", "prepare_caches")},
-    ]
-    found = replayed(project, "undefined-attribute", *changes, start={"model.py": model, "train.py": caller})
-    assert found == [(0, "fixed", 2)]
+MODEL = "class Model:\n    def warm_up_caches(self):\n        pass\n"
+CALLER = "RATE = 1\ndef train(model):\n    model.warm_up_caches()\n"
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "outcome"),
+    [
+        ({"train.py": CALLER.replace("warm_up_caches", "prepare_caches")}, "fixed"),
+        ({"model.py": MODEL}, "fixed"),
+        ({"train.py": f"{CALLER}\n\n\n\n\ndef prepare(one):\n    setattr(one, 'warm_up_caches', None)\n"}, "unclear"),
+    ],
+)
+def test_what_only_history_shows_is_followed_too(project, afterwards, outcome):
+    start = {"model.py": MODEL, "train.py": CALLER.removeprefix("RATE = 1\n")}
+    changes = [{"model.py": MODEL.replace("warm_up_caches", "prepare_caches")}, {"train.py": CALLER}, afterwards]
+    assert replayed(project, "undefined-attribute", *changes, start=start) == [(0, outcome, 2)]
+
+
+def test_a_rule_that_loses_sight_of_a_fault_has_not_seen_it_fixed(project):
+    padding = "".join(f"SIZE_{number} = {number}\n" for number in range(9))
+    caller = f"from lib import scale\n{padding}scale()\n"
+    start = {"lib.py": "def scale(x):\n    return x\n"}
+    changes = [{"train.py": caller}, {"lib.py": "import vendor\n\n\n@vendor.inject\n" + start["lib.py"]}]
+    assert replayed(project, "call-signature", *changes, start=start) == [(0, "unclear", 1)]
+
+
+def test_a_dead_link_is_no_bug(project):
+    changes = [{"old.py": None, "new.py": "RATE = 1\n"}, {"README.md": "See [it](new.py).\n"}]
+    start = {"old.py": "RATE = 1\n", "README.md": "See [it](old.py).\n"}
+    assert replayed(project, "stale-reference", *changes, start=start) == [(0, "fixed", 1)]
+    assert project.run("replay", "--select", "stale-reference").out.startswith("No bug that you later fixed")
 
 
 def test_a_rule_of_changes_is_followed_too(project):

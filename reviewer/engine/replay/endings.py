@@ -18,17 +18,26 @@ from reviewer.syntax.source import Source
 Outcome = Literal["fixed", "standing", "silenced", "deleted", "unclear", "repeated"]
 
 _LIKENESS = 0.6
+# Among lines that are mostly removed, one that is left may resemble the flagged one by chance.
+_LIKENESS_IN_A_CUT = 0.85
+_NEARBY_LINES = 3
 # An edit this little larger than the flagged lines is aimed at them.
 _SPARE_LINES = 2
 _LINES_COMPARED = 20
+_PROSE = ("#", ":")
+_DEFINITION = re.compile(r"\s*(?:(?:async def|def|class) |(?=[\w.]+(?::.*)? = )(?:self\.)?)(\w+)")
 _FOR_A_WHOLE_FILE = re.compile(r"#\s*(ruff|flake8):")
 
 
 class Ending:
-    """The commit at which an occurrence went away, with the trees before and after it."""
+    """The commit at which an occurrence went away, with the trees before and after it.
 
-    def __init__(self, step: Step, before: Snapshot, after: Snapshot) -> None:
+    One that `rests_on_history` goes away as soon as a removed name is mentioned again, which need mend nothing.
+    """
+
+    def __init__(self, step: Step, before: Snapshot, after: Snapshot, rests_on_history: bool) -> None:
         self._step, self._before, self._after = step, before, after
+        self._rests_on_history = rests_on_history
 
     def outcome(self, spot: Spot, related: Sequence[str], is_surplus: bool, message: str) -> Outcome:
         """What the commit did about an occurrence that stood at `spot`."""
@@ -40,12 +49,17 @@ class Ending:
             return "silenced"
         if own and self._deletes(spot, own, is_surplus):
             return "deleted"
-        if own and any(_meets(hunk, spot) for hunk in own.hunks):
+        if own and any(_meets(hunk, spot) for hunk in own.hunks if hunk.removed):
             return "fixed"
         if any(diff.path is None for diff in others):
             return "deleted"
-        is_aimed = any(diff.hunks for diff in (own, *others) if diff) or self._supplies(message)
-        return "fixed" if is_aimed else "unclear"
+        # The lines are as they were, so the rule may only have lost sight of their fault.
+        names = words_in(" ".join(re.findall("`([^`]+)`", message)))
+        is_near = own is not None and any(_meets(hunk, spot, _NEARBY_LINES) for hunk in own.hunks)
+        is_edited = is_near or any(self._edits(names, diff) for diff in (own, *others) if diff)
+        is_supplied = any(self._supplies(names, diff) for diff in self._step.by_path.values())
+        # A surplus line that happens to gain a purpose was not acted on.
+        return "fixed" if not is_surplus and (is_supplied or (is_edited and not self._rests_on_history)) else "unclear"
 
     def _silences(self, spot: Spot, diff: FileDiff) -> bool:
         old, new = _lines(self._before, diff.old_path), _lines(self._after, diff.path)
@@ -68,32 +82,31 @@ class Ending:
                 written = [one for one in _cut(new, hunk.added) if line.startswith("#") or not one.startswith("#")]
                 is_aimed = len(_cut(old, hunk.removed)) <= len(flagged) + _SPARE_LINES
                 is_mended = is_aimed and (is_surplus or not words_in(line).isdisjoint(words_in(" ".join(written))))
-                lost += not (is_mended or get_close_matches(line, written, 1, _LIKENESS))
+                likeness = _LIKENESS_IN_A_CUT if len(hunk.removed) > 2 * len(hunk.added) else _LIKENESS
+                lost += not (is_mended or get_close_matches(line, written, 1, likeness))
         return lost * 2 > len(flagged[:_LINES_COMPARED])
 
-    def _supplies(self, message: str) -> bool:
-        """Whether the commit adds a file or a definition that the message names, as when one was forgotten."""
-        names = {word for quoted in re.findall("`([^`]+)`", message) for word in re.findall(r"[\w-]+", quoted)}
-        for diff in self._step.by_path.values():
-            stem = posixpath.basename(diff.path or "").partition(".")[0]
-            if diff.path != diff.old_path and stem in names:
-                return True
-            new = _lines(self._after, diff.path)
-            defined = (
-                re.match(r"(?:async |def |class )*([\w-]+)\s*[(:=]", line)
-                for hunk in diff.hunks
-                for line in _cut(new, hunk.added)
-            )
-            if diff.old_path and any(one and one[1] in names for one in defined):
-                return True
-        return False
+    def _edits(self, names: frozenset[str], diff: FileDiff) -> bool:
+        old, new = _lines(self._before, diff.old_path), _lines(self._after, diff.path)
+        edited = (line for hunk in diff.hunks for line in (*_cut(old, hunk.removed), *_cut(new, hunk.added)))
+        return not names.isdisjoint(words_in(" ".join(line for line in edited if not line.startswith(_PROSE))))
+
+    def _supplies(self, names: frozenset[str], diff: FileDiff) -> bool:
+        """Whether a file or a definition with one of the names is added, as when it had been forgotten."""
+        if diff.path != diff.old_path:
+            return words_in(posixpath.splitext(posixpath.basename(diff.path or ""))[0]) <= names
+        old, new = _lines(self._before, diff.old_path), _lines(self._after, diff.path)
+        return not names.isdisjoint(_defined(new) - _defined(old))
 
 
-def _meets(hunk: Hunk, spot: Spot) -> bool:
-    """Whether a hunk edits a spot's lines, or inserts next to them."""
-    return hunk.removed.start <= spot.end_line + (not hunk.removed) and spot.line < hunk.removed.stop + (
-        not hunk.removed
-    )
+def _defined(lines: Sequence[str]) -> set[str]:
+    return {found[1] for line in lines if (found := _DEFINITION.match(line))}
+
+
+def _meets(hunk: Hunk, spot: Spot, margin: int = 0) -> bool:
+    """Whether a hunk edits a spot's lines or those within a margin, or inserts next to them."""
+    margin += not hunk.removed
+    return hunk.removed.start <= spot.end_line + margin and spot.line < hunk.removed.stop + margin
 
 
 def _cut(lines: Sequence[str], span: range) -> list[str]:

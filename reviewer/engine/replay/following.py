@@ -120,20 +120,22 @@ class Follower:
             if search.sees(trail, view, now - 1):
                 if expected and (heir := _heir(trail.spot, expected, search.look(trail, view, now - 1), after)):
                     return self._go_on(trail, heir)
-                return self._close(trail, now)
+                return self._close(trail, view, now)
             if search.sees(trail, view, trail.origin):
-                return self._close(trail, search.first_without(trail, view))
+                return self._close(trail, view, search.first_without(trail, view))
         trail.outcome, trail.end = "unclear" if expected else "deleted", now
         return None
 
-    def _close(self, trail: Trail, end: int) -> None:
+    def _close(self, trail: Trail, view: View, end: int) -> None:
         step, snapshot = self.steps[end], self._observer.snapshot
         trail.end = end
+        is_of_changes = family(trail.spot.rule) in self._of_changes
         # Such a rule also falls silent when the edit that it speaks of is itself edited.
-        if family(trail.spot.rule) in self._of_changes and trail.spot.path not in step.by_old_path:
+        if is_of_changes and trail.spot.path not in step.by_old_path:
             trail.outcome = "unclear"
         else:
-            ending = Ending(step, snapshot(step.commit.parent), snapshot(step.commit.id))
+            rests_on_history = view is not View.AUDIT and not is_of_changes
+            ending = Ending(step, snapshot(step.commit.parent), snapshot(step.commit.id), rests_on_history)
             trail.outcome = ending.outcome(trail.spot, trail.related, trail.first.is_surplus, trail.said.message)
 
 

@@ -18,6 +18,7 @@ _OF_UPKEEP = (
     *("docstring-list", "docstring-signature", "duplicate-helper", "license-header", "main-block-script"),
     *("private-attribute-write", "recipe-layout", "redundant-override", "untracked-todo"),
 )
+_PAGES = (".md", ".mdx", ".rst")
 # A token that was never removed is no reason to keep quiet about the next.
 _NEVER_LOWERED = ("leaked-secret",)
 _COMMITS_TO_ACT = 20
@@ -48,8 +49,9 @@ class Story(NamedTuple):
 
     @property
     def is_bug(self) -> bool:
-        """Whether it is an error or a warning about more than style and upkeep."""
-        return self.is_comment and not is_style_lint(self.rule) and self.rule not in _OF_UPKEEP
+        """Whether it is an error or a warning about more than style, docs and upkeep."""
+        is_upkeep = is_style_lint(self.rule) or self.rule in _OF_UPKEEP or self.spot.path.endswith(_PAGES)
+        return self.is_comment and not is_upkeep
 
 
 class RuleSum(NamedTuple):

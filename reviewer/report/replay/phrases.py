@@ -31,7 +31,7 @@ def details(replay: Replay) -> list[str]:
         standing = [story for story in replay.comments if story.outcome == "standing"]
         lesser = sum(story.outcome == "fixed" for story in replay.comments) - len(replay.fixed_bugs)
         parts = [f"{len(standing):,} still stand{'s' * (len(standing) == 1)}"]
-        parts += [f"{lesser:,} on style and upkeep {'was' if lesser == 1 else 'were'} also fixed"] * bool(lesser)
+        parts += [f"{lesser:,} on style, docs or upkeep {'was' if lesser == 1 else 'were'} also fixed"] * bool(lesser)
         said.append(f"Of {counted(len(replay.comments), 'comment')}, {joined(parts)}.")
         said.append(
             f"The gate would have blocked {replay.blocked_commits:,} of {counted(len(replay.commits), 'commit')}."
