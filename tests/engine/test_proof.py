@@ -181,6 +181,9 @@ def test_fixes_that_break_a_file_only_together_are_not_all_made(project):
     assert (text, outcome.findings) == ("if input():\n    pass\n", [])
 
 
+RUFF_ACTION = "- uses: astral-sh/ruff-action@v3\n  with:\n    version: 0.5.1"
+
+
 def hook(rev, **keys):
     return json.dumps({"repos": [{"repo": "ruff-pre-commit", "rev": rev, "hooks": [{"id": "ruff", **keys}]}]})
 
@@ -198,8 +201,8 @@ def hook(rev, **keys):
         ({"pyproject.toml": '[tool.poetry.dev-dependencies]\nruff = "^0.5.1"'}, False),
         ({"packages/core/pyproject.toml": 'project.optional-dependencies.dev = ["ruff==0.5.1"]'}, False),
         ({"uv.lock": '[[package]]\nname = "ruff"\nversion = "0.5.1"'}, False),
-        ({".github/workflows/lint.yml": "run: uvx ruff@0.5.1 check"}, False),
-        ({".github/workflows/lint.yml": "- uses: astral-sh/ruff-action@v3\n  with:\n    version: 0.5.1"}, False),
+        ({".github/workflows/lint.yml": "run: uvx ruff@0.5.1 check && uvx ruff@0.5.1 format --check"}, False),
+        ({".github/workflows/lint.yml": f"{RUFF_ACTION}\n- run: ruff format --check"}, False),
     ],
 )
 def test_no_fix_is_safe_from_a_ruff_that_the_repository_does_not_run(project, pin, is_safe):

@@ -3,6 +3,7 @@
 The trees are made of the rules' own examples, so a new rule is covered without a word here.
 """
 
+import ast
 import random
 
 import pytest
@@ -48,6 +49,13 @@ def occurrences(rule, head, base, policy, analyser, paths=()):
     return found, report.skipped
 
 
+def parses(tree):
+    try:
+        return all(ast.parse(tree.read(path)) for path in tree.files if path.endswith(".py"))
+    except SyntaxError:
+        return False
+
+
 def identities(findings):
     return sorted(Known.of(item).identity for item in findings)
 
@@ -59,7 +67,8 @@ def test_review_is_the_difference_of_two_audits(rule, analyser):
         audits = {tree: occurrences(rule, tree, None, policy, analyser) for tree in (policy, other)}
         for base, head in ((other, policy), (policy, other)):
             (older, unread), (newer, _) = audits[base], audits[head]
-            if unread:
+            # ty reads past a syntax error, so an audit by one of its rules may have no call to mention one.
+            if unread or (rule.id != "syntax-error" and not parses(base)):
                 continue
             renames = {diff.old_path: diff.path for diff in compare(base, head) if diff.old_path and diff.path}
             known = pairs(newer, [Known.of(item) for item in older], renames)

@@ -48,7 +48,8 @@ def test_every_imported_distribution_is_declared_and_pinned():
     providers = packages_distributions()
     needed = {canonicalize_name(providers[name][0]) for name in imported - sys.stdlib_module_names - {"reviewer"}}
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    pinned = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
+    lines = (line for file in ROOT.glob("requirements*.txt") for line in file.read_text().splitlines())
+    pinned = [line for line in lines if not line.startswith("#")]
     for requirements in (declared, pinned):
         assert needed - {canonicalize_name(Requirement(line).name) for line in requirements} == set()
 

@@ -101,7 +101,7 @@ def test_source_text_stays_text(show_report):
     found = finding(
         path,
         f"`{MARKUP}` {MARKUP}",
-        evidence=(Evidence(MARKUP, "__proto__", 1, output=MARKUP),),
+        evidence=(Evidence(MARKUP, "__proto__", 1), Evidence(MARKUP, output=MARKUP)),
         cause=Location("__proto__", 1, 1),
         fix=Fix(MARKUP, (Edit(path, 1, 1, f"{MARKUP}\n"),), safe=False),
     )
@@ -111,6 +111,7 @@ def test_source_text_stays_text(show_report):
     expect(page.locator(".message")).to_have_text(f"{MARKUP} {MARKUP}")
     expect(page.locator("tr.marked")).to_contain_text(f"# {MARKUP} \\u202e")
     expect(page.locator(".proof .code")).to_contain_text(MARKUP)
+    expect(page.locator(".proof pre")).to_have_text(MARKUP)
     expect(page.locator(".verdict")).to_contain_text(f"{MARKUP}\\u202e")
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
 

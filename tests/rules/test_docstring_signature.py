@@ -29,7 +29,9 @@ def test_a_renamed_parameter_is_one_warning_with_its_line(project, docstring):
     code = function(docstring, "file_path, strict")
     [finding] = project.audit({"a.py": code}, *SELECT).findings
     line = code.splitlines()[finding["line"] - 1]
-    assert finding["message"] == "The docstring describes `file`, but `load` has no such parameter."
+    assert finding["message"] == (
+        "The docstring describes `file`, but `load` has no such parameter. Did you mean `file_path`?"
+    )
     assert finding["fix"]["edits"][0]["text"] == line.replace("file", "file_path") + "\n"
 
 
