@@ -30,7 +30,7 @@ and run `reviewer init --action OWNER/REPO@REF`."""
 
 
 @click.command()
-@click.option("--action", metavar="OWNER/REPO@REF", help="Where the workflow and the hook take reviewer from.")
+@click.option("--action", metavar="OWNER/REPO@REF", help="Where the workflows and pre-commit take reviewer from.")
 @click.option("--claude-code", is_flag=True, help="Also add the Stop hook to .claude/settings.json.")
 @click.option("--dry-run", is_flag=True, help="Show the files and write nothing.")
 @click.option("--yes", is_flag=True, help="Write without asking, as it does when there is no terminal.")

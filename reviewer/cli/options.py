@@ -28,7 +28,7 @@ directory_option = click.option(
     help="Work on the repository or folder here.",
 )
 config_option = click.option("--config", type=FILE, help="Read settings from this file, not from the repository.")
-trust_option = click.option("--trust-repo", is_flag=True, help="Run the repository's own rules and hooks.")
+trust_option = click.option("--trust-repo", is_flag=True, help="Run the repository's own rules and sandbox hooks.")
 output_option = click.option("--output", type=FILE, help="Write the report to this file.")
 profile_option = click.option(
     "--profile", type=click.Choice(get_args(Profile)), help="assertive also shows suspicions."

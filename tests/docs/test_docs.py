@@ -35,6 +35,17 @@ def test_schema_refuses_wrong_settings(settings):
         jsonschema.validate(settings, SCHEMA)
 
 
+def test_links_lead_to_pages_and_headings_that_exist():
+    broken = []
+    for page in [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "SECURITY.md"]:
+        for path, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor and target.exists() else []
+            anchors = {"", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)}
+            broken += [] if target.exists() and anchor in anchors else [f"{page.name}: {path}#{anchor}"]
+    assert broken == []
+
+
 def test_the_architecture_names_every_folder():
     page = (ROOT / "docs" / "architecture.md").read_text()
     folders = {
