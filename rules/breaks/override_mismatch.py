@@ -34,7 +34,8 @@ class OverrideMismatch(ProgramRule):
     of the calls that the test leads to.
 
     Left alone: signatures that differ in ways that no call meets, such as narrower types or a renamed parameter that
-    is passed by position; constructors; and calls in methods that the subclass replaces as well.
+    is passed by position; constructors; calls in methods that the subclass replaces as well; and, unless it is an
+    error, an override that a type checker is told to pass over, or that is an empty body in a test.
     """
 
     id = "override-mismatch"

@@ -7,6 +7,7 @@ from reviewer.core.wording import counted
 from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.sites import CALLS, CallSite
 from reviewer.semantics.flow.branches import conditions
+from reviewer.semantics.flow.exits import frame_of
 from reviewer.semantics.flow.expected import expects, is_unreachable
 from reviewer.semantics.flow.names import quoted, variables_in
 from reviewer.semantics.flow.uses import need_for, target_given
@@ -114,7 +115,9 @@ def _is_tested(use: cst.CSTNode, call: cst.Call, by_its_inputs: bool, file: Pyth
     names = {target.value} if isinstance(target, cst.Name) else set()
     names |= variables_in(call, file) if by_its_inputs else set()
     tests = (one.test for one in conditions(use, file) if file.order(one.test) > file.order(call) or by_its_inputs)
-    return any(names & variables_in(test, file) for test in tests)
+    asserts = file.find(cst.Assert, frame_of(use, file))
+    checks = (one.test for one in asserts if by_its_inputs and file.order(call) < file.order(one) < file.order(use))
+    return any(names & variables_in(test, file) for test in (*tests, *checks))
 
 
 def _described(shape: Shape, key: str) -> str:

@@ -222,3 +222,21 @@ def test_stand_ins():
     """
     after = worker.replace('"a"))', '"a", 2), scale=2)').replace("batch)", "batch, scale)").replace("path)", "path, n)")
     check(RULE, {"lab/worker.py": after}, {"lab/worker.py": worker, "tests/test_worker.py": tests})
+
+
+def test_overrides_that_differ_knowingly():
+    base = """
+    class Bus:
+        def ping(self, retries=0): ...
+
+    class Loud(Bus):
+        def ping(self, retries): ...  # <- warning
+
+    class Strict(Bus):
+        def ping(self, retries): ...  # type: ignore[override]
+
+    def probe(bus: Bus):
+        bus.ping()
+    """
+    mock = "from bus import Bus\n\nclass Mock(Bus):\n    def ping(self, retries): ..."
+    check(RULE, {"bus.py": base, "tests/mocks.py": mock})

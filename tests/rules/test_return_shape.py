@@ -235,3 +235,57 @@ def test_untouched_callers_of_a_changed_result():
         {"lab/losses.py": BEFORE, "lab/train.py": CALLERS, "lab/stranger.py": STRANGER},
     )
     assert {one.cause.path for one in findings} == {"lab/losses.py"}
+
+
+def test_an_annotation_counts_only_where_a_result_is_handed_on():
+    code = """
+    import library
+
+    def split(batch) -> tuple[int, int]:
+        return library.split(batch)
+
+    def pool(batch) -> tuple[int, int]:
+        features = batch.mean()
+        return features.view(-1)
+
+    def step(batch):
+        split(batch).detach()  # <- warning
+        pool(batch).detach()
+    """
+    check(RULE, code)
+
+
+def test_an_override_that_the_caller_has_ruled_out():
+    code = """
+    class Policy:
+        def loss(self):
+            return 1, 2
+
+        def schedule(self):
+            return object()
+
+    class Other(Policy):
+        def loss(self):
+            return 1, 2, 3
+
+        def schedule(self):
+            return None
+
+    def make(name) -> Policy: ...
+
+    def train(name):
+        policy = make(name)
+        loss, metrics = policy.loss()  # <- warning
+        policy.schedule().step()  # <- warning
+
+    def train_plain():
+        policy = make("plain")
+        loss, metrics = policy.loss()
+        policy.schedule().step()
+
+    def train_checked(policy: Policy):
+        result = policy.loss()
+        assert len(result) == 2
+        loss, metrics = result
+    """
+    check(RULE, code)

@@ -15,7 +15,7 @@ from reviewer.semantics.calls.sites import CALLS
 from reviewer.semantics.classes.overrides import is_made_by, is_on_self, own_name
 from reviewer.semantics.dependants import Reach
 from reviewer.semantics.flow.branches import conditions
-from reviewer.semantics.flow.expected import expects
+from reviewer.semantics.flow.expected import expects, is_type_ignored
 from reviewer.semantics.history import at_base, change_behind
 from reviewer.semantics.libraries.decorators import PROPERTIES
 from reviewer.semantics.modules import Symbol
@@ -130,8 +130,16 @@ class Overriding:
             return None
         if not through or call.reached.doubt == BY_NAME:
             return Refusal(base, as_own[0], call, "history")
-        is_always_made = is_on_self(call) and not conditions(node, file) and not is_test(heir.path)
-        return Refusal(base, as_own[0], call, "certain" if is_always_made and not as_own[0].doubt else "base")
+        if is_on_self(call) and not conditions(node, file) and not is_test(heir.path) and not as_own[0].doubt:
+            return Refusal(base, as_own[0], call, "certain")
+        return None if self._differs_knowingly(method) else Refusal(base, as_own[0], call, "base")
+
+    def _differs_knowingly(self, method: Symbol) -> bool:
+        """A type checker is told to pass over it, or it is a test's empty body that only lets the class be built."""
+        body, file = self._program.bodies.of_function(method), self._tree.python(method.path)
+        if body is None or file is None:
+            return False
+        return (body.is_stub and is_test(method.path)) or is_type_ignored(body.line, body.line, "override", file)
 
     def _is_awaited_wrongly(self, method: Symbol, base: Symbol, call: BoundCall) -> bool:
         program = self._program

@@ -31,6 +31,13 @@ def overrides_reached(call: BoundCall, program: Program) -> Iterator[Function]:
             yield Function(method, Class(heir) if isinstance(receiver, Class) else Instance(heir, exact=True))
 
 
+def is_picked_by_name(call: BoundCall, program: Program) -> bool:
+    """Whether a call's receiver came from a factory that was given a string, and so is of one subclass, not any."""
+    owner = _owner(call)
+    made = program.bodies.summary(call.path).bindings.get(owner.text, owner) if owner.kind == "variable" else owner
+    return made.kind == "call" and any(one.kind == "string" for one in made.positional[:1])
+
+
 def is_made_by(heir: Symbol, call: BoundCall, program: Program) -> bool:
     """Whether a subclass can come to a call on `self`. It cannot if it overrides each method that leads there."""
     if not is_on_self(call):

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from reviewer.semantics.calls.callees import BoundCall
 from reviewer.semantics.calls.namesakes import BY_NAME
 from reviewer.semantics.calls.sites import CallSite
-from reviewer.semantics.classes.overrides import overrides_reached
+from reviewer.semantics.classes.overrides import is_picked_by_name, overrides_reached
 from reviewer.semantics.history import at_base, change_behind, is_untouched
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
@@ -84,7 +84,7 @@ def _against(demand: Demand, calls: list[BoundCall], program: Program) -> Mismat
                 return Mismatch(call.reached.callee, shape, demand, "history", doubt)
     if doubt or failing:
         return None
-    for one in overrides:
+    for one in () if is_picked_by_name(calls[0], program) else overrides:
         if (shape := one.fails(demand)) and is_plain(one.function, program) and not shape.declared:
             return Mismatch(one.function, shape, demand, "override")
     return _on_one_path(demand, givers[0], program) if len(givers) == 1 and is_trusted else None

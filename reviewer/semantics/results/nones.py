@@ -7,7 +7,7 @@ import libcst as cst
 
 from reviewer.semantics.calls.callees import BoundCall
 from reviewer.semantics.calls.sites import CallSite
-from reviewer.semantics.classes.overrides import overrides_reached
+from reviewer.semantics.classes.overrides import is_picked_by_name, overrides_reached
 from reviewer.semantics.flow.branches import conditions
 from reviewer.semantics.flow.claims import claims_about
 from reviewer.semantics.flow.expected import expects
@@ -72,7 +72,7 @@ def _given(call: BoundCall, position: int | None, program: Program, depth: int) 
     if _are_none(own, position):
         is_alone = position is not None and not overrides
         return NoneGiven(own[0], position, is_certain(call, program)) if is_alone else None
-    for one in overrides:
+    for one in () if is_picked_by_name(call, program) else overrides:
         if _are_none(shapes := shapes_of(one.symbol, program), position) and is_plain(one.symbol, program):
             return NoneGiven(shapes[0], position, False)
     if position is None or len(own) != 1 or own[0].kind != "tuple" or depth >= _DEEPEST:

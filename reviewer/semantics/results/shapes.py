@@ -95,7 +95,14 @@ def shapes_of(function: Symbol, program: Program, call: Reached | None = None, d
     ]
     if len(found) > _MOST_SHAPES:
         return [Shape("unknown", function, nowhere, Written(UNKNOWN, path))]
-    return [declared if declared and one.kind == "unknown" and len(found) == 1 else one for one in found]
+    is_handed_on = len(found) == 1 and found[0].kind == "unknown" and _is_handed_on(found[0].exit.value)
+    return [declared] if declared and is_handed_on else found
+
+
+def _is_handed_on(value: Term) -> bool:
+    """Whether a value is another function's result. Over one that is worked out on the spot, annotations go stale."""
+    call = value.parts[0] if value.kind == "awaited" else value
+    return call.kind == "call" and not any(one.kind in ("variable", "call") for one in call.parts[0].parts)
 
 
 def _followed(shape: Shape, program: Program, depth: int, is_named: bool = False) -> Iterator[Shape]:
