@@ -346,3 +346,9 @@ def test_an_old_fault_at_a_call_is_not_spoken_of(project, parameters, messages):
     outcome = project.review(before, {"lib.py": f"def f({parameters}): ...\n"}, *SELECT)
     assert [one["message"] for one in outcome.report["findings"] if one["status"] == "new"] == messages
     assert outcome.status == len(messages)
+
+
+@pytest.mark.parametrize(("arguments", "count"), [("", 0), ("Job()", 0), ("Job(), 2", 1)])
+def test_draccus_takes_a_config_from_its_caller_as_well_as_from_the_command_line(project, arguments, count):
+    code = f"import draccus\nclass Job: ...\n@draccus.wrap()\ndef main(job: Job): ...\nmain({arguments})\n"
+    assert len(project.audit({"a.py": code}, "--select", "call-signature").findings) == count

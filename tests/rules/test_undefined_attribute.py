@@ -198,3 +198,21 @@ def test_a_review_reports_only_what_is_new(project):
     assert len(project.audit({"a.py": f"class A:\n{READS}"}, *SELECT).findings) == 1
     moved = project.review({}, {"a.py": None, "b.py": f"import os\nclass Renamed:\n{READS}"}, *SELECT)
     assert [one for one in moved.findings if one["status"] == "new"] == []
+
+
+def test_a_submodule_that_the_file_imports_is_there_whichever_package_wins(project):
+    files = {
+        "pyproject.toml": "[project]\nname = 'zoo'",
+        "src/zoo/nets/__init__.py": "",
+        "src/zoo/nets/blocks.py": "",
+        "tests/zoo/nets/__init__.py": "",
+        "tests/zoo/nets/test_blocks.py": "import zoo.nets.blocks\nprint(zoo.nets.blocks)\n",
+    }
+    assert project.audit(files, *SELECT).findings == []
+
+
+@pytest.mark.parametrize(("builder", "is_suspected"), [("tests/test_a.py", True), ("train.py", False)])
+def test_a_class_with_no_constructor_that_only_tests_build_may_be_a_part_of_another(project, builder, is_suspected):
+    layer = "class Fused:\n    def forward(self, x):\n        return self.router(x)\n"
+    [finding] = project.audit({"a.py": layer, builder: "from a import Fused\nFused()\n"}, *SELECT).findings
+    assert (finding["severity"] != "error") is is_suspected

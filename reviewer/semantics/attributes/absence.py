@@ -9,7 +9,9 @@ from reviewer.semantics.classes.fields import record_of
 from reviewer.semantics.classes.members import Has, Members, Presence
 from reviewer.semantics.history import History, Removal
 from reviewer.semantics.imports.injections import Injections
+from reviewer.semantics.imports.layout import module_name
 from reviewer.semantics.imports.resolution import Imports
+from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Answer, Class, Foreign, Instance, Module, Unknown, Value, present
@@ -111,6 +113,10 @@ class Absences:
         if not isinstance(owner, Module):
             return self._members.presence(owner, name, path)
         if self._program.modules.may_have(Symbol(owner.path), name):
+            return Presence(Has.YES)
+        # `import a.b` sets `b` on whichever package `a` is. If it cannot, the import is what fails.
+        requests = self._tree.shared(Scans).of(path).requests
+        if any(not one.name and f".{module_name(owner.path)}.{name}." in f".{one.module}." for one in requests):
             return Presence(Has.YES)
         if given := self._members.set_outside([Symbol(owner.path)], name, path):
             return given

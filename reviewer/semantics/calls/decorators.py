@@ -9,6 +9,7 @@ from reviewer.semantics.libraries.decorators import (
     KEEP_THE_SIGNATURE,
     SUPPLY_KEYWORDS,
     SUPPLY_THE_FIRST,
+    TAKE_THE_FIRST_IF_GIVEN,
 )
 from reviewer.semantics.libraries.typing import canonical
 from reviewer.semantics.modules import Symbol
@@ -59,7 +60,10 @@ def relays_of(function: Symbol, evaluator: Evaluator) -> list[Relay]:
 
 def _effects(decorator: Value, evaluator: Evaluator, depth: int) -> Iterator[Effect | None]:
     if isinstance(decorator, Foreign):
-        yield _of_a_library(decorator.name)
+        name = canonical(decorator.name.removesuffix("()"))
+        yield _of_a_library(name)
+        if name in TAKE_THE_FIRST_IF_GIVEN:
+            yield Effect()
     elif isinstance(decorator, Partial) and not decorator.call.term.positional:
         yield from _effects(decorator.callee, evaluator, depth + 1)
     elif not isinstance(decorator, Function) or not (body := evaluator.bodies.of_function(decorator.symbol)):
@@ -70,8 +74,7 @@ def _effects(decorator: Value, evaluator: Evaluator, depth: int) -> Iterator[Eff
             yield from _of_a_replacement(value, decorator.symbol.path, body, evaluator, depth)
 
 
-def _of_a_library(route: str) -> Effect | None:
-    name = canonical(route.removesuffix("()"))
+def _of_a_library(name: str) -> Effect | None:
     if name in SUPPLY_THE_FIRST:
         return Effect(supplied=1)
     if name in SUPPLY_KEYWORDS:

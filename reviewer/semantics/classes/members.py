@@ -132,11 +132,15 @@ class Members:
                 yield from filter(None, (bodies.symbol(path, symbol, one.line) for one in named if name in one.members))
 
     def is_built(self, symbol: Symbol) -> bool:
-        """Whether any code calls something by a class's name, or it is an actor, which Ray builds."""
+        """Whether any code calls something by a class's name, or it is an actor, which Ray builds.
+
+        A test does not count for a class outside the tests: it may build a part alone, and fill in the rest itself.
+        """
         if symbol.definition and "ray.remote" in symbol.definition.decorators:
             return True
         name = symbol.definition.name.rpartition(".")[2] if symbol.definition else ""
-        return any(name in self._setters(path).called for path in self._words.files_with(name))
+        paths = (path for path in self._words.files_with(name) if is_test(symbol.path) or not is_test(path))
+        return any(name in self._setters(path).called for path in paths)
 
     def is_closed(self, symbol: Symbol) -> bool:
         """Whether all of a class's bases are ours, or have known members."""

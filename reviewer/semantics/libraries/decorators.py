@@ -56,6 +56,9 @@ SUPPLY_THE_FIRST = frozenset(
 )
 """These put an argument of their own before the caller's."""
 
+TAKE_THE_FIRST_IF_GIVEN = frozenset({"draccus.wrap"})
+"""Of those, these supply nothing to a caller that passes such an argument itself."""
+
 SUPPLY_KEYWORDS = frozenset({"gin.configurable"})
 """These may fill any parameter that the caller leaves out."""
 
