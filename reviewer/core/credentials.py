@@ -45,6 +45,8 @@ _FILLER = re.compile(rf"(.)\1{{7}}|{_MARK}|EXAMPLE")
 # Azure's emulator has one key, which its manual prints.
 _PUBLISHED = ("Eby8vdM02xNOcqFl",)
 _WIDE_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+# A run reads a file several times, and a digest costs far less than the search.
+_FOUND_CLEAN: set[bytes] = set()
 
 
 class Credential(NamedTuple):
@@ -74,8 +76,11 @@ def credentials_in(data: bytes) -> list[Credential]:
 
 def masked(data: bytes) -> bytes:
     """The bytes with a stand-in for each credential."""
+    if (digest := hashlib.sha256(data).digest()) in _FOUND_CLEAN:
+        return data
     encoding = _WIDE_MARKS.get(data[:2], "ascii")
     if not (stand_ins := {one.secret.encode(encoding): one.stand_in.encode(encoding) for one in credentials_in(data)}):
+        _FOUND_CLEAN.add(digest)
         return data
     # A key that is known by the name beside it may stand elsewhere in the file without one.
     secrets = b"|".join(map(re.escape, sorted(stand_ins, key=len, reverse=True)))

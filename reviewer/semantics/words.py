@@ -10,10 +10,16 @@ from reviewer.repo.roles import is_test
 from reviewer.syntax.source import Source
 from reviewer.tree import PYTHON, Tree
 
+_SPACED = bytes(code if code > 127 or re.match(r"\w", chr(code)) else ord(" ") for code in range(256))
+
 
 def words_in(text: str) -> frozenset[str]:
     """Every run of letters, digits and underscores."""
-    return frozenset(re.findall(r"\w+", text))
+    # Splitting is several times faster than a search, which only the runs beyond ASCII need.
+    runs = frozenset(text.encode(errors="replace").translate(_SPACED).decode().split())
+    if text.isascii():
+        return runs
+    return frozenset(word for run in runs for word in ([run] if run.isascii() else re.findall(r"\w+", run)))
 
 
 def _words(source: Source) -> frozenset[str]:

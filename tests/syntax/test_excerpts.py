@@ -23,13 +23,14 @@ def sets():
     global root
     root = fourth()
 
-def decorates():
-    @fifth()
-    def inner(): ...
+@(
+    fifth()
+)
+def decorated(): ...
 
 last()
 """
-KEPT = [("second", 5), ("launch", 11), ("fourth", 15), ("fifth", 18), ("last", 21)]
+KEPT = [("launch", 11), ("fourth", 15), ("fifth", 18), ("last", 22)]
 
 
 def calls(data):
@@ -43,7 +44,7 @@ def test_what_is_kept_keeps_its_line(data):
 
 
 def test_a_file_with_lone_carriage_returns_is_read_whole():
-    assert len(calls(CODE.replace("\n", "\r").encode())) == len(KEPT) + 2
+    assert len(calls(CODE.replace("\n", "\r").encode())) == len(KEPT) + 3
 
 
 def test_syntax_that_may_be_newer_than_the_interpreter_is_read():

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from reviewer.facts.fact import OUTLINE
-from reviewer.semantics.imports.importers import Importers
+from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.libraries import loaders
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.schemas.catalogue import Schemas, loader_for
@@ -15,6 +15,7 @@ from reviewer.semantics.schemas.schema import Load, Schema
 from reviewer.semantics.tracing.formulas import Source
 from reviewer.semantics.tracing.tracer import may_load
 from reviewer.semantics.values.kinds import Class, Function
+from reviewer.semantics.words import Words
 from reviewer.syntax.yaml_nodes import Node
 from reviewer.tree import Tree
 
@@ -44,7 +45,6 @@ class Matcher:
         self._schemas = tree.shared(Schemas)
         self._candidates = cache(self._find_candidates)
         self._homes = cache(self._find_homes)
-        self._users = cache(lambda path: tree.shared(Importers).transitive([path]))
         self._declared_in = cache(lambda path: list(self._declarations(path)))
         self.load_of = cache(self._find_load)
 
@@ -61,8 +61,10 @@ class Matcher:
     def may_lead_to(self, paths: set[str], config: Node) -> bool:
         """Whether one of some files may hold a schema that a config matches, or load it. No file is parsed."""
         homes = self._homes(_own_keys(config))
-        programs = paths & self._tree.shared(may_load)
-        return not paths.isdisjoint(homes) or any(not programs.isdisjoint(self._users(home)) for home in homes)
+        scans, words = self._tree.shared(Scans), self._tree.shared(Words).by_path
+        names = frozenset[str]().union(*(scans.of(home).defined for home in homes))
+        programs = paths & self._tree.shared(may_load) if homes else ()
+        return not paths.isdisjoint(homes) or any((names & words[one]) - scans.of(one).defined for one in programs)
 
     def _match(self, keys: frozenset[str], load: Load, program: str) -> Match:
         held = [load.schema.by_key[key] for key in keys if key in load.schema.by_key]

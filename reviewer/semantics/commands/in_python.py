@@ -1,5 +1,6 @@
 """The commands in a Python file: those that its docstring shows, and lists of arguments for a subprocess."""
 
+import ast
 import re
 from collections.abc import Iterator
 
@@ -18,7 +19,7 @@ _A_FLAG = re.compile(r"""["']-""")
 
 def invocations_in_python(source: Source) -> Iterator[tuple[Invocation, Setting]]:
     """A list may be added to before it is used, so it ends with unknown words."""
-    file = parse_excerpt(source, _A_FLAG)
+    file = parse_excerpt(source, _A_FLAG, _may_be_a_command)
     if docstring := docstring_node(file.module):
         text = file.code(docstring).strip("\"'").replace("\\\\", "\\").replace("\r", "")
         yield from invocations_in([shown(lines_of(text.split("\n"), file.line(docstring)), "prose")])
@@ -31,6 +32,12 @@ def invocations_in_python(source: Source) -> Iterator[tuple[Invocation, Setting]
             if any(word.text.startswith("-") for word in words):
                 program = [Word(HOLE, words[0].line)] * words[0].text.startswith("-")
                 yield Invocation((*program, *words, Word(HOLE, words[-1].line, spreads=True))), "prose"
+
+
+def _may_be_a_command(node: ast.AST) -> bool:
+    if type(node) is not ast.List or len(node.elts) < 2:
+        return False
+    return any(type(one) is ast.Constant and str(one.value).startswith("-") for one in ast.walk(node))
 
 
 def _text(node: cst.BaseExpression, file: PythonFile) -> str:

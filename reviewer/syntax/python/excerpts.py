@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX, parse_python
@@ -22,8 +22,13 @@ def quickly_parsed(source: Source) -> ast.Module | None:
         return None
 
 
-def parse_excerpt(source: Source, wanted: re.Pattern[str]) -> PythonFile:
-    """A module, less the bodies of the functions in which a pattern does not occur. Each line keeps its number."""
+def parse_excerpt(
+    source: Source, wanted: re.Pattern[str], confirms: Callable[[ast.AST], bool] = lambda _: True
+) -> PythonFile:
+    """A module with stubs for all functions but those that hold a pattern, and a node that `confirms` it.
+
+    Each line keeps its number.
+    """
     # Python also ends a line at a lone CR, and a notebook's JSON passes for Python.
     is_odd = source.path.endswith(NOTEBOOK_SUFFIX) or re.search("\r(?!\n)", source.text)
     module = None if is_odd else quickly_parsed(source)
@@ -31,13 +36,12 @@ def parse_excerpt(source: Source, wanted: re.Pattern[str]) -> PythonFile:
         return parse_python(source)
     lines = source.text.split("\n")
     for function in _functions_in(module):
-        first = function.body[0]
-        start, end = first.lineno - 1, function.end_lineno or 0
-        indent = lines[start][: first.col_offset]
-        is_a_block = indent.isspace() and not getattr(first, "decorator_list", None)
-        body = "\n".join(lines[start:end])
-        if is_a_block and not (wanted.search(body) or "global " in body):
-            lines[start:end] = [f"{indent}...", *[""] * (end - start - 1)]
+        start, end = min(one.lineno for one in (function, *function.decorator_list)) - 1, function.end_lineno or 0
+        text, indent = "\n".join(lines[start:end]), lines[function.lineno - 1][: function.col_offset]
+        is_wanted = "global " in text or (wanted.search(text) and any(map(confirms, ast.walk(function))))
+        # A decorator's expression may start below its `@`.
+        if not is_wanted and text.lstrip().startswith("@") == bool(function.decorator_list):
+            lines[start:end] = [f"{indent}def {function.name}(): ...", *[""] * (end - start - 1)]
     return parse_python(Source("\n".join(lines).encode()))
 
 
