@@ -1,6 +1,7 @@
 """What rules see: a snapshot with its facts and settings, and a change as two of those."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
@@ -53,6 +54,7 @@ class Tree:
         self.focus = difference.paths if difference else None
         self._difference = difference
         self._asked_paths = frozenset(asked_paths)
+        self._narrowed: frozenset[str] | None = None
         self.change: Change | None = None
         self.git: Git | None = None
         self.skipped: list[Skipped] = []
@@ -91,7 +93,16 @@ class Tree:
     def reports_on(self, path: str) -> bool:
         """Whether a file is among those that were asked for, and is not excluded."""
         is_asked = not self._asked_paths or not self._asked_paths.isdisjoint((path, *parents(path)))
-        return is_asked and not self.is_excluded(path)
+        return is_asked and (self._narrowed is None or path in self._narrowed) and not self.is_excluded(path)
+
+    @contextmanager
+    def narrowed_to(self, paths: Iterable[str]) -> Iterator[None]:
+        """For a while, report on no other files. This is for the engine, and not for rules."""
+        self._narrowed = frozenset(paths)
+        try:
+            yield
+        finally:
+            self._narrowed = None
 
     def source(self, path: str) -> Source | None:
         """A file's text, or None if it is absent or is not text."""

@@ -25,7 +25,6 @@ from reviewer.report.escaping import for_log
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 @click.group(
@@ -45,9 +44,7 @@ def run_command(arguments: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Source lines must not crash a terminal that cannot show them.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # A run builds many long-lived objects and few cycles, so frequent collection is wasted.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    # Nor is it worth freeing them one by one at the end.
+    # A run builds many long-lived objects, and it is not worth freeing them one by one at the end.
     atexit.register(gc.freeze)
     status = _status_of(arguments)
     is_stop_hook = "hook" in arguments and any(word.startswith(claude_code.FLAG) for word in arguments)

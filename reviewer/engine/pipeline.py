@@ -25,12 +25,13 @@ def judged(review: Review) -> tuple[Report, list[Finding]]:
     if change:
         read_python(change.base, ())
     at_head = check_tree(review.head, rules)
-    # What a rule finds at base matters only if it found something at head.
+    # What a rule finds at base matters only if it found something at head, there or in a changed file.
     heard = {family(finding.rule) for finding in at_head}
     at_base = []
     if change and (again := [rule for rule in rules if rule.id in heard]):
         read_python(change.base, again)
-        at_base = check_tree(change.base, again)
+        with change.base.narrowed_to({*(change.base.focus or ()), *(finding.location.path for finding in at_head)}):
+            at_base = check_tree(change.base, again)
     report = triage(review, at_head, at_base)
     if change:
         report = add_new(report, review, check_change(change, rules))

@@ -8,6 +8,7 @@ import faulthandler
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import time
@@ -24,6 +25,8 @@ Label = TypeVar("Label")
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 _MOST_WORKERS = 8
+# So little work is done sooner than a second process is started.
+_BYTES_FOR_ONE_WORKER = 30_000
 # How a process ends whose stack has overflowed: by a signal, or with Windows' own status.
 _STACK_OVERFLOW = (-signal.SIGSEGV, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC00000FD)
 _SECONDS_TO_EXIT = 5
@@ -56,6 +59,7 @@ class Workers:
 
     def __init__(self, work: Callable[..., Any]) -> None:
         self._work = work
+        self._sent = 0
         self._idle: list[_Worker] = []
         self._homes: dict[str | None, _Worker] = {}
 
@@ -68,15 +72,21 @@ class Workers:
         """
         pending = iter(tasks)
         busy: dict[_Worker, tuple[Label, float]] = {}
-        size = usable_cores()
+        cores = usable_cores()
         task = next(pending, None)
         try:
             while task or busy:
-                while task and len(busy) < size and self._homes.get(topic := topic_of(task[0])) not in busy:
+                while (
+                    task
+                    and len(busy) < (cores if self._sent > _BYTES_FOR_ONE_WORKER else 1)
+                    and self._homes.get(topic := topic_of(task[0])) not in busy
+                ):
                     worker = self._take(topic)
                     busy[worker] = task[0], time.monotonic() + limits.SECONDS_PER_FILE
+                    message = pickle.dumps(task[1])
+                    self._sent += len(message)
                     with contextlib.suppress(OSError):
-                        worker.connection.send(task[1])
+                        worker.connection.send_bytes(message)
                     task = next(pending, None)
                 patience = min(deadline for _, deadline in busy.values()) - time.monotonic()
                 ready = wait([worker.connection for worker in busy], max(patience, 0))

@@ -53,7 +53,8 @@ class Vocabulary:
 
     def is_in_one_file(self, word: str) -> bool:
         """Whether just one Python file has a word."""
-        return self._counts[word] == 1
+        # A review asks about few words, and an audit about most.
+        return (len(self._tree.shared(Words).files_with(word)) if self._tree.change else self._counts[word]) == 1
 
     def shares_part(self, word: str, part: str) -> bool:
         """Whether another name in the code has one of a word's parts, as `MixtralConfig` has `mixtral`."""
@@ -61,8 +62,7 @@ class Vocabulary:
 
     def _spelt_nearly(self, word: str) -> list[str]:
         """If just one Python file has a word: the other words of the code for which it may be a typo."""
-        counts = self._counts
-        if counts[word] != 1:
+        if not self.is_in_one_file(word):
             return []
         cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
         letters = list(map(str.upper, _LETTERS)) if word.isupper() else _LETTERS
@@ -70,7 +70,7 @@ class Vocabulary:
             *(start + letter + rest[drop:] for start, rest in cuts for drop in (0, 1) for letter in letters),
             *(start + rest[:2][::-1] + rest[2:] for start, rest in cuts),
         }
-        return sorted(other for other in edits & counts.keys() if is_typo_of(word, other))
+        return sorted(other for other in edits & self._counts.keys() if is_typo_of(word, other))
 
     @cached_property
     def _counts(self) -> Counter[str]:

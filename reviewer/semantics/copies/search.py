@@ -38,14 +38,14 @@ class Search:
         searches = {function.words for function in (self._wanted or {}).values()}
         head = change.head
         by_path = head.shared(Words).by_path if searches else {}
-        return [path for path in by_path if not head.in_focus(path) and _holds_one_of(searches, path, head)]
+        return [path for path in by_path if not head.in_focus(path) and _holds_one_of(searches, path, by_path[path])]
 
 
-def _holds_one_of(searches: set[tuple[str, ...]], path: str, tree: Tree) -> bool:
-    # In a notebook, an escape may run into the word after it.
-    if path.endswith(NOTEBOOK_SUFFIX) and (source := tree.source(path)):
-        return any(all(word in source.text for word in words) for words in searches)
-    return any(map(tree.shared(Words).by_path[path].issuperset, searches))
+def _holds_one_of(searches: set[tuple[str, ...]], path: str, held: frozenset[str]) -> bool:
+    if path.endswith(NOTEBOOK_SUFFIX):
+        # The escape for a line's end or a tab runs into the word after it.
+        return any(all({word, f"n{word}", f"t{word}"} & held for word in words) for words in searches)
+    return any(map(held.issuperset, searches))
 
 
 def _changed(change: Change) -> list[Function]:

@@ -28,12 +28,14 @@ class Imports:
         search = self._path.search(request.module, importer)
         if not search.roots:
             return _NOT_OURS
-        attempts = [self._attempt(root.folder, request, importer) for root in search.roots]
         standing = search.standing
-        for root, attempt in zip(search.roots, attempts, strict=True):
-            if attempt.verdict is Verdict.YES:
+        # Saying why a root lacks a module takes far longer than finding the root that has it.
+        for root in search.roots:
+            holds_it = not isinstance(self._module_in(root.folder, request, importer), Missing)
+            if holds_it and (attempt := self._attempt(root.folder, request, importer)).verdict is Verdict.YES:
                 is_certain = min(standing, root.standing) >= Standing.KNOWN
                 return attempt if is_certain else _as_guess(attempt, search)
+        attempts = [self._attempt(root.folder, request, importer) for root in search.roots]
         if undecided := next((attempt for attempt in attempts if attempt.missing is None), None):
             return undecided
         attempt = max(attempts, key=lambda one: (one.verdict is Verdict.UNKNOWN, self._progress(one, search)))
@@ -90,17 +92,22 @@ class Imports:
         return found != importer and self.rival(request, importer) is not None
 
     def _attempt(self, root: str, request: Request, importer: str) -> Answer:
+        if isinstance(module := self._module_in(root, request, importer), Missing):
+            return self._names.lacking(module, request.module.rpartition(".")[2])
+        if request.name in ("", "*"):
+            return Answer(Verdict.YES, True, module=module)
+        return self._names.has(module, request.name, importer)
+
+    def _module_in(self, root: str, request: Request, importer: str) -> str | Missing:
         stem, init = root, posixpath.join(root, "__init__.py")
         module = init if init in self._tree.snapshot else root
         for part in split_import(request.module, importer).parts:
             stem = posixpath.join(stem, part)
             inner = self._layout.module_at(stem)
             if not has_submodules(module) or (inner is None and stem not in self._tree.snapshot.folders):
-                return self._names.lacking(Missing(module, part, True), request.module.rpartition(".")[2])
+                return Missing(module, part, True)
             module = inner or stem
-        if request.name in ("", "*"):
-            return Answer(Verdict.YES, True, module=module)
-        return self._names.has(module, request.name, importer)
+        return module
 
     def _progress(self, attempt: Answer, search: Search) -> int:
         """How many parts of the name were found."""
