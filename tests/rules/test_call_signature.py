@@ -352,3 +352,51 @@ def test_an_old_fault_at_a_call_is_not_spoken_of(project, parameters, messages):
 def test_draccus_takes_a_config_from_its_caller_as_well_as_from_the_command_line(project, arguments, count):
     code = f"import draccus\nclass Job: ...\n@draccus.wrap()\ndef main(job: Job): ...\nmain({arguments})\n"
     assert len(project.audit({"a.py": code}, "--select", "call-signature").findings) == count
+
+
+def test_a_method_that_another_class_adopts_is_bound_to_that_class():
+    code = """
+        class Recipe:
+            def report(self, step): ...
+        class Light:
+            report = Recipe.report
+        Light().report(1)
+        Light().report()  # <- error
+        Recipe.report(Light())  # <- error
+    """
+    check(RULE, code)
+
+
+def test_an_attribute_that_a_base_builds_by_a_replaced_method_may_be_anything():
+    code = """
+        class Plain:
+            def __call__(self, batch): ...
+        class Weighted:
+            def __call__(self, batch, weight): ...
+        class Recipe:
+            def setup(self):
+                loss = self.build()
+                self.loss = loss
+            def build(self):
+                return Plain()
+        class Heir(Recipe):
+            def step(self, batch):
+                self.loss(batch, weight=2)  # <- error
+        class Changed(Recipe):
+            def build(self):
+                return Weighted()
+            def step(self, batch):
+                self.loss(batch, weight=2)  # <- suspected
+    """
+    check(RULE, code)
+
+
+@pytest.mark.parametrize(("surgery", "mark"), [("block.gate = other", "suspected"), ("pass", "error")])
+def test_a_part_that_is_swapped_from_outside_may_be_anything(surgery, mark):
+    parts = "class Gate:\n    def __call__(self, x, mesh): ...\nclass Block:\n    def __init__(self):\n"
+    files = {
+        "parts.py": f"{parts}        self.gate = Gate()\n",
+        "model.py": f"def swap(block, other):\n    {surgery}\n",
+        "run.py": f"from parts import Block\ndef run(block: Block):\n    gate = block.gate\n    gate(1)  # <- {mark}\n",
+    }
+    check(RULE, files)

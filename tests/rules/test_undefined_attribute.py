@@ -216,3 +216,8 @@ def test_a_class_with_no_constructor_that_only_tests_build_may_be_a_part_of_anot
     layer = "class Fused:\n    def forward(self, x):\n        return self.router(x)\n"
     [finding] = project.audit({"a.py": layer, builder: "from a import Fused\nFused()\n"}, *SELECT).findings
     assert (finding["severity"] != "error") is is_suspected
+
+
+def test_a_fake_inside_a_test_may_be_made_to_raise(project):
+    code = "def test_guard():\n    class Fake:\n        def f(self):\n            return self.shard\n    Fake().f()\n"
+    assert project.audit({"tests/test_a.py": code}, *SELECT).findings == []

@@ -137,6 +137,8 @@ class Absences:
         may_be_a_fake = (
             is_test(path) and not is_vouched_for and (symbol.path != path or receiver.term.kind == "attribute")
         )
+        # A fake that a test defines for itself may be made to raise.
+        may_be_a_fake |= is_test(path) and symbol.path == path and self._is_local(symbol)
         if not meant and (is_open or may_be_a_fake):
             return None
         if self._may_be_a_namesake(symbol, name, path) or self._may_be_another(receiver.term, values[0], name, path):
@@ -146,6 +148,11 @@ class Absences:
         else:
             sureness = Sureness.LIKELY if meant else Sureness.SUSPECTED
         return Absence(symbol, sureness, meant=meant, doubt=answer.because)
+
+    def _is_local(self, symbol: Symbol) -> bool:
+        outline = self._tree.outline(symbol.path)
+        around = outline.around(symbol.definition.line) if outline and symbol.definition else []
+        return any(one.kind == "function" for one in around)
 
     def _removed(self, owner: Owner, answer: Presence, name: str, path: str) -> Absence | None:
         """The change took the name from this class or module."""

@@ -74,7 +74,13 @@ def _by_resolution(calls: list[BoundCall], targets: tuple[Target, ...], program:
 
 def _against_rivals(calls: list[BoundCall], program: Program) -> Fault:
     first = calls[0]
-    doubts = (rivals.is_of_a_protocol, rivals.fits_in_a_subclass, rivals.may_be_a_namesake)
+    doubts = (
+        rivals.is_of_a_protocol,
+        rivals.fits_in_a_subclass,
+        rivals.is_built_by_an_override,
+        rivals.is_a_swapped_part,
+        rivals.may_be_a_namesake,
+    )
     if any(holds(one, program) for one in calls for holds in doubts):
         return Fault(first, "possible")
     return Fault(first, "likely" if first.reached.doubt or rivals.is_reassigned(first, program) else "certain")

@@ -6,13 +6,15 @@ from reviewer.repo.roles import is_test
 from reviewer.semantics.calls.callees import BoundCall, Calls
 from reviewer.semantics.calls.objects import call_method, construct
 from reviewer.semantics.calls.reached import Reached
+from reviewer.semantics.classes.members import Members
 from reviewer.semantics.classes.subclasses import subclasses
 from reviewer.semantics.imports.resolution import Imports
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Class, Foreign, Instance
-from reviewer.semantics.values.terms import Term
+from reviewer.semantics.values.terms import UNKNOWN, Term
 
 _PATCHING = ("patch", "object", "setattr")
+_MOST_LOCALS = 4
 
 
 def fits_in_a_subclass(call: BoundCall, program: Program) -> bool:
@@ -30,6 +32,30 @@ def fits_in_a_subclass(call: BoundCall, program: Program) -> bool:
         if any(not isinstance(one, Reached) or not one.binding.misfit for one in targets):
             return True
     return any(_is_set_by_a_subclass(one, call.path, program) for one in _steps(callee) if one.name != name)
+
+
+def is_built_by_an_override(call: BoundCall, program: Program) -> bool:
+    """Whether a base sets the attribute from one of its methods, which the caller's class has replaced."""
+    reads = (one for one in _steps(call.site.term.parts[0]) if one.kind == "attribute" and one.parts[0].kind == "self")
+    members = program.classes.members
+    return any(
+        next(iter(members(owner.symbol, method)), None) != next(iter(members(member.owner, method)), None)
+        for read in reads
+        for owner in program.values(read.parts[0], call.path)
+        if isinstance(owner, Instance)
+        for member in members(owner.symbol, read.text)
+        for write in member.writes
+        for method in _methods_behind(write.value, member.owner.path, program)
+    )
+
+
+def is_a_swapped_part(call: BoundCall, program: Program) -> bool:
+    """Whether another object's part is called, and code outside that object puts something else in its place."""
+    callee, receiver = _bound(call.site.term.parts[0], call.path, program), call.reached.receiver
+    if callee.kind != "attribute" or callee.parts[0].kind == "self" or not isinstance(receiver, Instance):
+        return False
+    is_a_part = not call.reached.definition.name.endswith(f".{callee.text}")
+    return is_a_part and bool(program.tree.shared(Members).set_outside((), callee.text, call.path))
 
 
 def is_of_a_protocol(call: BoundCall, program: Program) -> bool:
@@ -100,3 +126,16 @@ def _is_set_by_a_subclass(read: Term, path: str, program: Program) -> bool:
     owners = (one.symbol for one in program.values(read.parts[0], path) if isinstance(one, Class | Instance))
     bodies = (program.bodies.of_class(one) for owner in owners for one in subclasses(owner, program))
     return any(body and read.text in body.members for body in bodies)
+
+
+def _methods_behind(term: Term, path: str, program: Program, steps: int = _MOST_LOCALS) -> Iterator[str]:
+    """The object's own methods whose results a value is, if need be through locals and further calls."""
+    for step in (one for option in (term.parts if term.kind == "either" else [term]) for one in _steps(option)):
+        if step.kind == "variable" and steps:
+            yield from _methods_behind(_bound(step, path, program), path, program, steps - 1)
+        elif step.kind == "call" and step.parts[0].kind == "attribute" and step.parts[0].parts[0].kind == "self":
+            yield step.parts[0].text
+
+
+def _bound(term: Term, path: str, program: Program) -> Term:
+    return program.bodies.summary(path).bindings.get(term.text, UNKNOWN) if term.kind == "variable" else term

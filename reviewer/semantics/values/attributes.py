@@ -48,7 +48,7 @@ def _of_object(owner: Class | Instance, read: Written, evaluator: Evaluator) -> 
             for value in evaluator.values(write.value, member.owner.path):
                 if isinstance(value, Function) and not write.method and write in declarations:
                     yield Unknown("it is a field, and the function is only its default", read)
-                elif isinstance(value, Function) and not write.method and value.receiver is None:
+                elif isinstance(value, Function) and not write.method and _is_unbound(value):
                     yield from _bound(value, owner, read, evaluator)
                 elif (
                     isinstance(value, Instance)
@@ -65,6 +65,13 @@ def _deciding(members: list[Member]) -> list[Member]:
     settles = (any(one.value.kind in ("definition", "declared") for one in member.writes) for member in members)
     last = next((position for position, does in enumerate(settles) if does), len(members))
     return members[: last + 1]
+
+
+def _is_unbound(function: Function) -> bool:
+    """A plain method that is read from its class is a function still, and another class may adopt it."""
+    decorators = function.symbol.definition.decorators if function.symbol.definition else ()
+    is_plain = "classmethod" not in decorators and "staticmethod" not in decorators
+    return function.receiver is None or (isinstance(function.receiver, Class) and is_plain)
 
 
 def _bound(function: Function, owner: Class | Instance, read: Written, evaluator: Evaluator) -> Iterable[Value]:
