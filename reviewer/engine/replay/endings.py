@@ -20,7 +20,6 @@ Outcome = Literal["fixed", "standing", "silenced", "deleted", "unclear", "repeat
 _LIKENESS = 0.6
 # Among lines that are mostly removed, one that is left may resemble the flagged one by chance.
 _LIKENESS_IN_A_CUT = 0.85
-_NEARBY_LINES = 3
 # An edit this little larger than the flagged lines is aimed at them.
 _SPARE_LINES = 2
 _LINES_COMPARED = 20
@@ -54,10 +53,14 @@ class Ending:
         if any(diff.path is None for diff in others):
             return "deleted"
         # The lines are as they were, so the rule may only have lost sight of their fault.
-        names = words_in(" ".join(re.findall("`([^`]+)`", message)))
-        is_near = own is not None and any(_meets(hunk, spot, _NEARBY_LINES) for hunk in own.hunks)
-        is_edited = is_near or any(self._edits(names, diff) for diff in (own, *others) if diff)
-        is_supplied = any(self._supplies(names, diff) for diff in self._step.by_path.values())
+        quoted = re.findall("`([^`]+)`", message)
+        names, with_paths = words_in(" ".join(one for one in quoted if "/" not in one)), words_in(" ".join(quoted))
+        is_beside = own is not None and any(_meets(hunk, spot) for hunk in own.hunks)
+        is_edited = is_beside or any(self._edits(names, diff) for diff in (own, *others) if diff)
+        is_supplied = any(
+            self._supplies(names if diff.path == diff.old_path else with_paths, diff)
+            for diff in self._step.by_path.values()
+        )
         # A surplus line that happens to gain a purpose was not acted on.
         return "fixed" if not is_surplus and (is_supplied or (is_edited and not self._rests_on_history)) else "unclear"
 
@@ -103,9 +106,9 @@ def _defined(lines: Sequence[str]) -> set[str]:
     return {found[1] for line in lines if (found := _DEFINITION.match(line))}
 
 
-def _meets(hunk: Hunk, spot: Spot, margin: int = 0) -> bool:
-    """Whether a hunk edits a spot's lines or those within a margin, or inserts next to them."""
-    margin += not hunk.removed
+def _meets(hunk: Hunk, spot: Spot) -> bool:
+    """Whether a hunk edits a spot's lines, or inserts next to them."""
+    margin = 0 if hunk.removed else 1
     return hunk.removed.start <= spot.end_line + margin and spot.line < hunk.removed.stop + margin
 
 

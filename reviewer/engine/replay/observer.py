@@ -57,6 +57,7 @@ class Observer:
 
     def close(self) -> None:
         """Stop the workers and close the cache."""
+        gc.unfreeze()
         with closing(self._cache):
             self._analyser.close()
 
@@ -94,7 +95,10 @@ class Observer:
         if self._runs % _RUNS_PER_ANALYSER == 0:
             self._analyser.close()
             self._analyser = Analyser(Cache(cache_folder()), self._progress)
-            gc.collect()
+            gc.unfreeze()
+        # The last run's trees are cycles. What outlives them is frozen, so that no later collection walks it again.
+        gc.collect()
+        gc.freeze()
         with self._analyser.resources:
             yield Review(replace(self.job, **changes), self._analyser)
 
