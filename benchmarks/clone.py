@@ -17,7 +17,8 @@ def main() -> None:
         "--host", default="https://github.com", help="the address or folder under which OWNER/NAME is found"
     )
     args = parser.parse_args()
-    names = {case["repo"] for suite in SUITES.glob("*.json") for case in json.loads(suite.read_text())["cases"]}
+    cases = (case for suite in SUITES.glob("*.json") for case in json.loads(suite.read_text())["cases"])
+    names = {case["repo"] for case in cases if "repo" in case}
     for name in sorted(names):
         clone = args.folder / name.replace("/", "+")
         subprocess.run(["git", "init", "--quiet", "--bare", clone], check=True)

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""ruff, bandit and torchfix on the same commits as the suites: peers.py --repos DIR
+"""ty, ruff, bandit and torchfix on the same commits as the suites: peers.py [SUITE...] --repos DIR
 
 Each tool runs with its default rules on the Python files that a commit changed, at base and at head. A
-diagnostic is new if its file has more of that code and source line at head. For history.json it also sees the
-labelled file, and any new diagnostic on the labelled lines counts, whatever it says.
+diagnostic is new if its file has more of that code and source line at head. Where a bug is labelled it also sees
+that file, and any new diagnostic on the labelled lines counts, whatever it says. ty can import the rest of the tree,
+but none of the project's dependencies.
 """
 
 import argparse
@@ -26,11 +27,12 @@ from reviewer.repo.snapshot import Snapshot
 SUITES = Path(__file__).with_name("cases")
 BANDIT_LINE = "{relpath}:{line}:0: {test_id}"
 COMMANDS = {
+    "ty": ["ty", "check", "--output-format", "concise"],
     "ruff": ["ruff", "check", "--isolated", "--no-cache", "--output-format", "concise", "."],
     "bandit": ["bandit", "--quiet", "--recursive", "--format", "custom", "--msg-template", BANDIT_LINE, "."],
     "torchfix": ["torchfix", "--jobs", "2", "."],
 }
-DIAGNOSTIC = re.compile(r"^(?:\./)?(?P<path>[^:\n]+\.py):(?P<line>\d+):\d+: (?P<code>[\w-]+)", re.MULTILINE)
+DIAGNOSTIC = re.compile(r"^(?:\./)?(?P<path>[^:\n]+\.py):(?P<line>\d+):\d+: (?:\w+\[)?(?P<code>[\w-]+)", re.MULTILINE)
 
 
 class Diagnostic(NamedTuple):
@@ -41,8 +43,14 @@ class Diagnostic(NamedTuple):
 
 
 def diagnostics(tool: str, snapshot: Snapshot, paths: set[str]) -> list[Diagnostic]:
-    with scratch_copy(snapshot, paths) as root:
-        output = subprocess.run(COMMANDS[tool], cwd=root, capture_output=True, text=True, check=False).stdout
+    command, copied = COMMANDS[tool], paths
+    if tool == "ty":
+        copied = {path for path in snapshot.entries if path.endswith((".py", ".pyi"))}
+        if not paths & copied:
+            return []
+        command = [*command, *sorted(paths & copied)]
+    with scratch_copy(snapshot, copied) as root:
+        output = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False).stdout
         found = []
         for match in DIAGNOSTIC.finditer(output):
             path, line = (root / match["path"]).relative_to(root).as_posix(), int(match["line"])
@@ -88,27 +96,31 @@ def new_diagnostics(tool: str, case: Json, repos: Path) -> list[Diagnostic]:
     return new
 
 
+def measure(tool: str, suite: Path, repos: Path) -> str:
+    cases = json.loads(suite.read_text())["cases"]
+    found = places = kinds = 0
+    for case in cases:
+        new, labels = new_diagnostics(tool, case, repos), case.get("expect", [])
+        places, kinds = places + len(new), kinds + len({one.code for one in new})
+        if hits := {one.code for one in new if any(covers(one._asdict(), label) for label in labels)}:
+            found += 1
+            print(f"found   {tool} {case['id']}: {', '.join(sorted(hits))}", flush=True)
+    bugs = sum("expect" in case for case in cases)
+    recall = f"on the labelled lines of {found}/{bugs} bugs; " if bugs else ""
+    noise = f"{places / len(cases):.2f} new diagnostics, or {kinds / len(cases):.2f} grouped by code"
+    return f"{tool}, {suite.stem}: {recall}for each commit {noise}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    defaults = [SUITES / f"{name}.json" for name in ("sampled", "history", "merged")]
+    parser.add_argument("suites", type=Path, nargs="*", default=defaults)
     parser.add_argument("--repos", type=Path, required=True)
     parser.add_argument("--tool", choices=COMMANDS, action="append", help="only this tool")
     args = parser.parse_args()
-    history, merged = (json.loads((SUITES / name).read_text())["cases"] for name in ("history.json", "merged.json"))
     for tool in args.tool or COMMANDS:
-        found = 0
-        for case in history:
-            new = new_diagnostics(tool, case, args.repos)
-            hits = {one.code for one in new if any(covers(one._asdict(), label) for label in case["expect"])}
-            found += bool(hits)
-            if hits:
-                print(f"found   {tool} {case['id']}: {', '.join(sorted(hits))}", flush=True)
-        noise = [new_diagnostics(tool, case, args.repos) for case in merged]
-        places, kinds = sum(map(len, noise)), sum(len({one.code for one in new}) for new in noise)
-        print(
-            f"{tool}: on the labelled lines of {found}/{len(history)} bugs; for each merged commit "
-            f"{places / len(merged):.2f} new diagnostics, or {kinds / len(merged):.2f} grouped by code",
-            flush=True,
-        )
+        for suite in args.suites:
+            print(measure(tool, suite, args.repos), flush=True)
 
 
 if __name__ == "__main__":
