@@ -119,7 +119,9 @@ def _is_allowed_for(operation: Operation, file: PythonFile) -> bool:
     own = {name for name in variables if any(not one.imported for one in file.scopes.lookup(name, node))}
     tests = (one for test in conditions(node, file) for one in file.find(cst.Call, test.test))
     is_tested = any(own & variables_in(argument, file) for test in tests for argument in test.args[:1])
-    return is_tested or expects(node, ["TypeError", "AttributeError"], file) or is_unreachable(node, file)
+    # A test is given such a lambda to see it raise.
+    is_a_case = bool(file.enclosing(node, cst.Lambda) and file.enclosing(node, cst.Decorator))
+    return is_tested or is_a_case or expects(node, ["TypeError", "AttributeError"], file) or is_unreachable(node, file)
 
 
 def _fails_for_like_types(operation: Operation, diagnostic: Diagnostic) -> bool:

@@ -86,3 +86,11 @@ def test_a_function_that_is_tested_and_not_called():
             other.is_late = None
         """
     check(RULE, {"ranks.py": ranks, "run.py": uses})
+
+
+def test_a_lambda_that_makes_a_call_and_gives_true():
+    code = """
+    save = lambda step: saved.append(step) or True
+    shuffles = lambda config: config.shuffle or True  # <- warning
+    """
+    check(RULE, code)

@@ -135,3 +135,16 @@ def test_an_assignment_that_the_change_removed():
 
 def test_the_fix_keeps_the_result():
     assert fixed(RULE, "def f(x):\n    x.squeeze()\n    return x\n") == "def f(x):\n    x = x.squeeze()\n    return x\n"
+
+
+def test_a_tensor_that_is_made_only_to_wake_the_device():
+    code = """
+    import torch
+
+    def wake():
+        torch.randn(1).cuda()
+        noise = torch.randn(1)
+        noise.cuda()  # <- warning
+        return noise
+    """
+    check(RULE, code)

@@ -240,3 +240,29 @@ def test_overrides_that_differ_knowingly():
     """
     mock = "from bus import Bus\n\nclass Mock(Bus):\n    def ping(self, retries): ..."
     check(RULE, {"bus.py": base, "tests/mocks.py": mock})
+
+
+def test_subclasses_that_a_plain_call_cannot_reach():
+    code = """
+    from typing import Protocol
+    import ray
+
+    class Policy(Protocol):
+        def train(self, timer=None): ...
+
+    class Scheduled(Policy, Protocol):
+        def train(self, schedule): ...
+
+    class Local(Policy):
+        def train(self): ...  # <- warning
+
+    class Worker(Policy):
+        def train(self): ...
+
+    @ray.remote(num_gpus=1)
+    class Actor(Worker): ...
+
+    def fit(policy: Policy):
+        policy.train(timer=1)
+    """
+    check(RULE, code)

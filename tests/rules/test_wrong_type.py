@@ -168,3 +168,15 @@ def test_a_table_that_becomes_a_function_breaks_an_unchanged_reader():
     before = {"tables.py": "DTYPES = {}\n", "train.py": "from tables import DTYPES\n\nDTYPES['a']  # <- error\n"}
     [finding] = check(RULE, {"tables.py": "def DTYPES(name): ...\n"}, before)
     assert (finding.cause.path, finding.cause.line) == ("tables.py", 1)
+
+
+def test_a_lambda_among_a_test_s_cases_may_be_meant_to_raise():
+    code = """
+    import pytest
+
+    @pytest.mark.parametrize("action", [lambda: (1, 2).append(3)])
+    def test_refused(action): ...
+
+    grow = lambda: (1, 2).append(3)  # <- error
+    """
+    check(RULE, code)

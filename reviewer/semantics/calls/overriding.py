@@ -13,6 +13,7 @@ from reviewer.semantics.calls.reached import Reached
 from reviewer.semantics.calls.remote import without_remote
 from reviewer.semantics.calls.sites import CALLS
 from reviewer.semantics.classes.overrides import is_made_by, is_on_self, own_name
+from reviewer.semantics.classes.subclasses import subclasses
 from reviewer.semantics.dependants import Reach
 from reviewer.semantics.flow.branches import conditions
 from reviewer.semantics.flow.expected import expects, is_type_ignored
@@ -22,7 +23,7 @@ from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.results.fates import FATES
 from reviewer.semantics.results.shapes import gives, shapes_of
-from reviewer.semantics.values.kinds import Class, Function, Instance
+from reviewer.semantics.values.kinds import Class, Foreign, Function, Instance
 from reviewer.semantics.words import Words
 from reviewer.tree import Tree
 
@@ -132,7 +133,18 @@ class Overriding:
             return Refusal(base, as_own[0], call, "history")
         if is_on_self(call) and not conditions(node, file) and not is_test(heir.path) and not as_own[0].doubt:
             return Refusal(base, as_own[0], call, "certain")
-        return None if self._differs_knowingly(method) else Refusal(base, as_own[0], call, "base")
+        if self._differs_knowingly(method) or self._is_out_of_reach(heir, call):
+            return None
+        return Refusal(base, as_own[0], call, "base")
+
+    def _is_out_of_reach(self, heir: Symbol, call: BoundCall) -> bool:
+        """A protocol is never built, and a Ray actor's methods are called only by itself or through `remote`."""
+        if Foreign("typing.Protocol") in self._program.classes.bases(heir):
+            return True
+        if is_on_self(call) or call.site.term.parts[0].name == "remote":
+            return False
+        family = (one.definition for one in (heir, *subclasses(heir, self._program)) if not is_test(one.path))
+        return any(one and "ray.remote" in one.decorators for one in family)
 
     def _differs_knowingly(self, method: Symbol) -> bool:
         """A type checker is told to pass over it, or it is a test's empty body that only lets the class be built."""

@@ -21,7 +21,7 @@ def follows(
     later: cst.CSTNode, start: cst.CSTNode, file: PythonFile, exits: tuple[type[cst.CSTNode], ...] = EXITS
 ) -> bool:
     """Whether nothing that stands after `start` decides if `later` runs: no test, loop, handler or one of `exits`."""
-    if file.order(later) < file.numbers(start).stop:
+    if file.order(later) < file.numbers(start).stop or _is_its_test(later, start, file):
         return False
     own = list(takewhile(lambda one: not file.contains(one, start), [later, *file.ancestors(later)]))
     if any(_may_skip(outer, inner) for inner, outer in pairwise(own)):
@@ -54,6 +54,12 @@ def calls_that_end_blocks(start: cst.CSTNode, end: cst.CSTNode, file: PythonFile
     )
     lasts = dict.fromkeys(statements(one)[-1] for one in blocks if isinstance(one, cst.BaseSuite))
     return [call for one in lasts if file.numbers(one).stop <= file.order(end) and (call := called_by(one))]
+
+
+def _is_its_test(later: cst.CSTNode, start: cst.CSTNode, file: PythonFile) -> bool:
+    """In `a if test else b`, the test stands after `a` and runs before it."""
+    choices = (one for one in file.ancestors(start) if isinstance(one, cst.IfExp))
+    return any(file.contains(one.body, start) and file.contains(one.test, later) for one in choices)
 
 
 def _may_skip(outer: cst.CSTNode, inner: cst.CSTNode) -> bool:

@@ -122,10 +122,16 @@ def _fallbacks(operation: cst.BooleanOperation, file: PythonFile) -> Iterator[Se
             yield Settled("object", left, True, left, what)
     elif type(last) not in (cst.Integer, cst.Float) and (what := _true_object(last, file)):
         yield Settled("fallback", last, True, right, what)
-    elif dotted_name(right) == "True" and type(file.parent(operation)) is not cst.Expr:
+    elif dotted_name(right) == "True" and not _is_run_for_effect(operation, file):
         yield Settled("or True", operation, True, left)
     elif type(left) is cst.Comparison and string_value(left.comparisons[-1].comparator) and string_value(right):
         yield Settled("object", right, True, right, "a string with text")
+
+
+def _is_run_for_effect(operation: cst.BooleanOperation, file: PythonFile) -> bool:
+    """A lambda has no other way to make a call and then give a value."""
+    owner = type(file.parent(operation))
+    return owner is cst.Expr or (owner is cst.Lambda and type(operation.left) is cst.Call)
 
 
 def _contradictions(operation: cst.BooleanOperation, file: PythonFile) -> Iterator[Settled]:

@@ -30,6 +30,8 @@ ALSO_OF_A_TENSOR = _names("""
 """)
 """A tensor's leave it alone, but other objects have methods of these names that do not, as a module's `to`."""
 
+MOVE_A_TENSOR = _names("to cuda")
+
 ALSO_OF_TEXT = _names("replace lower title format split join")
 ALSO_OF_A_DATASET = _names("filter select shuffle shard sort add_column skip take cast")
 

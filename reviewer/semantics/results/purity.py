@@ -55,6 +55,9 @@ def _of_a_method(site: CallSite, path: str, program: Program) -> str:
     owners = present(program.values(owner, path))
     if owner.kind == "super" or any(isinstance(one, Instance | Module) or _is_a_library(one) for one in owners):
         return ""
+    # A tensor that is made only to be moved is there to wake the device.
+    if name in known.MOVE_A_TENSOR and owner.kind == "call" and f"torch.{owner.parts[0].name}" in map(_root, owners):
+        return ""
     if name in known.TEXT_METHODS | known.ALSO_OF_TEXT and owners and all(map(_is_text, owners)):
         return "A string cannot be changed."
     if name in known.ALSO_OF_A_DATASET and owners and all(_root(one) in known.DATASETS for one in owners):
