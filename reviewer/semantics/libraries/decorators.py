@@ -64,3 +64,5 @@ SUPPLY_KEYWORDS = frozenset({"gin.configurable"})
 
 TAKE_NO_KEYWORDS = ("torch.", "triton.", "nvtx.", "pytest.", "numba.", "warp.", "dataclasses.", "typing.")
 """Packages whose decorators, whatever else they do, accept no keyword that the function does not."""
+
+DEPRECATING = frozenset({"warnings.deprecated", "typing_extensions.deprecated"})

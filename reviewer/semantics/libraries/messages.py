@@ -7,3 +7,5 @@ WRITE_A_MESSAGE = frozenset(
     }
 )
 """The last part of the name: of builtins, logging, warnings, transformers, Lightning, Megatron and DeepSpeed."""
+
+WARN_OF_REMOVAL = ("DeprecationWarning", "PendingDeprecationWarning", "FutureWarning")
