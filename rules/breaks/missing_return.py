@@ -8,7 +8,7 @@ from reviewer.semantics.calls.sites import CALLS, CallSite
 from reviewer.semantics.flow.uses import RESULTS_TAKEN, need_for
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
-from reviewer.semantics.values.endings import ENDINGS, Ending, Procedures, refuses_none
+from reviewer.semantics.values.endings import ENDINGS, Ending, Procedures, Validator, refuses_none
 from reviewer.semantics.values.summary import SUMMARY
 
 
@@ -21,6 +21,7 @@ class MissingReturn(ProgramRule):
     tests in a row, which may cover every case that occurs, that is only suspected. Any other function is reported if
     it has no `return` with a value while a caller uses its result, and that is an error where the use must raise.
     A call on an object of unknown class counts when the change took the result from the only function of that name.
+    A pydantic validator owes a result too: a model's on every path, and a field's on at least one.
 
     Left alone: stubs, abstract and overridden methods, methods whose result Python does not need, such as setters,
     tests that cover an enum or a `Literal`, and an end that follows a call which never returns.
@@ -53,6 +54,8 @@ class MissingReturn(ProgramRule):
             for ending in endings.open:
                 if refuses_none(ending.annotation, path, program):
                     yield from self._broken_promise(ending, path, program)
+            for validator in endings.validators:
+                yield from self._lost_value(validator, path, program)
         taken = tree.facts(RESULTS_TAKEN, paths)
         missed = [
             finding
@@ -75,6 +78,17 @@ class MissingReturn(ProgramRule):
                 f"`{ending.location.symbol}` {how} `None`, although callers are promised `{ending.promised}`.",
                 suspected=not sure,
                 evidence=[Evidence("The function can end after this with no `return`.", path, (sure or ends)[0].line)],
+            )
+
+    def _lost_value(self, validator: Validator, path: str, program: Program) -> Iterator[Finding]:
+        ends = [end for end in validator.ends if program.values(end.result, path)]
+        if ends and not is_never_run(path, program.tree):
+            yield self.finding(
+                replace(validator.location, path=path),
+                f"This validator can return `None`, and pydantic takes its result for the {validator.checked}. "
+                "Return what it has checked.",
+                suspected=all(end.is_doubtful(path, program) for end in ends),
+                evidence=[Evidence("The function can end after this with no `return`.", path, ends[0].line)],
             )
 
     def _missed_result(self, site: CallSite, is_needed: bool, path: str, program: Program) -> Iterator[Finding]:

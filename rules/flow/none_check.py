@@ -1,11 +1,14 @@
 from collections.abc import Iterator, Sequence
 
+import libcst as cst
 from msgspec.structs import replace
 
-from reviewer import Evidence, Finding, Severity
+from reviewer import Evidence, Finding, Severity, keyword_argument
 from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.none_arguments import NEEDS, NoneArgument, none_arguments
+from reviewer.semantics.calls.none_fields import NoneField, none_fields
 from reviewer.semantics.calls.sites import CALLS
+from reviewer.semantics.flow.exits import frame_of
 from reviewer.semantics.flow.expected import expects, is_unreachable
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.booleans import Boolean, boolean, boolean_by_name
@@ -25,7 +28,8 @@ class NoneCheck(ProgramRule):
 
     A call that passes None or leaves a default of None is an error too, if every path through the function uses that
     parameter with no test. It is a warning where a function allows for None, by a test or by assigning it, and goes
-    on to use the value whichever way that went. An `Optional` annotation alone is not enough.
+    on to use the value whichever way that went. An `Optional` annotation alone is not enough, unless a pydantic field
+    that is None by default is passed untested to a model that refuses None.
 
     It is only suspected where only a parameter's annotation or default says that it is a bool, and where the
     branch only passes the None on.
@@ -74,6 +78,8 @@ class NoneCheck(ProgramRule):
                     yield self._unguarded(use, path)
             for argument in none_arguments(path, program):
                 yield from self._given_none(argument, program)
+            for field in none_fields(path, program):
+                yield from self._refused(field, path, program)
             for test in found.tests:
                 proof = boolean(test.term, path, program) or _of_an_unknown_object(test, path, program)
                 if proof and not (proof.declared and test.defensive):
@@ -112,6 +118,22 @@ class NoneCheck(ProgramRule):
                     *[reached.evidence("None is its default")] * argument.is_default,
                 ],
                 group=f"{reached.callee.path}:{reached.name}:{need.parameter}",
+            )
+
+    def _refused(self, field: NoneField, path: str, program: Program) -> Iterator[Finding]:
+        (site, source, target), file = field, program.tree.python(path)
+        if file is None or (argument := keyword_argument(call := site.node_in(file), target.keyword)) is None:
+            return
+        # Any other use of the field in the function may test it or fill it in.
+        uses = (one for one in file.find(cst.Attribute, frame_of(call, file)) if one.attr.value == source.name)
+        if all(file.contains(call, one) for one in uses) and not expects(call, ["ValidationError"], file):
+            yield self.finding(
+                file.locate(argument),
+                f"This raises `ValidationError` when `{source.name}` is left at its default of None.",
+                evidence=[
+                    Evidence(f"`{target.name}` does not take None", target.owner.path, target.line),
+                    Evidence("None is its default", source.owner.path, source.line),
+                ],
             )
 
     def _used_as_none(self, use: NoneUse, path: str) -> Finding:

@@ -155,3 +155,38 @@ def test_a_change_that_takes_a_result_is_one_problem_at_the_function():
 def test_a_namesake_leaves_an_unknown_receiver_in_doubt():
     before = {"lib.py": SPLITTER.format("return "), "other.py": SPLITTER.format("return "), **USERS}
     assert [one.location.path for one in found(RULE, {"lib.py": SPLITTER.format("")}, before)] == ["known.py"]
+
+
+def test_pydantic_takes_a_validator_s_result():
+    code = """
+    from pydantic import BaseModel, field_validator, model_validator
+
+    class Run(BaseModel):
+        @model_validator(mode="after")
+        def warns(self):  # <- warning
+            if self.steps < 10:
+                print("short")
+
+        @model_validator(mode="before")
+        @classmethod
+        def migrates(cls, data):  # <- warning
+            if "epochs" in data:
+                return {"steps": data["epochs"]}
+
+        @model_validator(mode="after")
+        def refuses(self):
+            if self.steps > 0:
+                return self
+            raise ValueError
+
+        @field_validator("steps")
+        def positive(cls, value):  # <- warning
+            if value < 0:
+                raise ValueError
+
+        @field_validator("name")
+        def none_if_empty(cls, value):
+            if value:
+                return value
+    """
+    check(RULE, code)

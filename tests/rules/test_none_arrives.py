@@ -129,3 +129,57 @@ def test_a_guard_that_is_removed_breaks_an_unchanged_caller():
     }
     [finding] = check(RULE, {"layers.py": before["layers.py"].replace("(factor or 1)", "factor")}, before)
     assert finding.cause.path == "layers.py"
+
+
+def test_the_test_of_a_conditional_runs_before_its_none():
+    code = """
+    def limit(steps):
+        steps = None if steps <= 0 else steps
+        return steps
+
+    def doubled(steps):
+        steps = None if steps <= 0 else steps
+        return steps * 2  # <- warning
+    """
+    check(RULE, code)
+
+
+def test_an_optional_field_given_to_a_model_that_refuses_none():
+    code = """
+    from pydantic import BaseModel, field_validator
+
+    class Request(BaseModel):
+        echo: bool | None = None
+        seed: int | None = 0
+
+        @field_validator("seed")
+        def positive(cls, value):
+            return abs(value)
+
+    class Job(BaseModel):
+        echo: bool = False
+        seed: int = 0
+        quiet: bool | None = None
+
+    class Lenient(BaseModel):
+        echo: bool
+
+        @field_validator("echo", mode="before")
+        def as_bool(cls, value):
+            return bool(value)
+
+    def submit(request: Request):
+        return Job(
+            seed=request.seed,
+            echo=request.echo,  # <- warning
+        )
+
+    def allowed(request: Request):
+        return Job(quiet=request.echo), Lenient(echo=request.echo)
+
+    def checked(request: Request):
+        if request.echo is None:
+            raise ValueError
+        return Job(echo=request.echo)
+    """
+    check(RULE, code)

@@ -1,5 +1,6 @@
 """Functions that can end with no result, and the calls that reach those which never have one."""
 
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 import libcst as cst
@@ -14,6 +15,7 @@ from reviewer.semantics.classes.subclasses import subclasses
 from reviewer.semantics.flow.cases import tests_failed
 from reviewer.semantics.flow.exits import is_placeholder, is_stub, open_ends, own_exits
 from reviewer.semantics.flow.expected import is_type_ignored
+from reviewer.semantics.libraries.declarations import FIELD_VALIDATORS, MODEL_VALIDATORS
 from reviewer.semantics.libraries.decorators import KEEP_THE_FUNCTION
 from reviewer.semantics.libraries.operands import ADMIT_NONE, RESULT_IS_NOT_NEEDED
 from reviewer.semantics.libraries.typing import canonical
@@ -53,22 +55,32 @@ class Ending(Struct, frozen=True):
     ends: list[End]
 
 
+class Validator(Struct, frozen=True):
+    """A validator that can end with no result, where its library takes that result for the `checked` thing."""
+
+    location: Location
+    checked: str
+    ends: list[End]
+
+
 class Endings(Struct, frozen=True):
     """`procedures` are the lines of the functions that do something, and have no `return` with a value."""
 
     open: list[Ending]
     procedures: set[int]
+    validators: list[Validator]
 
 
 def endings_in(file: PythonFile) -> Endings:
     """Extract a file's endings."""
-    found = Endings([], set())
+    found = Endings([], set(), [])
     for function in file.find(cst.FunctionDef):
         exits = own_exits(function, file)
         if cst.Yield in map(type, exits) or is_stub(function) or is_placeholder(function, file):
             continue
         if not (has_a_result := any(one.value for one in exits)):
             found.procedures.add(file.line(function))
+        found.validators.extend(_open_validator(function, has_a_result, file))
         if (
             function.returns
             and _owes_a_result(function, function.returns, file)
@@ -77,12 +89,28 @@ def endings_in(file: PythonFile) -> Endings:
             location, promised = file.locate(function, through=function.returns), file.code(function.returns.annotation)
             if not is_type_ignored(location.line, location.end_line, "return|body", file):
                 annotation = annotation_of(function.returns, file)
-                described = [End(file.line(one), fallen_off(one, file), _may_cover(one, file)) for one in ends]
+                described = [_end(one, file) for one in ends]
                 found.open.append(Ending(location, " ".join(promised.split()), annotation, has_a_result, described))
     return found
 
 
 ENDINGS: Fact[Endings] = Fact(endings_in, Endings)
+
+
+def _end(statement: cst.CSTNode, file: PythonFile) -> End:
+    return End(file.line(statement), fallen_off(statement, file), _may_cover(statement, file))
+
+
+def _open_validator(function: cst.FunctionDef, has_a_result: bool, file: PythonFile) -> Iterator[Validator]:
+    """One with a return type is judged by that. A field's may well mean None for some values."""
+    if function.returns and dotted_name(function.returns.annotation) != "None":
+        return
+    callees = (one.func if isinstance(one := each.decorator, cst.Call) else one for each in function.decorators)
+    for module, _, name in ((file.name_of(one) or "").rpartition(".") for one in callees):
+        is_owed = name in MODEL_VALIDATORS or (name in FIELD_VALIDATORS and not has_a_result)
+        if is_owed and module.partition(".")[0] == "pydantic" and (ends := open_ends(function, file)):
+            checked = "model" if name in MODEL_VALIDATORS else "field"
+            yield Validator(file.locate(function.name), checked, [_end(one, file) for one in ends])
 
 
 def _owes_a_result(function: cst.FunctionDef, returns: cst.Annotation, file: PythonFile) -> bool:
