@@ -5,6 +5,7 @@ files that hold their names, ask both sides about the definitions there that hol
 those whose answers differ.
 """
 
+import re
 from collections.abc import Hashable, Iterable, Iterator
 
 from reviewer.facts.fact import OUTLINE
@@ -15,6 +16,8 @@ from reviewer.semantics.distributed.changes import callers_of_changed_routes
 from reviewer.semantics.history import History
 from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.imports.layout import module_name
+from reviewer.semantics.imports.scan import Scans
+from reviewer.semantics.imports.search import ImportPath
 from reviewer.semantics.method_edits import methods_reached
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
@@ -52,6 +55,8 @@ class Reach:
         self._importers: dict[str, set[str]] = {}
         # For a class whose own answer is the same: the methods of which a user must name one.
         self._only_through: dict[tuple[str, str], set[str]] = {}
+        # Names such as `json`, which many files hold in their own right.
+        self._only_by_import: set[tuple[str, str]] = set()
         pending = [found for path in edited for found in self._edited_in(path)]
         while pending := [one for one in dict.fromkeys(pending) if one not in self._seen]:
             self._seen.update(pending)
@@ -73,6 +78,8 @@ class Reach:
         if any(path not in side.snapshot for side in self._sides):
             yield path, module_name(path)
         for name in sorted(names - {"*"}):
+            if name == "__all__" or not any(_defines(name, path, side) for side in self._sides):
+                self._only_by_import.add((path, name))
             differing = list(self._differing(path, name))
             if (path, name) not in differing and (methods := methods_reached(name, path, self._change)):
                 self._only_through[path, name] = methods
@@ -109,7 +116,10 @@ class Reach:
             self._importers[owner] = {
                 path for side in self._sides for path in side.shared(Importers).transitive([owner])
             }
-        return sorted(holding & self._importers[owner])
+        users = sorted(holding & self._importers[owner])
+        if (owner, name) in self._only_by_import:
+            return [path for path in users if path == owner or _may_take(name, path, self._change.head)]
+        return users
 
     def _differing(self, path: str, name: str) -> Iterator[tuple[str, str]]:
         """A top-level name and those of its members about which the two sides answer differently."""
@@ -155,6 +165,19 @@ class Reach:
             altered |= {name for name in old.keys() & new.keys() if _gives(old[name][-1]) != _gives(new[name][-1])}
         for name in filter(is_specific, {name.rpartition(".")[2] for name in altered}):
             self.files.update(self._change.head.shared(Words).files_with(name))
+
+
+def _defines(name: str, path: str, tree: Tree) -> bool:
+    outline = tree.outline(path) if path in tree.snapshot else None
+    return outline is not None and any(one.name.rpartition(".")[2] == name for one in outline.definitions)
+
+
+def _may_take(name: str, path: str, tree: Tree) -> bool:
+    """Whether a file may get a name out of a module of ours: by an import, or as an attribute."""
+    search, source = tree.shared(ImportPath).search, tree.source(path)
+    asked = (one.module for one in tree.shared(Scans).of(path).requests if one.name in (name, "*"))
+    is_an_attribute = source is not None and re.search(rf"""[."']{re.escape(name)}\b""", source.text) is not None
+    return is_an_attribute or any(search(module, path).roots for module in asked)
 
 
 def _gives(body: FunctionBody) -> Hashable:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
+from reviewer.configs.composer import Composer
 from reviewer.configs.linked.documents import CONFIG_SUFFIXES, FILE_NAME, Documents
 from reviewer.repo.roles import is_test
 from reviewer.semantics.schemas.mentions import CodeNames, respellings
@@ -39,10 +40,23 @@ def affected_configs(tree: Tree) -> list[str]:
         documents = tree.shared(Documents)
         words = tree.readable_facts(WORDS, documents.paths)
         holding = {
-            path for path in words if names & {_ALL, path.rpartition("/")[2]} or not names.isdisjoint(words[path])
+            path
+            for path in words
+            if names & {_ALL, path.rpartition("/")[2]} or _holds_one_of(names & words[path], path, tree)
         }
         paths |= holding | {path for path in words if not holding.isdisjoint(documents.parents(path))}
     return sorted(paths)
+
+
+def _holds_one_of(names: set[str], path: str, tree: Tree) -> bool:
+    """A word in a comment counts only if it names a changed module, as a header names its program."""
+    if not names:
+        return False
+    modules = (words_in(one.rpartition("/")[2]) for one in tree.focus or () if one.endswith(".py"))
+    file = tree.shared(Composer).files.get(path)
+    tops = (tree.shared(Documents).own(path), *(file.parents if file else ()))
+    texts = (text for top in tops for _, node in top.walk() for text in (node.text, *node.entries))
+    return not all(map(names.isdisjoint, (*modules, words_in(" ".join(texts)))))
 
 
 def _changed_names(head: Tree) -> set[str]:
