@@ -100,7 +100,7 @@ def time_reviews(repository: Repository, cache: Path, bandit: Cost) -> None:
     runs = {
         "empty cache": [measure(command) for command in commands],
         "cache of earlier runs": [measure(command, cache) for command in reversed(commands)],
-        "warm cache": [measure(command, cache) for command in commands],
+        "repeated": [measure(command, cache) for command in commands],
     }
     for name, costs in runs.items():
         show(f"median review, {name}", Cost(*map(statistics.median, zip(*costs, strict=True))), bandit)
@@ -135,7 +135,9 @@ def main() -> None:
         cache = Path(folder)
         show("bandit -r", bandit := measure(["bandit", "-r", root]))
         show("audit, empty cache", cold := measure(audit(root), cache), bandit)
-        show("audit, warm cache", measure(audit(root), cache), bandit)
+        show("audit, repeated", measure(audit(root), cache), bandit)
+        (root / "added.py").write_text("import os\n")
+        show("audit, one file added", measure(audit(root), cache), bandit)
         if "review" in works:
             time_reviews(repository, cache, bandit)
     if "part" in works:

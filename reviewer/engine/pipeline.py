@@ -9,6 +9,7 @@ from reviewer.core.findings import Finding, Fix, Report
 from reviewer.core.rule_ids import family
 from reviewer.engine.checking import check_change, check_tree, guarded
 from reviewer.engine.reading import read_python
+from reviewer.engine.recall import Occurrences, recalled
 from reviewer.engine.recipes import recipes_of
 from reviewer.engine.review import Review
 from reviewer.engine.triage.admission import add_new, triage
@@ -20,22 +21,26 @@ from reviewer.engine.triage.skipping import skips
 
 def judged(review: Review) -> tuple[Report, list[Finding]]:
     """The rules' report, and all the occurrences that they saw at head, old ones included."""
+    found = recalled(review, _occurrences)
+    report = triage(review, found.at_head, found.at_base)
+    return add_new(report, review, found.of_change) if review.change else report, found.at_head
+
+
+def _occurrences(review: Review) -> Occurrences:
     rules, change = review.job.rules, review.change
     read_python(review.head, rules)
-    if change:
-        read_python(change.base, ())
+    if change is None:
+        return Occurrences(check_tree(review.head, rules))
+    read_python(change.base, ())
     at_head = check_tree(review.head, rules)
     # What a rule finds at base matters only if it found something at head, there or in a changed file.
     heard = {family(finding.rule) for finding in at_head}
     at_base = []
-    if change and (again := [rule for rule in rules if rule.id in heard]):
+    if again := [rule for rule in rules if rule.id in heard]:
         read_python(change.base, again)
         with change.base.narrowed_to({*(change.base.focus or ()), *(finding.location.path for finding in at_head)}):
             at_base = check_tree(change.base, again)
-    report = triage(review, at_head, at_base)
-    if change:
-        report = add_new(report, review, check_change(change, rules))
-    return report, at_head
+    return Occurrences(at_head, at_base, check_change(change, rules))
 
 
 def run(review: Review) -> Report:

@@ -16,15 +16,20 @@ _OUR_PACKAGES = ("reviewer", "reviewer.rules")
 @cache
 def code_version(module: str) -> str:
     """A digest that changes with any code that a module can run. That of a custom rule takes in its whole package."""
-    package = module.partition(".")[0]
-    if package in _OUR_PACKAGES:
-        return _our_version()
+    if is_ours(module):
+        return our_version()
     own_file = Path(sys.modules[module].__file__ or "")
-    return _digest([own_file, *_files_of(package)], _our_version())
+    return _digest([own_file, *_files_of(module.partition(".")[0])], our_version())
+
+
+def is_ours(module: str) -> bool:
+    """Whether a module ships with this package."""
+    return module.partition(".")[0] in _OUR_PACKAGES
 
 
 @cache
-def _our_version() -> str:
+def our_version() -> str:
+    """The digest of our own code and the installed libraries."""
     return _digest(
         (file for package in _OUR_PACKAGES for file in _files_of(package)), repr((sys.version, _libraries()))
     )

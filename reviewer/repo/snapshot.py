@@ -28,14 +28,15 @@ class Entry(NamedTuple):
 class Snapshot:
     """Paths relative to the root, with `/` between folders. Nothing is ever read through a link.
 
-    `unavailable` holds the reason for each file that was asked for, and that git did not hand over.
+    `unavailable` holds the reason for each file that was asked for, and that git did not hand over. `hashed` holds
+    the id of each file that was asked for and that git has not hashed; it is empty for one that could not be read.
     """
 
     def __init__(self, entries: Mapping[str, Entry], commit: str | None = None) -> None:
         self.entries = entries
         self.commit = commit
         self.unavailable: dict[str, str] = {}
-        self._hashed: dict[str, str] = {}
+        self.hashed: dict[str, str] = {}
         self._scripts: dict[str, bool] = {}
 
     @classmethod
@@ -78,7 +79,7 @@ class Snapshot:
         if path not in self:
             raise UnreadableError("it is not a regular file in this tree")
         try:
-            return self.entries[path].read()
+            return self._bytes_of(path)
         except UnavailableError as error:
             self.unavailable[path] = error.reason
             raise
@@ -103,9 +104,23 @@ class Snapshot:
     def blob(self, path: str) -> str:
         """An id for the contents at `path`: equal ids mean equal bytes. Raises UnreadableError."""
         entry = self.entries[path]
-        if not entry.blob and path not in self._hashed:
-            self._hashed[path] = blob_id(entry.read())
-        return entry.blob or self._hashed[path]
+        if not (entry.blob or self.hashed.get(path)):
+            self._bytes_of(path)
+        return entry.blob or self.hashed[path]
+
+    def still_holds(self, hashed: Mapping[str, str]) -> bool:
+        """Whether files are as they were in an earlier snapshot of the same paths."""
+        for path in hashed:
+            with suppress(UnreadableError):
+                self.blob(path)
+        return hashed.items() <= self.hashed.items()
+
+    def _bytes_of(self, path: str) -> bytes:
+        entry = self.entries[path]
+        if entry.blob or self.hashed.setdefault(path, ""):
+            return entry.read()
+        self.hashed[path] = blob_id(data := entry.read())
+        return data
 
     def resolve(self, path: str) -> str | None:
         """`path` with `..` and links resolved, or None if it leaves the tree. It need not exist."""

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from reviewer.core import limits
+from reviewer.engine import pipeline
 from reviewer.facts.cache import Cache
 from reviewer.facts.workers import Workers
 from reviewer.tools import ruff
@@ -30,7 +31,27 @@ def severities(outcome):
 
 def test_warm_run_parses_nothing(project, database, monkeypatch):
     monkeypatch.delattr(Workers, "run")
-    assert project.audit({}, *ONLY_LOADS).places == [load_at("a.py")]
+    assert project.audit({"notes.txt": ""}, *ONLY_LOADS).places == [load_at("a.py")]
+
+
+def test_repeated_run_runs_no_rule_and_gives_the_same_report(project, monkeypatch):
+    project.commit({"a.py": UNSAFE, "b.py": CLEAN})
+    project.write({"a.py": f"x = 1\n{UNSAFE}", "b.py": UNSAFE, "c.py": b"\xff"})
+    commands = [("diff", "--format", "json"), ("audit", "--format", "json")]
+    first = [project.run(*command).report for command in commands]
+    assert all(report["findings"] and report["skipped"] for report in first)
+    monkeypatch.delattr(pipeline, "check_tree")
+    assert [project.run(*command).report for command in commands] == first
+
+
+@pytest.mark.parametrize("command", ["audit", "diff"])
+@pytest.mark.parametrize("path, text", [("a.py", CLEAN), ("requirements.txt", "torch>=2.6\n")])
+def test_an_edit_to_a_file_that_git_has_not_hashed_is_seen(project, command, path, text):
+    project.commit()
+    project.write({"a.py": UNSAFE, "requirements.txt": "torch>=2.0\n"})
+    assert project.run(command, "--format", "json", *ONLY_LOADS).places == [load_at("a.py")]
+    project.write({path: text})
+    assert project.run(command, "--format", "json", *ONLY_LOADS).places == []
 
 
 def test_second_push_is_flagged_after_a_clean_first(project):
@@ -99,6 +120,7 @@ def test_another_version_of_a_tool_is_asked_again(project, monkeypatch):
     counts = []
     for version in ("1.0.0", "1.0.0", "2.0.0"):
         monkeypatch.setattr(ruff, "version_of", lambda program, version=version: version)
+        project.write({f"{len(counts)}.txt": ""})
         assert project.audit({"a.py": "print(nothing)\n"}, "--select", "ruff").places == [("ruff:F821", "a.py", 1)]
         counts.append(len(commands))
     assert 0 < counts[0] == counts[1] < counts[2]
