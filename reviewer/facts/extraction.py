@@ -39,7 +39,7 @@ class _Trees:
     def __init__(self) -> None:
         self._kept: dict[tuple[str, bytes], PythonFile] = {}
         self._room = limits.KEPT_SOURCE_BYTES // usable_cores()
-        self._dropped = 0
+        self._dropped = self._text_read = 0
 
     def parse(self, source: Source, data: bytes, keep: bool) -> PythonFile:
         """A file's tree, which is good until the next call."""
@@ -56,9 +56,17 @@ class _Trees:
             # What rules keep on a file refers back to it, and a tree is far cheaper to free than to collect.
             vars(self._kept.pop(oldest)).clear()
             self._dropped += len(oldest[1])
-        if not self._kept or self._dropped > self._room:
+        # A collection goes through every kept tree, and only a third of a dropped one is left for it.
+        if not self._kept or self._dropped > 3 * self._room:
             gc.collect()
             self._dropped = 0
+
+    def note_text(self, size: int) -> None:
+        """Collect what the facts about text have left, once there may be much of it."""
+        self._text_read += size
+        if self._text_read > limits.MEGABYTE // 2:
+            gc.collect(0)
+            self._text_read = 0
 
 
 _TREES = _Trees()
@@ -83,8 +91,7 @@ def extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]], keep: bool 
         except Exception as error:
             results.append(_failure(error, of_file=False))
     if file is None:
-        # This is cheap: it looks only at what was made since the last time.
-        gc.collect(0)
+        _TREES.note_text(len(data))
     return results
 
 

@@ -116,9 +116,14 @@ class Coroutines:
 
     def _find_namesakes(self, name: str) -> list[Symbol]:
         """The functions of a name, if each is an `async def` with no `yield`."""
-        if not self._tree.mentioning([f"async def {name}("], self._words.files_with("async")):
+        holding, guesses = self._words.files_with(name), self._tree.shared(Guesses)
+        if not self._tree.mentioning([f"async def {name}("], holding & self._words.files_with("async")):
             return []
-        named = self._tree.shared(Guesses).named(name)
+        # One plain function settles it, and spares reading the rest.
+        plain = self._tree.mentioning([f"  def {name}(", f"\ndef {name}("], sorted(holding))
+        if any(not gives(one, self._program)[0] for path in plain for one in guesses.named_in([path], name)):
+            return []
+        named = guesses.named(name)
         return named if all(gives(one, self._program)[0] for one in named) else []
 
     def _find_calls(self, name: str) -> list[tuple[str, CallSite, Fate]]:

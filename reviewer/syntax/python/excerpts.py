@@ -3,13 +3,11 @@
 import ast
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX, parse_python
 from reviewer.syntax.source import Source, refuse_if_too_large_to_parse
-
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 def quickly_parsed(source: Source) -> ast.Module | None:
@@ -25,7 +23,7 @@ def quickly_parsed(source: Source) -> ast.Module | None:
 def parse_excerpt(
     source: Source, wanted: re.Pattern[str], confirms: Callable[[ast.AST], bool] = lambda _: True
 ) -> PythonFile:
-    """A module with stubs for all functions but those that hold a pattern, and a node that `confirms` it.
+    """A module with stubs for all definitions but those that hold a pattern, and a node that `confirms` it.
 
     Each line keeps its number.
     """
@@ -35,19 +33,15 @@ def parse_excerpt(
     if module is None:
         return parse_python(source)
     lines = source.text.split("\n")
-    for function in _functions_in(module):
-        start, end = min(one.lineno for one in (function, *function.decorator_list)) - 1, function.end_lineno or 0
-        text, indent = "\n".join(lines[start:end]), lines[function.lineno - 1][: function.col_offset]
-        is_wanted = "global " in text or (wanted.search(text) and any(map(confirms, ast.walk(function))))
+    pending = list(module.body)
+    while pending:
+        if not isinstance(node := pending.pop(), ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            continue
+        start, end = min(one.lineno for one in (node, *node.decorator_list)) - 1, node.end_lineno or 0
+        text, indent = "\n".join(lines[start:end]), lines[node.lineno - 1][: node.col_offset]
+        if "global " in text or (wanted.search(text) and any(map(confirms, ast.walk(node)))):
+            pending += node.body if isinstance(node, ast.ClassDef) else ()
         # A decorator's expression may start below its `@`.
-        if not is_wanted and text.lstrip().startswith("@") == bool(function.decorator_list):
-            lines[start:end] = [f"{indent}def {function.name}(): ...", *[""] * (end - start - 1)]
+        elif text.lstrip().startswith("@") == bool(node.decorator_list):
+            lines[start:end] = [f"{indent}def {node.name}(): ...", *[""] * (end - start - 1)]
     return parse_python(Source("\n".join(lines).encode()))
-
-
-def _functions_in(owner: ast.Module | ast.ClassDef) -> Iterator[ast.FunctionDef | ast.AsyncFunctionDef]:
-    for statement in owner.body:
-        if isinstance(statement, _FUNCTIONS):
-            yield statement
-        elif isinstance(statement, ast.ClassDef):
-            yield from _functions_in(statement)
