@@ -43,7 +43,7 @@ class Matcher:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._schemas = tree.shared(Schemas)
-        self._candidates = cache(self._find_candidates)
+        self._candidates = cache(lambda keys: self._schemas_in(self._homes(keys), keys))
         self._homes = cache(self._find_homes)
         self._declared_in = cache(lambda path: list(self._declarations(path)))
         self.load_of = cache(self._find_load)
@@ -55,16 +55,19 @@ class Matcher:
         best = max((score for score, _ in scored), default=(0, 0))
         rivals = [schema for score, schema in scored if score == best]
         matches = [self._match(keys, *self.load_of(schema)) for schema in rivals[:_MOST_RIVALS]]
-        enough = max(_FEWEST_KEYS, _LEAST_SHARE * len(keys))
-        return [one for one in matches if one.held >= enough] if len(rivals) <= _MOST_RIVALS else []
+        return [one for one in matches if one.held >= _enough_of(keys)] if len(rivals) <= _MOST_RIVALS else []
 
     def may_lead_to(self, paths: set[str], config: Node) -> bool:
-        """Whether one of some files may hold a schema that a config matches, or load it. No file is parsed."""
-        homes = self._homes(_own_keys(config))
-        scans, words = self._tree.shared(Scans), self._tree.shared(Words).by_path
-        names = frozenset[str]().union(*(scans.of(home).defined for home in homes))
-        programs = paths & self._tree.shared(may_load) if homes else ()
-        return not paths.isdisjoint(homes) or any((names & words[one]) - scans.of(one).defined for one in programs)
+        """Whether one of some files holds a schema that fits a config, or may load one. Its rivals are not read."""
+        keys, scans, words = _own_keys(config), self._tree.shared(Scans), self._tree.shared(Words).by_path
+        programs = paths & self._tree.shared(may_load)
+
+        def is_near(home: str) -> bool:
+            names = scans.of(home).defined
+            return home in paths or any((names & words[one]) - scans.of(one).defined for one in programs)
+
+        schemas = self._schemas_in(list(filter(is_near, self._homes(keys))), keys)
+        return any(len(keys & one.by_key.keys()) >= _enough_of(keys) for one in schemas)
 
     def _match(self, keys: frozenset[str], load: Load, program: str) -> Match:
         held = [load.schema.by_key[key] for key in keys if key in load.schema.by_key]
@@ -85,14 +88,13 @@ class Matcher:
     def _find_homes(self, keys: frozenset[str]) -> list[str]:
         """Only the files that hold the most of the keys are read. A class may inherit most of its fields."""
         names = self._tree.shared(CodeNames)
-        if len(keys & names.words) < max(_FEWEST_KEYS, _LEAST_SHARE * len(keys)):
+        if len(keys & names.words) < _enough_of(keys):
             return []
         counts = Counter(path for key in sorted(keys) for path in names.files_with(key))
         ranked = sorted(counts, key=lambda path: (-counts[path], path))[:_MOST_FILES]
         return [path for path in ranked if counts[path] >= max(2, len(keys) / 4)]
 
-    def _find_candidates(self, keys: frozenset[str]) -> list[Schema]:
-        paths = self._homes(keys)
+    def _schemas_in(self, paths: list[str], keys: frozenset[str]) -> list[Schema]:
         self._tree.readable_facts(OUTLINE, paths)
         targets = (
             target
@@ -128,6 +130,10 @@ class Matcher:
                     return load._replace(keys=()), program
         loader = loader_for(schema, loaders.UNSEEN)
         return Load(schema, loader, Source("document", loader.name, "", 0), (), schema.path, schema.line), ""
+
+
+def _enough_of(keys: frozenset[str]) -> float:
+    return max(_FEWEST_KEYS, _LEAST_SHARE * len(keys))
 
 
 def _own_keys(config: Node) -> frozenset[str]:

@@ -31,7 +31,7 @@ _WITH_TEXT: dict[type, str] = {
 # Where a name is not a variable.
 _LABELS: dict[type, str] = {cst.Attribute: "attr", cst.Arg: "keyword"}
 _BLOCKS = (cst.IndentedBlock, cst.SimpleStatementSuite)
-_WORDS_KEPT = 4
+_WORDS_KEPT = 12
 
 
 class Statement(Struct, frozen=True, array_like=True):
