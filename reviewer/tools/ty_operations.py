@@ -8,7 +8,7 @@ import libcst as cst
 from reviewer.semantics.flow.names import is_target
 from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.flow.uses import call_given
-from reviewer.semantics.libraries.standard import CHECK_THEIR_ARGUMENTS, TAKE_AN_OPEN_FILE
+from reviewer.semantics.libraries.standard import CHECK_THEIR_ARGUMENTS, JOINING_OPERATORS, TAKE_AN_OPEN_FILE
 from reviewer.syntax.python.file import PythonFile
 from reviewer.tools.ty_runs import Code, Diagnostic
 
@@ -84,10 +84,16 @@ def _operations(diagnostic: Diagnostic, node: cst.CSTNode, file: PythonFile) -> 
             cst.BinaryOperation(left=left, right=right)
             | cst.AugAssign(target=left, value=right)
             | cst.Comparison(left=left, comparisons=[cst.ComparisonTarget(comparator=right)])
-        ):
+        ) if not _is_only_about_items(diagnostic):
             yield Operation("operator", node, [left, right], diagnostic.names[0])
         case cst.UnaryOperation():
             yield Operation("operator", node, [node.expression], diagnostic.names[0])
+
+
+def _is_only_about_items(diagnostic: Diagnostic) -> bool:
+    """ty also objects to adding items of a new type to a container, which works."""
+    kinds, operator = set(diagnostic.types), diagnostic.names[0].removesuffix("=")
+    return len(kinds) == 1 and operator in JOINING_OPERATORS.get(kinds.pop(), ())
 
 
 def _stores(diagnostic: Diagnostic, target: cst.Subscript, file: PythonFile) -> Iterator[Operation]:

@@ -10,7 +10,7 @@ from reviewer.configs.linked.documents import Documents
 from reviewer.configs.linked.strays import closest
 from reviewer.configs.linked.targets import gap_in, may_be_supplied
 from reviewer.semantics.causes import line_that_broke
-from reviewer.semantics.libraries.loaders import NAMES_CODE, TARGET_KEYS
+from reviewer.semantics.libraries.loaders import TARGET_KEYS, may_be_a_target
 from reviewer.semantics.modules import Gap
 from reviewer.semantics.vocabulary import module_near
 from reviewer.syntax.yaml_nodes import Keys, Node
@@ -63,7 +63,7 @@ class ConfigTarget(RepositoryRule):
 
     def _check(self, keys: Keys, target: Node, tree: Tree) -> Iterator[Finding]:
         is_target = keys[-1] in TARGET_KEYS
-        may_be_one = keys[-1].rpartition("_")[2] in NAMES_CODE and target.text.count(".") > 1
+        may_be_one = may_be_a_target(keys[-1], target.text)
         if is_target and _BROKEN_NAME.fullmatch(target.text) and not target.text.endswith(".py"):
             place = Location(target.path, target.line, target.line, ".".join(keys), target.text)
             yield self.finding(

@@ -286,3 +286,20 @@ def test_a_config_whose_program_hides_its_loader_is_still_held_to_the_class_that
     }
     checked = Checked(RULES, analyser, before, {"job.py": model.replace("rank", "lora_r")})
     assert checked.places == ["README.md:3", "a.yaml:1"]
+
+
+@pytest.mark.parametrize(("read", "places"), [("args.optim.warmup", []), ("args.warmup", ["use.py:2"])])
+def test_a_flag_that_moves_into_a_section_is_read_there(analyser, read, places):
+    def files(section, warmup):
+        flags = "".join(f"parser.add_argument('--{section}{name}')\n" for name in ("warmup", "decay"))
+        use = f"def go(args):\n    return {warmup}, args.{section}decay, args.seed\n"
+        parser = "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('--seed')\n"
+        return {"fit.py": f"{parser}{flags}args = nested(parser.parse_args())\n", "use.py": use}
+
+    assert Checked("config-undeclared-read", analyser, files("", "args.warmup"), files("optim.", read)).places == places
+
+
+def test_a_missing_class_in_a_config_is_one_comment(project):
+    files = {"zoo/__init__.py": "", "zoo/nets.py": "", "run.yaml": "model:\n  class: zoo.nets.Small\n"}
+    findings = project.audit(files, "--select", "config-target,stale-reference").findings
+    assert [one["rule"] for one in findings] == ["config-target"]

@@ -221,3 +221,12 @@ def test_a_class_with_no_constructor_that_only_tests_build_may_be_a_part_of_anot
 def test_a_fake_inside_a_test_may_be_made_to_raise(project):
     code = "def test_guard():\n    class Fake:\n        def f(self):\n            return self.shard\n    Fake().f()\n"
     assert project.audit({"tests/test_a.py": code}, *SELECT).findings == []
+
+
+def test_a_read_that_the_removing_change_writes_is_of_the_name_s_new_home(project):
+    code = "import lightning\nclass Data(lightning.LightningDataModule):\n    def __init__(self, data_dir):\n"
+    before = {"a.py": f"{code}        self.data_dir = data_dir\n    def f(self):\n        return self.data_dir\n"}
+    after = {
+        "a.py": f"{code}        self.save_hyperparameters()\n    def f(self):\n        return self.hparams.data_dir\n"
+    }
+    assert project.review(before, after, "--select", "undefined-attribute").findings == []

@@ -180,3 +180,15 @@ def test_a_lambda_among_a_test_s_cases_may_be_meant_to_raise():
     grow = lambda: (1, 2).append(3)  # <- error
     """
     check(RULE, code)
+
+
+def test_containers_of_one_kind_are_joined_whatever_their_items():
+    code = """
+        def values(names, rng):
+            found = {name: len(name) for name in ("a", "b")}
+            found |= {"mode": rng.choice(["fast"]), "kind": "plain"}
+            sizes = [len(name) for name in ("a", "b")]
+            sizes += ["all"]
+            return {"a": 1} + {"b": 2}  # <- error
+    """
+    check(RULE, code)

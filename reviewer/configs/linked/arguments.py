@@ -30,7 +30,7 @@ def reads_of_lost_flags(tree: Tree) -> Iterator[tuple[Location, Rename]]:
         lost, names = next((one for one in renames if one.owner is None), None), tree.shared(CodeNames)
         if not lost or names.is_a_flag(name) or names.has(name, "set") or tree.shared(History).is_defined(name):
             continue
-        holders = _holders_of_flags(lost, tree)
+        holders = _holders_of_flags(lost, tree) - _sections_with(name, tree)
         for path in names.files_with(name):
             for scope in scopes_of(path, tree).values():
                 for use in scope.uses:
@@ -51,6 +51,13 @@ def _holders_of_flags(lost: Rename, tree: Tree) -> set[str]:
     uses = (use for path in names.files_with(lost.old) for one in scopes_of(path, tree).values() for use in one.uses)
     wanted = (flags - {lost.old}) or flags
     return {step.parts[0].name for use in uses for step in _steps(use.term) if step.text in wanted} - {"", "self"}
+
+
+def _sections_with(name: str, tree: Tree) -> set[str]:
+    """The sections in which a dotted flag, such as `--optimizer.lr`, has this name."""
+    names = tree.shared(CodeNames)
+    parsers = set(names.files_with(name)) & set(names.files_with("add_argument"))
+    return {flag.split(".")[-2] for path in parsers for flag in names.in_file(path).flags if flag.endswith(f".{name}")}
 
 
 def _steps(chain: Term) -> Iterator[Term]:

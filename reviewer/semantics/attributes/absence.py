@@ -224,6 +224,9 @@ class Absences:
             is_likely = is_alone or (fitting > 0 and (fitting == len(others) or not is_closed))
         if not is_likely and others and not fitting:
             return None
+        # Whoever removes a name and writes a read of it in one change has moved it to another object.
+        diff = self._tree.change.by_path.get(path) if self._tree.change else None
+        is_likely &= not (diff and all(diff.adds(read.line, read.line) for read in receiver.reads[removal.name]))
         return Absence(owner, Sureness.LIKELY if is_likely else Sureness.SUSPECTED, removal, doubt=_UNTYPED)
 
     def _was_meant(self, successor: str, receiver: Term) -> bool:

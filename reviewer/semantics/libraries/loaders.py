@@ -177,3 +177,8 @@ LAST_NAMES = frozenset(
 """The calls that matter even when they are given no settings."""
 NAMES_CODE = frozenset({"target", "fn", "func", "function", "cls", "class", "fqn", "factory"})
 """The last words of the keys under which frameworks take a dotted name, as in `collate_fn`."""
+
+
+def may_be_a_target(key: str, value: str) -> bool:
+    """Whether a config's entry is taken to name code, though its key is no loader's."""
+    return key.rpartition("_")[2] in NAMES_CODE and value.count(".") > 1

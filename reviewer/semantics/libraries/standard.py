@@ -39,6 +39,9 @@ TAKE_AN_OPEN_FILE = {"json.load": 0, "json.dump": 1, "pickle.load": 0, "pickle.d
 VIEWS = frozenset(f"{mapping}_{part}" for mapping in ("dict", "odict") for part in ("keys", "values", "items"))
 """What a mapping's `keys`, `values` and `items` give. No mapping's can be indexed."""
 
+JOINING_OPERATORS = {"dict": {"|"}, "list": {"+"}, "tuple": {"+"}, "set": {"|", "&", "-", "^"}}
+"""Two containers of one kind take these, whatever their items are."""
+
 CLOSED_CLASSES = frozenset(
     {"str", "bytes", "int", "float", "bool", "list", "tuple", "set", "dict", "range", "map", "zip", "generator", *VIEWS}
 )

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from reviewer.facts.fact import YAML, Fact
 from reviewer.repo.roles import is_test
-from reviewer.semantics.libraries.loaders import TARGET_KEYS
+from reviewer.semantics.libraries.loaders import TARGET_KEYS, may_be_a_target
 from reviewer.semantics.libraries.patching import PATCHERS
 from reviewer.syntax.markdown import Piece, parse_markdown
 from reviewer.syntax.python.file import PythonFile
@@ -75,7 +75,9 @@ def _in_config(file: YamlFile, parent_keys: set[str]) -> Iterator[Reference]:
         if node.kind == "string" and key and keys[0] not in parent_keys and key not in TARGET_KEYS and not node.alias:
             if _FILE_VALUE.fullmatch(node.text):
                 yield Reference("file", node.text, node.end_line, key)
-            elif _DOTTED.fullmatch(name := node.text.replace(":", ".")):
+            elif _DOTTED.fullmatch(name := node.text.replace(":", ".")) and (
+                name != node.text or not may_be_a_target(keys[-1], name)
+            ):
                 yield Reference("object", name, node.end_line, key)
 
 
