@@ -123,6 +123,25 @@ def test_a_rule_that_loses_sight_of_a_fault_has_not_seen_it_fixed(project):
     assert replayed(project, "call-signature", *changes, start=start) == [(0, "unclear", 1)]
 
 
+STEPS = "".join(f"    rows = [row.scaled({size}) for row in rows if row.size > {size}]\n" for size in range(14))
+HELPER = f"def balance_rows(rows):\n{STEPS}    return rows\n"
+
+
+@pytest.mark.parametrize(
+    ("copy", "outcome"),
+    [
+        ("from app.first import balance_rows\n\nbalance_rows([])\n", "fixed"),
+        (HELPER.replace("row.scaled", "2 * row.padded").replace("    return", "    log(rows)\n    return"), "unclear"),
+        ("RATE = 1\n", "deleted"),
+    ],
+    ids=["shared", "drifted", "dropped"],
+)
+def test_a_copy_is_fixed_only_by_sharing_it(project, copy, outcome):
+    start = {"app/__init__.py": "", "app/first.py": HELPER}
+    found = replayed(project, "duplicate-helper", {"app/second.py": HELPER}, {"app/second.py": copy}, start=start)
+    assert found == [(0, outcome, 1)]
+
+
 def test_a_dead_link_is_no_bug(project):
     changes = [{"old.py": None, "new.py": "RATE = 1\n"}, {"README.md": "See [it](new.py).\n"}]
     start = {"old.py": "RATE = 1\n", "README.md": "See [it](old.py).\n"}

@@ -1,5 +1,6 @@
 """Why an occurrence is no longer found. In doubt, it was not fixed."""
 
+import keyword
 import posixpath
 import re
 from collections.abc import Sequence
@@ -23,6 +24,7 @@ _LIKENESS_IN_A_CUT = 0.85
 # An edit this little larger than the flagged lines is aimed at them.
 _SPARE_LINES = 2
 _LINES_COMPARED = 20
+_FILLERS = frozenset(["self", *keyword.kwlist])
 _PROSE = ("#", ":")
 _DEFINITION = re.compile(r"\s*(?:(?:async def|def|class) |(?=[\w.]+(?::.*)? = )(?:self\.)?)(\w+)")
 _FOR_A_WHOLE_FILE = re.compile(r"#\s*(ruff|flake8):")
@@ -44,6 +46,8 @@ class Ending:
         others = [diff for path in related if (diff := self._step.by_old_path.get(path))]
         if own and own.path is None:
             return "deleted"
+        if spot.rule == "duplicate-helper":
+            return self._of_a_copy(spot, own) if own else "unclear"
         if own and self._silences(spot, own):
             return "silenced"
         if own and self._deletes(spot, own, is_surplus):
@@ -63,6 +67,14 @@ class Ending:
         )
         # A surplus line that happens to gain a purpose was not acted on.
         return "fixed" if not is_surplus and (is_supplied or (is_edited and not self._rests_on_history)) else "unclear"
+
+    def _of_a_copy(self, spot: Spot, diff: FileDiff) -> Outcome:
+        """Copies also stop matching when they drift apart, which is the very harm that was foretold."""
+        old, new = _lines(self._before, diff.old_path), _lines(self._after, diff.path)
+        functions = (found[1] for line in old[spot.line - 1 : spot.end_line] if (found := _DEFINITION.match(line)))
+        if (name := next(functions, None)) is None or name in _defined(new):
+            return "unclear"
+        return "fixed" if name in words_in(" ".join(new)) else "deleted"
 
     def _silences(self, spot: Spot, diff: FileDiff) -> bool:
         old, new = _lines(self._before, diff.old_path), _lines(self._after, diff.path)
@@ -84,7 +96,7 @@ class Ending:
                 # Code that is commented out is deleted.
                 written = [one for one in _cut(new, hunk.added) if line.startswith("#") or not one.startswith("#")]
                 is_aimed = len(_cut(old, hunk.removed)) <= len(flagged) + _SPARE_LINES
-                is_mended = is_aimed and (is_surplus or not words_in(line).isdisjoint(words_in(" ".join(written))))
+                is_mended = is_aimed and (is_surplus or bool(words_in(line) & words_in(" ".join(written)) - _FILLERS))
                 likeness = _LIKENESS_IN_A_CUT if len(hunk.removed) > 2 * len(hunk.added) else _LIKENESS
                 lost += not (is_mended or get_close_matches(line, written, 1, likeness))
         return lost * 2 > len(flagged[:_LINES_COMPARED])

@@ -17,7 +17,7 @@ from reviewer.facts.analyser import Progress
 from reviewer.repo.repository import Repository
 
 # A finding's outcome is the first of these that any of its places has.
-_PRECEDENCE: tuple[Outcome, ...] = ("standing", "silenced", "fixed", "unclear", "deleted", "repeated")
+_PRECEDENCE: tuple[Outcome, ...] = ("standing", "silenced", "fixed", "deleted", "unclear", "repeated")
 
 
 def replay(repository: Repository, name: str, count: int, options: Options, progress: Progress) -> Replay:
