@@ -33,9 +33,10 @@ class UndefinedAttribute(ProgramRule):
     - **Error:** the object's class and all its members are known, so the line must raise.
     - **Warning:** only an annotation gives the class. Or the class is not known, or may have more members than we see,
       as with a third party's base or `setattr` with a computed name, and there is other evidence: the change removed
-      the attribute, or the name occurs nowhere else in the repository and is one typo from a member.
+      the attribute, or the name occurs nowhere else in the repository and is one typo from a member. So it
+      is for a method that no class defines, on a handle whose other calls show it to be one of our Ray actors.
     - **Suspected:** a decorator, a helper or a user's subclass may add the attribute, or no class defines the method
-      that is called on a Ray actor.
+      that is called on some other actor.
 
     Only this repository's classes and modules are checked. The members of Python's own bases, pydantic's `BaseModel`
     and torch's `Module` and `Dataset` are known. Left alone: an attribute that a subclass has or that other code sets,

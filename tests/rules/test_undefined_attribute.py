@@ -230,3 +230,11 @@ def test_a_read_that_the_removing_change_writes_is_of_the_name_s_new_home(projec
         "a.py": f"{code}        self.save_hyperparameters()\n    def f(self):\n        return self.hparams.data_dir\n"
     }
     assert project.review(before, after, "--select", "undefined-attribute").findings == []
+
+
+@pytest.mark.parametrize(("base", "confidence"), [("", "certain"), ("(vllm.LLM)", "suspected")])
+def test_a_handle_s_other_calls_show_whose_actor_it_is(project, base, confidence):
+    actor = f"import ray, vllm\n@ray.remote\nclass Critic{base}:\n    def fit(self): ...\n"
+    driver = "def train(critic):\n    critic.wake_up.remote()\n    critic.fit.remote()\n"
+    findings = project.review({}, {"critic.py": actor, "train.py": driver}, *SELECT).findings
+    assert [(one["line"], one["confidence"]) for one in findings] == [(2, confidence)]

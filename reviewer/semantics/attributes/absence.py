@@ -196,8 +196,20 @@ class Absences:
                 for owner in self._members.defining(near):
                     if others <= self._members.names(owner) and (others or not is_typed):
                         return Absence(owner, Sureness.LIKELY, meant=near, doubt=_UNTYPED)
-        is_remote = any(read.is_remote for read in receiver.reads[name]) and not (is_test(path) or is_typed)
-        return Absence(None, Sureness.SUSPECTED) if is_remote and not any(self._members.defining(name)) else None
+        is_remote = any(read.is_remote for read in receiver.reads[name]) and not is_test(path)
+        if not is_remote or any(self._members.defining(name)):
+            return None
+        # A handle is often annotated as the model that it stands for.
+        if self._is_our_actor(receiver):
+            return Absence(None, Sureness.LIKELY)
+        return None if is_typed else Absence(None, Sureness.SUSPECTED)
+
+    def _is_our_actor(self, receiver: Receiver) -> bool:
+        """Whether another method that is called on a handle belongs to an actor all of whose members are known."""
+        called = (name for name, reads in receiver.reads.items() if any(read.is_remote for read in reads))
+        owners = (one for name in called for one in self._members.defining(name))
+        actors = [one for one in owners if one.definition and "ray.remote" in one.definition.decorators]
+        return bool(actors) and all(map(self._members.is_closed, actors))
 
     def _orphaned(self, removal: Removal, receiver: Receiver, is_typed: bool, path: str) -> Absence | None:
         """The change removed a name's last definition from a class, and this object may be of that class."""
