@@ -9,6 +9,7 @@ from reviewer import Change, ChangeRule, Evidence, Finding, Location, is_test
 from reviewer.repo.diff import FileDiff
 from reviewer.repo.roles import Origin, is_retired, is_vendored, origins_in
 from reviewer.semantics.copies.declared import DeclaredCopies
+from reviewer.semantics.copies.literals import KeptLiteral, kept_literals
 from reviewer.semantics.copies.porting import same_edit
 from reviewer.semantics.copies.repairs import Repair, repairs
 from reviewer.semantics.copies.siblings import Footprint, Sibling, siblings
@@ -48,6 +49,9 @@ class MissedCopy(ChangeRule):
     off-by-one, or turns a keyword on. It is suspected when they already differed, when only a part of the edit
     applies, and when it adds, drops or swaps a name or value, since the reason for that often holds in one place only.
 
+    It is a warning too when most calls of a function trade one literal keyword for one setting, such as `args.betas`,
+    and a call that has the setting at hand keeps the literal.
+
     It leaves alone edits to comments, layout, messages, logging, annotations and local names; functions that were
     reworked or given other parameters; edits that need something which the other file does not have; tests; vendored
     and legacy code; and code that calls itself a fork. Declared copies are left to `copy-drift`.
@@ -73,7 +77,19 @@ class MissedCopy(ChangeRule):
                     for scope in scopes_of(source):
                         for finding in self._compare(edited, scope, source, change):
                             found.setdefault(finding.location, finding)
-        return found.values()
+        kept = [self._kept(one) for one in kept_literals(change, _is_maintained)]
+        return [*kept, *(one for one in found.values() if not any(_holds(one, other.location) for other in kept))]
+
+    def _kept(self, kept: KeptLiteral) -> Finding:
+        literal, edits = kept.literal, kept.edits
+        return self.finding(
+            kept.place,
+            f"This call ignores `{kept.setting}`. The change passes it for `{literal.name}` in {len(edits)} other "
+            f"calls of `{literal.callee}`, which had the same literal.",
+            evidence=[Evidence("this call now takes the setting", one.path, one.line) for one in edits[:2]],
+            cause=edits[0],
+            group=f"{literal.callee}:{literal.name}",
+        )
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
         files = len({occurrence.location.path for occurrence in occurrences})
@@ -127,6 +143,10 @@ class MissedCopy(ChangeRule):
             cause=cause,
             group=f"{edited.path}:{after.symbol}",
         )
+
+
+def _holds(finding: Finding, place: Location) -> bool:
+    return finding.location.path == place.path and finding.location.line <= place.line <= finding.location.end_line
 
 
 def _what_it_did(repair: Repair) -> str:
