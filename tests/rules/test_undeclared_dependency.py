@@ -54,3 +54,12 @@ def test_without_requirements_only_the_package_s_former_name_is_known():
     code = "import einops\nfrom other.data import read\nfrom old_lab.data import load  # <- warning"
     [finding] = check(RULE, {"scripts/prepare.py": code}, before)
     assert "package is `lab`" in finding.message
+
+
+def test_a_former_name_that_differs_only_by_a_separator():
+    before = {
+        "pyproject.toml": '[project]\nname = "mylab"',
+        "mylab/__init__.py": "",
+        "mylab/data.py": "def load(): ...",
+    }
+    check(RULE, {"prepare.py": "from my_lab.data import load  # <- warning"}, before)

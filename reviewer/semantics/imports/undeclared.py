@@ -49,7 +49,11 @@ class Environment:
         """Whether Python, the tree, a requirement or what it brings along may provide a top-level name."""
         if name in sys.stdlib_module_names or name in ALWAYS_THERE or name.startswith("_"):
             return True
-        return self._is_ours(name, importer) or self._is_installed(name) or self._is_written_down(name, importer)
+        if self._is_ours(name, importer) or self._is_installed(name):
+            return True
+        # Where the project's own name is written down, it promises no package of another spelling.
+        is_our_name = self._tree.shared(ImportPath).is_made_here(name.replace("_", ""))
+        return not is_our_name and self._is_written_down(name, importer)
 
     def successor(self, requests: Sequence[Request], importer: str) -> str | None:
         """The one package of ours whose modules of the same names have all that is asked of another package."""
