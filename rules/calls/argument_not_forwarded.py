@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from reviewer import Evidence, Finding, PythonFile, Severity, dotted_name
 from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.namesakes import is_specific
-from reviewer.semantics.calls.options import Withheld, is_accounted_for, is_dictated, withheld_in
+from reviewer.semantics.calls.options import Withheld, is_a_new_parameter, is_accounted_for, is_dictated, withheld_in
 from reviewer.semantics.calls.parameters import PARAMETER_USES
 from reviewer.semantics.calls.sites import CALLS
 from reviewer.semantics.flow.branches import conditions, exclusive
@@ -31,6 +31,8 @@ class ArgumentNotForwarded(ProgramRule):
 
     Otherwise it is suspected: when a base class or a decorator dictates the parameter, when the class stores the option
     and never reads it, when a like call in another branch passes it, or when the function hands it to other calls.
+    A local such as `top_k = config.top_k` that only goes to other calls counts too, and is a warning if the change gave
+    the callee that parameter.
 
     Left alone: one-letter names, calls with `*args` or `**kwargs`, a value that goes into the call in another form,
     a call that stands under a test of that value, and tests.
@@ -92,6 +94,8 @@ def _is_certain(option: Withheld, call: cst.Call, file: PythonFile, program: Pro
     own, reached = option.own, option.reached
     if own.startswith("self."):
         return False
+    if option.use == "setting":
+        return is_a_new_parameter(option, program)
     if option.use != "unused":
         is_recursive = reached and (reached.callee.path, reached.definition.name) == (file.path, option.site.symbol)
         return bool(is_recursive) and own in HOLD_THROUGHOUT
@@ -110,6 +114,10 @@ def _proof(option: Withheld, call: cst.Call, function: cst.FunctionDef, file: Py
     if own.startswith("self."):
         stored = file.shared(attribute_writes)[file.enclosing(function, cst.ClassDef), own][0]
         return file.evidence(stored, f"`{own}` is set here and never read")
+    if option.use == "setting":
+        read = file.scopes.bound_in(function)[own][0].node
+        is_at_hand = file.order(read) < file.order(call) and not exclusive(read, call, file)
+        return file.evidence(read, f"`{own}` is read here, and handed to other calls") if is_at_hand else None
     if option.use == "unused":
         return file.evidence(function, f"`{name}` takes `{own}` and never uses it")
     if not option.twins:

@@ -100,3 +100,19 @@ def test_options_that_are_dealt_with():
 def test_the_fix_passes_the_option():
     code = "def sample(count, seed=0): ...\ndef draw(seed):\n    return sample(3)\n"
     assert fixed(RULE, code).endswith("sample(3, seed=seed)\n")
+
+
+def test_a_setting_that_is_read_into_a_local():
+    losses = "def entropy(x, agg_mode): ...\ndef policy(x{}): ...\n"
+    step = """
+    from losses import entropy, policy
+
+    def step(config, x):
+        first = policy(x)
+        agg_mode = config.agg_mode
+        second = policy(x)  # <- {}
+        return first, second, entropy(x, agg_mode)
+    """
+    grown = losses.format(", agg_mode='mean'")
+    check(RULE, {"losses.py": grown, "step.py": step.format("suspected")})
+    check(RULE, {"losses.py": grown}, before={"losses.py": losses.format(""), "step.py": step.format("warning")})

@@ -8,11 +8,13 @@ import libcst as cst
 
 from reviewer.semantics.calls.binding import Argument, Arguments, arguments_of
 from reviewer.semantics.calls.callees import Calls
+from reviewer.semantics.calls.namesakes import is_specific
 from reviewer.semantics.calls.parameters import Use
 from reviewer.semantics.calls.reached import Reached, Target
 from reviewer.semantics.calls.sites import CallSite
 from reviewer.semantics.flow.branches import conditions
 from reviewer.semantics.flow.names import reads, variables_in
+from reviewer.semantics.history import at_base, change_behind
 from reviewer.semantics.libraries.decorators import KEEP_THE_SIGNATURE
 from reviewer.semantics.libraries.options import HOLD_THROUGHOUT, PROCESS_GROUP, TAKE_A_GROUP
 from reviewer.semantics.modules import Symbol
@@ -49,7 +51,8 @@ def withheld_in(path: str, uses: dict[str, dict[str, Use]], program: Program) ->
             by_function[site.symbol].append(site)
     for symbol, sites in by_function.items():
         any_may_matter = any(
-            use == "unused" or name in HOLD_THROUGHOUT or name in PROCESS_GROUP for name, use in uses[symbol].items()
+            use in ("unused", "setting") or name in HOLD_THROUGHOUT or name in PROCESS_GROUP
+            for name, use in uses[symbol].items()
         )
         counts = Counter(site.term.parts[0] for site in sites)
         for site in (one for one in sites if any_may_matter or counts[one.term.parts[0]] > 1):
@@ -62,8 +65,10 @@ def withheld_in(path: str, uses: dict[str, dict[str, Use]], program: Program) ->
                 twins = [] if given else [one for one in sites if _is_twin(one, site, own, path)]
                 if own.startswith("self.") and not reached and parameter is not _GROUP:
                     continue
+                if use == "setting" and not (reached and not given and is_specific(own)):
+                    continue
                 must_hold = own in HOLD_THROUGHOUT or (parameter is _GROUP)
-                if use == "unused" or twins or (use == "handed on" and must_hold and not given):
+                if use in ("unused", "setting") or twins or (use == "handed on" and must_hold and not given):
                     callee = _name(targets[0]) or site.term.parts[0].name
                     yield Withheld(site, own, use, callee, parameter, reached, given and given.place, twins)
 
@@ -79,6 +84,15 @@ def is_accounted_for(own: str, call: cst.Call, function: cst.FunctionDef, file: 
     if is_deleted or reads("locals", function, file):
         return True
     return any(own in variables_in(condition.test, file) for condition in conditions(call, file))
+
+
+def is_a_new_parameter(option: Withheld, program: Program) -> bool:
+    """Whether the change gave the callee the parameter that is left out."""
+    change = change_behind(program.tree)
+    before = at_base(option.reached.callee, change) if change and option.reached else None
+    if before is None or before.definition is None or before.definition.kind != "function":
+        return False
+    return all(one.name != option.parameter.name for one in before.definition.parameters)
 
 
 def is_dictated(function: str, path: str, program: Program) -> bool:
