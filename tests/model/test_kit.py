@@ -77,6 +77,41 @@ def test_one_function_runs_without_its_packages_and_the_reader_is_told(project, 
     ]
 
 
+def output_of(script, files, project, server):
+    server.script("review", call("run_script", code=f"from repro_load import load\n{script}"), submit(problems=[]))
+    project.review({}, files, "--ai", "--select", "model")
+    return server.results("review")[0].splitlines()[1:-1]
+
+
+def test_a_patch_of_a_builtin_reaches_code_that_is_already_loaded(project, server, sandbox):
+    chat = "import pickle\n\ndef ask():\n    return next(pickle.loads(pickle.dumps(iter([input()]))))\n"
+    script = (
+        "from unittest.mock import patch\nask = load('chat.py', 'ask')\n"
+        "for said in 'ab':\n    with patch('builtins.input', return_value=said):\n        print(ask())"
+    )
+    assert output_of(script, {"chat.py": chat}, project, server)[1:] == ["a", "b"]
+
+
+def test_a_module_named_like_a_library_does_not_hide_it_in_a_package_without_init(project, server, sandbox):
+    files = {
+        "pkg/logging.py": "import logging\n\nlogger = logging.getLogger('ours')\n",
+        "pkg/wandb.py": "import wandb\n\nrun = wandb.init()\n",
+        "pkg/sizes.py": "SIZE = 2\n",
+        "pkg/train.py": """
+            import logging
+            from pkg.logging import logger
+            from pkg.wandb import run
+            from sizes import SIZE
+
+            STATE = logger.name, logging.INFO, run, SIZE
+            """,
+    }
+    assert output_of("print(load('pkg/train.py', 'STATE'))", files, project, server) == [
+        "Observation 1: At head the script passes. It had stand-ins for `wandb`.",
+        "('ours', 20, <stand-in for wandb.init()>, 2)",
+    ]
+
+
 def test_ranks_give_their_results_and_one_that_hangs_is_shown_at_its_line(project, server, sandbox):
     files = {
         "torch/__init__.py": "",

@@ -71,6 +71,16 @@ class StandIn:
         return f"<stand-in for {self.__name__}>"
 
 
+class _Builtins(dict):  # type: ignore[type-arg]
+    """Python's own as they are now, so that a script's patch counts, but with our `__import__`.
+
+    It holds a copy too, since parts of the interpreter read the dictionary directly.
+    """
+
+    def __getitem__(self, name: str) -> Any:
+        return _import if name == "__import__" else builtins.__dict__[name]
+
+
 class _Module(ModuleType):
     """A file or package of the repository. A name is made when it is first asked for.
 
@@ -84,7 +94,7 @@ class _Module(ModuleType):
         is_lazy = any(isinstance(node, ast.ImportFrom) and node.module == "__future__" for node in body)
         vars(self).update(
             __file__=str(file),
-            __builtins__={**vars(builtins), "__import__": _import},
+            __builtins__=_Builtins(vars(builtins), __import__=_import),
             __pending__=[(one, _bound(one)) for node in body for one in _split(node)],
             __flags__=__future__.annotations.compiler_flag * is_lazy,
             __given__={},
@@ -156,9 +166,7 @@ def _take_from_star(statement: Any, wanted: set[str], space: dict[str, Any]) -> 
 
 def _import(name: str, space: Any = None, _: Any = None, names: Sequence[str] = (), level: int = 0) -> Any:
     file, parts = Path((space or {}).get("__file__", _ROOT / _SCRIPT)), name.split(".") if name else []
-    above = [folder for folder in file.parents if _ROOT in (folder, *folder.parents)]
-    roots = [file.parents[level - 1]] if level else [one for one in above if not (one / "__init__.py").exists()]
-    roots += [] if level else [_ROOT, _ROOT / "src"]
+    roots = [file.parents[level - 1]] if level else [*_likely_roots(file, parts[0]), _ROOT, _ROOT / "src"]
     if (found := _find(parts, roots)) and (level or not _is_only_a_namesake(found, parts[0])):
         return _module_at(found if names else _find(parts[:1], roots) or found)
     try:
@@ -167,6 +175,18 @@ def _import(name: str, space: Any = None, _: Any = None, names: Sequence[str] = 
         if (space or {}).get("__guarded__"):
             raise
         return _stand_in(name if names else parts[0])
+
+
+def _likely_roots(file: Path, top: str) -> list[Path]:
+    """The folders above a file from which it may import `top`.
+
+    One without `__init__.py` may be a package all the same, so its `logging.py` hides no standard module, and its
+    `wandb.py` does not import itself.
+    """
+    if top in getattr(sys, "stdlib_module_names", ()):
+        return []
+    above = (folder for folder in file.parents if _ROOT in (folder, *folder.parents))
+    return [folder for folder in above if not (folder / "__init__.py").exists() and folder / f"{top}.py" != file]
 
 
 def _is_only_a_namesake(found: Path, top: str) -> bool:
