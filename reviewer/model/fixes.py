@@ -29,6 +29,8 @@ _PARSERS: dict[tuple[str, ...], Callable[[str], object]] = {
     (".toml",): tomllib.loads,
     (".json", ".ipynb"): json.loads,
 }
+# These only ask whether other code wants the same edit, and say nothing against the edit itself.
+_ADVICE_ON_OTHER_CODE = ("missed-copy",)
 
 
 class Replacement(Struct, frozen=True):
@@ -67,7 +69,8 @@ def with_fix(fix: Fix, review: Review) -> Snapshot:
             raise RefusedError(f"`{path}` no longer parses")
     # A narrow --select must not let an undefined name through.
     rules = {rule.id: rule for rule in rules_to_run(built_in_rules(), review.settings, ())} | review.rules
-    job = dataclasses.replace(review.job, base=None, rules=list(rules.values()), select=())
+    judges = [rule for rule in rules.values() if rule.id not in _ADVICE_ON_OTHER_CODE]
+    job = dataclasses.replace(review.job, base=None, rules=judges, select=())
     report = review_edits(Review(job, review.analyser), files)
     if unread := [item for item in report.skipped if item.path in files and item.rule is None]:
         raise RefusedError(f"`{unread[0].path}` no longer parses: {unread[0].reason}")

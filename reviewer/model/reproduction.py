@@ -11,11 +11,12 @@ from reviewer.repo.snapshot import Snapshot
 
 
 class Reproduction(NamedTuple):
-    """What became of the runs that failed at head. `uncured` says which of them fails with the fix too."""
+    """What became of the runs that failed at head. `uncured` says which fails with the fix too, and `output` how."""
 
     evidence: list[Evidence]
     problems: list[str]
     uncured: str
+    output: str
 
     @property
     def holds(self) -> bool:
@@ -27,7 +28,7 @@ def reproduction(
     cited: Sequence[Observation], paths: Collection[str], fixed: Snapshot | None, workspace: Workspace
 ) -> Reproduction:
     """Each failure must come from the code of `paths`, and must be gone at base or in `fixed`."""
-    evidence, problems, uncured = [], [], ""
+    evidence, problems, uncured, output = [], [], "", ""
     for observation in cited:
         if not (isinstance(call := observation.call, Command) and call.revision == "head" and observation.positive):
             continue
@@ -40,11 +41,11 @@ def reproduction(
         if fixed and _passes(run := call.execute(fixed, workspace)):
             passes.append(Evidence(f"With the fix applied {call.title} passes.", output=run.output or None))
         elif fixed:
-            uncured = f"with it applied {call.title} {run.stopped or 'still fails'}"
+            uncured, output = f"with it applied {call.title} {run.stopped or 'still fails'}", run.output
         if not passes:
             problems.append(f"{call.title} passes neither at base nor with a fix, so its failure shows nothing")
         evidence += passes
-    return Reproduction(evidence, problems, uncured)
+    return Reproduction(evidence, problems, uncured, output)
 
 
 def _passes(run: Run) -> bool:

@@ -107,8 +107,10 @@ def _confirmation(claim: Claim, answer: Verdict, workspace: Workspace) -> tuple[
     runs = reproduction(checked.cited, paths, fixed, workspace)
     unfit = unfit or runs.uncured
     hints = [f"the fix was tried, and {unfit}"] if fix and unfit else []
+    printed = [f"with the fix it printed:\n{runs.output}"] if runs.output else []
     if runs.problems:
-        return _unproven([*runs.problems, *hints])
+        ruling, problems = _unproven([*runs.problems, *hints])
+        return ruling, [*problems, *printed]
     if not (runs.holds or checked.assumptions or is_supported(accusation, checked, workspace)):
         return _unproven([_ONLY_THE_PLACE])
     evidence = [*new_to_the_reader(accusation, checked), *runs.evidence]
@@ -117,10 +119,11 @@ def _confirmation(claim: Claim, answer: Verdict, workspace: Workspace) -> tuple[
     if unfit:
         # A rule's own fix is offered whatever the model's script says, but readers learn what it says.
         heading = "The model's fix is not offered" if fix else "The fix may not be enough"
-        evidence.append(Evidence(f"{heading}: {unfit.removesuffix('.')}."))
+        evidence.append(Evidence(f"{heading}: {unfit.removesuffix('.')}.", output=runs.output or None))
     basis: Basis = "reproduced" if runs.holds else "assumed" if checked.assumptions else "shown"
     offered = None if unfit else fix
-    return Ruling("confirmed", answer.reason, tuple(dict.fromkeys(evidence)), offered, basis, message, kind), hints
+    ruling = Ruling("confirmed", answer.reason, tuple(dict.fromkeys(evidence)), offered, basis, message, kind)
+    return ruling, [*hints, *printed] if hints else []
 
 
 def _tried_fix(finding: Finding, answer: Verdict, workspace: Workspace) -> tuple[Fix | None, Snapshot | None, str]:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from rules.copies.missed_copy import MissedCopy
 from tests.model.messages_server import Says, call, submit
 from tests.model.scenes import (
     BATCHES,
@@ -47,11 +48,33 @@ def test_a_confirmed_bug_whose_script_really_fails_and_then_passes(project, serv
 
 
 def test_a_fix_with_which_the_script_still_fails_is_not_offered(project, server, proposed, sandbox):
-    useless = fix("    return int(samples / size)")
+    useless = fix("    return samples // size * 2")
     server.script("verify", call("run_script", code=SCRIPT), verdict("confirmed", observations=[1], fix=useless))
     (finding,) = review_floored(project).findings
     assert finding["fix"] is None
     assert proof(finding)[-1] == "The model's fix is not offered: with it applied the script still fails."
+    assert finding["evidence"][-1]["output"].endswith("AssertionError: 4")
+    assert "AssertionError: 4" in server.results("verify")[1]
+
+
+def test_the_model_sees_how_a_script_fails_with_its_fix_when_it_fails_at_base_too(project, server, proposed, sandbox):
+    script = call("run_script", code=SCRIPT.replace("== 3", "== 9"))
+    server.script("verify", script, verdict("confirmed", observations=[1], fix=fix(CEILING)))
+    (dismissed,) = review_floored(project).report["dismissed"]
+    assert "AssertionError: 3" in server.results("verify")[1]
+    assert dismissed["reason"].endswith("with it applied the script still fails")
+
+
+def test_a_fix_is_offered_though_a_copy_of_the_function_does_not_get_it(project, server):
+    (copies, mended), *_ = MissedCopy.flags
+    (path, right), *_ = mended.items()
+    pairs = enumerate(zip(copies[path].strip().split("\n"), right.strip().split("\n"), strict=True), 1)
+    line, (wrong, cure) = next((number, pair) for number, pair in pairs if pair[0] != pair[1])
+    place = {"path": path, "line": line, "code": wrong}
+    server.script("review", submit(problems=[DROPS_A_BATCH | {"place": place}]))
+    server.script("verify", verdict("confirmed", assumptions=["It unpickles."], fix=fix(cure, path, line, line)))
+    (finding,) = project.review({}, copies, "--ai", "--select", "model").findings
+    assert finding["fix"]["edits"][0]["text"] == f"{cure}\n"
 
 
 @pytest.mark.parametrize(
