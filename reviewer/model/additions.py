@@ -18,7 +18,7 @@ from reviewer.model.errors import ModelError, RefusedError, crashes_as_model_err
 from reviewer.model.fixes import whole_lines, with_fix
 from reviewer.model.overview import overview
 from reviewer.model.prompts import prompt
-from reviewer.model.workspace import FilePath, Workspace
+from reviewer.model.workspace import Workspace
 from reviewer.repo.edits import fixed_files
 from reviewer.repo.roles import is_test
 from reviewer.repo.snapshot import Snapshot
@@ -42,7 +42,7 @@ class Addition(NamedTuple):
 class Docstring(Struct, frozen=True):
     """The docstring of one listed definition."""
 
-    path: FilePath
+    path: str
     name: str
     text: Annotated[str, Meta(description="Without the quotes or the body's indentation.", pattern=r"\S")]
 
@@ -56,7 +56,7 @@ class Docstrings(Struct, frozen=True):
 class NewFile(Struct, frozen=True):
     """A file of tests that does not exist yet."""
 
-    path: FilePath
+    path: str
     content: Annotated[str, Meta(min_length=1)]
 
 

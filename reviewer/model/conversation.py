@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from multiprocessing.pool import ThreadPool
@@ -18,7 +18,7 @@ from reviewer.model.assistant import Assistant
 from reviewer.model.client import Client
 from reviewer.model.deadline import Deadline
 from reviewer.model.errors import ModelError, RefusedError, crashes_as_model_errors
-from reviewer.model.prompts import TOP_FOLDERS, as_data, guidelines_in, prompt, sendable
+from reviewer.model.prompts import TOP_FOLDERS, as_data, guidelines_in, is_contributing_guide, prompt, sendable
 from reviewer.model.reading_tools import FindDefinition, History, ListFiles, ReadFile, Search, ShowConfig, ShowDiff
 from reviewer.model.replies import Json, Reply
 from reviewer.model.running_tools import RunHook, RunLinter, RunScript
@@ -54,6 +54,7 @@ class Task(Generic[Result]):
     answer: type[Struct]
     accept: Callable[[Any, Workspace], tuple[Result, Sequence[str]]]
     time_to_leave: float = 0.15
+    gets_contributing_guide: bool = True
 
 
 def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]]) -> list[Result | ModelError]:
@@ -69,7 +70,6 @@ def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]
     hooks = review.settings.hooks if RunHook in tools else {}
     installed = assistant.sandbox.installed if RunScript in tools else []
     guidance = guidelines_in(TOP_FOLDERS, review)
-    system = prompt("system", guidance=guidance, hooks=hooks, installed=installed, turns=MOST_TURNS)
     # Trees are not thread-safe, so only the waiting for the model overlaps.
     engine = threading.Lock()
 
@@ -77,6 +77,7 @@ def carry_out(assistant: Assistant, review: Review, tasks: Sequence[Task[Result]
         try:
             with crashes_as_model_errors():
                 workspace = Workspace(review, assistant.sandbox)
+                system = _system(task, guidance, hooks=hooks, installed=installed, has_base=bool(review.change))
                 return _Conversation(task, tools, workspace, engine, deadline).hold(client, system)
         except ModelError as error:
             return error
@@ -212,6 +213,14 @@ class _Conversation(Generic[Result]):
             raise ModelError(reason_for_giving_up)
 
 
+def _system(task: Task[Result], guidance: Mapping[str, str], **sandbox_and_review: object) -> str:
+    """It speaks only of the proof for which the task's answer has fields."""
+    named = [path for path in guidance if is_contributing_guide(path) and not task.gets_contributing_guide]
+    shown = {path: text for path, text in guidance.items() if path not in named}
+    fields = task.answer.__struct_fields__
+    return prompt("system", fields=fields, guidance=shown, named=named, turns=MOST_TURNS, **sandbox_and_review)
+
+
 def _tools(assistant: Assistant, review: Review) -> list[type[Tool]]:
     job, can_run = review.job, not assistant.sandbox.problem
     offered: dict[type[Tool], object] = {
@@ -258,7 +267,17 @@ def _declaration(name: str, kind: type[Struct]) -> Json:
     definitions = msgspec.json.schema(kind)["$defs"]
     schema = definitions.pop(kind.__name__)
     description = schema.pop("description")
-    return {"name": name, "description": description, "input_schema": schema | {"$defs": definitions}}
+    inner = {"$defs": {title: _terse(one) for title, one in definitions.items()}} if definitions else {}
+    return {"name": name, "description": description, "input_schema": _terse(schema) | inner}
+
+
+def _terse(schema: Json) -> Json:
+    """An object's schema without its title and its empty defaults, which every request would pay for."""
+    properties = {
+        name: {key: value for key, value in field.items() if key != "default" or value}
+        for name, field in schema["properties"].items()
+    }
+    return {key: value for key, value in schema.items() if key != "title"} | {"properties": properties}
 
 
 def _text(text: str) -> Json:

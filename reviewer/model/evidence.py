@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from reviewer.core.findings import Evidence, Location
 from reviewer.model.absences import Absence, searched
 from reviewer.model.errors import RefusedError
-from reviewer.model.workspace import FilePath, Observation, Revision, Workspace
+from reviewer.model.workspace import Observation, Revision, Workspace
 
 NO_PROOF = "an answer needs a quote, an absence or a run"
 
@@ -21,7 +21,7 @@ FromDescription = Annotated[str, Meta(description="Words that you rely on, copie
 class Quote(Struct, frozen=True):
     """Whole lines of a file, copied exactly and without their numbers."""
 
-    path: FilePath
+    path: str
     line: Annotated[int, Meta(description="The number of the first line.")]
     code: str
     revision: Revision = "head"

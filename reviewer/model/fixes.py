@@ -18,7 +18,6 @@ from reviewer.engine.pipeline import review_edits
 from reviewer.engine.review import Review
 from reviewer.model.errors import RefusedError
 from reviewer.model.running_tools import findings_in
-from reviewer.model.workspace import FilePath
 from reviewer.repo.edits import fixed_files
 from reviewer.repo.snapshot import Snapshot, parents
 from reviewer.rule import ChangeRule
@@ -36,7 +35,7 @@ _ADVICE_ON_OTHER_CODE = ("missed-copy",)
 class Replacement(Struct, frozen=True):
     """New text for whole lines at head. To insert before `line`, make `end_line` one less than it."""
 
-    path: FilePath
+    path: str
     line: int
     end_line: int
     text: Annotated[str, Meta(description="The new lines, indented as they must stand.")]

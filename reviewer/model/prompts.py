@@ -59,6 +59,11 @@ def guidelines_in(folders: Iterable[str], review: Review) -> dict[str, str]:
     return found
 
 
+def is_contributing_guide(path: str) -> bool:
+    """Whether a guideline file is the one for newcomers, which is mostly about forks, licences and setting up."""
+    return posixpath.basename(path).lower().startswith("contributing")
+
+
 def guidance_for(paths: Iterable[str], review: Review) -> dict[str, str]:
     """What applies to these files alone: the guidelines of their folders, and `paths[].instructions`."""
     files = list(paths)

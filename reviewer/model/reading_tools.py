@@ -15,7 +15,7 @@ from reviewer.model.absences import sightings, whole_files
 from reviewer.model.errors import RefusedError
 from reviewer.model.excerpts import excerpts_of
 from reviewer.model.related import Passage, callers_of, definition_of, statement_at
-from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace, numbered
+from reviewer.model.workspace import Observation, Revision, Tool, Workspace, numbered
 from reviewer.repo.roles import is_test
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.words import Words
@@ -36,7 +36,7 @@ Folder = Annotated[str, Meta(description="A folder or a file. Leave it empty for
 class ReadFile(Tool, frozen=True):
     """Read numbered lines of a file, up to 400. Ask only for those that you need."""
 
-    path: FilePath
+    path: str
     revision: Revision = "head"
     line: Annotated[int, Meta(ge=1)] = 1
     end_line: Annotated[int, Meta(ge=1)] | None = None
@@ -84,7 +84,7 @@ class FindDefinition(Tool, frozen=True):
 class ShowDiff(Tool, frozen=True):
     """Show what the change did to one file, with the functions around the changed lines."""
 
-    path: FilePath
+    path: str
 
     def run(self, workspace: Workspace) -> str:
         if change := workspace.review.change:
@@ -139,9 +139,9 @@ class ListFiles(Tool, frozen=True):
 
 
 class ShowConfig(Tool, frozen=True):
-    """Show a YAML config composed with all that it inherits, and the line that sets each value. Can be cited."""
+    """Show a YAML config composed with all that it inherits, and the line that sets each value."""
 
-    path: FilePath
+    path: str
     key: Annotated[str, Meta(description="Show only the lines that hold this text.")] = ""
     choices: Annotated[dict[str, str], Meta(description="A Hydra option for each of some groups.")] = {}
     revision: Revision = "head"
@@ -162,7 +162,7 @@ class ShowConfig(Tool, frozen=True):
 class History(Tool, frozen=True):
     """List the latest commits to a file or folder, or only those that added or removed `text` there."""
 
-    path: FilePath
+    path: str
     text: str = ""
 
     def run(self, workspace: Workspace) -> str:

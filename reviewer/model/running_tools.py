@@ -13,7 +13,7 @@ from reviewer.engine.review import Review
 from reviewer.model.errors import RefusedError
 from reviewer.model.hooks import run_hook
 from reviewer.model.sandbox import Run
-from reviewer.model.workspace import FilePath, Observation, Revision, Tool, Workspace
+from reviewer.model.workspace import Observation, Revision, Tool, Workspace
 from reviewer.repo.snapshot import Snapshot
 from reviewer.rule import ChangeRule, Rule
 from reviewer.tree import Tree
@@ -24,10 +24,10 @@ _MOST_COMPLAINTS = 40
 
 
 class RunLinter(Tool, frozen=True):
-    """Run a linter or formatter on one file, as the repository has set it up, and see its changes. Can be cited."""
+    """Run a linter or formatter on one file, as the repository has set it up, and see its changes."""
 
     tool: Annotated[str, Meta(description="ruff, mdformat, pydocstyle, or the id of one of the reviewer's rules.")]
-    path: FilePath
+    path: str
     revision: Revision = "head"
 
     def run(self, workspace: Workspace) -> str:
@@ -80,7 +80,7 @@ class Command(Tool, frozen=True, kw_only=True):
 
 
 class RunHook(Command, frozen=True):
-    """Run one of the repository's hooks in the sandbox. Can be cited."""
+    """Run one of the repository's hooks in the sandbox."""
 
     name: str
 
@@ -95,11 +95,7 @@ class RunHook(Command, frozen=True):
 
 
 class RunScript(Command, frozen=True):
-    """Run a Python script at the root of a copy of the repository, offline, for up to a minute. Can be cited.
-
-    To reproduce a bug, call the real code and assert the right behaviour. The script must fail at head, and pass
-    at base or with your fix; those two runs are made for you.
-    """
+    """Run a Python script at the root of a copy of the repository, offline, for up to a minute."""
 
     code: str
 

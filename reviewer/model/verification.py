@@ -86,4 +86,4 @@ def _verification(claim: Claim, description: str, review: Review) -> Task[Ruling
         change=change,
         part=part,
     )
-    return Task(text, Verdict, partial(judge, claim, description))
+    return Task(text, Verdict, partial(judge, claim, description), gets_contributing_guide=False)

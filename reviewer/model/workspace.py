@@ -1,9 +1,9 @@
 """What one conversation can look at, and the record of what it really saw."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from reviewer.core.findings import Evidence, Location
 from reviewer.engine.review import Review
@@ -13,8 +13,7 @@ from reviewer.repo.paths import is_within
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 
-Revision = Annotated[Literal["head", "base"], Meta(description="head is after the change, and base before it.")]
-FilePath = Annotated[str, Meta(description="A path from the repository's root.")]
+Revision = Literal["head", "base"]
 
 _WIDEST_LINE = 400
 

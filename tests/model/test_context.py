@@ -1,6 +1,10 @@
 """What the first prompt holds, and what it leaves out."""
 
+import json
 import textwrap
+
+from tests.model.messages_server import submit
+from tests.model.scenes import DROPS_A_BATCH, WAS, review_floored, verdict
 
 PACKER = """
     from sizes import padded
@@ -104,3 +108,18 @@ def test_a_statement_at_the_edge_of_an_excerpt_is_whole(project, server):
     table = "FAR = 0\nTABLE = [\n" + "".join(f"    {n},\n" for n in range(20)) + "]\n"
     prompt = prompt_for(project, server, {"a.py": f"{table}B = 1\n"}, {"a.py": f"{table}B = 2\n"})
     assert ("TABLE = [" in prompt, "FAR" in prompt) == (True, False)
+
+
+def test_each_task_is_told_only_what_it_can_use(project, server, sandbox):
+    server.script("review", submit(problems=[DROPS_A_BATCH]))
+    server.script("verify", verdict("confirmed", WAS))
+    review_floored(project, files={"AGENTS.md": "Reduce in float32.", "docs/CONTRIBUTING.md": "Fork us first."})
+    proposer, verifier = (json.dumps([request["system"], request["tools"]]) for request in server.requests)
+    for text in ("assumptions", "Observation N", "A fix must", "with your fix", "docs/CONTRIBUTING.md\\n</"):
+        assert (text in proposer, text in verifier) == (False, True)
+    assert ("Fork us first." in proposer, "Fork us first." in verifier) == (True, False)
+    assert "Reduce in float32." in proposer and "Reduce in float32." in verifier
+    assert "under `absent`" in server.prompt("review")
+    for padding in ('"title"', '"default": ""', '"default": []', '"$defs": {}'):
+        assert padding not in verifier
+    assert '"default": "head"' in verifier
