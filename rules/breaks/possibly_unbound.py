@@ -11,8 +11,6 @@ from reviewer.semantics.flow.bypasses import Bypass, bypass, unset_reads
 from reviewer.semantics.flow.claims import compared_with_none
 from reviewer.semantics.flow.expected import expects, is_type_ignored
 from reviewer.semantics.flow.loops import varies_in
-from reviewer.semantics.flow.names import quoted
-from reviewer.semantics.flow.optional_imports import unguarded_class_tests
 from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.flow.sequence import follows
 from reviewer.semantics.never_run import is_never_run
@@ -38,8 +36,7 @@ class _Unset(Struct, frozen=True):
 
 def _unset_in(file: PythonFile) -> list[_Unset]:
     firsts = (next(filter(None, (_unset(read, file) for read in reads)), None) for reads in unset_reads(file))
-    optional = (_optional(name, branch, file) for name, branch in unguarded_class_tests(file))
-    return [] if file.unread else [*filter(None, firsts), *optional]
+    return [] if file.unread else list(filter(None, firsts))
 
 
 def _unset(read: cst.Name, file: PythonFile) -> _Unset | None:
@@ -105,11 +102,6 @@ def _fails_by_default(test: cst.BaseExpression, file: PythonFile) -> bool:
     return False
 
 
-def _optional(name: cst.Name, branch: cst.If, file: PythonFile) -> _Unset:
-    proof = file.evidence(branch, f"`{name.value}` is imported only if {quoted(branch.test, file)}.")
-    return _Unset(file.locate(name), proof, True, [], "NameError")
-
-
 def _differs_by_pass(skipped: cst.CSTNode, read: cst.Name, file: PythonFile) -> bool:
     """A value that an earlier iteration may have left is another rule's."""
     loops = (one for one in file.ancestors(read) if isinstance(one, LOOPS) and file.contains(one, skipped))
@@ -127,12 +119,11 @@ class PossiblyUnbound(ProgramRule):
     It is set only in one branch, in a `try` that can fail first, or in a loop that may not run, so the read can
     raise `UnboundLocalError`. It is a warning where the code itself foresees that path and no later test keeps it from
     the read: an `except` carries on without the value, one branch of an `if` and `else` leaves it out, or a
-    parameter's default skips it. So is an `isinstance` test, under no other, for a class that is imported only if
-    its package is installed. Otherwise it is suspected, since the path may be one that never occurs.
+    parameter's default skips it. Otherwise it is suspected, since the path may be one that never occurs.
 
     Left alone: a read under a condition that shares a variable with the assignment's or reads a flag that is set
     with it, a chain of `if` and `elif` that assigns or exits in every branch, `while` loops, loops over a `range` or
-    a literal, other uses of optional imports, and tests.
+    a literal, imports (see `optional-import`), and tests.
     """
 
     id = "possibly-unbound"

@@ -60,3 +60,27 @@ def test_uses_that_imply_it():
         "required.py": f"{HEADER}    else:\n        raise ImportError\n    class Adapter(Model): ...",
     }
     check("optional-import", files)
+
+
+def test_a_class_that_is_imported_only_if_its_package_is_there():
+    code = """
+        from probes import has_adapters
+
+        if has_adapters():
+            from adapters import Adapted
+
+        def merge(model):
+            return isinstance(model, Adapted)  # <- warning
+
+        def guarded(model, options):
+            return (has_adapters() and isinstance(model, Adapted)) or (options.lora and isinstance(model, Adapted))
+
+        class Merger:
+            def __init__(self):
+                if not has_adapters():
+                    raise ImportError
+
+            def merge(self, model):
+                return isinstance(model, Adapted)
+        """
+    check("optional-import", code)

@@ -135,28 +135,3 @@ def test_a_path_that_the_code_itself_foresees_is_certain():
                 print(loss)  # <- suspected
         """
     check("possibly-unbound", code)
-
-
-def test_a_class_that_is_imported_only_if_its_package_is_there():
-    code = """
-        from probes import has_adapters
-
-        if has_adapters():
-            from adapters import Adapted
-
-        def merge(model):
-            return isinstance(model, Adapted)  # <- warning
-
-        def guarded(model, options):
-            return (has_adapters() and isinstance(model, Adapted)) or (options.lora and isinstance(model, Adapted))
-
-        class Merger:
-            def __init__(self):
-                if not has_adapters():
-                    raise ImportError
-
-            def merge(self, model):
-                return isinstance(model, Adapted)
-        """
-    [finding] = check("possibly-unbound", code)
-    assert finding.message.endswith("raises `NameError`.")
