@@ -14,7 +14,8 @@ class IncompleteEnumeration(RepositoryRule):
     Either it names the fields of a class and leaves out one that is named and typed like the rest. Or it says
     which values something may have, as a `Literal`, `choices`, a validation or branches that end in an error do,
     and another list for the same name has the same values and one more. That happens when a field or an option is
-    added in one place only, so a review also checks the lists in unchanged files.
+    added in one place only, so a review also checks the lists in unchanged files. In a review, two tables of one
+    file are parallel whatever their names if they had the same members until the change.
 
     A warning when the fields share a part of their names and a type of the project's own, or when a declaration lacks a
     value that differs from the others only by a number, or that the change taught the code to handle. Otherwise it

@@ -91,3 +91,15 @@ def test_deliberate_subsets():
 def test_an_audit_of_one_file_still_reads_the_others(project):
     files = {"plan.py": WITH_EXPERTS, "use.py": 'NAMES = ["data_config", "tensor_config", "context_config"]\n'}
     assert project.audit(files, "use.py", "--select", RULE).places == [(RULE, "use.py", 1)]
+
+
+def test_two_tables_that_were_equal_until_the_change():
+    code = """
+    KNOWN = {{"bert", "gpt", "llama", "mamba"}}{1}
+
+    class Counter:
+        def __init__(self):
+            self.estimators = {{"bert": dense, "gpt": dense, "llama": dense, "mamba": scan{0}}}
+    """
+    check(RULE, code.format(', "moe": sparse', "  # <- suspected"), before=code.format("", ""))
+    check(RULE, code.format(', "moe": sparse', ""))

@@ -9,6 +9,7 @@ from msgspec import Struct
 from reviewer.core.findings import Location
 from reviewer.facts.fact import Fact
 from reviewer.semantics.flow.names import last_name, spelling, values_of
+from reviewer.semantics.flow.uses import target_given
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, statements, string_value
 
@@ -60,7 +61,8 @@ def _literals(file: PythonFile) -> Iterator[_Found]:
         elif len(items) > 2 and len({dotted_name(getattr(item, "value", None)) for item in items} - {None}) == 1:
             yield node, [item.attr.value for item in items if isinstance(item, cst.Attribute)], "", "attributes"
     for table in file.find(cst.Dict):
-        if isinstance(file.parent(table), cst.Assign | cst.AnnAssign) and file.scopes.scope_of(table) is file.module:
+        target = target_given(table, file)
+        if target and (isinstance(target, cst.Attribute) or file.scopes.scope_of(table) is file.module):
             yield table, _members([getattr(item, "key", item) for item in table.elements]), _label(table, file), "lists"
     for subscript in file.find(cst.Subscript) if "Literal" in file.text else ():
         if last_name(subscript.value) == "Literal":

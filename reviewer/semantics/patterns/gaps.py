@@ -9,6 +9,7 @@ import libcst as cst
 from reviewer.facts.fact import OUTLINE
 from reviewer.repo.roles import is_test
 from reviewer.semantics.flow.names import words_of
+from reviewer.semantics.history import change_behind, path_at_base
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.patterns.enumerations import ENUMERATIONS, Enumeration
 from reviewer.semantics.patterns.families import Fields, annotated_fields, differ_by_number, left_out
@@ -18,6 +19,7 @@ from reviewer.syntax.python.nodes import string_value
 from reviewer.tree import PYTHON, Tree
 
 _FEWEST_FIELDS = 3
+_FEWEST_TO_BE_NO_CHANCE = 4
 _Listed = list[tuple[str, Enumeration]]
 
 
@@ -69,7 +71,10 @@ def _among_values(listed: _Listed, tree: Tree) -> Iterator[Gap]:
     for path, one in listed:
         for where, other, missing in fuller.get(frozenset(one.members), []):
             is_meant = not replaced.isdisjoint({(path, missing), (where, missing)})
-            if not is_meant and _are_parallel(one, other, where == path) and _is_edited(other.members, tree):
+            are_parallel = _are_parallel(one, other, where == path) or (
+                where == path and _were_equal(one, other, path, tree)
+            )
+            if not is_meant and are_parallel and _is_edited(other.members, tree):
                 is_sure = one.role == "declares" and one.about == other.about and differ_by_number(other.members)
                 yield Gap(path, one, missing, where, other.location.line, is_sure)
                 break
@@ -89,6 +94,16 @@ def _are_parallel(short: Enumeration, long: Enumeration, same_file: bool) -> boo
     if short.role == "checks":
         return len(short.members) > 2 and (same_file or long.role == "declares")
     return short.role == "lists" and len(short.members) > 2 and (long.role == "declares" or same_file)
+
+
+def _were_equal(short: Enumeration, long: Enumeration, path: str, tree: Tree) -> bool:
+    """Whether two named tables of a file had the same members until the change, whatever they are called."""
+    change = change_behind(tree)
+    old_path = path_at_base(path, change) if change and short.role == long.role == "lists" else None
+    if not change or not old_path or len(short.members) < _FEWEST_TO_BE_NO_CHANCE or short.about == long.about:
+        return False
+    before = change.base.readable_facts(ENUMERATIONS, [old_path]).get(old_path, [])
+    return {short.about, long.about} <= {one.about for one in before if set(one.members) == set(short.members)} - {""}
 
 
 def _is_named_nearby(gap: Gap, tree: Tree) -> bool:
