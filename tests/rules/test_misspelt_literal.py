@@ -138,3 +138,16 @@ def test_two_words_that_run_together_between_literals():
         """
     check(RULE, code)
     assert 'end of the "' in fixed(RULE, code)
+
+
+def test_one_use_in_the_same_role_establishes_a_long_name():
+    code = """
+    def advantages(estimator):
+        return estimator == "leave_one_out_mean" or estimator == "grpo"
+
+    def needs_a_critic(estimator):
+        return estimator not in ("leave_one_out_meam", "grpe")
+    """
+    [finding] = found(RULE, {"a.py": code, "README.md": "Use `leave_one_out_mean` or `grpo`."})
+    assert "`leave_one_out_meam`" in finding.message
+    assert not found(RULE, code)

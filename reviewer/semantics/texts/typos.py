@@ -22,6 +22,7 @@ _MOST_FILES = 12
 _SHORTEST = 5
 _SHORTEST_TO_LOSE_A_LETTER = 6
 _SHORTEST_VARIABLE = 8
+_TOO_LONG_FOR_CHANCE = 12
 _NOT_SELECTING = (cst.And, cst.Not, cst.NotEqual, cst.NotIn)
 
 
@@ -79,7 +80,8 @@ def _established(typo: Typo, word: str, near: str, vocabulary: Vocabulary) -> Ty
     same = [model for model in alike if model[1].about == use.about != ""]
     is_produced = any(not one.is_asked_for for _, one in same)
     if use.is_asked_for:
-        is_enough = len(alike) >= _FEWEST_USES or is_produced
+        is_no_chance = bool(same) and len(word) >= _TOO_LONG_FOR_CHANCE and not vocabulary.is_in_one_file(near)
+        is_enough = len(alike) >= _FEWEST_USES or is_produced or is_no_chance
     elif use.is_key:
         is_enough = len(alike) > _FEWEST_USES and any(one.is_asked_for for _, one in alike)
     else:
