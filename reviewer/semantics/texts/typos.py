@@ -80,7 +80,10 @@ def _established(typo: Typo, word: str, near: str, vocabulary: Vocabulary) -> Ty
     same = [model for model in alike if model[1].about == use.about != ""]
     is_produced = any(not one.is_asked_for for _, one in same)
     if use.is_asked_for:
-        is_no_chance = bool(same) and len(word) >= _TOO_LONG_FOR_CHANCE and not vocabulary.is_in_one_file(near)
+        # With just one use of each, either could be the slip.
+        is_no_chance = len(word) >= _TOO_LONG_FOR_CHANCE and any(
+            vocabulary.occurs_elsewhere(near, path, {one.line}) for path, one in same
+        )
         is_enough = len(alike) >= _FEWEST_USES or is_produced or is_no_chance
     elif use.is_key:
         is_enough = len(alike) > _FEWEST_USES and any(one.is_asked_for for _, one in alike)
