@@ -23,6 +23,7 @@ from reviewer.semantics.values.terms import UNKNOWN, Term
 from reviewer.syntax.python.file import PythonFile
 
 _DEEPEST = 5
+_NAME_A_PATH = ("variable", "parameter", "attribute")
 
 
 class Save(Struct, frozen=True):
@@ -77,7 +78,7 @@ def link(save: Save, saver: str, load: Load, loader: str, program: Program) -> s
     in_one_function = saver == loader and save.place.symbol == load.place.symbol
     if in_one_function and load.place.line < save.place.line and save.target != load.source:
         return None
-    if saver == loader and save.target == load.source and save.target.kind in ("variable", "parameter", "attribute"):
+    if saver == loader and save.target == load.source and save.target.kind in _NAME_A_PATH:
         return "both use the same path"
     keys = {key for key, _ in _entries(program.values(save.content, saver))}
     if len(load.keys) > (saver != loader) and load.keys <= keys:
