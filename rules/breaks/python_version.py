@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from reviewer import Evidence, Finding, RepositoryRule, Tree, is_test
+from reviewer import Change, Evidence, Finding, RepositoryRule, Severity, Tree, is_test
 from reviewer.semantics.imports.projects import PROJECT_FILES
 from reviewer.semantics.interpreters import NOVELTIES, Interpreters
 from reviewer.semantics.never_run import is_never_run
@@ -14,6 +14,7 @@ class PythonVersion(RepositoryRule):
     It uses a later addition to the standard library, such as `typing.Self` or `tomllib`, or has `int | None` in an
     annotation that is evaluated. That works on its author's machine, and fails for a user whom `requires-python`
     or `python_requires` let in. Use a backport such as `typing_extensions`, or raise the bound.
+    In a review it is a note if the file already failed on that version.
 
     Only the commonest additions are known. Left alone: uses under `try`, under `TYPE_CHECKING` or under a test in a
     file that asks for its version, folders with an environment of their own that names no bound, and tests.
@@ -41,6 +42,13 @@ class PythonVersion(RepositoryRule):
                         evidence=[Evidence(f"The project asks for Python `{oldest.bounds}`.", oldest.path)],
                         group=f"{oldest.path}:{one.name}",
                     )
+
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        path = finding.location.path
+        oldest = change.base.shared(Interpreters).oldest_for(path) if path in change.base.snapshot else None
+        before = change.base.readable_facts(NOVELTIES, [path]).get(path, ()) if oldest else ()
+        was_broken = oldest and any(one.minor > oldest.minor for one in before)
+        return replace(finding, severity=Severity.NOTE) if was_broken else finding
 
 
 def _affected(tree: Tree) -> list[str]:

@@ -307,3 +307,22 @@ def test_a_target_that_something_unseen_may_supply_does_not_block(project):
     outcome = project.audit(files, *SELECT)
     assert [(item["line"], item["severity"]) for item in outcome.findings] == [(n, "warning") for n in range(1, 6)]
     assert outcome.status == 0
+
+
+def test_a_section_that_code_adds_to_must_be_there_first(project):
+    script = hydra_script("cfg.model.update(cfg.extra); print(cfg.seed, cfg.model)")
+    whole = "seed: 1\nextra: {}\nmodel: {width: 2}\n"
+    before = {"train.py": script, "conf/run.yaml": whole, "conf/other.yaml": whole}
+    findings = project.review(before, {"conf/run.yaml": "seed: 1\nextra: {}\n"}, *SELECT).findings
+    assert [(one["rule"], one["path"]) for one in findings] == [("config-missing-key", "conf/run.yaml")]
+
+
+def test_a_page_that_still_shows_a_removed_key_does_not_excuse_its_read(project):
+    before = {
+        "train.py": hydra_script("print(cfg.trainer.steps)"),
+        "worker.py": "def save(cfg):\n    return cfg.trainer.steps, cfg.trainer.seed, cfg.trainer.keep_last\n",
+        "conf/run.yaml": "trainer:\n  steps: 1\n  seed: 2\n  keep_last: 3\n",
+        "README.md": "Set `keep_last: 3` to save space.\n",
+    }
+    findings = project.review(before, {"conf/run.yaml": "trainer:\n  steps: 1\n  seed: 2\n"}, *SELECT).findings
+    assert ("config-undeclared-read", "worker.py") in [(one["rule"], one["path"]) for one in findings]

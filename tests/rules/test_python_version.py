@@ -66,3 +66,13 @@ def test_the_table_agrees_with_the_standard_library_s_stubs(tmp_path: Path):
             list(ADDED_IN)[int(row) - 1] for row in re.findall(r"^uses.py:(\d+):\d+: error", output, re.MULTILINE)
         }
         assert lacking == {name for name, added in ADDED_IN.items() if added > minor}
+
+
+def test_one_more_use_in_a_file_that_already_needs_a_later_python_is_a_note(project):
+    before = {"pyproject.toml": "[project]\nrequires-python = '>=3.10'", "a.py": "import tomllib\n", "b.py": ""}
+    after = {"a.py": "import tomllib\nfrom typing import Self\n", "b.py": "from enum import StrEnum\n"}
+    findings = project.review(before, after, "--select", "python-version").findings
+    assert [(one["path"], one["severity"]) for one in findings if one["status"] == "new"] == [
+        ("b.py", "warning"),
+        ("a.py", "note"),
+    ]

@@ -48,10 +48,11 @@ class Launch:
 
     def value(self, key: Key) -> Any:
         """What the code finds at a key."""
-        if key.source != self.root.source or self.trace.may_set(key):
+        if key.source != self.root.source:
             return Found.UNKNOWN
-        value = value_at(self.config, key.keys)
-        return Found.UNKNOWN if value is Found.ABSENT and self.is_supplied(key.keys) else value
+        if (value := value_at(self.config, key.keys)) is Found.ABSENT:
+            return Found.UNKNOWN if self.trace.may_create(key) or self.is_supplied(key.keys) else value
+        return Found.UNKNOWN if self.trace.may_set(key) else value
 
     @cached_property
     def reads(self) -> dict[Keys, list[Read]]:

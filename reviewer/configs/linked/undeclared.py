@@ -55,7 +55,10 @@ def _judged(read: Read, places: list[Keys], surely: bool, tree: Tree) -> Undecla
     was_removed = any(_may_have_been_removed(keys, read.path, tree) for keys in places)
     if not (surely or near or was_removed or (read.required and not read.by_attribute)):
         return None
-    if (not surely and (names.has(name, "set") or names.is_a_field(name))) or _is_set_in_text(name, surely, tree):
+    if not surely and (names.has(name, "set") or names.is_a_field(name)):
+        return None
+    # A page that shows a key which configs had until now is out of date too, and no instruction to set it.
+    if _is_set_in_text(name, surely or (was_removed and read.required), tree):
         return None
     # What only looks like a config may be an object with a property of that name.
     if read.by_attribute and not surely and any(tree.shared(Members).defining(name)):

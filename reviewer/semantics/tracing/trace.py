@@ -163,6 +163,10 @@ class Trace:
         """Whether code may give a key, or a section around it, a value."""
         return any(one in self.written or one in self.grown for one in around(key))
 
+    def may_create(self, key: Key) -> bool:
+        """Whether code may add a key that the config lacks. To add to a section, it must first find it."""
+        return key in self.written or self.may_set(Key(key.source, key.keys[:-1]))
+
     def is_handed_on(self, key: Key) -> bool:
         """Whether a key, or a section around it, goes to code that was not followed."""
         return any(one in self.handed_on for one in around(key))
