@@ -59,6 +59,16 @@ def test_a_fault_that_is_edited_is_said_again_and_fixed_once(project):
     assert found == [(0, "fixed", 2), (1, "repeated", None)]
 
 
+def test_a_fault_that_another_file_makes_graver_is_one_fault(project):
+    start = {"app/__init__.py": "", "app/lib.py": "rows = []\n", "reviewer.toml": 'profile = "assertive"'}
+    changes = [
+        {"app/train.py": "from app.data.loading import rows\n", ".gitignore": "data/\n"},
+        {".gitignore": ""},
+        {"app/train.py": "from app.lib import rows\n"},
+    ]
+    assert replayed(project, "unresolved-import", *changes, start=start) == [(0, "fixed", 2), (1, "repeated", None)]
+
+
 def test_a_fault_that_comes_back_is_another_finding(project):
     found = replayed(project, "torch-load", {"io.py": LOAD}, {"io.py": SAFE}, {"io.py": LOAD})
     assert found == [(0, "fixed", 1), (2, "standing", None)]

@@ -62,7 +62,7 @@ class Follower:
             trail.related = [step.renamed(path) for path in trail.related]
         self._open = [trail for trail in self._open if trail.outcome == "standing"]
         # A fault that is edited, or that becomes graver, is new to a review, and is still one fault.
-        followed = {trail.spot for trail in self._open if trail.last_seen == self._now}
+        followed = {trail.spot for trail in self._open}
         for said in step.said:
             views = [View.EDITS_TO_ITS_FILES, View.ALL_EDITS] if family(said.rule) in self._of_changes else list(View)
             for one in said.occurrences:
