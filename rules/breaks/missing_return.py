@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from reviewer import Evidence, Finding, Severity
+from reviewer import Evidence, Finding, Severity, Tree
 from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.sites import CALLS, CallSite
 from reviewer.semantics.flow.uses import RESULTS_TAKEN, need_for
@@ -10,6 +10,7 @@ from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.endings import ENDINGS, Ending, Procedures, Validator, refuses_none
 from reviewer.semantics.values.summary import SUMMARY
+from reviewer.semantics.words import Words
 
 
 class MissingReturn(ProgramRule):
@@ -22,6 +23,7 @@ class MissingReturn(ProgramRule):
     it has no `return` with a value while a caller uses its result, and that is an error where the use must raise.
     A call on an object of unknown class counts when the change took the result from the only function of that name.
     A pydantic validator owes a result too: a model's on every path, and a field's on at least one.
+    In an audit, a wrong return type is a note if the function is called and every call drops the result.
 
     Left alone: stubs, abstract and overridden methods, methods whose result Python does not need, such as setters,
     tests that cover an enum or a `Literal`, and an end that follows a call which never returns.
@@ -76,6 +78,7 @@ class MissingReturn(ProgramRule):
             yield self.finding(
                 replace(ending.location, path=path),
                 f"`{ending.location.symbol}` {how} `None`, although callers are promised `{ending.promised}`.",
+                severity=Severity.NOTE if _is_old_and_harmless(ending, program.tree) else None,
                 suspected=not sure,
                 evidence=[Evidence("The function can end after this with no `return`.", path, (sure or ends)[0].line)],
             )
@@ -112,3 +115,17 @@ class MissingReturn(ProgramRule):
             evidence=[Evidence(f"`{name}` has no `return` with a value.", callee.path, callee.definition.line)],
             group=f"{callee.path}:{name}",
         )
+
+
+def _is_old_and_harmless(ending: Ending, tree: Tree) -> bool:
+    """Whether this is an audit, and all calls of the function's name, of which there are some, drop the result."""
+    name = ending.location.symbol.rpartition(".")[2]
+    paths = [] if tree.change or name.startswith("__") else sorted(tree.shared(Words).files_with(name))
+    taken = tree.readable_facts(RESULTS_TAKEN, paths)
+    calls = [
+        site.number in taken.get(path, ())
+        for path, sites in tree.readable_facts(CALLS, paths).items()
+        for site in sites
+        if site.term.parts[0].name == name
+    ]
+    return bool(calls) and not any(calls)

@@ -9,6 +9,7 @@ from reviewer.syntax.shell.words import Break
 
 _CAUSES = {
     "missing": "has no backslash at its end",
+    "doubled": "ends in two backslashes, and only one continues it",
     "space": "has something after its backslash",
     "comment": "is followed by a comment, which ends the command",
     "blank": "is followed by a blank line, which ends the command",

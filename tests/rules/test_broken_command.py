@@ -2,6 +2,7 @@ SELECT = ("--select", "broken-command", "--profile", "assertive")
 
 BROKEN = {
     "lost.sh": ("python a.py \\\n  --seed 1\n  --steps 2", "has no backslash"),
+    "doubled.sh": ("python a.py \\\\\n  --steps 2", "ends in two backslashes"),
     "space.sh": ("python a.py \\\n  --seed 1 \\ \n  a.b=2", "has something after its backslash"),
     "comment.sh": ("python a.py \\\n  # --seed 1 \\\n  --steps 2", "is followed by a comment"),
     "blank.sh": ("python a.py --seed 1 \\\n\n  --steps 2", "is followed by a blank line"),

@@ -39,6 +39,8 @@ def break_between(last: Node, lost: Node, parsed: Parsed) -> Break:
     gap = parsed.between(last.end_byte, lost.start_byte)
     line, lost_line, text = parsed.line(last.end_byte - 1), parsed.line(lost.start_byte), parsed.text(lost)
     rest, *between = gap.split("\n")[:-1] or [""]
+    if not rest and parsed.text(last).endswith("\\\\"):
+        return Break("doubled", line, lost_line, text)
     if not rest.endswith("\\") or "#" in rest:
         is_spoilt = rest.lstrip().startswith("\\") or parsed.text(last).startswith("\\ ")
         return Break("space" if is_spoilt else "missing", line, lost_line, text)

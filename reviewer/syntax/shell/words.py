@@ -37,7 +37,7 @@ class Word(Struct, frozen=True, array_like=True, omit_defaults=True):
 class Break(Struct, frozen=True):
     """The command that stops at `line` was meant to go on with `lost`, which stands on `lost_line`."""
 
-    kind: Literal["missing", "space", "comment", "blank", "glued"]
+    kind: Literal["missing", "doubled", "space", "comment", "blank", "glued"]
     line: int
     lost_line: int
     lost: str
