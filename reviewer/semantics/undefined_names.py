@@ -11,7 +11,7 @@ from reviewer.semantics.libraries.hosts import EXCUSING_CODES, OF_PYTHON_2, VERS
 from reviewer.semantics.libraries.typing import canonical
 from reviewer.semantics.words import words_in
 from reviewer.syntax.python.file import PythonFile
-from reviewer.syntax.python.nodes import string_value
+from reviewer.syntax.python.nodes import statements, string_value
 
 Use = tuple[int, str]
 
@@ -22,7 +22,7 @@ class Uses(Struct, frozen=True):
     """Names, each with its line.
 
     `data` are the words of strings that stand in an annotation and are no types, as in `Float[Tensor, "batch"]`.
-    `bound_by_now` are those that a loop or a closure finds bound. `sure` are read whenever their line runs,
+    `bound_by_now` are those that a loop, a closure or a handler finds bound. `sure` are read whenever their line runs,
     and those `only_for_types` never.
     """
 
@@ -38,6 +38,9 @@ def _uses(file: PythonFile) -> Uses:
     # A module's functions are usually called after it has run to its end, so those remain in doubt.
     closed_over = [(file.line(node), name.value) for name, end in deleted if file.symbol(end) for node in (name, end)]
     doubted = {id(node) for part in (*unevaluated(file), *(name for name, _ in deleted)) for node in file.walk(part)}
+    handled = list(_handled_before_deletion(file))
+    doubted.update(id(name) for name, _ in handled)
+    never_deleted = [(file.line(name), name.value) for name, is_last in handled if is_last]
     excused = {file.line(one) for one in file.find(cst.Comment) if any(code in one.value for code in EXCUSING_CODES)}
     of_python_2 = OF_PYTHON_2 if any(name.value in VERSION_TESTS for name in file.find(cst.Name)) else ()
     if file.mentions("NameError"):
@@ -45,7 +48,7 @@ def _uses(file: PythonFile) -> Uses:
     sure = (name for name in read if id(name) not in doubted and name.value not in of_python_2)
     return Uses(
         frozenset(_words_of_data(file)) - {(file.line(name), name.value) for name in read},
-        frozenset((*_carried(file), *closed_over)),
+        frozenset((*_carried(file), *closed_over, *never_deleted)),
         frozenset((file.line(name), name.value) for name in sure if file.line(name) not in excused),
         frozenset(_words_for_types(file)),
     )
@@ -100,6 +103,15 @@ def _read_before_deletion(file: PythonFile) -> Iterator[tuple[cst.Name, cst.CSTN
     for handler in file.find(cst.ExceptHandler):
         for deleted in file.find(cst.Name, handler.name) if handler.name else ():
             yield from ((name, handler) for name in _closures_over(deleted, handler, file))
+
+
+def _handled_before_deletion(file: PythonFile) -> Iterator[tuple[cst.Name, bool]]:
+    """Each name that a `try` deletes and a handler reads, and whether nothing that could fail follows the `del`."""
+    for block in file.find(cst.Try):
+        for statement in file.find(cst.Del, block.body):
+            deleted, is_last = set(file.tokens(statement)), statement is statements(block.body)[-1]
+            for handler in block.handlers:
+                yield from ((name, is_last) for name in file.find(cst.Name, handler) if name.value in deleted)
 
 
 def _closures_over(variable: cst.Name, within: cst.CSTNode, file: PythonFile) -> Iterator[cst.Name]:

@@ -20,7 +20,7 @@ _LEAST_LIKENESS = 0.8
 
 
 def is_misread(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
-    """Whether ruff took data for a type, or missed that a loop, a closure or a magic has bound the name."""
+    """Whether ruff took data for a type, or missed that a loop, closure, handler or magic has the name bound."""
     source = tree.source(path)
     if source and path.endswith(".ipynb") and is_bound_by_a_magic(diagnostic.flagged, source):
         return True
