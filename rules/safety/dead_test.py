@@ -19,7 +19,9 @@ _IDLE = {
     "uncalled": "This checks nothing, because `{0}` is never called. Add the parentheses.",
     "swallowed": "This check cannot fail the test, because its `AssertionError` is caught and dropped. "
     "Catch only the error that you expect, or move the check out of the block.",
+    "replaced": "An earlier `{0}` never runs, because this one takes its name. Rename one of them.",
 }
+_PROOFS = {"swallowed": "the failure ends here", "replaced": "this test is replaced"}
 
 
 class DeadTest(ChangeRule):
@@ -30,6 +32,7 @@ class DeadTest(ChangeRule):
     - A test has a parameter that no fixture, `parametrize` or `patch` fills. Fixtures are sought in its file, in each
       `conftest.py` around it, in the repository's plugins and in well-known ones. It is only suspected if the
       repository requires a plugin that the rule does not know.
+    - A test takes the name of a different test above it in the same file or class.
     - A function among the fixtures of a `conftest.py` has no decorator, and nothing calls it.
 
     Left alone: retry loops, a test with a decorator that may fill its parameters, a test that its own file calls, and
@@ -70,11 +73,12 @@ class DeadTest(ChangeRule):
                 )
 
     def _idle(self, check: IdleCheck, path: str) -> Finding:
-        proof = "the failure ends here" if check.line else f"`{check.name}` is only read"
         return self.finding(
             replace(check.place, path=path),
             _IDLE[check.kind].format(check.name),
-            evidence=[Evidence(proof, path, check.line or check.place.line)],
+            evidence=[
+                Evidence(_PROOFS.get(check.kind, f"`{check.name}` is only read"), path, check.line or check.place.line)
+            ],
             group=f"{path}:{check.kind}",
         )
 

@@ -49,7 +49,7 @@ class Ruff(RepositoryRule):
 
     **Sure bugs are reported with or without a config**: undefined names, unused variables, broken format strings,
     an exception that is never raised, an `__all__` that names what is not there, and
-    [the like](checkers.md). To turn one off, ignore its code in ruff's or flake8's config. An error is reported even
+    the like. To turn one off, ignore its code in ruff's or flake8's config. An error is reported even
     then, and in a file that the config excludes: only a comment on its line or file, or our own settings, silence it.
 
     **`ruff:format`** is one warning a file. It runs where there is a `ruff-format` hook, a `[format]` table, or

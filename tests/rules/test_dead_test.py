@@ -61,6 +61,46 @@ def test_checks_that_cannot_fail():
     check(RULE, {"tests/test_run.py": code, "tests/test_spy.py": spy}, before={})
 
 
+def test_a_test_that_takes_the_name_of_another():
+    code = """
+    import pytest
+
+    def test_save(): assert run("ddp")
+    def test_save(): assert run("fsdp")  # <- warning
+
+    def test_copied(): assert run()
+    def test_copied(): assert run()
+
+    def test_kept(): assert run(1)
+    test_first = test_kept
+    def test_kept(): assert run(2)
+
+    if FAST:
+        def test_either(): assert run(1)
+    else:
+        def test_either(): assert run(2)
+
+    class TestLoad:
+        def test_save(self): assert run()
+        @pytest.mark.parametrize("size", [1])
+        def test_size(self, size): assert run(size)
+        @pytest.mark.parametrize("size", [2])
+        def test_size(self, size): assert run(size)  # <- warning
+
+        @property
+        def test_data(self): return self.rows
+        @test_data.setter
+        def test_data(self, rows): self.rows = rows
+
+    class TestResume:
+        def test_step(self): assert run()
+    class TestResume:  # <- warning
+        def test_epoch(self): assert run()
+    """
+    findings = check(RULE, {"tests/test_run.py": code}, before={})
+    assert {one.evidence[0].line for one in findings} == {3, 21, 30}
+
+
 def test_what_fills_a_parameter():
     code = """
     import pytest

@@ -20,16 +20,16 @@ _MISNAMED = {name.removeprefix("assert_") for name in MOCK_ASSERTIONS} - {"calle
 
 
 class IdleCheck(Struct, frozen=True):
-    """`name` is the mock's attribute, and `line` that of what swallows the failure."""
+    """`name` is the mock's attribute or the test, and `line` that of what swallows the failure or is replaced."""
 
-    kind: Literal["misnamed", "uncalled", "swallowed"]
+    kind: Literal["misnamed", "uncalled", "swallowed", "replaced"]
     place: Location
     name: str = ""
     line: int = 0
 
 
 def _idle_checks(file: PythonFile) -> list[IdleCheck]:
-    return [*_on_mocks(file), *_swallowed(file)]
+    return [*_on_mocks(file), *_swallowed(file), *_replaced(file)]
 
 
 def _on_mocks(file: PythonFile) -> Iterator[IdleCheck]:
@@ -60,6 +60,29 @@ def _swallowed(file: PythonFile) -> Iterator[IdleCheck]:
         check = next((one for one in candidates if _asserts(one, file) and file.scopes.scope_of(one) is test), None)
         if catcher and check and not _is_retried(block, file):
             yield IdleCheck("swallowed", file.locate(check), line=file.line(catcher))
+
+
+def _replaced(file: PythonFile) -> Iterator[IdleCheck]:
+    """Each test that takes the name of a different one in its block, before anything has read that one."""
+    blocks: list[cst.Module | cst.BaseSuite] = [file.module, *(one.body for one in file.find(cst.ClassDef))]
+    for block in blocks:
+        latest: dict[str, cst.FunctionDef | cst.ClassDef] = {}
+        for test in statements(block):
+            if isinstance(test, cst.FunctionDef | cst.ClassDef) and test.name.value.startswith(("test", "Test")):
+                name = test.name.value
+                if (earlier := latest.get(name)) and _is_lost(earlier, test, file):
+                    yield IdleCheck("replaced", file.locate(test.name), name, file.line(earlier.name))
+                latest[name] = test
+
+
+def _is_lost(earlier: cst.FunctionDef | cst.ClassDef, later: cst.FunctionDef | cst.ClassDef, file: PythonFile) -> bool:
+    if any(last_name(one.decorator) == "overload" for one in earlier.decorators):
+        return False
+    between = range(file.numbers(earlier).stop, file.order(later.body))
+    mentions = (one for one in spelt(later.name.value, file.module, file) if one is not later.name)
+    is_read = any(file.order(one) in between for one in mentions)
+    old, new = ([file.tokens(part) for part in (*one.decorators, one)] for one in (earlier, later))
+    return not is_read and old != new
 
 
 def _handler(block: cst.Try, file: PythonFile) -> cst.CSTNode | None:
