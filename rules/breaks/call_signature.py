@@ -89,7 +89,10 @@ class CallSignature(ReadsSites, ProgramRule):
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
         finding = super().in_change(finding, change)
-        at_head = change.head.shared(_reported)
+        if not (at_head := change.head.shared(_reported)):
+            # The findings were recalled from an earlier run, without the faults behind them.
+            for side in (change.head, change.base):
+                list(self.check(side))
         fault = next(one.fault for one in at_head if one.finding.location == finding.location)
         standing = {(one.finding.location.symbol, one.finding.location.subject) for one in at_head}
         for old, before in change.base.shared(_reported):

@@ -5,6 +5,7 @@ The trees are made of the rules' own examples, so a new rule is covered without 
 
 import ast
 import random
+from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
@@ -15,6 +16,8 @@ from reviewer.engine.examples import example_text
 from reviewer.engine.pipeline import run
 from reviewer.engine.review import Job, Review
 from reviewer.engine.triage.matching import Known, pairs
+from reviewer.facts.analyser import Analyser
+from reviewer.facts.cache import Cache
 from reviewer.repo.diff import compare
 from reviewer.repo.snapshot import Snapshot
 from reviewer.rule import DebtRule
@@ -92,3 +95,12 @@ def test_paths_limit_only_what_is_reported(rule, analyser):
     for path in tree.files:
         part, _ = occurrences(rule, tree, None, tree, analyser, [path])
         assert identities(part) == identities(item for item in whole if item.location.path == path)
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+def test_a_repeated_review_says_what_the_first_did(rule, tmp_path):
+    """The second recalls what the rules found, so nothing may rest on their having run."""
+    head, base = next(neighbours(rule, random.Random(rule.id)))
+    with closing(Analyser(Cache(tmp_path))) as analyser:
+        job = Job(head, base, head, replace(settings_in(head), profile="assertive"), [rule])
+        assert run(Review(job, analyser)) == run(Review(job, analyser))

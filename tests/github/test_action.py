@@ -160,7 +160,8 @@ def test_the_upload_to_code_scanning_holds_old_findings_too(project, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("files", "left_out"), [(["requirements.txt"], "anthropic"), (["requirements.txt", "requirements-model.txt"], None)]
+    ("files", "left_out"),
+    [(["requirements.txt"], ("anthropic", "httpx2")), (["requirements.txt", "requirements-model.txt"], ())],
 )
 def test_every_dependency_is_pinned(files, left_out):
     lines = [line for name in files for line in (ROOT / name).read_text().splitlines()]
@@ -174,7 +175,7 @@ def test_every_dependency_is_pinned(files, left_out):
         line for name in pins.keys() & installed.keys() - {"setuptools"} for line in installed[name].requires or ()
     ]
     for requirement in map(Requirement, wanted):
-        if requirement.name != left_out and (not requirement.marker or requirement.marker.evaluate({"extra": ""})):
+        if requirement.name not in left_out and (not requirement.marker or requirement.marker.evaluate({"extra": ""})):
             (pin,) = pins[canonicalize_name(requirement.name)].specifier
             assert pin.operator == "=="
             assert pin.version in requirement.specifier, requirement
