@@ -9,12 +9,13 @@ from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Foreign
 from reviewer.semantics.values.reading import term_of
-from reviewer.tools.ruff import Diagnostic
+from reviewer.tools.ruff import SYNTAX_ERROR, Diagnostic
 from reviewer.tools.ruff_config import RAISING
 
 _UNDEFINED_EXPORT = "F822"
 _EXTRA_LOG_ARGUMENTS = "PLE1205"
 _FAILING = (cst.Call, cst.Subscript, cst.BinaryOperation, cst.Attribute, cst.ClassDef)
+_NO_PYTHON_COMPILES = ("Duplicate keyword argument", "Duplicate parameter")
 _LOST_RECORD = "so `logging` prints a traceback in place of this record."
 _CONSEQUENCES = {
     _UNDEFINED_EXPORT: "`__all__` lists a name that this module does not define, so importing it or `*` fails.",
@@ -45,6 +46,8 @@ def is_no_bug(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
 
 def must_raise(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
     """False in code that never runs, and where the code allows for any exception."""
+    if diagnostic.code == SYNTAX_ERROR:
+        return diagnostic.message.startswith(_NO_PYTHON_COMPILES) and not is_never_run(path, tree)
     if diagnostic.code not in RAISING or path.endswith(".pyi") or is_never_run(path, tree):
         return False
     if (file := tree.python(path)) is None:
@@ -56,5 +59,5 @@ def must_raise(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
 def worded(diagnostic: Diagnostic, message: str, raises: bool) -> str:
     """The consequence first. `message` is ruff's own."""
     if raises:
-        return f"This line raises `{RAISING[diagnostic.code]}`. {message}"
+        return f"This line raises `{RAISING.get(diagnostic.code, 'SyntaxError')}`. {message}"
     return _CONSEQUENCES.get(diagnostic.code, message)

@@ -46,3 +46,9 @@ def test_warnings_and_what_only_looks_like_them():
             "rows.py": "def rows():\n    yield 1\n    raise StopIteration  # <- warning\n",
         },
     )
+
+
+@pytest.mark.parametrize("code", ["print(end='', end='')", "def scale(x, x): ..."])
+def test_a_name_given_twice_compiles_on_no_python(project, code):
+    [finding] = project.audit({"a.py": f"{code}\n"}, "--select", "ruff").findings
+    assert (finding["rule"], finding["severity"]) == ("ruff:invalid-syntax", "error")
