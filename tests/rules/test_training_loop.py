@@ -144,3 +144,19 @@ LOSS = """
 
 def test_a_model_that_gains_a_softmax():
     check(RULE, {"net.py": NET.format("Softmax")}, {"net.py": NET.format("LogSoftmax"), "loss.py": LOSS})
+
+
+@pytest.mark.parametrize(("helper", "mark"), [("one.grad = None", ""), ("print(one)", "# <- warning")])
+def test_a_helper_may_clear_the_gradients_by_hand(helper, mark):
+    loop = f"""
+        import torch
+        from tidy import tidy
+
+        def fit(model, batches):
+            optimizer = torch.optim.SGD(model.parameters())
+            for batch in batches:
+                tidy(model.parameters())
+                model(batch).backward()
+                optimizer.step()  {mark}
+    """
+    check(RULE, {"fit.py": loop, "tidy.py": f"def tidy(tensors):\n    for one in tensors:\n        {helper}\n"})

@@ -48,7 +48,9 @@ def _stays_uncleared(step: CallSite, sites: list[CallSite], path: str, program: 
     others = (site.term for site in sites if _method(site) not in GIVEN_AN_OPTIMISER)
     calls = program.tree.shared(Calls)
     goes_out_of_sight = any(_passes(call, optimiser) and not calls.reached(call, path) for call in others)
-    return not goes_out_of_sight and "zero_grad" not in names_called(sites, path, program)
+    homes = {one.callee.path for site in sites for one in calls.reached(site.term, path)}
+    is_cleared_by_hand = any("grad" in program.bodies.summary(home).set_on_others for home in homes)
+    return not (goes_out_of_sight or is_cleared_by_hand) and "zero_grad" not in names_called(sites, path, program)
 
 
 def _is_an_optimiser(term: Term, path: str, program: Program) -> bool:
