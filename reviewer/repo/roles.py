@@ -29,7 +29,7 @@ _IS_SHIPPED_ALONE = re.compile(r"(^|/)modeling_\w+\.py$|\.ipynb$")
 _RETIRED = re.compile(r"(?i)(^|/)_?(legacy|deprecated|archived?)/")
 _RECORD_OF_THE_PAST = re.compile(
     r"change-?log|(^|/)(changes|history|news)\b|release[-_]?notes|migrat|breaking|deprecat|(^|/)v?\d+\.\d+(?![bm]\b)[^/]*/"
-    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?|archived?)/|_template",
+    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?|archive|archived[\w-]*)/|_template",
     re.IGNORECASE,
 )
 _WRITTEN_BY_A_TOOL = re.compile(
