@@ -30,7 +30,7 @@ $(VENV)/development: $(VENV)/product
 	$(VENV)/bin/python -m pip install --quiet $(PINS:%=--constraint %) --editable '.[dev]'
 	touch $@
 
-# torchfix pins a libcst of its own, so the peers live apart. These are the versions in docs/figures.md.
+# torchfix pins a libcst of its own, so the peers live apart.
 $(VENV)/benchmarks: $(VENV)/product
 	$(PYTHON) -m venv $(VENV)/peers
 	$(VENV)/peers/bin/python -m pip install --quiet bandit==1.9.4 torchfix==0.7.0

@@ -42,7 +42,8 @@ class StaleReference(RepositoryRule):
     A snippet that imports a loose module beside the page, without saying where to run it, is a note.
 
     Left alone: changelogs, versioned and dated pages, placeholders, output paths, files that git ignores
-    or that the page has the reader create, and sentences which say that the thing is gone.
+    or that the page has the reader create, and sentences which say that the thing is gone. It can be wrong about
+    a `--section.key` flag when several programs give that section different classes.
     """
 
     id = "stale-reference"
