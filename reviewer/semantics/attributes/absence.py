@@ -256,7 +256,7 @@ class Absences:
     def _is_direct(self, term: Term, path: str, steps: int = _MOST_LOCALS) -> bool:
         """Whether an expression names or builds its object, if need be through locals. An annotation may be wrong."""
         if term.kind == "variable" and steps:
-            return self._is_direct(self._program.bodies.summary(path).bindings.get(term.text, UNKNOWN), path, steps - 1)
+            return self._is_direct(self._program.bodies.bound_to(term, path), path, steps - 1)
         named = term.parts[0] if term.kind == "call" else term
         while named.kind == "attribute" and named.parts[0].kind in ("attribute", "import"):
             named = named.parts[0]

@@ -11,7 +11,7 @@ from reviewer.semantics.classes.subclasses import subclasses
 from reviewer.semantics.imports.resolution import Imports
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Class, Foreign, Instance
-from reviewer.semantics.values.terms import UNKNOWN, Term
+from reviewer.semantics.values.terms import Term
 
 _PATCHING = ("patch", "object", "setattr")
 _MOST_LOCALS = 4
@@ -138,4 +138,4 @@ def _methods_behind(term: Term, path: str, program: Program, steps: int = _MOST_
 
 
 def _bound(term: Term, path: str, program: Program) -> Term:
-    return program.bodies.summary(path).bindings.get(term.text, UNKNOWN) if term.kind == "variable" else term
+    return program.bodies.bound_to(term, path) if term.kind == "variable" else term

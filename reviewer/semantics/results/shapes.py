@@ -116,7 +116,7 @@ def _followed(shape: Shape, program: Program, depth: int, is_named: bool = False
     elif term.kind == "either":
         yield from (one for part in term.parts for one in onward(part, is_named))
     elif term.kind in ("variable", "declared"):
-        given = term.parts[1] if term.parts else program.bodies.summary(path).bindings.get(term.text, UNKNOWN)
+        given = term.parts[1] if term.parts else program.bodies.bound_to(term, path)
         yield from (shape if one.kind == "unknown" else one for one in onward(given, True))
     elif term.kind == "call" or (term.kind == "awaited" and term.parts[0].kind == "call"):
         # Once a dict is in a variable, anything may add to it.

@@ -105,7 +105,7 @@ class Course(Reachability):
 
     def _resolve(self, activation: Activation, term: Term) -> Formula:
         if term.kind == "variable":
-            bound = self._program.bodies.summary(activation.path).bindings.get(term.text, UNKNOWN)
+            bound = self._program.bodies.bound_to(term, activation.path)
             return self._formula(activation, bound.parts[1] if bound.kind == "declared" else bound)
         if term.kind == "either" and all(one.kind in ("variable", "parameter") for one in term.parts):
             return self._formula(activation, self._last_assigned(activation, term.parts))

@@ -24,6 +24,10 @@ class Bodies:
         definition = self._definitions(path).get((name, line))
         return Symbol(path, definition) if definition else None
 
+    def bound_to(self, variable: Term, path: str) -> Term:
+        """What a variable of a file holds where it is read."""
+        return self.summary(path).bindings.get(variable.text, UNKNOWN)
+
     def of_function(self, symbol: Symbol) -> FunctionBody | None:
         """A function's body."""
         if (definition := symbol.definition) is None:

@@ -44,7 +44,7 @@ def _behind(term: Term, path: str, program: Program) -> Term:
     for _ in range(_DEEPEST):
         if term.kind not in ("variable", "filled"):
             return term
-        term = term.parts[0] if term.parts else program.bodies.summary(path).bindings.get(term.text, UNKNOWN)
+        term = term.parts[0] if term.parts else program.bodies.bound_to(term, path)
     return UNKNOWN
 
 

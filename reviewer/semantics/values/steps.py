@@ -51,7 +51,7 @@ def _definition(evaluator: Evaluator, term: Term, path: str) -> Iterable[Value]:
 
 
 def _variable(evaluator: Evaluator, term: Term, path: str) -> Iterable[Value]:
-    return evaluator.values(evaluator.bodies.summary(path).bindings.get(term.text, UNKNOWN), path)
+    return evaluator.values(evaluator.bodies.bound_to(term, path), path)
 
 
 def _parameter(evaluator: Evaluator, term: Term, path: str) -> Iterable[Value]:
