@@ -32,7 +32,7 @@ _NOT_FOR_AGENTS = {"files": "file names", "format_name": "--format", "output": "
 
 
 class _Stop(msgspec.Struct):
-    hook_event_name: Literal["Stop", "SubagentStop"] = "Stop"
+    hook_event_name: Literal["Stop"] = "Stop"
     cwd: str = ""
     session_id: str = ""
     stop_hook_active: bool = False

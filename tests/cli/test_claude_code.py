@@ -146,7 +146,7 @@ def test_the_command_that_init_writes_works_and_is_the_documented_one(project):
         {"env": {"hooks": '{"Stop": [', "é": "ü"}},
         {"model": "opus", "hooks": {}},
         {"hooks": {"PreToolUse": [OTHER], "Stop": []}},
-        {"env": {"Stop": "]"}, "hooks": {"SubagentStop": [OTHER], "Stop": [OTHER]}},
+        {"env": {"Stop": "]"}, "hooks": {"PreToolUse": [OTHER], "Stop": [OTHER]}},
     ],
 )
 @pytest.mark.parametrize(
