@@ -30,7 +30,7 @@ class Rule:
     rule reads for many files, so that one parse serves every rule. Without `checks_tests` they are not taken
     from tests, and a file rule does not run on tests. `raises_errors` marks a milder rule that reports some errors,
     so that the gate fails if it does not finish. The findings of one that `needs_a_run` do harm only if their line
-    runs, and are lowered where it cannot.
+    runs, and are lowered where it cannot. Those of one that `is_advice` are lowered in code from elsewhere.
     """
 
     id: ClassVar[str]
@@ -42,6 +42,7 @@ class Rule:
     checks_tests: ClassVar[bool] = True
     raises_errors: ClassVar[bool] = False
     needs_a_run: ClassVar[bool] = False
+    is_advice: ClassVar[bool] = False
 
     @property
     def manual(self) -> str:

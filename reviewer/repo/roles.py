@@ -26,10 +26,13 @@ _ONE_OF_A_KIND = re.compile(
 _STANDS_ALONE = re.compile(r"(^|/)(scripts|examples|experiments|benchmarks|tutorials|notebooks|docs)/")
 # Hugging Face copies a model's file into each checkpoint, where it can import nothing of its neighbours'.
 _IS_SHIPPED_ALONE = re.compile(r"(^|/)modeling_\w+\.py$|\.ipynb$")
-_RETIRED = re.compile(r"(?i)(^|/)_?(legacy|deprecated|archived?)/")
+_RETIRED = re.compile(
+    r"(?i)(^|/)_?(legacy|deprecated|old|archive|archived[\w-]*)/"
+    r"|(^|/)(?!test_)[^/]+([_-](old|legacy|deprecated|backup)| copy( \d+)?)\.\w+$"
+)
 _RECORD_OF_THE_PAST = re.compile(
     r"change-?log|(^|/)(changes|history|news)\b|release[-_]?notes|migrat|breaking|deprecat|(^|/)v?\d+\.\d+(?![bm]\b)[^/]*/"
-    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?|archive|archived[\w-]*)/|_template",
+    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?)/|_template",
     re.IGNORECASE,
 )
 _WRITTEN_BY_A_TOOL = re.compile(
@@ -49,6 +52,7 @@ _OF_THE_CODE = (
 _WHENCE = r"(?:file|\w+ly|from|to|by)"
 _A_LINK_TO_CODE = r"[\s#<(]+https?://(?:github|gitlab)\.com/"
 _GENERATED_FROM = re.compile(r"\bgenerated(?: \w+)?[\s#]+from:?[\s#`'\"]+([\w./-]+\.py)\b", re.IGNORECASE)
+_COPYRIGHT = re.compile(r"\bCopyright\b(?:\([cC]\)|[^\w\n]|\d|present)*+(.*)")
 _POLICY_OF_COPYING = re.compile(
     r"\b(?:deliberately|intentionally) (?:duplicate|repeat)|\bself-contained by design"
     r"|\bduplicat\w+ (?:is |are )?(?:accepted|acceptable|intentional|deliberate|preferred|by design|on purpose)\b"
@@ -110,8 +114,9 @@ def is_vendored(path: str) -> bool:
     return _VENDORED.search(path) is not None
 
 
+@cache
 def is_retired(path: str) -> bool:
-    """Whether a file stands in a folder of code that is kept and not maintained."""
+    """Whether a file's name or folder says that it is kept and not maintained."""
     return _RETIRED.search(path) is not None
 
 
@@ -162,6 +167,12 @@ def origins_of(file: Source) -> set[Origin]:
 def is_borrowed(file: Source) -> bool:
     """Whether a file is vendored, or its header says that it was generated, copied or adapted."""
     return is_vendored(file.path) or bool(origins_of(file) - {Origin.FORKED})
+
+
+def copyright_holders(file: Source) -> list[str]:
+    """The first word of each name in the header's notices of copyright."""
+    names = (name for line in _COPYRIGHT.findall("\n".join(header_of(file))) for name in line.split(" and "))
+    return [word[1] for name in names if (word := re.match(r"(?:[Tt]he )?([A-Z]\w+)", name))]
 
 
 def line_accepting_copies(guideline: Source) -> int | None:

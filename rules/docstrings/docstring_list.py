@@ -1,10 +1,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
-from reviewer import Evidence, Finding, Location, PythonFile, PythonRule, Severity, Tree
-from reviewer.semantics.ownership import is_borrowed
+from reviewer import Evidence, Finding, Location, PythonFile, PythonRule
 from reviewer.syntax.python.docstrings import Line, docstrings
 
 _ITEM = re.compile(r"(?:(?P<number>\d{1,2})(?P<mark>[.)])|(?P<bullet>[-*])) +(?=\S)")
@@ -27,6 +24,7 @@ class DocstringList(PythonRule):
     """
 
     id = "docstring-list"
+    is_advice = True
 
     flags = [
         '''
@@ -64,10 +62,6 @@ class DocstringList(PythonRule):
                     fix=self.fix("Start the item on its own line", edit),
                     group=file.symbol(owner) or "module",
                 )
-
-    def in_context(self, finding: Finding, tree: Tree) -> Finding:
-        is_ours = not is_borrowed(finding.location.path, tree)
-        return finding if is_ours else replace(finding, severity=Severity.NOTE, assertive_only=True)
 
 
 def _collapsed(lines: Sequence[Line]) -> Iterator[tuple[Line, Line, int]]:

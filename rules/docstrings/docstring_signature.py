@@ -13,7 +13,6 @@ from reviewer.semantics.dependants import affected_code
 from reviewer.semantics.flow.exits import is_stub
 from reviewer.semantics.flow.names import last_name, reads
 from reviewer.semantics.modules import Symbol
-from reviewer.semantics.ownership import is_borrowed
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.reading import term_of
 from reviewer.semantics.values.summary import SUMMARY
@@ -43,12 +42,13 @@ class DocstringSignature(PythonRule):
     unless they are attributes that it sets or parameters of `forward` or `__call__`.
 
     Left alone: stubs, overloads, and parameters that `*args`, `**kwargs` or a decorator may take. In tests,
-    only the first applies, as a note. Vendored, adapted and generated files get notes of the assertive profile.
+    only the first applies, as a note. Vendored, adapted and generated code gets notes of the assertive profile.
     """
 
     id = "docstring-signature"
     question = "Does a decorator or wrapper give the function the parameter that its docstring describes?"
     facts = (SUMMARY,)
+    is_advice = True
 
     flags = [
         '''
@@ -152,9 +152,12 @@ class DocstringSignature(PythonRule):
     def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
         path = finding.location.path
         if finding.severity == Severity.WARNING:
-            return None if _may_be_taken(finding, tree) else _by_readers(finding, tree)
+            if _may_be_taken(finding, tree):
+                return None
+            # Nobody learns from a test's docstring how to call it.
+            return replace(finding, severity=Severity.NOTE) if is_test(path) else finding
         left_to_ruff = finding.location.subject.startswith(_LEFT_OUT) and _ruff_decides(path, tree)
-        return None if is_test(path) or left_to_ruff else _by_readers(finding, tree)
+        return None if is_test(path) or left_to_ruff else finding
 
     def also_affected(self, tree: Tree) -> list[str]:
         return affected_code(tree)
@@ -210,14 +213,6 @@ def _is_of_the_class(name: str, constructor: cst.FunctionDef, file: PythonFile) 
         one.attr.value == name and term_of(one.value, file).kind == "self"
         for one in file.find(cst.Attribute, constructor)
     )
-
-
-def _by_readers(finding: Finding, tree: Tree) -> Finding:
-    """Nobody learns from a test's docstring how to call it, or mends another project's."""
-    path = finding.location.path
-    if is_borrowed(path, tree):
-        return replace(finding, severity=Severity.NOTE, assertive_only=True)
-    return replace(finding, severity=Severity.NOTE) if is_test(path) else finding
 
 
 def _may_be_taken(finding: Finding, tree: Tree) -> bool:

@@ -173,7 +173,7 @@ def test_a_flag_s_dotted_value_is_a_setting_only_below_a_section_that_the_code_h
     assert len(project.review({"tag.py": code}, after, *SELECT).findings) == count
 
 
-@pytest.mark.parametrize(("folder", "count"), [("archived_runs", 0), ("archive_tools", 1)])
-def test_a_script_that_was_archived_is_not_kept_up(project, folder, count):
+@pytest.mark.parametrize(("folder", "level"), [("archived_runs", "note"), ("archive_tools", "error")])
+def test_a_script_that_was_archived_is_not_kept_up(project, folder, level):
     files = {"train.py": PARSER, f"{folder}/run.sh": "python train.py --precision double\n"}
-    assert len(project.audit(files, *SELECT).findings) == count
+    assert [one["severity"] for one in project.audit(files, *SELECT).findings] == [level]

@@ -8,6 +8,7 @@ from reviewer.core.findings import Dismissed, Finding, Report
 from reviewer.core.rule_ids import family
 from reviewer.engine.checking import guarded
 from reviewer.engine.review import Review
+from reviewer.engine.triage.custody import by_custody
 from reviewer.engine.triage.grouping import grouped
 from reviewer.engine.triage.identity import identified, identity
 from reviewer.engine.triage.levels import at_configured_level
@@ -76,8 +77,9 @@ def _without_spoilt_fix(finding: Finding) -> Finding:
 
 def _admit(found: Iterable[Finding], review: Review, tree: Tree) -> tuple[list[Finding], dict[Finding, Waiver]]:
     """The selected occurrences at their configured level: those that stand, and those that are waived."""
-    selected = (by_reach(item, review.rules, tree) for item in found if review.selects(item.rule))
-    levelled = (at_configured_level(item, review.rules, review.settings) for item in selected)
+    selected = (item for item in found if review.selects(item.rule))
+    weighed = (by_reach(by_custody(item, review.rules, tree), review.rules, tree) for item in selected)
+    levelled = (at_configured_level(item, review.rules, review.settings) for item in weighed)
     findings = identified(map(_without_spoilt_fix, filter(None, levelled)), tree)
     waivers = waived(findings, tree)
     return [item for item in findings if item not in waivers], waivers
