@@ -6,7 +6,8 @@ from typing import NamedTuple
 from reviewer import Evidence, Finding, Location, Severity, Tree
 from reviewer.rule import ProgramRule
 from reviewer.semantics.attributes.absence import Absence, Absences, Sureness
-from reviewer.semantics.attributes.reads import READS, Read, Reads, sites_of
+from reviewer.semantics.attributes.reads import READS, Read, Reads, Site, sites_of
+from reviewer.semantics.classes.members import Members
 from reviewer.semantics.classes.setters import SETTERS
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
@@ -102,7 +103,8 @@ class UndefinedAttribute(ProgramRule):
             if suspects and not is_never_run(path, tree):
                 sites = sites_of((one.read for one in suspects), path, tree)
                 for read, name, absence, outlasts_a_test in suspects:
-                    if (site := sites.get(read)) and (outlasts_a_test or not site.is_narrowed):
+                    site = sites.get(read)
+                    if site and (outlasts_a_test or not site.is_narrowed) and not _is_for_others(site, absence, tree):
                         problems[absence.removal or (site.location, name)].append((site.location, name, absence))
         for readers in problems.values():
             # The readers of one removed attribute are one comment, as sure as the surest of them.
@@ -138,6 +140,12 @@ def _suspects(reads: Reads, path: str, program: Program) -> Iterator[_Suspect]:
     for early in reads.early:
         if absence := absences.of_early(early, path):
             yield _Suspect(early.read, early.name, absence, True)
+
+
+def _is_for_others(site: Site, absence: Absence, tree: Tree) -> bool:
+    """Whether a read runs only for objects that lack something which this class has."""
+    owner = absence.owner
+    return bool(site.lacks and owner and owner.definition and tree.shared(Members).names(owner) & set(site.lacks))
 
 
 def _is_open_to_ty(absence: Absence | None) -> bool:

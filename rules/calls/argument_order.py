@@ -13,6 +13,7 @@ from reviewer.semantics.calls.positions import (
     differ_by_a_letter,
     is_an_alias,
     is_exchange,
+    is_named_in_part,
     is_the_way_back,
     strays_in,
 )
@@ -32,10 +33,10 @@ class ArgumentOrder(ProgramRule):
     one is not certain, only arguments that have taken each other's places are reported.
 
     A warning when arguments take each other's places, when one stops short of its own optional parameter, and
-    when one that is named like another parameter lands on a boolean flag. Only suspected when it fills a required
-    parameter and its own is left at the default, and where a swap may be a transposition: in an autograd function's
-    `backward`, between the two sides of an all-to-all, or between names such as `block_n` and `block_k`.
-    The fix for a swap puts the arguments in order.
+    when one that is named like another parameter lands on a boolean flag. Only suspected when its own is left at the
+    default and it fills a required parameter or one with a longer form of its name, and where a swap may be a
+    transposition: in an autograd function's `backward`, between the two sides of an all-to-all, or between names such
+    as `block_n` and `block_k`. The fix for a swap puts the arguments in order.
 
     Left alone: one-letter names, a value that is passed in both places, a parameter that the callee treats as another
     name for the one filled, a call that raises anyway, and tests. So are parameters that are declared alike, where a
@@ -78,12 +79,13 @@ class ArgumentOrder(ProgramRule):
         values = [_value(one, node, call.site) for one in strays]
         may_be_transposed = all(map(differ_by_a_letter, strays)) or call.site.symbol.endswith(".backward")
         may_be_transposed = may_be_transposed or is_the_way_back(strays, reached, program)
+        may_be_meant = len(strays) == 1 and (landed.default is None or is_named_in_part(strays[0]))
         signature = ", ".join(one.name for one in by_position(reached.parameters))
         return self.finding(
             file.locate(node.func, through=node),
             f"{quoted(values[0], file) if values[0] else f'`{argument.name}`'} is passed as `{landed.name}`, "
             f"not as `{home}`. Put the arguments in the callee's order, or pass them by keyword.",
-            suspected=(len(strays) == 1 and landed.default is None) or may_be_transposed,
+            suspected=may_be_meant or may_be_transposed,
             evidence=[reached.evidence(f"`{reached.name}` takes `({signature})`")],
             fix=self._reordered(strays, [one for one in values if one], file),
         )

@@ -1,7 +1,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from reviewer import Fact, Finding, RepositoryRule, Tree
+from reviewer import Change, Fact, Finding, RepositoryRule, Severity, Tree
 from reviewer.tools.enforcement import Enforcement, as_unenforced
 from reviewer.tools.hunks import Rewrite, with_fixes
 from reviewer.tools.mdformat import MdformatSetups, formatting
@@ -13,7 +13,8 @@ class Mdformat(RepositoryRule):
 
     One warning a file, with the formatter's own output as proof and fix. It runs only where the repository has an
     `mdformat` pre-commit hook, an `.mdformat.toml` or a `[tool.mdformat]` table, with the options, excludes and
-    plugins named there. As with [ruff](#ruff), what CI would let pass is a note of the assertive profile.
+    plugins named there. As with [ruff](#ruff), what CI would let pass is a note of the assertive profile. So is a
+    file that the change itself excludes, unless warnings fail the gate.
 
     We have the plugins for GitHub's Markdown, tables, front matter and footnotes. If the repository uses another that
     changes the syntax, or does not say which it uses, only trailing spaces and surplus blank lines are reported.
@@ -42,6 +43,16 @@ class Mdformat(RepositoryRule):
                 found = with_fixes([(self._finding(one, path), one) for one in rewrites], "mdformat", safe=True)
                 yield from (as_unenforced(one, _why_not(path, tree)) for one in found)
 
+    def in_change(self, finding: Finding, change: Change) -> Finding:
+        if change.head.settings.fail_on == "warning" or finding.severity is not Severity.WARNING:
+            return finding
+        try:
+            is_left_out = change.head.shared(_own_setups).of(finding.location.path) is None
+        except ToolError:
+            return finding
+        reason = "The config that this change brings leaves this file out." if is_left_out else ""
+        return as_unenforced(finding, reason)
+
     def _finding(self, rewrite: Rewrite, path: str) -> Finding:
         return self.finding(
             rewrite.locate(path),
@@ -49,6 +60,10 @@ class Mdformat(RepositoryRule):
             evidence=[rewrite.evidence(path, "mdformat")],
             group=path,
         )
+
+
+def _own_setups(head: Tree) -> MdformatSetups:
+    return MdformatSetups(Tree(head.snapshot, head.settings, head.snapshot, head.analyser, None))
 
 
 def _why_not(path: str, tree: Tree) -> str:

@@ -4,16 +4,18 @@ import libcst as cst
 
 from reviewer import Tree
 from reviewer.semantics.flow.expected import expected_at, is_unreachable
+from reviewer.semantics.flow.names import last_name
 from reviewer.semantics.imports.names import Names
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Foreign
 from reviewer.semantics.values.reading import term_of
 from reviewer.tools.ruff import SYNTAX_ERROR, Diagnostic
-from reviewer.tools.ruff_config import RAISING
+from reviewer.tools.ruff_config import RAISING, RuffSetups
 
 _UNDEFINED_EXPORT = "F822"
 _EXTRA_LOG_ARGUMENTS = "PLE1205"
+_RESULT_OF_INIT = "PLE0101"
 _FAILING = (cst.Call, cst.Subscript, cst.BinaryOperation, cst.Attribute, cst.ClassDef)
 _NO_PYTHON_COMPILES = ("Duplicate keyword argument", "Duplicate parameter")
 _LOST_RECORD = "so `logging` prints a traceback in place of this record."
@@ -33,15 +35,26 @@ _CONSEQUENCES = {
 
 
 def is_no_bug(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
-    """Whether a module makes its names as they are asked for, or a logger may fill in braces as loguru's does."""
+    """Whether the line works: a module makes its names as they are asked for, say, or a logger fills in braces."""
     if diagnostic.code == _UNDEFINED_EXPORT:
         outline = tree.outline(path)
         return bool(outline and outline.get("__getattr__")) or tree.shared(Names).makes_names(path)
+    if diagnostic.code == _RESULT_OF_INIT:
+        return _returns_another_init(diagnostic.line, path, tree)
     if diagnostic.code != _EXTRA_LOG_ARGUMENTS or (file := tree.python(path)) is None:
         return False
     methods = (call.func for call in file.find(cst.Call) if file.line(call) == diagnostic.line)
     values = (value for one in methods for value in tree.shared(Program).values(term_of(one, file), path))
     return not any(isinstance(one, Foreign) and one.name.startswith("logging.") for one in values)
+
+
+def _returns_another_init(line: int, path: str, tree: Tree) -> bool:
+    """That gives None, so it matters only to a repository that selects the code."""
+    file, selected = tree.python(path), tree.shared(RuffSetups).of(path).selected
+    if file is None or any(code == "ALL" or _RESULT_OF_INIT.startswith(code) for code in selected):
+        return False
+    results = (one.value for one in file.find(cst.Return) if file.line(one) == line)
+    return any(isinstance(one, cst.Call) and last_name(one.func) == "__init__" for one in results)
 
 
 def must_raise(diagnostic: Diagnostic, path: str, tree: Tree) -> bool:

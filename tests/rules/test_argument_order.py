@@ -228,3 +228,13 @@ def test_the_way_back_of_an_all_to_all_is_only_suspected():
             return Exchange.apply(tokens, handle.sent_sizes, handle.received_sizes)  # <- suspected
         """,
     )
+
+
+def test_a_name_that_is_short_for_the_parameter_which_it_fills():
+    code = """
+        def annotator(tasks, model_name="base", model=None): ...
+
+        def main(tasks, args):
+            return annotator(tasks, args.model)  # <- suspected
+    """
+    check(RULE, code)

@@ -400,3 +400,16 @@ def test_a_part_that_is_swapped_from_outside_may_be_anything(surgery, mark):
         "run.py": f"from parts import Block\ndef run(block: Block):\n    gate = block.gate\n    gate(1)  # <- {mark}\n",
     }
     check(RULE, files)
+
+
+@pytest.mark.parametrize(("addition", "mark"), [("models.TABLE['fake'] = lambda x: x", ""), ("", "  # <- warning")])
+def test_keywords_that_go_on_to_a_table_which_another_file_adds_to(addition, mark):
+    models = """
+        def small(width=1): ...
+
+        TABLE = {"small": small}
+
+        def build(name, **kwargs):
+            return TABLE[name](**kwargs)
+    """
+    check(RULE, {"models.py": models, "run.py": f"import models\n{addition}\nmodels.build(name, x=1){mark}"})

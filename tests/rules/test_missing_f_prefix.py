@@ -117,3 +117,7 @@ def test_a_notebook_sees_the_names_of_earlier_cells():
     cells = [{"cell_type": "code", "source": [code]} for code in ("%time step = 1\n", "loss = 2", "print('{loss}')")]
     [finding] = found(RULE, {"run.ipynb": json.dumps({"cells": cells, "nbformat": 4, "metadata": {}}, indent=1)})
     assert finding.fix is None
+
+
+def test_unpacked_keywords_may_fill_the_fields():
+    check(RULE, 'def show(reward, values):\n    print(reward)\n    logger.info("Reward: {reward}", **values)')

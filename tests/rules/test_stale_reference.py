@@ -71,6 +71,7 @@ FINE = [
     "Run `uv run ruff check tools/export.py --fix` and `python -m pytest tools/export.py --doctest-modules`.",
     "Run `python lab/job.py --src conf/run.yaml --dst conf/converted.yaml`.",
     "Pass `--training.max-steps` or `--other.key`.",
+    '```python\nfigure.savefig("loss.png")\n```\n\n![The loss](loss.png)',
 ]
 
 
@@ -273,3 +274,8 @@ def test_a_link_in_a_card_that_code_writes_is_checked_if_it_leads_here():
         """
     '''
     check("stale-reference", {"setup.py": 'setup(\n  url="https://github.com/team/lab",\n)', "tools/card.py": card})
+
+
+def test_a_flag_that_stands_for_any_of_its_section_is_suspected(project):
+    (finding,) = project.audit({**TREE, "README.md": "Add more `--training.flags`."}, *SELECT).findings
+    assert finding["confidence"] == "suspected"

@@ -52,3 +52,12 @@ def test_warnings_and_what_only_looks_like_them():
 def test_a_name_given_twice_compiles_on_no_python(project, code):
     [finding] = project.audit({"a.py": f"{code}\n"}, "--select", "ruff").findings
     assert (finding["rule"], finding["severity"]) == ("ruff:invalid-syntax", "error")
+
+
+@pytest.mark.parametrize(
+    ("result", "config", "count"),
+    [("super().__init__()", "", 0), ("super().__init__()", 'lint.select = ["PLE"]', 1), ("self", "", 1)],
+)
+def test_a_constructor_may_return_the_none_of_another(result, config, count):
+    files = {"a.py": f"class A(dict):\n    def __init__(self):\n        return {result}\n", "ruff.toml": config}
+    assert len(found("ruff:PLE0101", files)) == count

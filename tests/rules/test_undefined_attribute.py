@@ -2,6 +2,8 @@ import textwrap
 
 import pytest
 
+from tests.rules.marked import check
+
 SELECT = ("--select", "undefined-attribute", "--profile", "assertive")
 
 
@@ -238,3 +240,61 @@ def test_a_handle_s_other_calls_show_whose_actor_it_is(project, base, confidence
     driver = "def train(critic):\n    critic.wake_up.remote()\n    critic.fit.remote()\n"
     findings = project.review({}, {"critic.py": actor, "train.py": driver}, *SELECT).findings
     assert [(one["line"], one["confidence"]) for one in findings] == [(2, confidence)]
+
+
+def test_a_read_for_objects_that_lack_what_this_class_has():
+    model = "class Model:\n    def __init__(self):\n        self.{} = 1\n"
+    user = """
+        from model import Model
+
+        def run():
+            model = Model()
+            print(model.backbone if hasattr(model, "backbone") else model.esm)
+            print(model.other if hasattr(model, "other") else model.esm)  # <- error
+    """
+    check(
+        "undefined-attribute", {"model.py": model.format("backbone")}, {"model.py": model.format("esm"), "a.py": user}
+    )
+
+
+def test_an_actors_class_that_is_annotated_as_its_base():
+    code = """
+        import ray
+
+        class Process:
+            def stop(self): ...
+
+        class Plain:
+            def stop(self): ...
+
+        @ray.remote
+        class Trainer(Process): ...
+
+        def start(kind: Process, other: Plain):
+            kind.options(num_gpus=1)
+            other.options(num_gpus=1)  # <- warning
+
+        start(Trainer, Plain())
+    """
+    check("undefined-attribute", code)
+
+
+def test_what_a_test_takes_out_of_a_field_may_have_been_replaced():
+    code = """
+        from dataclasses import dataclass
+
+        @dataclass
+        class Part:
+            size: int = 1
+
+        @dataclass
+        class Whole:
+            parts: list[Part]
+
+        def test_override():
+            whole = Whole([Part()])
+            apply_overrides(whole)
+            for part in whole.parts:
+                assert part.extra
+    """
+    check("undefined-attribute", {"test_a.py": code})

@@ -98,3 +98,10 @@ def test_a_long_page_is_matched_in_pieces_that_rebuild_it():
         old[rewrite.line - 1 : rewrite.end_line] = rewrite.new
     assert old == new
     assert len(found) > 1000
+
+
+@pytest.mark.parametrize(("settings", "count"), [("", 0), ('fail-on = "warning"', 1)])
+def test_a_page_that_the_change_excludes_is_let_pass_unless_warnings_block(project, settings, count):
+    before = {".mdformat.toml": "extensions = []\n", "index.md": "- a\n", "reviewer.toml": settings}
+    after = {".mdformat.toml": 'extensions = []\nexclude = ["index.md"]\n', "index.md": "-   a\n"}
+    assert len(project.review(before, after, *MDFORMAT).findings) == count

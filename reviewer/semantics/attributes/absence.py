@@ -12,6 +12,7 @@ from reviewer.semantics.imports.injections import Injections
 from reviewer.semantics.imports.layout import module_name
 from reviewer.semantics.imports.resolution import Imports
 from reviewer.semantics.imports.scan import Scans
+from reviewer.semantics.libraries.members import OF_EVERY_CLASS
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Answer, Class, Foreign, Instance, Module, Unknown, Value, present
@@ -134,12 +135,11 @@ class Absences:
         is_open = not is_resolved or answer.has is Has.UNKNOWN
         is_vouched_for = receiver.term.kind in _OWN or all(map(_is_exact, owners))
         # A test puts fakes and mocks where its subject has a real object.
-        may_be_a_fake = (
-            is_test(path) and not is_vouched_for and (symbol.path != path or receiver.term.kind == "attribute")
-        )
+        is_handed_out = symbol.path != path or not self._is_direct(receiver.term, path)
+        may_be_a_fake = is_test(path) and not is_vouched_for and is_handed_out
         # A fake that a test defines for itself may be made to raise.
         may_be_a_fake |= is_test(path) and symbol.path == path and self._is_local(symbol)
-        if not meant and (is_open or may_be_a_fake):
+        if not meant and (is_open or may_be_a_fake or self._is_given_by_ray(symbol, name)):
             return None
         if self._may_be_a_namesake(symbol, name, path) or self._may_be_another(receiver.term, values[0], name, path):
             sureness = Sureness.SUSPECTED
@@ -148,6 +148,12 @@ class Absences:
         else:
             sureness = Sureness.LIKELY if meant else Sureness.SUSPECTED
         return Absence(symbol, sureness, meant=meant, doubt=answer.because)
+
+    def _is_given_by_ray(self, symbol: Symbol, name: str) -> bool:
+        """An actor's class is often annotated as its plain base."""
+        family = self._members.family(Instance(symbol)) if name in OF_EVERY_CLASS and symbol.definition else ()
+        definitions = (one.definition for one in family if isinstance(one, Symbol))
+        return any(one and "ray.remote" in one.decorators for one in definitions)
 
     def _is_local(self, symbol: Symbol) -> bool:
         outline = self._tree.outline(symbol.path)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from reviewer.core.findings import Location
 from reviewer.facts.fact import Fact
 from reviewer.semantics.classes.setters import CONSTRUCTORS
+from reviewer.semantics.flow.branches import conditions
 from reviewer.semantics.flow.exits import frame_of
 from reviewer.semantics.flow.expected import expects, is_type_ignored
 from reviewer.semantics.flow.names import is_target, last_name, spelling
@@ -62,10 +63,14 @@ class Reads(Struct, frozen=True):
 
 
 class Site(Struct, frozen=True):
-    """A read that its code does not allow to fail. It `is_narrowed` if its function tests the object's class."""
+    """A read that its code does not allow to fail. It `is_narrowed` if its function tests the object's class.
+
+    It runs only where `hasattr` has found that the object `lacks` these names.
+    """
 
     location: Location
     is_narrowed: bool
+    lacks: tuple[str, ...] = ()
 
 
 def sites_of(reads: Iterable[Read], path: str, tree: Tree) -> dict[Read, Site]:
@@ -162,7 +167,16 @@ def _site(node: cst.Attribute, file: PythonFile) -> Site | None:
     tested = [args[0].value for callee, args in calls if callee in ("isinstance", "issubclass", "type", "hasattr")]
     tested += [one.subject for one in file.find(cst.Match, scope)]
     is_self = term_of(node.value, file).kind in ("self", "cls")
-    return Site(location, not is_self and any(spelling(one, file) == receiver for one in tested))
+    is_narrowed = not is_self and any(spelling(one, file) == receiver for one in tested)
+    return Site(location, is_narrowed, tuple(_found_lacking(node, file)))
+
+
+def _found_lacking(node: cst.Attribute, file: PythonFile) -> Iterator[str]:
+    for condition in (part for whole in conditions(node, file) for part in whole.parts()):
+        match condition.test:
+            case cst.Call(func=cst.Name(value="hasattr"), args=[owner, asked]) if not condition.holds:
+                if spelling(owner.value, file) == spelling(node.value, file) and (name := string_value(asked.value)):
+                    yield name
 
 
 READS: Fact[Reads] = Fact(_reads_of, Reads)

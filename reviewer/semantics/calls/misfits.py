@@ -16,7 +16,9 @@ from reviewer.semantics.calls.sites import CallSite
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Class, Written
+from reviewer.semantics.values.terms import Term
 from reviewer.semantics.vocabulary import Vocabulary, near_spelling
+from reviewer.semantics.words import Words
 
 Proof = Literal["certain", "likely", "possible", "history", "typo", "swallowed", "passed on"]
 """The first three are by resolution. A `swallowed` keyword is a typo that `**kwargs` takes, so nothing raises."""
@@ -152,10 +154,16 @@ def _further_on(call: BoundCall, program: Program) -> Fault | None:
     return None
 
 
+def _is_from_a_registry(callee: Term, path: str, program: Program) -> bool:
+    """Whether a callee is looked up in a table that another file names, and so may add to."""
+    table = callee.parts[0].name if callee.kind == "subscript" else ""
+    return bool(table and program.tree.shared(Words).files_with(table) - {path})
+
+
 def _relayed(reached: Reached, program: Program) -> Iterator[tuple[CallSite, tuple[Target, ...]]]:
     body, path = program.bodies.of_function(reached.callee), reached.callee.path
     for relay in relays_of(reached.callee, program.evaluator) if body else ():
-        if body and relay.unpacks_kwargs:
+        if body and relay.unpacks_kwargs and not _is_from_a_registry(relay.call.parts[0], path, program):
             arguments = relay.passes(reached.binding, body.parameters, path)
             site = CallSite(relay.call, -1, reached.definition.name, relay.call.line)
             yield site, program.tree.shared(Calls).given(relay.call.parts[0], path, arguments)

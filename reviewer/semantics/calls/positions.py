@@ -62,6 +62,11 @@ def differ_by_a_letter(stray: Stray) -> bool:
     return all(len(word) == 1 for word in set(words_of(stray.landed.name)) ^ set(words_of(stray.home)))
 
 
+def is_named_in_part(stray: Stray) -> bool:
+    """Whether the argument's name is short for the parameter that it fills, as `model` is for `model_name`."""
+    return set(words_of(stray.home)) < set(words_of(stray.landed.name))
+
+
 def is_the_way_back(strays: list[Stray], reached: Reached, program: Program) -> bool:
     """Whether the callee hands the exchanged parameters to a collective that such an exchange reverses."""
     path, homes = reached.callee.path, {one.home for one in strays}

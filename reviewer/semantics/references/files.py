@@ -24,6 +24,7 @@ _ANY_FILE = re.compile(rf"{TOP}?[\w./-]+\.\w+")
 _INPUT = re.compile(r"[\w./-]+\.(py|sh|ya?ml|toml)|[\w./-]*(requirements[\w.-]*\.txt|Dockerfile[\w.-]*)")
 _OUTPUT_FLAG = re.compile(r"-o|--to|\d?>+|.*(out|save|dest|dst|dump|write|export|report|result|log).*", re.IGNORECASE)
 _MAKES_FILE = r"(?:\w >+|\b(?:touch|tee|cp|mv|wget|curl|creat\w+|sav\w+|writ\w+|generat\w+|add|named|called))\s"
+_SAVES_FILE = r"(?:write|save|dump|export)\w*\("
 _FORGE_LINK = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|tree)/(?:main|master)/(.+)")
 _SETUP_URL = re.compile(r"^\s*url\s*=\s*(\S+)", re.MULTILINE)
 _SITE_CONFIGS = (
@@ -132,7 +133,7 @@ def _dead_link(tree: Tree, page: str, link: Reference) -> Iterator[Stale]:
     path = snapshot.resolve(posixpath.join(start, unquote(written).lstrip("/")))
     if path is None or _exists(tree, path) or places.is_untracked(path):
         return
-    if not forge and _may_be_built(tree, page, written):
+    if not forge and (_may_be_built(tree, page, written) or _is_written_by_its_code(tree, page, written)):
         return
     sure = "." in written or "/" in written
     message = f"This link is dead: `{path}` does not exist."
@@ -174,6 +175,12 @@ def _is_made_by(tree: Tree, page: str, written: str) -> bool:
     source, name = tree.source(page), re.escape(posixpath.basename(written))
     made = rf"{_MAKES_FILE}[^\n]{{0,120}}{name}|^\s*#\s*[\w./-]*{name}\s*$|title=\S*{name}"
     return bool(source and re.search(made, source.text, re.IGNORECASE | re.MULTILINE))
+
+
+def _is_written_by_its_code(tree: Tree, page: str, target: str) -> bool:
+    """Whether a snippet on the page saves the file, as one that is run when the site is built saves its pictures."""
+    source, name = tree.source(page), re.escape(target.removeprefix("./"))
+    return bool(source and re.search(rf"""{_SAVES_FILE}[^\n]{{0,120}}["'](\./)?{name}["']""", source.text))
 
 
 def _links_to_twin(tree: Tree, page: str, written: str) -> bool:

@@ -15,6 +15,9 @@ from reviewer.semantics.schemas.schema import Schema
 from reviewer.semantics.vocabulary import near_spelling
 from reviewer.tree import Tree
 
+# A page writes `--section.option` for any of the section's.
+_ANY_FIELD = ("flag", "option", "arg", "key", "field", "setting", "param")
+
 
 def stale_flags(tree: Tree, page: str, references: Iterable[Reference]) -> Iterator[Stale]:
     """`--section.key` anywhere, and a plain flag in the messages of a program that has a parser."""
@@ -34,7 +37,7 @@ def _unknown_field(tree: Tree, page: str, flag: Reference) -> Iterator[Stale]:
     if not is_placeholder(key) and sections.are_flags and (schema := sections.refusing(section, key, page)):
         evidence = Evidence(f"`--{section}.*` are the fields of `{schema.name}`", schema.path, schema.line)
         message = f"The flag `{flag.text}` is refused: `{schema.name}` has no field `{key}`."
-        yield Stale(flag.text, flag.line, message, (evidence,))
+        yield Stale(flag.text, flag.line, message, (evidence,), sure=key.removesuffix("s") not in _ANY_FIELD)
 
 
 def _unknown_option(tree: Tree, program: str, flag: Reference) -> Iterator[Stale]:

@@ -89,7 +89,9 @@ def _as_an_argument(text: cst.CSTNode, call: cst.Call, fields: list[Field], file
 
 
 def _supplies(call: cst.Call, fields: list[Field]) -> bool:
-    """Whether a call is also given a value for each field, by name."""
+    """Whether a call is also given a value for each field by name, or may be through `**`."""
+    if any(one.star == "**" for one in call.args):
+        return True
     names = {last_name(one.keyword) for one in call.args}
     for value in (one.value for one in call.args):
         if isinstance(value, cst.Call) and dotted_name(value.func) in ("locals", "vars"):
