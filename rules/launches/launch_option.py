@@ -4,10 +4,9 @@ from msgspec.structs import replace
 
 from reviewer import Change, Finding, RepositoryRule, Tree
 from reviewer.configs.launches.affected import affected_commands
-from reviewer.configs.launches.findings import finding_for
+from reviewer.configs.launches.findings import Misused, findings_for, summary_of_misuses
 from reviewer.configs.launches.leftovers import leftovers
 from reviewer.configs.launches.misuses import Misuses
-from reviewer.configs.linked.renames import summary
 from reviewer.semantics.history import edit_behind
 
 _PARSER = """\
@@ -37,6 +36,7 @@ class LaunchOption(RepositoryRule):
     - a name that no other file has, one letter from a setting that the code knows.
 
     It is an error where a script must fail, and a warning in a page, a comment or one branch of a script.
+    All that is wrong with one command is one comment.
     A flag that argparse lacks, and a `--section.key` that no class has, are reported by `stale-reference`.
 
     Left alone: `+key`, prefixes of flags, what `parse_known_args` leaves, and words known only at run time.
@@ -58,18 +58,18 @@ class LaunchOption(RepositoryRule):
 
     def check(self, tree: Tree) -> Iterator[Finding]:
         misuses = [
-            (command.path, misuse)
+            Misused(command.path, command.line, misuse)
             for command in tree.shared(affected_commands)
             for misuse in tree.shared(Misuses).of(command)
             if not misuse.is_a_stale_flag
         ]
         # A loop or a function passes one written word many times.
-        distinct = {(path, one.word.line, one.subject): one for path, one in (*leftovers(tree), *misuses)}
-        for (path, _, _), misuse in distinct.items():
-            yield finding_for(misuse, path, self.id, tree)
+        every = (*(Misused(path, one.word.line, one) for path, one in leftovers(tree)), *misuses)
+        distinct = {(one.path, one.misuse.word.line, one.misuse.subject): one for one in every}
+        yield from findings_for(distinct.values(), self.id, tree)
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
-        return summary(occurrences) or occurrences[0].message
+        return summary_of_misuses(occurrences)
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
         return replace(finding, cause=finding.cause or edit_behind(finding, change))

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from reviewer import Change, Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree, is_test
 from reviewer.configs.launches.affected import affected_commands
-from reviewer.configs.launches.findings import finding_for
+from reviewer.configs.launches.findings import Misused, findings_for, summary_of_misuses
 from reviewer.configs.launches.misuses import Misuses
-from reviewer.configs.linked.renames import summary
 from reviewer.semantics.causes import line_that_broke
 from reviewer.semantics.commands.catalogue import Commands
 from reviewer.semantics.references.files import stale_files
@@ -42,7 +41,7 @@ class StaleReference(RepositoryRule):
     A snippet that imports a loose module beside the page, without saying where to run it, is a note.
 
     Left alone: changelogs, versioned and dated pages, placeholders, output paths, files that git ignores
-    or that the page has the reader create, and sentences which say that the thing is gone. It can be wrong about
+    or that the page or its code creates, and sentences which say that the thing is gone. It can be wrong about
     a `--section.key` flag when several programs give that section different classes.
     """
 
@@ -68,10 +67,14 @@ class StaleReference(RepositoryRule):
             found.setdefault(finding.location, finding)
         yield from found.values()
 
-    def _flags_of_commands(self, tree: Tree) -> Iterator[Finding]:
-        for command in tree.shared(affected_commands):
-            misuses = (one for one in tree.shared(Misuses).of(command) if one.is_a_stale_flag)
-            yield from (finding_for(one, command.path, self.id, tree) for one in misuses)
+    def _flags_of_commands(self, tree: Tree) -> list[Finding]:
+        misused = (
+            Misused(command.path, command.line, misuse)
+            for command in tree.shared(affected_commands)
+            for misuse in tree.shared(Misuses).of(command)
+            if misuse.is_a_stale_flag
+        )
+        return findings_for(misused, self.id, tree)
 
     def _references(self, tree: Tree) -> Iterator[Finding]:
         pages = list(affected_pages(tree))
@@ -100,7 +103,7 @@ class StaleReference(RepositoryRule):
                 )
 
     def summarise(self, occurrences: Sequence[Finding]) -> str:
-        return summary(occurrences) or occurrences[0].message
+        return summary_of_misuses(occurrences)
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
         word = re.split(r"/|^--[\w-]+\.", finding.location.subject.rstrip("/"))[-1]

@@ -173,3 +173,10 @@ def test_a_function_among_fixtures_that_nothing_runs():
     fixtures = "".join(FIXTURE.format(f"fixture{number}") for number in range(5))
     others = "def download(): ...  # <- warning\ndef pytest_configure(config): ...\ndef helper(): ...\n"
     check(RULE, {"conftest.py": fixtures + others, "test_a.py": "from conftest import helper"}, before={})
+
+
+def test_a_replaced_test_is_one_comment_where_ruff_sees_it_too(project):
+    test = "def test_load():\n    assert load({})\n"
+    before = {"ruff.toml": 'lint.select = ["F811"]', "test_a.py": f"from a import load\n{test.format(1)}"}
+    outcome = project.review(before, {"test_a.py": before["test_a.py"] + test.format(2)}, "--select", f"{RULE},ruff")
+    assert outcome.places == [(RULE, "test_a.py", 4)]

@@ -177,3 +177,14 @@ def test_a_flag_s_dotted_value_is_a_setting_only_below_a_section_that_the_code_h
 def test_a_script_that_was_archived_is_not_kept_up(project, folder, level):
     files = {"train.py": PARSER, f"{folder}/run.sh": "python train.py --precision double\n"}
     assert [one["severity"] for one in project.audit(files, *SELECT).findings] == [level]
+
+
+def test_the_unknown_flags_of_one_command_and_their_other_places_are_one_comment(project):
+    files = {
+        "a.sh": "python train.py --gone 1 \\\n  --lost 2",
+        "b.sh": "python train.py --lost 2 --old 3\npython train.py --other 1",
+    }
+    first, second = project.audit({"train.py": PARSER, **files}, *SELECT).findings
+    assert places([first]) == [("a.sh", 1), ("a.sh", 2), ("b.sh", 1), ("b.sh", 1)]
+    assert first["message"].endswith("has no flag `--gone`. It is also wrong about `--lost` and `--old`.")
+    assert places([second]) == [("b.sh", 2)]

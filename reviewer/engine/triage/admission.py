@@ -86,14 +86,15 @@ def _admit(found: Iterable[Finding], review: Review, tree: Tree) -> tuple[list[F
 
 
 def _with(report: Report, review: Review, findings: Sequence[Finding], waivers: Mapping[Finding, Waiver]) -> Report:
-    reported = (item for item in findings if not item.location.path or review.reports_on(item.location.path))
+    reported = [item for item in findings if not item.location.path or review.reports_on(item.location.path)]
     dismissed = (
         Dismissed(item, f"waived at {waiver.path}:{waiver.line}: {waiver.reason or 'no reason is given'}")
         for item, waiver in waivers.items()
         if review.reports_on(item.location.path)
     )
+    earlier, later = (without_overlaps(some, reported) for some in (report.findings, reported))
     return replace(
         report,
-        findings=(*report.findings, *grouped(without_overlaps(list(reported)), review.rules, review.change)),
+        findings=(*earlier, *grouped(later, review.rules, review.change)),
         dismissed=(*report.dismissed, *dismissed),
     )
