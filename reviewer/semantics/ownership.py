@@ -1,4 +1,4 @@
-"""Whose code a file is, and whether anybody keeps it working."""
+"""Whose code a file is, and what its keepers would mend."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -33,6 +33,11 @@ def is_borrowed_at(path: str, line: int, tree: Tree) -> bool:
 def why_unmaintained(path: str, tree: Tree) -> str:
     """Why nobody would mend a fault in this file; empty if somebody may."""
     return tree.shared(_Ownership).why_unmaintained(path)
+
+
+def are_choices_settled(rule_id: str, tree: Tree) -> bool:
+    """Whether what may be deliberate is taken to be so: in an audit, unless the settings ask for the rule."""
+    return tree.change is None and not tree.settings.asks_for(rule_id)
 
 
 class _Ownership:

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from reviewer.core.rule_ids import names
 from reviewer.settings.checks import Checks
 from reviewer.settings.configs import Configs
 from reviewer.settings.copies import Copies
@@ -51,3 +52,8 @@ class Settings(Table, frozen=True):
     def all_levels(self) -> list[tuple[str, Level]]:
         """Every level that is set for a rule, for all files or for some."""
         return [*self.rules.items(), *(level for entry in self.paths for level in entry.rules.items())]
+
+    def asks_for(self, rule_id: str) -> bool:
+        """Whether the team has given a rule a level, or lets warnings block, so that it wants all of the rule's."""
+        named = (level != "off" and names(pattern, rule_id) for pattern, level in self.all_levels())
+        return self.fail_on == "warning" or any(named)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reviewer.core import rule_ids
 from reviewer.core.findings import Evidence, Finding, Severity
 from reviewer.repo.snapshot import parents
 from reviewer.semantics.ownership import is_borrowed
@@ -47,7 +46,7 @@ class Enforcement:
             return ""
         if is_borrowed(path, self._tree):
             return "This file is generated or taken from elsewhere, and CI does not check it."
-        if is_asked_for or self._is_asked_for(rule_id):
+        if is_asked_for or self._tree.settings.asks_for(rule_id):
             return ""
         command, hooks, is_included = runs[0]
         if not (is_included or any(hook.covers(path) for hook in hooks)):
@@ -62,11 +61,6 @@ class Enforcement:
             return True
         names = (path, *(parents(path) if run.is_included else ()))
         return any(fnmatchcase(name, operand) for operand in operands for name in names)
-
-    def _is_asked_for(self, rule_id: str) -> bool:
-        settings = self._tree.settings
-        named = (level != "off" and rule_ids.names(pattern, rule_id) for pattern, level in settings.all_levels())
-        return settings.fail_on == "warning" or any(named)
 
     @cached_property
     def _runs_hooks(self) -> bool:

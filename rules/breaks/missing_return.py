@@ -6,6 +6,8 @@ from reviewer import Evidence, Finding, Severity, Tree
 from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.sites import CALLS, CallSite
 from reviewer.semantics.flow.uses import RESULTS_TAKEN, need_for
+from reviewer.semantics.history import at_base
+from reviewer.semantics.modules import Symbol
 from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.endings import ENDINGS, Ending, Procedures, Validator, refuses_none
@@ -23,7 +25,8 @@ class MissingReturn(ProgramRule):
     it has no `return` with a value while a caller uses its result, and that is an error where the use must raise.
     A call on an object of unknown class counts when the change took the result from the only function of that name.
     A pydantic validator owes a result too: a model's on every path, and a field's on at least one.
-    In an audit, a wrong return type is a note if the function is called and every call drops the result.
+    A wrong return type is a note if the function is called and every call drops the result, unless a change does that
+    to a function that was already there.
 
     Left alone: stubs, abstract and overridden methods, methods whose result Python does not need, such as setters,
     tests that cover an enum or a `Literal`, and an end that follows a call which never returns.
@@ -78,7 +81,7 @@ class MissingReturn(ProgramRule):
             yield self.finding(
                 replace(ending.location, path=path),
                 f"`{ending.location.symbol}` {how} `None`, although callers are promised `{ending.promised}`.",
-                severity=Severity.NOTE if _is_old_and_harmless(ending, program.tree) else None,
+                severity=Severity.NOTE if _is_harmless(ending, path, program.tree) else None,
                 suspected=not sure,
                 evidence=[Evidence("The function can end after this with no `return`.", path, (sure or ends)[0].line)],
             )
@@ -117,10 +120,12 @@ class MissingReturn(ProgramRule):
         )
 
 
-def _is_old_and_harmless(ending: Ending, tree: Tree) -> bool:
-    """Whether this is an audit, and all calls of the function's name, of which there are some, drop the result."""
-    name = ending.location.symbol.rpartition(".")[2]
-    paths = [] if tree.change or name.startswith("__") else sorted(tree.shared(Words).files_with(name))
+def _is_harmless(ending: Ending, path: str, tree: Tree) -> bool:
+    """Whether no change took the result away, and all calls of the name, of which there are some, drop it."""
+    symbol, outline = ending.location.symbol, tree.outline(path)
+    name, function = symbol.rpartition(".")[2], Symbol(path, outline.get(symbol) if outline else None)
+    may_be_broken = tree.change and (tree is tree.change.base or at_base(function, tree.change))
+    paths = [] if may_be_broken or name.startswith("__") else sorted(tree.shared(Words).files_with(name))
     taken = tree.readable_facts(RESULTS_TAKEN, paths)
     calls = [
         site.number in taken.get(path, ())

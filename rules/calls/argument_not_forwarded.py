@@ -6,7 +6,14 @@ from msgspec.structs import replace
 from reviewer import Evidence, Finding, PythonFile, Severity, dotted_name
 from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.namesakes import is_specific
-from reviewer.semantics.calls.options import Withheld, is_a_new_parameter, is_accounted_for, is_dictated, withheld_in
+from reviewer.semantics.calls.options import (
+    Withheld,
+    is_a_new_parameter,
+    is_accounted_for,
+    is_dictated,
+    is_ignored_by_the_callee,
+    withheld_in,
+)
 from reviewer.semantics.calls.parameters import PARAMETER_USES
 from reviewer.semantics.calls.sites import CALLS
 from reviewer.semantics.flow.branches import conditions, exclusive
@@ -30,7 +37,8 @@ class ArgumentNotForwarded(ProgramRule):
     function drops when it calls itself.
 
     Otherwise it is suspected: when a base class or a decorator dictates the parameter, when the class stores the option
-    and never reads it, when a like call in another branch passes it, or when the function hands it to other calls.
+    and never reads it, when a like call in another branch passes it, when the function hands it to other calls, or
+    in an audit when the callee does not use it either.
     A local such as `top_k = config.top_k` that only goes to other calls counts too, and is a warning if the change gave
     the callee that parameter.
 
@@ -92,7 +100,7 @@ class ArgumentNotForwarded(ProgramRule):
 
 def _is_certain(option: Withheld, call: cst.Call, file: PythonFile, program: Program) -> bool:
     own, reached = option.own, option.reached
-    if own.startswith("self."):
+    if own.startswith("self.") or (program.tree.change is None and is_ignored_by_the_callee(option, program)):
         return False
     if option.use == "setting":
         return is_a_new_parameter(option, program)

@@ -10,10 +10,12 @@ from reviewer.configs.reach import changed_cause, reached_configs
 from reviewer.configs.redundancy import Redundant, redundant_keys
 from reviewer.configs.rivals import MOST_COMBINATIONS, TooManyRunsError
 from reviewer.core import subjects
+from reviewer.semantics.ownership import are_choices_settled
 from reviewer.semantics.words import words_in
 from reviewer.syntax.yaml_nodes import Keys
 
 _NEVER = "never takes effect"
+_MOST_KEYS_PINNED = 4
 _SOURCES = {
     "inherited": "it already inherits",
     "merged": "`<<` already merges in",
@@ -33,8 +35,11 @@ class RedundantOverride(RepositoryRule):
     left alone, as is `???`. `1`, `1.0` and `true` all differ. A key inside an anchored mapping is reported only if
     every place that merges the anchor also stays the same.
 
-    It is a note where the entry has a comment of its own, or the value is an alias. The fix deletes lines, with any
-    section that they leave empty, and is offered only once the edited files have been recomposed and found equal.
+    It is a note where the entry has a comment of its own, or the value is an alias. In an audit, so are up to four
+    repeats in a file, which mostly spell out what that config is about; give the rule a level to have them count.
+
+    The fix deletes lines, with any section that they leave empty, and is offered only once the edited files have been
+    recomposed and found equal.
     It is unsafe if it deletes a key that never takes effect, or changes the order of the composed keys.
     A file with a parent that does not resolve is listed as skipped.
     """
@@ -72,13 +77,16 @@ class RedundantOverride(RepositoryRule):
         )
         for path, items in found.items():
             replaced = {item.node.line for item in items if item.how == "replaced"}
+            repeats = sum(not excuses[path, item.keys] for item in items)
+            are_pins = repeats <= _MOST_KEYS_PINNED and not replaced and are_choices_settled(self.id, tree)
             for item in items:
                 fix = None
                 if path in keeps_order and (made := edits[path].get(item.keys)):
                     # A key that never takes effect may be meant to, and deleting it would lose that.
                     loses_intent = any(edit.line <= line <= edit.end_line for edit in made for line in replaced)
                     fix = Fix("Delete the redundant keys", made, keeps_order[path] and not loses_intent)
-                yield self._finding(item, excuses[path, item.keys], fix)
+                finding = self._finding(item, excuses[path, item.keys], fix)
+                yield replace(finding, severity=Severity.NOTE) if are_pins else finding
 
     def _finding(self, item: Redundant, excuse: str, fix: Fix | None) -> Finding:
         node, instead = item.node, item.instead

@@ -38,13 +38,16 @@ class DuplicateHelper(RepositoryRule):
 
     | The copies are | Level |
     | -- | -- |
-    | within one package, and git shows that the same edit had to be made in two | warning: keep one and import it |
-    | within one package, with twenty statements or more in all, and edited within a year | the same |
+    | within one package, and new, with twenty statements or more in all | warning: keep one and import it |
+    | old, with as many that an import or a copy in the same file could replace | the same, if git shows upkeep |
+    | within one package, and git shows that an edit reached one of them days late | the same |
     | otherwise within one package, or in tests | note |
     | in different recipes, models or scripts, or a guide for contributors accepts copies | note: declare the copy |
     | outside one package or in tests, with under eight statements | note, in the assertive profile |
     | in adapted or generated files, unless sixty statements are repeated | note, in the assertive profile |
     | a block that repeats the body of a helper which is in scope there | suspected warning |
+
+    Upkeep is an edit within a year, or the same edit in two copies.
 
     It leaves alone declared copies, functions under a `# Copied from` comment, vendored folders, test functions,
     imports, overloads, and boilerplate that only stores arguments or declares options. A waiver on any copy covers

@@ -1,7 +1,13 @@
 from collections.abc import Iterator
 
-from reviewer import Finding, PythonFile, PythonRule, Severity
+from msgspec.structs import replace
+
+from reviewer import Evidence, Finding, PythonFile, PythonRule, Severity, Tree
+from reviewer.semantics.flow.names import words_of
+from reviewer.semantics.ownership import are_choices_settled
 from reviewer.semantics.patterns.rows import slips_in, word_of
+
+_OF_ONE_KIND = Evidence("the two names share a word, so one value may do for both")
 
 
 class CopyPaste(PythonRule):
@@ -14,8 +20,10 @@ class CopyPaste(PythonRule):
 
     It is a warning when the name that fits is a parameter, variable or attribute whose value is never read, and when a
     keyword or entry repeats its neighbour's value while two others take the value of their own name. Otherwise it is
-    suspected, since sharing a value can be meant. Left alone: a line that uses its neighbour's result, a name that the
-    same lines also use in the expected form, a layer with as many outputs as inputs, and tests.
+    suspected, since sharing a value can be meant. So, in an audit, is a repeat such as `hidden_dim=embed_dim`.
+
+    Left alone: a line that uses its neighbour's result, a name that the same lines also use in the expected form, a
+    layer with as many outputs as inputs, and tests.
     """
 
     id = "copy-paste"
@@ -50,6 +58,7 @@ class CopyPaste(PythonRule):
                 evidence.append(file.evidence(slip.unread, f"the value that `{expected}` has here is never read"))
             elif slip.namesake:
                 evidence.append(file.evidence(slip.namesake.node, f"`{slip.namesake.label}` takes its own value"))
+                evidence += [_OF_ONE_KIND] if set(words_of(stale)) & set(words_of(expected)) else []
             yield self.finding(
                 file.locate(slip.stale),
                 f"The line for `{slip.row.label}` uses `{stale}` where its neighbour's pattern calls for "
@@ -61,3 +70,7 @@ class CopyPaste(PythonRule):
                 ),
                 group=str(slip.table),
             )
+
+    def in_context(self, finding: Finding, tree: Tree) -> Finding:
+        may_be_meant = _OF_ONE_KIND in finding.evidence and are_choices_settled(self.id, tree)
+        return replace(finding, suspected=True) if may_be_meant else finding

@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import libcst as cst
+from msgspec.structs import replace
 
 from reviewer import (
     Finding,
@@ -21,6 +22,7 @@ from reviewer.semantics.classes.redeclarations import Redeclaration, redeclarati
 from reviewer.semantics.flow.branches import LOOPS
 from reviewer.semantics.flow.expected import expects
 from reviewer.semantics.flow.names import last_name, spelling
+from reviewer.semantics.ownership import are_choices_settled
 
 _ADDS = ("append", "add", "extend", "update", "setdefault")
 
@@ -41,6 +43,7 @@ class DuplicateEntry(PythonRule):
     miss the other. Often another key or value was meant. Pairs are tuples, dict entries, two-argument records such
     as `EnvVar(name="A", value="1")`, and a command-line flag with its value. They may be added by a literal,
     `append`, `extend`, `update`, `+=` or `collection[key] = value`. The fix deletes a line that adds nothing else.
+    In an audit such a pair is a note.
 
     A field or method that a class declares again is replaced without a word, so a test of that name never runs.
     For an enum's member it is an error, since the class raises `TypeError`. Any other exact repeat is a note.
@@ -89,7 +92,11 @@ class DuplicateEntry(PythonRule):
 
     def in_context(self, finding: Finding, tree: Tree) -> Finding | None:
         # Only a class's findings have a group. A test may repeat a pair to see what happens.
-        return finding if finding.group or not is_test(finding.location.path) else None
+        if finding.group:
+            return finding
+        if is_test(finding.location.path):
+            return None
+        return replace(finding, severity=Severity.NOTE) if are_choices_settled(self.id, tree) else finding
 
     def _redeclared(self, found: Redeclaration, file: PythonFile) -> Finding:
         name, owner = found.again.value, found.owner.name.value

@@ -43,13 +43,14 @@ class Ruff(RepositoryRule):
 
     **Style is reported where CI would object**: in the files that a workflow, or a script or Makefile that it starts,
     gives to ruff or to the hooks, within the config's `include`. Elsewhere an unused import is a note, and the rest
-    is shown only in the assertive profile. An unused variable in a test, and an undefined name that only type checkers
-    read, are notes there too. With no CI in the repository, with a level for the rule in our settings, or with
-    `fail_on = "warning"`, the config alone decides, except in vendored, adapted and generated files.
+    is shown only in the assertive profile. An undefined name that only type checkers read is a note there too, as is
+    an unused variable, unless a change took away its last use outside a test. With no CI in the repository, with a
+    level for the rule in our settings, or with `fail_on = "warning"`, the config alone decides, except in vendored,
+    adapted and generated files.
 
-    **Sure bugs are reported with or without a config**: undefined names, unused variables, broken format strings,
-    an exception that is never raised, an `__all__` that names what is not there, and
-    the like. To turn one off, ignore its code in ruff's or flake8's config. An error is reported even
+    **Sure bugs are reported with or without a config**: undefined names, broken format strings, an exception that is
+    never raised, an `__all__` that names what is not there, and the like. Unused variables are sought with them.
+    To turn one off, ignore its code in ruff's or flake8's config. An error is reported even
     then, and in a file that the config excludes: only a comment on its line or file, or our own settings, silence it.
 
     **`ruff:format`** is one warning a file. It runs where there is a `ruff-format` hook, a `[format]` table, or
@@ -98,6 +99,8 @@ class Ruff(RepositoryRule):
 
     def in_change(self, finding: Finding, change: Change) -> Finding:
         place = finding.location
+        if finding.rule == f"ruff:{_UNUSED_VARIABLE}" and finding.severity is Severity.WARNING and change.adds(place):
+            finding = as_unenforced(finding, _why_unenforced(finding, change.head), is_shown=True)
         could_block = finding.severity is Severity.ERROR or change.head.settings.fail_on == "warning"
         if could_block or (own := change.head.shared(_under_own_config).get(place.path)) is None:
             return finding
@@ -172,11 +175,16 @@ def _as_enforced(finding: Finding, version: Version, tree: Tree) -> Finding:
     is_style = is_style_lint(finding.rule)
     if not (is_style or _is_harmless(finding, code, tree)):
         return finding
-    reason = tree.shared(Enforcement).why_not(finding.rule, path, tree.shared(RuffSetups).run_of(code, path))
+    reason = _why_unenforced(finding, tree)
     if not reason and is_style and not holds_in(version, code):
         reason = f"The repository runs ruff {version.pin}, which may not report this."
     is_left_over = code == _UNUSED_IMPORT and not is_borrowed(path, tree)
     return as_unenforced(finding, reason, is_shown=is_left_over or not is_style)
+
+
+def _why_unenforced(finding: Finding, tree: Tree) -> str:
+    code, path = finding.rule.partition(":")[2], finding.location.path
+    return tree.shared(Enforcement).why_not(finding.rule, path, tree.shared(RuffSetups).run_of(code, path))
 
 
 def _is_harmless(finding: Finding, code: str, tree: Tree) -> bool:
@@ -184,7 +192,7 @@ def _is_harmless(finding: Finding, code: str, tree: Tree) -> bool:
     place = finding.location
     if code == UNDEFINED_NAME and (uses := tree.facts(USES, [place.path]).get(place.path)):
         return (place.line, place.subject) in uses.only_for_types
-    return code == _UNUSED_VARIABLE and is_test(place.path)
+    return code == _UNUSED_VARIABLE and (tree.change is None or is_test(place.path))
 
 
 def _under_own_config(head: Tree) -> dict[str, ruff.Result]:

@@ -19,6 +19,7 @@ from reviewer import (
 from reviewer.semantics.calls.library_calls import LibraryCall, is_filled_by, library_calls, plain_value
 from reviewer.semantics.imports.answers import Verdict
 from reviewer.semantics.libraries.checkpoints import TORCH_LOADS, TORCH_SAVES
+from reviewer.semantics.ownership import are_choices_settled
 from reviewer.semantics.versions import differently_pinned, restricted_loads
 from reviewer.syntax.python.comments import comment_on
 from reviewer.syntax.python.keywords import add_keyword
@@ -29,6 +30,10 @@ _RUNS_CODE = "A crafted checkpoint can run any code when it is loaded here."
 _UNSET = (
     f"{_RUNS_CODE} Without `weights_only=True`, torch before 2.6 unpickles whatever the file holds. If the checkpoint "
     "has more than tensors and plain containers, allow its classes with `torch.serialization.safe_globals`."
+)
+_SWITCHED_OFF = (
+    f"{_RUNS_CODE} Use `weights_only=True`, with `torch.serialization.safe_globals` for other classes, "
+    "or say why the file is trusted in a comment that names `weights_only`."
 )
 _SAFE_BY_DEFAULT = (
     "This load is safe only by the default of torch 2.6 and later. "
@@ -48,6 +53,7 @@ class TorchLoad(PythonRule):
     | has none, and the files that name a version disagree or may not apply | warning |
     | has none, and torch is 2.6 or later | note, in the assertive profile |
     | passes `False`, or a string | warning; a note if its comment names `weights_only`, `nosec` or `B614` |
+    | passes `False` in an audit, where somebody has already made that choice | note, unless the rule is given a level |
     | passes a value or `**kwargs` that is not known until it runs | note |
     | is in a test, or reads a buffer that `torch.save` has just filled | note |
 
@@ -86,7 +92,8 @@ class TorchLoad(PythonRule):
     def in_context(self, finding: Finding, tree: Tree) -> Finding:
         if finding.message == _UNSET:
             finding = _by_version(finding, tree)
-        return replace(finding, severity=Severity.NOTE) if is_test(finding.location.path) else finding
+        was_chosen = finding.message == _SWITCHED_OFF and are_choices_settled(self.id, tree)
+        return replace(finding, severity=Severity.NOTE) if was_chosen or is_test(finding.location.path) else finding
 
     def also_affected(self, tree: Tree) -> list[str]:
         return [path for path, _, _ in differently_pinned(tree.change)] if tree.change else []
@@ -123,10 +130,7 @@ class TorchLoad(PythonRule):
                 "Write the boolean that you mean."
             )
         else:
-            message = (
-                f"{_RUNS_CODE} Use `weights_only=True`, with `torch.serialization.safe_globals` for other classes, "
-                "or say why the file is trusted in a comment that names `weights_only`."
-            )
+            message = _SWITCHED_OFF
         evidence = [file.evidence(value, f"`weights_only` is `{file.code(value)}`")]
         if reason := comment_on(load.call, _ACCEPTING, file):
             message = message if string_value(value) else f"{_RUNS_CODE} Keep it to files that you trust."

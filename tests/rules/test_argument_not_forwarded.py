@@ -116,3 +116,15 @@ def test_a_setting_that_is_read_into_a_local():
     grown = losses.format(", agg_mode='mean'")
     check(RULE, {"losses.py": grown, "step.py": step.format("suspected")})
     check(RULE, {"losses.py": grown}, before={"losses.py": losses.format(""), "step.py": step.format("warning")})
+
+
+def test_an_old_option_that_the_callee_does_not_read_either():
+    code = """
+        def log_policy(graph, example_inputs=None):
+            print(graph)
+
+        def tag(graph, example_inputs=None):
+            log_policy(graph)  # <- {}
+    """
+    check(RULE, code.format("suspected"))
+    check(RULE, code.format("warning"), before={})

@@ -103,3 +103,13 @@ def test_sharing_that_is_meant():
 def test_the_fix_uses_the_name_that_fits():
     code = "def crop(width, height):\n    return resize(width=height, height=height)\n"
     assert "resize(width=width, height=height)" in fixed(RULE, code)
+
+
+def test_one_size_for_two_is_a_warning_only_when_it_is_new():
+    code = """
+        def build(embed_dim, hidden_dim, horizon):
+            print(hidden_dim)
+            return Encoder(embed_dim=embed_dim, hidden_dim=embed_dim, horizon=horizon)  # <- {}
+    """
+    check(RULE, code.format("suspected"))
+    check(RULE, code.format("warning"), before={})

@@ -23,7 +23,12 @@ def test_pairs_that_are_added_again():
                 command += ["--nodes", "2"]  # <- warning
                 os.environ.update({"THREADS": "8"})  # <- warning
         """,
+        before={},
     )
+
+
+def test_an_old_pair_that_adds_nothing_is_a_note():
+    check(RULE, 'table = [\n    ("A", "1"),\n    ("A", "1"),  # <- note\n]')
 
 
 def test_repeats_with_a_purpose():

@@ -121,6 +121,14 @@ def test_size_ownership_and_a_stated_policy_weigh(analyser, files, level, is_hid
     assert (finding.severity, finding.assertive_only) == (level, is_hidden)
 
 
+def test_old_methods_are_pressing_only_within_one_file(project):
+    first, second = (f"class {name}:\n{textwrap.indent(LONG, '    ')}" for name in "AB")
+    (new,) = project.review({"a.py": first}, {"b.py": second}, *SELECT).findings
+    (apart,) = project.audit(None, *SELECT).findings
+    (together,) = project.audit({"a.py": first + second, "b.py": ""}, *SELECT).findings
+    assert [one["severity"] for one in (new, apart, together)] == ["warning", "note", "warning"]
+
+
 OLD = PAD.replace("max", "min")
 DOCUMENTED = PAD.replace("    longest =", '    """Pad."""\n    longest =')
 
@@ -128,7 +136,8 @@ DOCUMENTED = PAD.replace("    longest =", '    """Pad."""\n    longest =')
 @pytest.mark.parametrize(
     ("history", "level", "proof"),
     [
-        ([(OLD, OLD), (PAD, PAD)], "warning", "had to make the same edit in two copies"),
+        ([(LONG.replace("max", "min"),) * 2, (LONG, LONG), (LONG, LONG)], "warning", "the same edit in two copies"),
+        ([(OLD, OLD), (PAD, PAD)], "note", "had to make the same edit in two copies"),
         ([(OLD, OLD), (PAD, OLD), (PAD, PAD)], "warning", "731 days later"),
         ([(PAD, PAD), (DOCUMENTED, DOCUMENTED)], "note", "has the same 6 statements"),
         ([(OLD, ""), (PAD, ""), (PAD, PAD)], "note", "has the same 6 statements"),

@@ -193,10 +193,12 @@ def test_pydantic_takes_a_validator_s_result():
 
 
 @pytest.mark.parametrize(
-    ("use", "in_an_audit"), [("show(1)", "note"), ("show(1)\nprint(show(2))", "warning"), ("", "warning")]
+    ("use", "level"), [("show(1)", "note"), ("show(1)\nprint(show(2))", "warning"), ("", "warning")]
 )
-def test_an_old_return_type_that_no_caller_relies_on_is_a_note(project, use, in_an_audit):
+def test_a_return_type_that_no_caller_relies_on_is_a_note(project, use, level):
     files = {"a.py": f"def show(row) -> str:\n    print(row)\n{use}\n"}
     select = ("--select", "missing-return")
-    assert {one["severity"] for one in project.review({"a.py": ""}, files, *select).findings} == {"warning"}
-    assert {one["severity"] for one in project.audit({}, *select).findings} == {in_an_audit}
+    assert {one["severity"] for one in project.review({"a.py": ""}, files, *select).findings} == {level}
+    before = {"a.py": files["a.py"].replace("print(row)", "return row")}
+    assert "warning" in {one["severity"] for one in project.review(before, files, *select).findings}
+    assert {one["severity"] for one in project.audit({}, *select).findings} == {level}

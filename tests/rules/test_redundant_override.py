@@ -4,6 +4,7 @@ import pytest
 
 from tests.configs.checking import Checked
 from tests.configs.composing import by_omegaconf, write
+from tests.rules.marked import found
 
 
 @pytest.fixture
@@ -23,7 +24,26 @@ def test_one_finding_a_file_with_the_repeated_line_as_proof(check):
     (finding,) = check(child("lr: 0.0001\noptim:\n  extra: {}\n  betas:\n    - 1\n    - 2\n")).findings
     proofs = [(item.location.line, item.evidence[0].path, item.evidence[0].line) for item in finding.occurrences]
     assert proofs == [(2, "base.yaml", 1), (4, "base.yaml", 6), (5, "base.yaml", 5)]
-    assert (finding.severity, finding.fix.safe) == ("warning", True)
+    assert finding.fix.safe
+
+
+def repeating(count):
+    keys = "".join(f"key{number}: 1\n" for number in range(count))
+    return {"base.yaml": keys, "run.yaml": f"defaults: base.yaml\n{keys}"}
+
+
+@pytest.mark.parametrize(
+    ("files", "before", "level"),
+    [
+        (repeating(4), None, "note"),
+        (repeating(5), None, "warning"),
+        (repeating(1), {}, "warning"),
+        (repeating(1) | {"reviewer.toml": '[rules]\nredundant-override = "error"'}, None, "error"),
+        ({"conf/base.yaml": "lr: 0.1", "conf/run.yaml": "defaults:\n  - _self_\n  - base\nlr: 0.5"}, None, "warning"),
+    ],
+)
+def test_a_few_old_repeats_are_taken_for_pins(files, before, level):
+    assert {one.severity for one in found("redundant-override", files, before)} == {level}
 
 
 @pytest.mark.parametrize(

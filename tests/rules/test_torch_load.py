@@ -255,3 +255,13 @@ def test_a_change_that_does_lift_it_is_listed(project, manifest):
 def test_a_pin_that_changes_no_finding_is_not_listed(project):
     after = {"requirements.txt": "torch==2.4\n", "tools/io.py": LOAD}
     assert project.review(PINNED, after, *SELECT).report["notices"] == []
+
+
+def test_switching_the_restriction_off_is_a_warning_when_it_is_new_or_the_rule_is_asked_for(project):
+    files = {"a.py": LOAD.replace("path", "path, weights_only=False")}
+    outcomes = [
+        project.review({}, files, *SELECT),
+        project.audit(None, *SELECT),
+        project.audit({"reviewer.toml": '[rules]\ntorch-load = "error"'}, *SELECT),
+    ]
+    assert [one["severity"] for outcome in outcomes for one in outcome.findings] == ["warning", "note", "warning"]

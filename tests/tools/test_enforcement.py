@@ -64,12 +64,18 @@ def test_outside_ci_a_sure_bug_keeps_its_level_and_the_rest_are_notes(project):
     findings = project.audit(files | CONFIG | TESTS_ONLY, *RUFF).findings
     assert [(one["severity"], one["rule"], one["path"], len(one["also"])) for one in findings] == [
         ("error", "ruff:F821", "a.py", 0),
-        ("warning", "ruff:F841", "a.py", 0),
         ("note", "ruff:F401", "a.py", 1),
         ("note", "ruff:F821", "a.py", 0),
-        ("note", "ruff:F841", "test_a.py", 0),
+        ("note", "ruff:F841", "a.py", 1),
     ]
     assert ("ruff:F541", "a.py", 2) in project.audit(None, *RUFF, "--profile", "assertive").places
+
+
+@pytest.mark.parametrize(("before", "level"), [("    y = 1\n    print(y)\n", "warning"), ("", "note")])
+def test_outside_ci_an_unused_variable_is_a_warning_only_if_a_change_took_its_use(project, before, level):
+    old, new = (f"def f():\n{body}    return 2\n" for body in (before, "    y = 1\n"))
+    (finding,) = project.review({"a.py": old} | TESTS_ONLY, {"a.py": new}, *RUFF).findings
+    assert (finding["rule"], finding["severity"]) == ("ruff:F841", level)
 
 
 def test_a_change_cannot_switch_its_own_lint_off(project):

@@ -9,7 +9,7 @@ import libcst as cst
 from reviewer.semantics.calls.binding import Argument, Arguments, arguments_of
 from reviewer.semantics.calls.callees import Calls
 from reviewer.semantics.calls.namesakes import is_specific
-from reviewer.semantics.calls.parameters import Use
+from reviewer.semantics.calls.parameters import PARAMETER_USES, Use
 from reviewer.semantics.calls.reached import Reached, Target
 from reviewer.semantics.calls.sites import CallSite
 from reviewer.semantics.flow.branches import conditions
@@ -93,6 +93,15 @@ def is_a_new_parameter(option: Withheld, program: Program) -> bool:
     if before is None or before.definition is None or before.definition.kind != "function":
         return False
     return all(one.name != option.parameter.name for one in before.definition.parameters)
+
+
+def is_ignored_by_the_callee(option: Withheld, program: Program) -> bool:
+    """Whether passing the option on would change nothing, as the callee has a body that never reads it."""
+    reached = option.reached
+    if reached is None or (body := program.bodies.of_function(reached.callee)) is None or body.is_stub:
+        return False
+    uses = program.tree.readable_facts(PARAMETER_USES, [reached.callee.path]).get(reached.callee.path, {})
+    return uses.get(reached.definition.name, {}).get(option.parameter.name) == "unused"
 
 
 def is_dictated(function: str, path: str, program: Program) -> bool:

@@ -49,11 +49,20 @@ def weigh(families: Sequence[Sequence[Copy]], tree: Tree) -> Weighed:
     if not (pressing := [family for family in pressing if len(family) > 1]):
         return Weighed(Worth.SLIGHT if size < _FEW_STATEMENTS else Worth.SOME, sharing)
     upkeep = tree.shared(Upkeep)
+    # Merging old methods across files takes a new base class, and forks and sibling models go without one on purpose.
+    is_large = (size if tree.change else sum(map(_saved_by_merging, pressing))) >= _MANY_STATEMENTS
     if edit := next(filter(None, map(upkeep.repeated_edit, pressing)), None):
-        return Weighed(Worth.PRESSING, sharing, (Evidence(_told(edit)),))
+        has_drifted = edit.days_apart > 0
+        return Weighed(Worth.PRESSING if is_large or has_drifted else Worth.SOME, sharing, (Evidence(_told(edit)),))
     if (days := upkeep.days_untouched(copy for family in pressing for copy in family)) >= _SETTLED_AFTER_DAYS:
         return Weighed(Worth.SOME, sharing, (Evidence(f"no copy has been edited for {days:,} days"),))
-    return Weighed(Worth.PRESSING if size >= _MANY_STATEMENTS else Worth.SOME, sharing)
+    return Weighed(Worth.PRESSING if is_large else Worth.SOME, sharing)
+
+
+def _saved_by_merging(family: Sequence[Copy]) -> int:
+    """The statements of the copies that one in the same file, or an import, could replace."""
+    places = [copy.path if "." in copy.function.symbol else "" for copy in family]
+    return family[0].function.size * (len(places) - len(set(places)))
 
 
 def _within_reach(family: Sequence[Copy], tree: Tree) -> list[Copy]:
