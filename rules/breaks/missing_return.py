@@ -2,13 +2,14 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from reviewer import Evidence, Finding, Severity, Tree
+from reviewer import Evidence, Finding, Severity, Tree, is_test
 from reviewer.rule import ProgramRule
 from reviewer.semantics.calls.sites import CALLS, CallSite
 from reviewer.semantics.flow.uses import RESULTS_TAKEN, need_for
 from reviewer.semantics.history import at_base
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.never_run import is_never_run
+from reviewer.semantics.ownership import are_choices_settled
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.endings import ENDINGS, Ending, Procedures, Validator, refuses_none
 from reviewer.semantics.values.summary import SUMMARY
@@ -26,7 +27,7 @@ class MissingReturn(ProgramRule):
     A call on an object of unknown class counts when the change took the result from the only function of that name.
     A pydantic validator owes a result too: a model's on every path, and a field's on at least one.
     A wrong return type is a note if the function is called and every call drops the result, unless a change does that
-    to a function that was already there.
+    to a function that was already there. In an audit it is one in a test too, and where only a handler gives `None`.
 
     Left alone: stubs, abstract and overridden methods, methods whose result Python does not need, such as setters,
     tests that cover an enum or a `Literal`, and an end that follows a call which never returns.
@@ -78,10 +79,12 @@ class MissingReturn(ProgramRule):
         if ends and not is_never_run(path, program.tree):
             sure = [end for end in ends if not end.is_doubtful(path, program) or not ending.has_a_result]
             how = "can return" if ending.has_a_result else "always returns"
+            may_be_meant = is_test(path) or all(end.is_in_a_handler for end in ends)
+            is_settled = may_be_meant and are_choices_settled(self.id, program.tree)
             yield self.finding(
                 replace(ending.location, path=path),
                 f"`{ending.location.symbol}` {how} `None`, although callers are promised `{ending.promised}`.",
-                severity=Severity.NOTE if _is_harmless(ending, path, program.tree) else None,
+                severity=Severity.NOTE if is_settled or _is_harmless(ending, path, program.tree) else None,
                 suspected=not sure,
                 evidence=[Evidence("The function can end after this with no `return`.", path, (sure or ends)[0].line)],
             )

@@ -202,3 +202,15 @@ def test_a_return_type_that_no_caller_relies_on_is_a_note(project, use, level):
     before = {"a.py": files["a.py"].replace("print(row)", "return row")}
     assert "warning" in {one["severity"] for one in project.review(before, files, *select).findings}
     assert {one["severity"] for one in project.audit({}, *select).findings} == {level}
+
+
+def test_an_old_handler_that_gives_none_and_a_tests_helper_are_notes():
+    code = """
+        def read(path) -> str:  # <- {}
+            try:
+                return open(path).read()
+            except OSError:
+                print("unreadable")
+    """
+    check(RULE, code.format("warning"), before={})
+    check(RULE, {"a.py": code.format("note"), "tests/a.py": "def compare(a) -> bool:  # <- note\n    assert a"})

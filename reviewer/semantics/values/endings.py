@@ -38,6 +38,7 @@ class End(Struct, frozen=True, array_like=True):
     line: int
     result: Term
     may_cover_every_case: bool
+    is_in_a_handler: bool
 
     def is_doubtful(self, path: str, program: Program) -> bool:
         """Whether it may be that no real input gets past."""
@@ -98,7 +99,8 @@ ENDINGS: Fact[Endings] = Fact(endings_in, Endings)
 
 
 def _end(statement: cst.CSTNode, file: PythonFile) -> End:
-    return End(file.line(statement), fallen_off(statement, file), _may_cover(statement, file))
+    is_in_a_handler = isinstance(file.enclosing(statement, (cst.ExceptHandler, cst.FunctionDef)), cst.ExceptHandler)
+    return End(file.line(statement), fallen_off(statement, file), _may_cover(statement, file), is_in_a_handler)
 
 
 def _open_validator(function: cst.FunctionDef, has_a_result: bool, file: PythonFile) -> Iterator[Validator]:
