@@ -20,12 +20,18 @@ def is_borrowed(path: str, tree: Tree) -> bool:
 
 
 def is_borrowed_at(path: str, line: int, tree: Tree) -> bool:
-    """Whether the file is, or a definition around the line says so in a comment over it or as its docstring opens."""
+    """Whether a line's text was written elsewhere, even if its file has since been made the project's own.
+
+    The file's copyright may say so, or a definition around the line, in a comment over it or as its docstring opens.
+    """
     if is_borrowed(path, tree):
         return True
     source, outline = tree.source(path), tree.outline(path) if path.endswith(".py") else None
     if source is None or outline is None:
         return False
+    holders = roles.copyright_holders(source)
+    if holders and not any(map(tree.shared(_Ownership).is_an_owner, holders)):
+        return True
     remarks = (_remarks(source, one.line, line) for one in outline.around(line))
     return any(roles.origins_in(text) & {roles.Origin.COPIED, roles.Origin.ADAPTED} for text in remarks)
 
@@ -48,12 +54,8 @@ class _Ownership:
 
 
 def _is_borrowed(path: str, tree: Tree) -> bool:
-    if (source := tree.source(path)) is None:
-        return False
-    if roles.is_borrowed(source):
-        return True
-    holders = roles.copyright_holders(source) if path.endswith(".py") else ()
-    return bool(holders) and not any(map(tree.shared(_Ownership).is_an_owner, holders))
+    source = tree.source(path)
+    return source is not None and roles.is_borrowed(source)
 
 
 def _is_an_owner(holder: str, tree: Tree) -> bool:

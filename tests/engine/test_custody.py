@@ -67,3 +67,9 @@ def test_advice_is_for_the_projects_own_code(header, summary, level):
     files = {f"part{number}.py": "" for number in range(10)}
     files |= {"LICENSE": "Copyright ACME", "a.py": header + STALE_DOCSTRING.format(summary)}
     assert levels("docstring-signature", files) == [level]
+
+
+def test_anothers_copyright_does_not_hide_an_import_that_is_left_over(project):
+    files = {f"part{number}.py": "" for number in range(10)} | {"ruff.toml": 'lint.select = ["F401"]'}
+    files["a.py"] = "# Copyright 2024 Elsewhere Lab.\nimport os\n"
+    assert project.audit(files, "--select", "ruff").places == [("ruff:F401", "a.py", 2)]
