@@ -6,11 +6,10 @@ from msgspec.structs import replace
 
 from reviewer.configs.effects import config_effects
 from reviewer.core.findings import Finding, Fix, Report
-from reviewer.core.rule_ids import family
-from reviewer.engine.checking import check_change, check_tree, guarded
-from reviewer.engine.reading import read_python
-from reviewer.engine.recall import Occurrences, recalled
-from reviewer.engine.recipes import recipes_of
+from reviewer.engine.checking import guarded
+from reviewer.engine.occurrences import Occurrences, occurrences
+from reviewer.engine.recall import recalled
+from reviewer.engine.recipes import COVERAGE, recipes_of
 from reviewer.engine.review import Review
 from reviewer.engine.triage.admission import add_new, triage
 from reviewer.engine.triage.gate import gate_for
@@ -19,38 +18,21 @@ from reviewer.engine.triage.notices import NOTICES, policy_notices
 from reviewer.engine.triage.skipping import skips
 
 
-def judged(review: Review) -> tuple[Report, list[Finding]]:
-    """The rules' report, and all the occurrences that they saw at head, old ones included."""
-    found = recalled(review, _occurrences)
+def judged(review: Review) -> tuple[Report, Occurrences]:
+    """The rules' report, and all the occurrences that they saw, old ones included."""
+    found = recalled(review, occurrences)
     report = triage(review, found.at_head, found.at_base)
-    return add_new(report, review, found.of_change) if review.change else report, found.at_head
-
-
-def _occurrences(review: Review) -> Occurrences:
-    rules, change = review.job.rules, review.change
-    read_python(review.head, rules)
-    if change is None:
-        return Occurrences(check_tree(review.head, rules))
-    read_python(change.base, ())
-    at_head = check_tree(review.head, rules)
-    # What a rule finds at base matters only if it found something at head, there or in a changed file.
-    heard = {family(finding.rule) for finding in at_head}
-    at_base = []
-    if again := [rule for rule in rules if rule.id in heard]:
-        read_python(change.base, again)
-        with change.base.narrowed_to({*(change.base.focus or ()), *(finding.location.path for finding in at_head)}):
-            at_base = check_tree(change.base, again)
-    return Occurrences(at_head, at_base, check_change(change, rules))
+    return add_new(report, review, found.of_change) if review.change else report, found
 
 
 def run(review: Review) -> Report:
     """Carry out a review or an audit."""
-    report, at_head = judged(review)
+    report, found = judged(review)
     if change := review.change:
         effects = guarded("config-effects", [change.head, change.base], lambda: config_effects(change))
         listed = guarded(NOTICES, [change.head, change.base], lambda: policy_notices(change))
         report = replace(report, notices=(*listed, *effects))
-    recipes = guarded("recipe-coverage", [review.head], lambda: recipes_of(review, report, at_head))
+    recipes = guarded(COVERAGE, [review.head], lambda: recipes_of(review, report, found.at_head, found.recipes))
     report = replace(report, recipes=tuple(recipes), skipped=skips(review))
     for stage in review.job.stages:
         report = stage(review, report)

@@ -6,20 +6,12 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from reviewer.core.findings import Finding, Skipped
+from reviewer.core.findings import Skipped
+from reviewer.engine.occurrences import Occurrences
 from reviewer.engine.review import Review
 from reviewer.facts.versions import is_ours, our_version
 from reviewer.repo.snapshot import Snapshot
 from reviewer.tools.programs import digest
-from reviewer.tree import Tree
-
-
-class Occurrences(Struct, frozen=True):
-    """Before triage: those of each side, and those that change rules found."""
-
-    at_head: list[Finding]
-    at_base: list[Finding] = []
-    of_change: list[Finding] = []
 
 
 class _Record(Struct, frozen=True):
@@ -34,7 +26,7 @@ def recalled(review: Review, find: Callable[[Review], Occurrences]) -> Occurrenc
     """`find(review)`, unless an earlier run finished it. A custom rule may depend on anything, so it is always run."""
     if not all(is_ours(type(rule).__module__) for rule in review.job.rules):
         return find(review)
-    cache, key, trees, snapshots = review.analyser.cache, _key(review), _trees(review), _snapshots(review)
+    cache, key, trees, snapshots = review.analyser.cache, _key(review), review.trees, review.snapshots
     if stored := cache.get(key):
         record = msgspec.json.decode(stored, type=_Record)
         if all(map(Snapshot.still_holds, snapshots, record.read)):
@@ -50,25 +42,17 @@ def recalled(review: Review, find: Callable[[Review], Occurrences]) -> Occurrenc
     return found
 
 
-def _trees(review: Review) -> list[Tree]:
-    return [review.head, review.change.base] if review.change else [review.head]
-
-
-def _snapshots(review: Review) -> list[Snapshot]:
-    return [review.job.policy, *(tree.snapshot for tree in _trees(review))]
-
-
 def _failures(review: Review) -> Iterator[object]:
-    for snapshot in _snapshots(review):
+    for snapshot in review.snapshots:
         yield snapshot.unavailable or review.analyser.unfinished[snapshot]
     # A whole step may have been left out for a reason that passes, such as a tool that could not start.
-    yield from (item.required or item.path is None for tree in _trees(review) for item in tree.skipped)
+    yield from (item.required or item.path is None for tree in review.trees for item in tree.skipped)
 
 
 def _key(review: Review) -> str:
     job = review.job
-    listings = [[(path, one.kind, one.blob) for path, one in side.entries.items()] for side in _snapshots(review)]
-    inputs = job.settings, [rule.id for rule in job.rules], list(job.paths), listings
+    listings = [[(path, one.kind, one.blob) for path, one in side.entries.items()] for side in review.snapshots]
+    inputs = job.settings, [rule.id for rule in job.rules], list(job.select), list(job.paths), listings
     if review.change:
         return digest(our_version(), inputs, sorted(review.head.focus or ()), job.date)
     # An audit also reads history, of which a clone may gain more.

@@ -63,6 +63,16 @@ class Review:
             base = Tree(job.base, job.settings, job.policy, analyser, difference, job.paths)
             self.change = Change(base, self.head, difference.files, job.date)
 
+    @property
+    def trees(self) -> list[Tree]:
+        """The head and, in a review of a change, the base."""
+        return [self.head, self.change.base] if self.change else [self.head]
+
+    @property
+    def snapshots(self) -> list[Snapshot]:
+        """All from which the rules read."""
+        return [self.job.policy, *(tree.snapshot for tree in self.trees)]
+
     def with_job(self, **changes: Any) -> "Review":
         """A fresh review of the job with some fields changed, sharing what has been analysed."""
         return Review(replace(self.job, **changes), self.analyser)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
+from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -13,7 +14,7 @@ import msgspec
 from reviewer.core.errors import UnreadableError
 from reviewer.facts.cache import Cache
 from reviewer.facts.companions import Companions
-from reviewer.facts.extraction import FAILURE_MARK, Failure, extract
+from reviewer.facts.extraction import FAILURE_MARK, Failure, extract_each
 from reviewer.facts.fact import Fact
 from reviewer.facts.workers import Lost, Workers
 from reviewer.repo.snapshot import Snapshot
@@ -27,6 +28,9 @@ Progress = Callable[[str, int, int], None]
 _RESULTS_PER_WRITE = 2000
 # The trees of a larger batch would only push each other out of a worker's memory.
 _MOST_FILES_KEPT = 150
+# Most facts about text take less time than a message to a worker.
+_FILES_PER_TASK = 16
+_BYTES_PER_TASK = 60_000
 
 
 def no_progress(activity: str, done: int, total: int) -> None:
@@ -41,10 +45,21 @@ class Request(NamedTuple):
     facts: Sequence[Fact[Any]]
 
 
-class Analyser:
-    """One for a whole run, so that base and head share what they have in common."""
+class _Task(NamedTuple):
+    """The same facts about some files, each with its content's id."""
 
-    def __init__(self, cache: Cache, progress: Progress = no_progress) -> None:
+    facts: Sequence[Fact[Any]]
+    files: list[tuple[str, Request]]
+
+
+class Analyser:
+    """One for a whole run, so that base and head share what they have in common.
+
+    Unless it `has_the_cores`, other runs go on beside it.
+    """
+
+    def __init__(self, cache: Cache, progress: Progress = no_progress, has_the_cores: bool = True) -> None:
+        self.has_the_cores = has_the_cores
         self.cache = cache
         self.progress = progress
         self.companions = Companions()
@@ -57,15 +72,34 @@ class Analyser:
         self._known: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         self._encoded: dict[str, bytes] = {}
         self._unsaved: dict[str, bytes] = {}
-        self._workers = Workers(extract)
+        self._shared: dict[object, Any] = {}
+        self._workers = Workers(extract_each)
         self._lock = threading.RLock()
 
     def close(self) -> None:
         """Stop the workers and close the cache."""
         self.resources.close()
         self._workers.close()
-        self._save()
+        self.save()
         self.cache.close()
+
+    def part_from_parent(self) -> None:
+        """After a fork: keep what is known, and leave the parent its workers, its connection and the terminal."""
+        self._shared[Analyser] = self._workers, self.resources
+        self._workers, self.resources = Workers(extract_each), ExitStack()
+        self.cache, self.progress = self.cache.for_another_process(), no_progress
+
+    def save(self) -> None:
+        """Write what has been computed to the cache."""
+        self.cache.put_many(self._unsaved)
+        self._unsaved.clear()
+
+    def shared(self, make: Callable[[], Value]) -> Value:
+        """`make()`, made once for all the trees."""
+        if make not in self._shared:
+            self._shared[make] = make()
+        result: Value = self._shared[make]
+        return result
 
     def source(self, snapshot: Snapshot, path: str) -> Source:
         """A file's text, read once for all the trees in which git knows it to be the same. Raises UnreadableError."""
@@ -126,42 +160,58 @@ class Analyser:
                 missing[content] = request._replace(facts=list(dict.fromkeys([*earlier, *lacking])))
         return list(missing.items())
 
-    def _compute(self, missing: Sequence[tuple[str, Request]]) -> None:
-        results = self._workers.run(self._tasks(missing), _parsed_content)
-        for done, ((content, lacking), result) in enumerate(results, 1):
-            if isinstance(result, Lost):
-                self._fail(lacking, content, Failure(result.reason, unfinished=not result.too_deep))
+    def _compute(self, missing: Sequence[tuple[str, Request]], files_per_task: int = _FILES_PER_TASK) -> None:
+        done, suspects = 0, []
+        for task, results in self._workers.run(self._tasks(missing, files_per_task), _parsed_content):
+            if not isinstance(results, Lost):
+                for (content, _), result in zip(task.files, results, strict=True):
+                    self._keep(task.facts, content, result)
+            elif len(task.files) > 1:
+                suspects += task.files
             else:
-                for fact, encoded in zip(lacking, result, strict=True):
-                    self._encoded[content + fact.key] = encoded
-                    if not (encoded.startswith(FAILURE_MARK) and _decode(fact, encoded).unfinished):
-                        self._unsaved[content + fact.key] = encoded
+                self._fail(task.facts, task.files[0][0], Failure(results.reason, unfinished=not results.too_deep))
             if len(self._unsaved) >= _RESULTS_PER_WRITE:
-                self._save()
-            self.progress("Reading files", done, len(missing))
+                self.save()
+            self.progress("Reading files", done := done + len(task.files), len(missing))
+        # Another process of this run may be about to ask.
+        self.save()
+        if suspects:
+            self._compute(suspects, files_per_task=1)
 
-    def _save(self) -> None:
-        self.cache.put_many(self._unsaved)
-        self._unsaved.clear()
+    def _keep(self, facts: Sequence[Fact[Any]], content: str, result: Sequence[bytes]) -> None:
+        for fact, encoded in zip(facts, result, strict=True):
+            self._encoded[content + fact.key] = encoded
+            if not (encoded.startswith(FAILURE_MARK) and _decode(fact, encoded).unfinished):
+                self._unsaved[content + fact.key] = encoded
 
     def _tasks(
-        self, missing: Sequence[tuple[str, Request]]
-    ) -> Iterator[tuple[tuple[str, Sequence[Fact[Any]]], tuple[Any, ...]]]:
+        self, missing: Sequence[tuple[str, Request]], files_per_task: int
+    ) -> Iterator[tuple[_Task, tuple[Any, ...]]]:
         keep = len(missing) <= _MOST_FILES_KEPT
-        for content, (snapshot, path, facts) in missing:
-            try:
-                yield (content, facts), (snapshot.read(path), f"file{_suffix(path)}", facts, keep)
-            except UnreadableError as error:
-                self._fail(facts, content, Failure(error.reason))
+        for facts, alike in groupby(missing, lambda one: one[1].facts):
+            most = 1 if any(fact.python for fact in facts) else files_per_task
+            task, files, size = _Task(facts, []), [], 0
+            for content, request in alike:
+                try:
+                    data = request.snapshot.read(request.path)
+                except UnreadableError as error:
+                    self._fail(facts, content, Failure(error.reason))
+                    continue
+                task.files.append((content, request))
+                files.append((data, f"file{_suffix(request.path)}"))
+                if len(files) == most or (size := size + len(data)) > _BYTES_PER_TASK:
+                    yield task, (files, facts, keep)
+                    task, files, size = _Task(facts, []), [], 0
+            if files:
+                yield task, (files, facts, keep)
 
     def _fail(self, facts: Sequence[Fact[Any]], content: str, failure: Failure) -> None:
         for fact in facts:
             self._known[fact.key][content] = failure
 
 
-def _parsed_content(task: tuple[str, Sequence[Fact[Any]]]) -> str | None:
-    content, facts = task
-    return content if any(fact.python for fact in facts) else None
+def _parsed_content(task: _Task) -> str | None:
+    return task.files[0][0] if any(fact.python for fact in task.facts) else None
 
 
 def _content(snapshot: Snapshot, path: str) -> str | Failure:

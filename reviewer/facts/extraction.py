@@ -16,6 +16,8 @@ from reviewer.syntax.source import Source
 
 FAILURE_MARK = b"!"
 
+_MOST_OBJECTS_LEFT = 400_000
+
 
 class Failure(msgspec.Struct, frozen=True):
     """Why a fact is missing. `of_file` means that no fact can be had.
@@ -39,7 +41,7 @@ class _Trees:
     def __init__(self) -> None:
         self._kept: dict[tuple[str, bytes], PythonFile] = {}
         self._room = limits.KEPT_SOURCE_BYTES // usable_cores()
-        self._dropped = self._text_read = 0
+        self._dropped = self._left_by_text = 0
 
     def parse(self, source: Source, data: bytes, keep: bool) -> PythonFile:
         """A file's tree, which is good until the next call."""
@@ -61,22 +63,28 @@ class _Trees:
             gc.collect()
             self._dropped = 0
 
-    def note_text(self, size: int) -> None:
-        """Collect what the facts about text have left, once there may be much of it."""
-        self._text_read += size
-        if self._text_read > limits.MEGABYTE // 2:
+    def note_text(self, objects: int) -> None:
+        """Collect what the facts about text have left, once there is much of it."""
+        self._left_by_text += objects
+        if self._left_by_text > _MOST_OBJECTS_LEFT:
             gc.collect(0)
-            self._text_read = 0
+            self._left_by_text = 0
 
 
 _TREES = _Trees()
 
 
-def extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]], keep: bool = False) -> list[bytes]:
-    """Each fact's JSON, or its failure. The file is parsed once, and one fact's crash does not cost the others.
+def extract_each(files: Sequence[tuple[bytes, str]], facts: Sequence[Fact[Any]], keep: bool) -> list[list[bytes]]:
+    """For each file's bytes and name, each fact's JSON or its failure.
 
-    With `keep`, the trees of earlier files are kept as far as there is room.
+    A file is parsed once, and one fact's crash does not cost the others. With `keep`, the trees of earlier files are
+    kept as far as there is room.
     """
+    return [_extract(data, file_name, facts, keep) for data, file_name in files]
+
+
+def _extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]], keep: bool) -> list[bytes]:
+    objects = gc.get_count()[0]
     try:
         source = Source(data, file_name)
         file = _TREES.parse(source, data, keep) if any(fact.python for fact in facts) else None
@@ -91,7 +99,7 @@ def extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]], keep: bool 
         except Exception as error:
             results.append(_failure(error, of_file=False))
     if file is None:
-        _TREES.note_text(len(data))
+        _TREES.note_text(gc.get_count()[0] - objects)
     return results
 
 

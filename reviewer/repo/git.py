@@ -40,6 +40,8 @@ class Git:
         self.environment = {**(os.environ if environment is None else environment), **_ENVIRONMENT}
         self._reader: subprocess.Popen[bytes] | None = None
         self._reading = threading.Lock()
+        self._inherited: list[subprocess.Popen[bytes]] = []
+        self._process = os.getpid()
 
     def configured(self, settings: Mapping[str, str]) -> "Git":
         """This repository with more settings. They travel in the environment, so no process list shows them."""
@@ -83,6 +85,10 @@ class Git:
     def read_blob(self, blob: str) -> bytes:
         """A blob's bytes, through one long-lived process."""
         with self._reading:
+            if self._process != os.getpid():
+                # After a fork, the reader is still the parent's to use and to stop.
+                self._inherited += filter(None, [self._reader])
+                self._reader, self._process = None, os.getpid()
             reader = self._reader = self._reader or self._start(("cat-file", "--batch"), subprocess.DEVNULL)
             assert reader.stdin and reader.stdout
             with contextlib.suppress(BrokenPipeError):

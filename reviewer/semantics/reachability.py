@@ -75,7 +75,7 @@ def _is_unused(definition: Definition, path: str, tree: Tree) -> bool:
     words = tree.shared(Words)
     return (
         len(re.findall(rf"\b{re.escape(name)}\b", source.text)) == 1
-        and _REFLECTION.isdisjoint(words.by_path.get(path, ()))
+        and _REFLECTION.isdisjoint(words.of(path))
         and words.files_with(name) <= {path}
         and not tree.mentioning([name], tree.paths(*_MAY_NAME_CODE))
     )

@@ -1,15 +1,14 @@
 """Evidence from spelling: a name that occurs nowhere else, beside an established one that is a typo away."""
 
 import re
-from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache, cached_property
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from string import ascii_lowercase
 
 from reviewer.semantics.flow.names import words_of
-from reviewer.semantics.words import WORDS, Words
+from reviewer.semantics.words import WordIndex, Words
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 from reviewer.tree import Tree
 
@@ -31,16 +30,18 @@ class Vocabulary:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.spelt_nearly = cache(self._spelt_nearly)
-        self._others_with = cache(self._find_others_with)
 
     def places(self, word: str) -> Iterator[tuple[str, int]]:
         """The path and line of each occurrence, Python's first. The flag `--max-steps` is one of `max_steps`."""
-        pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)|--{re.escape(word.replace('_', '-'))}(?![\w-])")
+        name, flag = re.escape(word), re.escape(f"--{word.replace('_', '-')}")
+        # A search skips quickly only to plain text at the start of a pattern.
+        patterns = re.compile(rf"{name}(?<!\w{name})(?!\w)"), re.compile(rf"{flag}(?![\w-])")
         parts = [part for part in word.split("_") if part] or [word]
-        for files_with in (self._tree.shared(Words).files_with, self._others_with):
-            for path in sorted(files_with(word) | frozenset.intersection(*map(files_with, parts))):
+        for words in map(self._tree.shared, (Words, _other_words)):
+            for path in sorted(words.files_with(word) | words.files_with_all(parts)):
                 if source := self._tree.source(path):
-                    yield from ((path, source.line_at(found.start())) for found in pattern.finditer(source.text))
+                    ends = {found.end() for pattern in patterns for found in pattern.finditer(source.text)}
+                    yield from ((path, source.line_at(end - 1)) for end in sorted(ends))
 
     def occurs_elsewhere(self, word: str, path: str, lines: Container[int]) -> bool:
         """Whether a word stands anywhere but on these lines of this file."""
@@ -53,12 +54,11 @@ class Vocabulary:
 
     def is_in_one_file(self, word: str) -> bool:
         """Whether just one Python file has a word."""
-        # A review asks about few words, and an audit about most.
-        return (len(self._tree.shared(Words).files_with(word)) if self._tree.change else self._counts[word]) == 1
+        return len(self._tree.shared(Words).files_with(word)) == 1
 
     def shares_part(self, word: str, part: str) -> bool:
         """Whether another name in the code has one of a word's parts, as `MixtralConfig` has `mixtral`."""
-        return any(part in other.lower() and other != word and part in words_of(other) for other in self._counts)
+        return any(part in other.lower() and other != word and part in words_of(other) for other in self._all)
 
     def _spelt_nearly(self, word: str) -> list[str]:
         """If just one Python file has a word: the other words of the code for which it may be a typo."""
@@ -66,22 +66,18 @@ class Vocabulary:
             return []
         cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
         letters = list(map(str.upper, _LETTERS)) if word.isupper() else _LETTERS
-        edits = {
-            *(start + letter + rest[drop:] for start, rest in cuts for drop in (0, 1) for letter in letters),
-            *(start + rest[:2][::-1] + rest[2:] for start, rest in cuts),
-        }
-        return sorted(other for other in edits & self._counts.keys() if is_typo_of(word, other))
+        around = [*cuts, *((start, rest[1:]) for start, rest in cuts)]
+        edits = [edit for letter in letters for edit in map(letter.join, around)]
+        edits += [start + rest[:2][::-1] + rest[2:] for start, rest in cuts]
+        return sorted(other for other in self._tree.shared(Words).among(edits) if is_typo_of(word, other))
 
     @cached_property
-    def _counts(self) -> Counter[str]:
-        return Counter(chain.from_iterable(self._tree.shared(Words).by_path.values()))
+    def _all(self) -> list[str]:
+        return list(self._tree.shared(Words))
 
-    @cached_property
-    def _others(self) -> dict[str, frozenset[str]]:
-        return self._tree.readable_facts(WORDS, self._tree.paths(*_OTHER_TEXT))
 
-    def _find_others_with(self, word: str) -> frozenset[str]:
-        return frozenset(path for path, words in self._others.items() if word in words)
+def _other_words(tree: Tree) -> WordIndex:
+    return WordIndex(tree, tree.paths(*_OTHER_TEXT))
 
 
 def near_spelling(word: str, established: Iterable[str]) -> str | None:

@@ -42,7 +42,7 @@ class OverrideMismatch(ProgramRule):
     needs_a_run = True
     severity = Severity.ERROR
     question = "Can an object of this class be the receiver of the call that is shown?"
-    facts = [CALLS, SUMMARY]
+    facts = [CALLS, STAND_INS, SUMMARY]
 
     flags = [
         """

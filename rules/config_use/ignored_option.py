@@ -21,6 +21,8 @@ _TRAIN = """
 
 def _parsed_as_bool(file: PythonFile) -> list[Location]:
     """A parser that is not argparse's, such as jsonargparse's, may understand `bool`."""
+    if not file.mentions("add_argument"):
+        return []
     imports = {(one.imported or "").partition(".")[0] for one in file.scopes.all_bindings()}
     if "argparse" not in imports or "jsonargparse" in imports:
         return []
@@ -51,6 +53,7 @@ class IgnoredOption(RepositoryRule):
     """
 
     id = "ignored-option"
+    facts = (_PARSED_AS_BOOL,)
     question = "Does a value that is given to this option still take effect?"
 
     flags = [

@@ -13,7 +13,7 @@ from reviewer.semantics.copies.literals import KeptLiteral, kept_literals
 from reviewer.semantics.copies.porting import same_edit
 from reviewer.semantics.copies.repairs import Repair, repairs
 from reviewer.semantics.copies.siblings import Footprint, Sibling, siblings
-from reviewer.semantics.words import words_in, words_outside_tests
+from reviewer.semantics.words import Words, words_in
 from reviewer.syntax.python.logical_lines import Scope, scopes_in
 from reviewer.syntax.source import Source
 
@@ -69,10 +69,9 @@ class MissedCopy(ChangeRule):
         paths = [path for path in head.paths(".py") if _is_maintained(path) and declared.original(path) == path]
         found: dict[Location, Finding] = {}
         for edited in (edited for diff in change.files for edited in _edited_functions(diff, change)):
-            footprints = list(map(Footprint, edited.repairs))
-            words, its_source = head.shared(words_outside_tests), declared.original(edited.source.path)
-            candidates = (path for path in paths if any(one.fits(words.get(path, frozenset())) for one in footprints))
-            for source in filter(None, map(head.source, candidates)):
+            words, its_source = head.shared(Words), declared.original(edited.source.path)
+            fitting = {path for repair in edited.repairs for path in Footprint(repair).files_in(words)}
+            for source in filter(None, map(head.source, filter(fitting.__contains__, paths))):
                 if source is edited.source or source.path != its_source:
                     for scope in scopes_of(source):
                         for finding in self._compare(edited, scope, source, change):

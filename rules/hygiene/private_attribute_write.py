@@ -115,7 +115,7 @@ def _owners(write: _Write, path: str, program: Program) -> Iterator[Symbol]:
         elif isinstance(value, Class | Instance):
             yield from (one for one in members.defining(name) if one in members.family(value))
         elif isinstance(value, Unknown | Foreign):
-            named = program.tree.shared(Words).by_path.get(path, frozenset())
+            named = program.tree.shared(Words).of(path)
             yield from (one for one in members.defining(name) if one.definition and one.definition.name in named)
 
 

@@ -90,7 +90,7 @@ def _reads_its_own_arguments(load: Load, program: str, tree: Tree) -> bool:
 
 def _wrapped(program: str, tree: Tree) -> Sequence[str]:
     """The loaders that a program reaches only through a decorator of the project's."""
-    words = tree.shared(Words).by_path.get(program, frozenset())
+    words = tree.shared(Words).of(program)
     return [loader.name for library, loader in loaders.WRAPPED.items() if library not in words]
 
 

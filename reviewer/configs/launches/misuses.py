@@ -116,7 +116,7 @@ class Misuses:
         if launch and any(one.loader == HF and one.schema.opening for one in launch.loads):
             if name in TRAINING_ARGUMENTS:
                 return True
-            words = self._tree.shared(Words).by_path.get(launch.program, frozenset())
+            words = self._tree.shared(Words).of(launch.program)
             is_extended = EXTENDED_BY in words and self._tree.shared(Modules).is_foreign(EXTENDED_BY)
             if rename.path == launch.program and name not in words and not is_extended:
                 return False

@@ -6,7 +6,7 @@ from reviewer.configs.composer import Composer
 from reviewer.configs.linked.documents import CONFIG_SUFFIXES, FILE_NAME, Documents
 from reviewer.repo.roles import is_test
 from reviewer.semantics.schemas.mentions import CodeNames, respellings
-from reviewer.semantics.words import WORDS, words_in
+from reviewer.semantics.words import words_in
 from reviewer.syntax.source import MARKDOWN_SUFFIXES
 from reviewer.tree import Change, Tree
 
@@ -38,13 +38,13 @@ def affected_configs(tree: Tree) -> list[str]:
     paths = set(tree.shared(edited_configs))
     if tree.change and (names := tree.change.head.shared(_changed_names)):
         documents = tree.shared(Documents)
-        words = tree.readable_facts(WORDS, documents.paths)
+        words = documents.words
         holding = {
             path
-            for path in words
-            if names & {_ALL, path.rpartition("/")[2]} or _holds_one_of(names & words[path], path, tree)
+            for path in words.paths
+            if names & {_ALL, path.rpartition("/")[2]} or _holds_one_of(names & words.of(path), path, tree)
         }
-        paths |= holding | {path for path in words if not holding.isdisjoint(documents.parents(path))}
+        paths |= holding | {path for path in words.paths if not holding.isdisjoint(documents.parents(path))}
     return sorted(paths)
 
 
@@ -76,7 +76,7 @@ def _changed_in(path: str, change: Change) -> Iterator[str]:
     before, after = map(words_in, texts)
     yield from before - after
     yield from (name for text in texts for name in FILE_NAME.findall(text))
-    new_words = after - before - change.base.shared(CodeNames).words
+    new_words = (after - before) - change.base.shared(CodeNames).words.among(after - before)
     yield from (typo for word in new_words if "_" in word for typo in respellings(word))
     old, new = (set(_declarations(path, side)) for side in sides)
     yield from (name for name, _ in old - new)

@@ -15,6 +15,7 @@ from reviewer.facts.fact import Fact
 from reviewer.repo.roles import manifest_folder
 from reviewer.repo.snapshot import parents
 from reviewer.semantics.units import Units
+from reviewer.semantics.words import WordIndex
 from reviewer.syntax.documents import read_json, read_toml
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.syntax.yaml_nodes import Keys, Node
@@ -43,6 +44,11 @@ class Documents:
             if "/." not in f"/{path}" and manifest_folder(path) is None and not path.endswith("reviewer.toml")
         ]
         self._other = cache(self._read)
+
+    @cached_property
+    def words(self) -> WordIndex:
+        """The words of the configs' text."""
+        return WordIndex(self._tree, self.paths)
 
     def fault(self, path: str) -> str | None:
         """Why a file cannot be taken as a config."""

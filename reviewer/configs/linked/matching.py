@@ -59,12 +59,12 @@ class Matcher:
 
     def may_lead_to(self, paths: set[str], config: Node) -> bool:
         """Whether one of some files holds a schema that fits a config, or may load one. Its rivals are not read."""
-        keys, scans, words = _own_keys(config), self._tree.shared(Scans), self._tree.shared(Words).by_path
+        keys, scans, words = _own_keys(config), self._tree.shared(Scans), self._tree.shared(Words)
         programs = paths & self._tree.shared(may_load)
 
         def is_near(home: str) -> bool:
             names = scans.of(home).defined
-            return home in paths or any((names & words[one]) - scans.of(one).defined for one in programs)
+            return home in paths or any((names & words.of(one)) - scans.of(one).defined for one in programs)
 
         schemas = self._schemas_in(list(filter(is_near, self._homes(keys))), keys)
         return any(len(keys & one.by_key.keys()) >= _enough_of(keys) for one in schemas)
@@ -88,7 +88,7 @@ class Matcher:
     def _find_homes(self, keys: frozenset[str]) -> list[str]:
         """Only the files that hold the most of the keys are read. A class may inherit most of its fields."""
         names = self._tree.shared(CodeNames)
-        if len(keys & names.words) < _enough_of(keys):
+        if len(names.words.among(keys)) < _enough_of(keys):
             return []
         counts = Counter(path for key in sorted(keys) for path in names.files_with(key))
         ranked = sorted(counts, key=lambda path: (-counts[path], path))[:_MOST_FILES]

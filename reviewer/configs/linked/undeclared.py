@@ -106,8 +106,10 @@ def _concerned_code(head: Tree) -> list[str]:
     names, edited = head.shared(CodeNames), sorted(head.edited_words(*YAML_SUFFIXES))
     known = head.shared(SetKeys).sections_with if edited else {}
     words = {word for word in edited if word not in known and len(names.files_with(word)) <= _MOST_FILES}
-    for unread in [word for word in edited if word in known and word not in names.words][:_MOST_UNREAD]:
-        alike = [word for word in names.words if word[:4] == unread[:4] or word[-4:] == unread[-4:]]
+    unread_words = [word for word in edited if word in known and word not in names.words][:_MOST_UNREAD]
+    in_code = list(names.words) if unread_words else []
+    for unread in unread_words:
+        alike = [word for word in in_code if word[:4] == unread[:4] or word[-4:] == unread[-4:]]
         words.update(get_close_matches(unread, sorted(alike), cutoff=_LEAST_LIKENESS))
     return sorted({path for word in words for path in names.files_with(word)})
 

@@ -18,7 +18,6 @@ from reviewer.semantics.tracing.formulas import Key
 from reviewer.semantics.tracing.trace import Trace
 from reviewer.semantics.tracing.tracer import may_load, scopes_of, trace_of
 from reviewer.semantics.values.terms import Term
-from reviewer.semantics.words import WORDS
 from reviewer.syntax.yaml_nodes import Keys
 from reviewer.tree import Change, Tree
 
@@ -100,11 +99,7 @@ def _may_be_offered(name: str, tree: Tree) -> bool:
 
 
 def _configs_with(name: str, tree: Tree) -> list[str]:
-    return [path for path, words in tree.shared(_config_words).items() if name in words]
-
-
-def _config_words(tree: Tree) -> dict[str, frozenset[str]]:
-    return tree.readable_facts(WORDS, [path for path in tree.shared(Documents).paths if not is_test(path)])
+    return sorted(path for path in tree.shared(Documents).words.files_with(name) if not is_test(path))
 
 
 def _lines_reading(name: str, path: str, tree: Tree) -> list[int]:

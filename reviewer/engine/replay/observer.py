@@ -106,13 +106,13 @@ class Observer:
         base, head = self.snapshot(commit.parent), self.snapshot(commit.id)
         with self._opened(base=base, head=head, policy=base, date=commit.time.date()) as review:
             assert review.change
-            report, at_head = judged(review)
+            report, found = judged(review)
             new = worst_first(item for item in review.shown(report.findings) if item.status == "new")
             said = tuple(
                 Said(one.rule, one.severity, one.message, blocks(one, review.settings), _occurrences(one))
                 for one in new
             )
-            files, spots = tuple(map(Edited.of, review.change.files)), _spots(at_head, review)
+            files, spots = tuple(map(Edited.of, review.change.files)), _spots(found.at_head, review)
             needed = tuple(item for item in skips(review) if item.required)
             return Reviewed(files, said, spots, needed), _is_finished(review, needed)
 

@@ -24,7 +24,7 @@ def files_in_reach(head: Tree) -> set[str]:
         if receiver:
             found.add(receiver.symbol.path)
         if receiver and not receiver.exact:
-            defining = set(head.mentioning([f"def {name}("], words.files_with(name))) - found
+            defining = words.files_defining(name) - found
             found |= defining and defining & {one.path for one in subclasses(receiver.symbol, program)}
     return found | {one.path for base in _classes_altered(head.change) for one in subclasses(base, program)}
 

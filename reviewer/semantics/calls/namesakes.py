@@ -57,8 +57,7 @@ class Guesses(Calls):
         return self._evaluator.modules.is_foreign(top_level) or top_level not in self._tree.shared(_module_names)
 
     def _find_named(self, name: str) -> list[Symbol]:
-        holding = sorted(self._tree.shared(Words).files_with(name))
-        return self.named_in(self._tree.mentioning([f"def {name}"], holding), name)
+        return self.named_in(sorted(self._tree.shared(Words).files_defining(name)), name)
 
     def named_in(self, paths: list[str], name: str) -> list[Symbol]:
         """The functions of a name in some files, less overloads and properties."""

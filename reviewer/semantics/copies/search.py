@@ -37,15 +37,15 @@ class Search:
     def _holders(self, change: Change) -> list[str]:
         searches = {function.words for function in (self._wanted or {}).values()}
         head = change.head
-        by_path = head.shared(Words).by_path if searches else {}
-        return [path for path in by_path if not head.in_focus(path) and _holds_one_of(searches, path, by_path[path])]
+        holding = {path for search in searches for path in _holding(search, head.shared(Words))}
+        return [path for path in holding if not head.in_focus(path)]
 
 
-def _holds_one_of(searches: set[tuple[str, ...]], path: str, held: frozenset[str]) -> bool:
-    if path.endswith(NOTEBOOK_SUFFIX):
-        # The escape for a line's end or a tab runs into the word after it.
-        return any(all({word, f"n{word}", f"t{word}"} & held for word in words) for words in searches)
-    return any(map(held.issuperset, searches))
+def _holding(search: tuple[str, ...], words: Words) -> set[str]:
+    notebooks = {path for path in words.paths if path.endswith(NOTEBOOK_SUFFIX)}
+    # The escape for a line's end or a tab runs into the word after it.
+    escaped = (words.files_with_any((word, f"n{word}", f"t{word}")) for word in search)
+    return notebooks.intersection(*escaped) | words.files_with_all(search)
 
 
 def _changed(change: Change) -> list[Function]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reviewer.semantics.copies.drift import shared_start
 from reviewer.semantics.copies.repairs import Repair
-from reviewer.semantics.words import words_in
+from reviewer.semantics.words import WordIndex, words_in
 from reviewer.syntax.python.logical_lines import Line, Scope
 
 _LEAST_LIKENESS = 0.8
@@ -44,11 +44,14 @@ class Footprint:
         self._words = [words_in(" ".join(text)) for text in self._texts]
         self._removed = frozenset[str]().union(*self._words[repair.start : repair.end])
 
-    def fits(self, words: frozenset[str]) -> bool:
-        """Whether a file with these words can hold a sibling."""
-        if not self._removed <= words:
-            return False
-        held = [text if needed <= words else () for text, needed in zip(self._texts, self._words, strict=True)]
+    def files_in(self, words: WordIndex) -> list[str]:
+        """The files that have the words to hold a sibling."""
+        paths = words.files_with_all(self._removed)
+        by_line = list(map(words.files_with_all, self._words)) if paths else []
+        return [path for path in paths if self._fits([path in holding for holding in by_line])]
+
+    def _fits(self, has_line: list[bool]) -> bool:
+        held = [text if is_held else () for text, is_held in zip(self._texts, has_line, strict=True)]
         block = [*takewhile(bool, held[: self._start][::-1]), *takewhile(bool, held[self._start :])]
         shared = list(filter(None, held))
         return _is_a_block(block) or _are_alike(shared, len(held) + len(shared))

@@ -88,4 +88,4 @@ def _is_set(call: Term, keyword: str) -> bool:
 
 
 def _words(path: str, program: Program) -> frozenset[str]:
-    return program.tree.shared(Words).by_path.get(path, frozenset())
+    return program.tree.shared(Words).of(path)

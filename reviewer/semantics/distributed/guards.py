@@ -138,4 +138,4 @@ def _is_a_process_s(rank: Rank, program: Program) -> bool:
     if term.kind == "parameter":
         return True
     is_direct = bool(term.parts) and term.parts[0].kind not in ("attribute", "subscript")
-    return is_direct and not _BESIDE_A_PROCESS_RANK.isdisjoint(program.tree.shared(Words).by_path.get(path, ()))
+    return is_direct and not _BESIDE_A_PROCESS_RANK.isdisjoint(program.tree.shared(Words).of(path))

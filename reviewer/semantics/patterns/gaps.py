@@ -14,7 +14,7 @@ from reviewer.semantics.modules import Symbol
 from reviewer.semantics.patterns.enumerations import ENUMERATIONS, Enumeration
 from reviewer.semantics.patterns.families import Fields, annotated_fields, differ_by_number, left_out
 from reviewer.semantics.program import Program
-from reviewer.semantics.words import words_in, words_outside_tests
+from reviewer.semantics.words import Words, words_in
 from reviewer.syntax.python.nodes import string_value
 from reviewer.tree import PYTHON, Tree
 
@@ -145,10 +145,7 @@ def _with_related(tree: Tree) -> list[str]:
     ]
     if not wanted and not classes:
         return paths
-    related = (
-        path
-        for path, words in tree.shared(words_outside_tests).items()
-        if any(len(members - words) <= may_lack_one for members, may_lack_one in wanted)
-        or any(len(names & words) >= _FEWEST_FIELDS for names in classes)
-    )
-    return sorted({*paths, *related})
+    searches = [(members, len(members) - may_lack_one) for members, may_lack_one in wanted]
+    searches += [(frozenset(names), _FEWEST_FIELDS) for names in classes]
+    related = {path for search in searches for path in tree.shared(Words).files_with_some(*search)}
+    return sorted({*paths, *(path for path in related if path.endswith(".py") and not is_test(path))})

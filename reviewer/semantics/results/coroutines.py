@@ -116,7 +116,7 @@ class Coroutines:
 
     def _find_namesakes(self, name: str) -> list[Symbol]:
         """The functions of a name, if each is an `async def` with no `yield`."""
-        holding, guesses = self._words.files_with(name), self._tree.shared(Guesses)
+        holding, guesses = self._words.files_defining(name), self._tree.shared(Guesses)
         if not self._tree.mentioning([f"async def {name}("], holding & self._words.files_with("async")):
             return []
         # One plain function settles it, and spares reading the rest.

@@ -1,5 +1,6 @@
 """Whether giving its result is all that a call does."""
 
+import re
 from typing import NamedTuple
 
 import libcst as cst
@@ -97,7 +98,7 @@ def _is_a_tensor(site: CallSite, path: str, program: Program) -> bool:
     owner = site.term.parts[0].parts[0]
     if _is_made_as_a_tensor(owner, path, program, 0):
         return True
-    if (file := program.tree.python(path)) is None:
+    if not _may_be_shown(owner, path, program) or (file := program.tree.python(path)) is None:
         return False
     call = site.node_in(file)
     receiver = call.func.value if isinstance(call.func, cst.Attribute) else call.func
@@ -107,6 +108,14 @@ def _is_a_tensor(site: CallSite, path: str, program: Program) -> bool:
     # Batches of our own have a `shape` too, and their methods may work in place.
     namesakes = program.tree.shared(Guesses).named(site.term.parts[0].text) if is_shown else []
     return is_shown and (not namesakes or _was_kept(site, path, program))
+
+
+def _may_be_shown(owner: Term, path: str, program: Program) -> bool:
+    """This spares parsing the files that only move a model."""
+    source = program.tree.source(path)
+    name = owner.name if owner.kind in ("variable", "parameter", "attribute") else ""
+    shown = rf"{re.escape(name)}[\s)\\]*\.\s*(?:{'|'.join(known.SHOW_A_TENSOR)})\b"
+    return source is not None and (not name or re.search(shown, source.text) is not None)
 
 
 def _is_made_as_a_tensor(term: Term, path: str, program: Program, depth: int) -> bool:

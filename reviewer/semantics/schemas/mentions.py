@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 from string import ascii_letters
 from typing import Literal
 
@@ -14,10 +14,10 @@ from reviewer.repo.roles import is_test
 from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.glances import SETTING_CALLS, may_assign
 from reviewer.semantics.vocabulary import is_typo_of
-from reviewer.semantics.words import Words
+from reviewer.semantics.words import WordIndex
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value
-from reviewer.tree import Tree
+from reviewer.tree import PYTHON, Tree
 
 Role = Literal["named", "declared", "attribute", "keyed", "quoted", "set", "assigned", "taken"]
 
@@ -43,21 +43,16 @@ class Mentions(Struct, frozen=True):
 
 
 class CodeNames:
-    """Get one with `tree.shared(CodeNames)`."""
+    """Get one with `tree.shared(CodeNames)`. `words` are all those of the code's text."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._words = {path: words for path, words in tree.shared(Words).by_path.items() if not is_test(path)}
-        self.files = sorted(self._words)
+        self.words = WordIndex(tree, [path for path in tree.paths(*PYTHON) if not is_test(path)])
+        self.files = self.words.paths
         self.files_with = cache(self._files_with)
         self.in_file = cache(self._in_file)
         self.sets_in = cache(self._sets_in)
         self.meant_by = cache(self._meant_by)
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        """All the words of the code's text, known without parsing it."""
-        return frozenset().union(*self._words.values())
 
     def has(self, name: str, *roles: Role) -> bool:
         """Whether a name stands in any of some roles. One that very many files hold is taken to."""
@@ -75,7 +70,7 @@ class CodeNames:
 
     def files_assigning(self, keys: tuple[str, ...]) -> Iterator[str]:
         """Those that assign to a key's name, and also name its section."""
-        holding = [path for path in self.files_with(keys[-1]) if self._words[path].issuperset(keys[-2:])]
+        holding = sorted(self.words.files_with_all(keys[-2:]))
         paths = may_assign(keys[-1], holding, self._tree)
         return (path for path in paths if keys[-1] in self.in_file(path).roles.get("assigned", ()))
 
@@ -93,7 +88,7 @@ class CodeNames:
         return any(name in self.in_file(path).flags for path in sorted(holding))
 
     def _files_with(self, word: str) -> list[str]:
-        return sorted(self._tree.shared(Words).files_with(word) & self._words.keys())
+        return sorted(self.words.files_with(word))
 
     def _in_file(self, path: str) -> Mentions:
         present = [path] if path in self._tree.snapshot else []
@@ -101,7 +96,7 @@ class CodeNames:
 
     def _meant_by(self, name: str) -> str | None:
         """The setting that the code knows, for which a name that it does not know is a typo."""
-        near = sorted(one for one in set(respellings(name)) & self.words if is_typo_of(name, one))
+        near = sorted(one for one in self.words.among(respellings(name)) if is_typo_of(name, one))
         if not near or self.has(name, "named"):
             return None
         return next((one for one in near if self.home_of(one, "declared", "attribute", "quoted")), None)
@@ -113,9 +108,7 @@ def respellings(word: str) -> Iterator[str]:
         before, after = word[:at], word[at:]
         yield before + after[1:]
         yield before + after[1:2] + after[:1] + after[2:]
-        for letter in f"{ascii_letters}_":
-            yield before + letter + after
-            yield before + letter + after[1:]
+        yield from (before + letter + rest for rest in (after, after[1:]) for letter in f"{ascii_letters}_")
 
 
 def mentions_in(file: PythonFile) -> Mentions:

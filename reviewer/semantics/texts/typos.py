@@ -58,10 +58,9 @@ def typos_in(path: str, spellings: Sequence[Spelling], tree: Tree) -> Iterator[T
 
 def left_with_a_lone_word(head: Tree) -> list[str]:
     """The unchanged files that alone still quote a word of the edited lines. Get them with `change.head.shared`."""
-    vocabulary, words = head.shared(Vocabulary), head.shared(Words)
-    lone = (word for word in head.edited_words(*PYTHON) if vocabulary.is_in_one_file(word))
-    quoting = (head.mentioning([f'"{word}"', f"'{word}'"], words.files_with(word)) for word in lone)
-    return sorted({path for paths in quoting for path in paths if not head.in_focus(path)})
+    holding = {word: head.shared(Words).files_with(word) for word in head.edited_words(*PYTHON)}
+    lone = {word: paths for word, paths in holding.items() if len(paths) == 1 and not any(map(head.in_focus, paths))}
+    return sorted({path for word, paths in lone.items() for path in head.mentioning([f'"{word}"', f"'{word}'"], paths)})
 
 
 def _with_uses(path: str, uses: list[Spelling], word: str, near: str, tree: Tree) -> Typo:

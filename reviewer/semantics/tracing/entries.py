@@ -60,7 +60,7 @@ def _loader_of(decorator: Term, path: str, program: Program) -> Loader | None:
         for group in program.values(callee.parts[0], path):
             body = program.bodies.of_function(group.symbol) if isinstance(group, Function) else None
             if body and isinstance(group, Function) and decorator not in body.decorators:
-                return loaders.CLICK if "click" in program.tree.shared(Words).by_path[group.symbol.path] else None
+                return loaders.CLICK if "click" in program.tree.shared(Words).of(group.symbol.path) else None
     for value in program.values(callee, path):
         if isinstance(value, Foreign):
             return loaders.ENTRY_DECORATORS.get(value.name)

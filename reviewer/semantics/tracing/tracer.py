@@ -47,8 +47,7 @@ def trace_of(path: str, tree: Tree, *, deep: bool = True) -> Trace:
 
 def may_load(tree: Tree) -> frozenset[str]:
     """The Python files that name a loader. Use `tree.shared(may_load)`."""
-    words = tree.shared(Words).by_path
-    return frozenset(path for path in words if not loaders.LOADING_WORDS.isdisjoint(words[path]))
+    return tree.shared(Words).files_with_any(loaders.LOADING_WORDS)
 
 
 def scopes_of(path: str, tree: Tree) -> dict[int, Scope]:
@@ -59,6 +58,7 @@ def scopes_of(path: str, tree: Tree) -> dict[int, Scope]:
 class _Traces:
     def __init__(self, tree: Tree) -> None:
         self.scopes = cache(lambda path: tree.readable_facts(USES, [path]).get(path, {}))
+        self.loaders_with = cache(lambda word: tree.shared(Words).files_with(word) & tree.shared(may_load))
         self.of = cache(lambda path, deep: Tracer(tree, path, deep).walk())
 
 
@@ -72,6 +72,7 @@ class Tracer:
         self.nesting = 0
         self._tree = tree
         self._deep = deep
+        self._loaders_with = tree.shared(_Traces).loaders_with
         self._frames: dict[object, Frame] = {}
         self._methods: dict[tuple[Formula, str, str], Frame] = {}
         self._walked: set[Symbol] = set()
@@ -222,10 +223,9 @@ class Tracer:
         is_own = term.kind == "definition" or any(part.kind in ("self", "cls", "super") for part in term.parts[:1])
         is_given = any(map(self._is_traced, values)) or any(map(self._may_be_loaded, values))
         is_given |= any(isinstance(one, Operation) and one.name == "structured" for one in values)
-        if not (is_own or is_given or arguments.spread or term.name in loaders.LAST_NAMES):
-            homes = self._tree.shared(Words).files_with(term.name) - {callee.path} if frame.seeks_loaders else set()
-            if homes.isdisjoint(self._tree.shared(may_load)):
-                return None
+        is_wanted = is_own or is_given or arguments.spread or term.name in loaders.LAST_NAMES
+        if not is_wanted and (not frame.seeks_loaders or self._loaders_with(term.name) <= {callee.path}):
+            return None
         found = present(self.program.values(callee.term, callee.path))
         are_libraries = all(isinstance(one, Foreign) for one in found)
         return found[0] if len(found) == 1 or (found and are_libraries) else None

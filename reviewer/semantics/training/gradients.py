@@ -34,7 +34,7 @@ def _pass_of(
         if backward := next((one for one in beside if loop.holds(one.term.line)), None):
             return None if loop.touches_gradients else (sites_in(loop, path, program), backward)
     outer = repeating(step.symbol, 0, loops, path, program)
-    if not (outer and beside) or "grad" in program.tree.shared(Words).by_path.get(path, ()):
+    if not (outer and beside) or "grad" in program.tree.shared(Words).of(path):
         return None
     own = (site for site in program.tree.shared(Calls).sites(path) if site.symbol == step.symbol)
     return [*own, *sites_in(outer, path, program)], beside[0]

@@ -52,12 +52,12 @@ def boolean(term: Term, path: str, program: Program, depth: int = 0) -> Boolean 
 
 def boolean_by_name(name: str, program: Program) -> Boolean | None:
     """For an object of unknown class: the proof that each class with this attribute computes a bool, one in a `def`."""
-    paths = sorted(program.tree.shared(Words).files_with(name))
-    if not program.tree.mentioning([f"def {name}("], paths):
+    words = program.tree.shared(Words)
+    if not words.files_defining(name):
         return None
     proof = _all_of(
         boolean(attribute(Term("self", one.name.rpartition(".")[0]), name), path, program)
-        for path in paths
+        for path in sorted(words.files_with(name))
         for outline in program.tree.readable_facts(OUTLINE, [path]).values()
         for one in outline.definitions
         if one.name.endswith(f".{name}")

@@ -223,6 +223,6 @@ class Procedures:
         return "()" in value.name or not self._program.modules.is_foreign(value.name.partition(".")[0])
 
     def _is_the_only_one(self, name: str) -> bool:
-        holding = self._tree.mentioning([f"def {name}"], sorted(self._tree.shared(Words).files_with(name)))
+        holding = sorted(self._tree.shared(Words).files_defining(name))
         summaries = self._tree.readable_facts(SUMMARY, holding).values()
         return [other.rpartition(".")[2] for one in summaries for other in one.functions].count(name) == 1

@@ -81,7 +81,7 @@ def _may_be_a_function(name: str, program: Program) -> bool:
     """This spares following the many attributes that are plain data."""
     if any(one.endswith(f".{name}") for one in _PREDICATES):
         return True
-    return bool(program.tree.mentioning([f"def {name}("], program.tree.shared(Words).files_with(name)))
+    return bool(program.tree.shared(Words).files_defining(name))
 
 
 def _is_replaced(function: Function, name: str, program: Program) -> bool:
