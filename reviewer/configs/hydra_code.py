@@ -12,6 +12,7 @@ from reviewer.facts.fact import Fact
 from reviewer.repo.paths import is_within
 from reviewer.semantics.words import Words
 from reviewer.syntax.python.excerpts import parse_excerpt
+from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value
 from reviewer.syntax.python.parsing import parse_python
 from reviewer.syntax.source import Source
@@ -101,11 +102,15 @@ def _uses(tree: Tree, paths: list[str]) -> dict[str, HydraUse]:
     return tree.readable_facts(HYDRA_USE, sorted(tree.mentioning(_WORDS, paths)))
 
 
-def hydra_use(source: Source) -> HydraUse:
+def _excerpt(source: Source) -> PythonFile:
+    return parse_python(source) if _AN_ALIAS.search(source.text) else parse_excerpt(source, _A_CALL)
+
+
+def hydra_use(file: PythonFile) -> HydraUse:
     """The calls with which one file starts Hydra or registers configs."""
-    file = parse_python(source) if _AN_ALIAS.search(source.text) else parse_excerpt(source, _A_CALL)
+    text = file.source.text
     starts, stored, bare_starts = [], [], []
-    for call in file.find(cst.Call):
+    for call in file.find(cst.Call) if any(map(text.__contains__, _WORDS)) else ():
         name = file.name_of(call.func) or dotted_name(call.func) or ""
         last = call.func.attr.value if isinstance(call.func, cst.Attribute) else name.rpartition(".")[2]
         if last == "hydra_runner" or (name.startswith("hydra.") and last in ("main", "initialize")):
@@ -115,14 +120,14 @@ def hydra_use(source: Source) -> HydraUse:
                 starts.append((file.locate(call).line, folder, "" if config == ANY else config))
             elif not folder and config not in ("", ANY):
                 bare_starts.append((file.locate(call).line, config))
-        elif "hydra_zen" in source.text and "store" in last.lower():
+        elif "hydra_zen" in text and "store" in last.lower():
             stored.append((ANY, ANY))
         elif last == "store":
             stored.append((_argument(call, "group", 2), _argument(call, "name", 0).removesuffix(".yaml") or ANY))
-    return HydraUse(starts, stored, "SearchPathPlugin" in source.text, bare_starts)
+    return HydraUse(starts, stored, "SearchPathPlugin" in text, bare_starts)
 
 
-HYDRA_USE: Fact[HydraUse] = Fact(hydra_use, HydraUse, python=False)
+HYDRA_USE: Fact[HydraUse] = Fact(hydra_use, HydraUse, excerpt=_excerpt)
 
 
 def _argument(call: cst.Call, keyword: str, position: int) -> str:

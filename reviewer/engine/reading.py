@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from reviewer.configs.hydra_code import HYDRA_USE
 from reviewer.core.findings import Skipped
 from reviewer.facts.analyser import Request
 from reviewer.facts.fact import OUTLINE, Fact
@@ -10,6 +11,8 @@ from reviewer.repo.roles import is_test
 from reviewer.rule import PythonRule, Rule
 from reviewer.semantics.calls.relays import RELAYS
 from reviewer.semantics.classes.setters import SETTERS
+from reviewer.semantics.commands.catalogue import PYTHON_COMMANDS
+from reviewer.semantics.imports.path_edits import PATH_EDITS
 from reviewer.semantics.schemas.mentions import MENTIONS
 from reviewer.semantics.values.endings import ENDINGS
 from reviewer.semantics.values.summary import SUMMARY
@@ -17,13 +20,16 @@ from reviewer.tree import PYTHON, Change, Tree
 
 # What the model asks of a file that it only consults. All but the summary cost next to nothing.
 _CONSULTED: tuple[Fact[Any], ...] = (SUMMARY, ENDINGS, MENTIONS, RELAYS, SETTERS)
+# These are asked of many files and concern few. Where the whole tree is at hand, they need no excerpt.
+_FROM_EXCERPTS: tuple[Fact[Any], ...] = (HYDRA_USE, PATH_EDITS, PYTHON_COMMANDS)
 
 
 def read_python(tree: Tree, rules: Sequence[Rule]) -> None:
     """Parse each Python file in focus once, for all the rules together."""
     companions, of_tests = tree.analyser.companions, [rule for rule in rules if rule.checks_tests]
     asked, paths = _companions(rules), tree.focused(*PYTHON)
-    companions.of_any_file = [fact for fact in _CONSULTED if fact in asked or fact in companions.of_any_file]
+    consulted = [fact for fact in _CONSULTED if fact in asked or fact in companions.of_any_file]
+    companions.of_any_file = [*consulted, *_FROM_EXCERPTS] if consulted else []
     companions.set_for_rules(tree.snapshot, asked, _companions(of_tests))
     companions.expect_checks(tree.snapshot, paths)
     if _reads_python(tree, rules):

@@ -140,7 +140,7 @@ class Analyser:
         return known[content]
 
     def _with_companions(self, request: Request) -> Request:
-        if not any(fact.python for fact in request.facts):
+        if not any(fact.needs_a_tree for fact in request.facts):
             return request
         companions = self.companions.of(request.snapshot, request.path)
         return request._replace(facts=list(dict.fromkeys([*request.facts, *companions])))
@@ -189,7 +189,7 @@ class Analyser:
     ) -> Iterator[tuple[_Task, tuple[Any, ...]]]:
         keep = len(missing) <= _MOST_FILES_KEPT
         for facts, alike in groupby(missing, lambda one: one[1].facts):
-            most = 1 if any(fact.python for fact in facts) else files_per_task
+            most = 1 if any(fact.needs_a_tree for fact in facts) else files_per_task
             task, files, size = _Task(facts, []), [], 0
             for content, request in alike:
                 try:
@@ -211,7 +211,7 @@ class Analyser:
 
 
 def _parsed_content(task: _Task) -> str | None:
-    return task.files[0][0] if any(fact.python for fact in task.facts) else None
+    return task.files[0][0] if any(fact.needs_a_tree for fact in task.facts) else None
 
 
 def _content(snapshot: Snapshot, path: str) -> str | Failure:

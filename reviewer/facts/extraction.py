@@ -87,7 +87,7 @@ def _extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]], keep: bool
     objects = gc.get_count()[0]
     try:
         source = Source(data, file_name)
-        file = _TREES.parse(source, data, keep) if any(fact.python for fact in facts) else None
+        file = _TREES.parse(source, data, keep) if any(fact.needs_a_tree for fact in facts) else None
     except Exception as error:
         return [_failure(error, of_file=True)] * len(facts)
     source.path = ""
@@ -95,7 +95,8 @@ def _extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]], keep: bool
     for fact in facts:
         options = () if fact.options is None else (fact.options,)
         try:
-            results.append(msgspec.json.encode(fact.extract(file if fact.python else source, *options)))
+            subject = (file or (fact.excerpt and fact.excerpt(source))) if fact.python else source
+            results.append(msgspec.json.encode(fact.extract(subject, *options)))
         except Exception as error:
             results.append(_failure(error, of_file=False))
     if file is None:

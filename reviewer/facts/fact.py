@@ -8,7 +8,9 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from reviewer.facts.versions import code_version
+from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.outline import Outline, outline_of
+from reviewer.syntax.source import Source
 from reviewer.syntax.yaml import read_yaml
 from reviewer.syntax.yaml_nodes import YamlFile
 
@@ -24,12 +26,19 @@ class Fact(Generic[Value]):
     `extract` is a module-level function or a method. It gets a PythonFile, or a Source if `python` is
     false, followed by `options` when there are any; it raises UnreadableError for a file it cannot read.
     `options` is JSON-like data on which the result also depends, such as a tool's settings and version.
+    With `excerpt`, a file that no other fact needs whole is parsed by that, which must lead to the same result.
     """
 
     extract: Callable[..., Value]
     type: Any
     python: bool = True
     options: Any = None
+    excerpt: Callable[[Source], PythonFile] | None = None
+
+    @property
+    def needs_a_tree(self) -> bool:
+        """Whether the whole file must be parsed."""
+        return self.python and self.excerpt is None
 
     @cached_property
     def key(self) -> str:
@@ -50,7 +59,7 @@ class Fact(Generic[Value]):
         return msgspec.json.Decoder(self.type)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Fact, (self.extract, None, self.python, self.options)
+        return Fact, (self.extract, None, self.python, self.options, self.excerpt)
 
 
 OUTLINE: Fact[Outline] = Fact(outline_of, Outline)

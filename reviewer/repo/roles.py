@@ -77,6 +77,10 @@ class Origin(Enum):
     )
     FORKED = r"\bfork(?:ed)? (?:of|from)\b|\bvendored\b|\b(?:deliberate|intentional)(?:ly)? (?:fork|diverge|differ)"
 
+    def is_stated_in(self, remarks: str) -> bool:
+        """Whether some comments or a docstring say so of the code that they stand with."""
+        return re.search(self.value, remarks, re.IGNORECASE) is not None
+
 
 MAINTAINED_ELSEWHERE = frozenset({Origin.GENERATED, Origin.COPIED})
 """An edit to such code belongs in its source."""
@@ -155,7 +159,7 @@ def header_of(file: Source) -> list[str]:
 
 def origins_in(remarks: str) -> set[Origin]:
     """What some comments or a docstring say of the code that they stand with."""
-    return {origin for origin in Origin if re.search(origin.value, remarks, re.IGNORECASE)}
+    return {origin for origin in Origin if origin.is_stated_in(remarks)}
 
 
 def origins_of(file: Source) -> set[Origin]:

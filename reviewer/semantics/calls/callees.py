@@ -50,10 +50,13 @@ class Calls:
         self._tree = tree
         self._evaluator = tree.shared(Program).evaluator
         self.sites = cache(self._sites)
+        self._targets: dict[tuple[Term, str], tuple[Target, ...]] = {}
 
     def targets(self, call: Term, path: str) -> tuple[Target, ...]:
         """All that a call in the file at `path` may run, past the libraries that only pass it on."""
-        return self.given(call.parts[0], path, arguments_of(Written(call, path)))
+        if (found := self._targets.get((call, path))) is None:
+            found = self._targets[call, path] = self.given(call.parts[0], path, arguments_of(Written(call, path)))
+        return found
 
     def given(self, callee: Term, path: str, arguments: Arguments) -> tuple[Target, ...]:
         """The `targets` of a call with these arguments."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from reviewer.core import limits
 from reviewer.facts.fact import Fact
 from reviewer.semantics.commands.command import SHELL_SUFFIXES, Command, commands_of
-from reviewer.semantics.commands.in_python import invocations_in_python
+from reviewer.semantics.commands.in_python import excerpt_with_commands, invocations_in_python
 from reviewer.semantics.commands.places import Places
 from reviewer.semantics.commands.workflows import in_their_folders
 from reviewer.semantics.imports.layout import stem_of
@@ -19,6 +19,7 @@ from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.libraries import launchers
 from reviewer.semantics.manifests import ini_of, toml_of, value_at
 from reviewer.semantics.modules import Modules
+from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.shell import blocks
 from reviewer.syntax.shell.blocks import Setting
 from reviewer.syntax.shell.words import HOLE, OWN_PATH, OWN_STEM, TOP, Invocation, Word
@@ -42,12 +43,13 @@ _KINDS = {
     (".py",): "python",
 }
 _MAY_SET_SOMETHING = re.compile(r"^--?\w|\w=|\.\w+$")
-# These spare parsing the many files that hold no command.
+# These spare parsing the many files that hold no command. A search skips quickly to plain text at its start.
 _HINTS = {
-    "python": re.compile(
-        r"""(?:python3?|torchrun|run|launch|bash) +[^\n]*?(?:\.py|\.sh|-m )|["']--[\w.-]+=|"-m"|\.executable"""
-    ),
-    "config": re.compile(r"\s--?[a-z]|\.py\b|\.sh\b|\.txt\b| \S+\.ya?ml"),
+    "python": [
+        *(re.compile(rf"{start} [^\n]*?(?:\.py|\.sh|-m )") for start in ("python3?", "run", "launch", "bash")),
+        *map(re.compile, (r"""--(?<=["']--)[\w.-]+=""", '"-m"', r"\.executable")),
+    ],
+    "config": [re.compile(r"\s--?[a-z]|\.py\b|\.sh\b|\.txt\b| \S+\.ya?ml")],
 }
 _SETUP_SCRIPT = re.compile(r"""["']\s*([\w.-]+)\s*=\s*([\w.]+:[\w.]+)\s*["']""")
 
@@ -177,16 +179,17 @@ def _in_text(source: Source, kind: str) -> list[Command]:
     return _worth_keeping(blocks.invocations_in(_READERS[kind](source)))
 
 
-def _in_python(source: Source) -> list[Command]:
-    return _worth_keeping(invocations_in_python(source))
+def _in_python(file: PythonFile) -> list[Command]:
+    return _worth_keeping(invocations_in_python(file)) if _is_hinted(file.source, "python") else []
 
 
 def _is_hinted(source: Source, kind: str) -> bool:
-    return _HINTS[kind].search(source.text) is not None
+    return any(hint.search(source.text) for hint in _HINTS[kind])
 
 
+PYTHON_COMMANDS: Fact[list[Command]] = Fact(_in_python, list[Command], excerpt=excerpt_with_commands)
 _HINTED: dict[str, Fact[bool]] = {kind: Fact(_is_hinted, bool, python=False, options=kind) for kind in _HINTS}
 _FACTS: dict[str, Fact[list[Command]]] = {
     **{kind: Fact(_in_text, list[Command], python=False, options=kind) for kind in _READERS},
-    "python": Fact(_in_python, list[Command], python=False),
+    "python": PYTHON_COMMANDS,
 }

@@ -17,9 +17,13 @@ _PYTHON = "sys.executable"
 _A_FLAG = re.compile(r"""["']-""")
 
 
-def invocations_in_python(source: Source) -> Iterator[tuple[Invocation, Setting]]:
+def excerpt_with_commands(source: Source) -> PythonFile:
+    """As much of a file as `invocations_in_python` needs."""
+    return parse_excerpt(source, _A_FLAG, _may_be_a_command)
+
+
+def invocations_in_python(file: PythonFile) -> Iterator[tuple[Invocation, Setting]]:
     """A list may be added to before it is used, so it ends with unknown words."""
-    file = parse_excerpt(source, _A_FLAG, _may_be_a_command)
     if docstring := docstring_node(file.module):
         text = file.code(docstring).strip("\"'").replace("\\\\", "\\").replace("\r", "")
         yield from invocations_in([shown(lines_of(text.split("\n"), file.line(docstring)), "prose")])

@@ -10,7 +10,7 @@ import libcst as cst
 from msgspec import Struct
 
 from reviewer.facts.fact import Fact
-from reviewer.repo.roles import Origin, origins_in
+from reviewer.repo.roles import Origin
 from reviewer.semantics.words import words_in
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import docstring_node, statements
@@ -222,7 +222,7 @@ def _says_it_is_a_copy(node: cst.FunctionDef, file: PythonFile) -> bool:
     owners: list[cst.FunctionDef | cst.ClassDef] = [node, *filter(None, [file.enclosing(node, cst.ClassDef)])]
     above = [line for owner in owners for line in _lines_above(owner, file)]
     docstring = docstring_node(node)
-    return Origin.COPIED in origins_in("\n".join([*above, file.code(docstring) if docstring else ""]))
+    return Origin.COPIED.is_stated_in("\n".join([*above, file.code(docstring) if docstring else ""]))
 
 
 def _lines_above(node: cst.CSTNode, file: PythonFile) -> list[str]:

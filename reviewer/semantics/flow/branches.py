@@ -21,12 +21,15 @@ def conditions(node: cst.CSTNode, file: PythonFile, within: cst.CSTNode | None =
     found = []
     inner = node
     for outer in file.ancestors(node):
-        if outer is within or type(outer) in (cst.FunctionDef, cst.Lambda):
+        if outer is within or (kind := type(outer)) is cst.FunctionDef or kind is cst.Lambda:
             break
         match outer:
             # Most ancestors decide nothing, and each failing class pattern has a cost.
-            case _ if type(outer) not in _DECIDING:
+            case _ if kind not in _DECIDING:
                 pass
+            case cst.IndentedBlock() | cst.Module():
+                if clauses := file.shared(_guard_clauses).get(id(outer)):
+                    found += [clause for clause in clauses[::-1] if file.order(clause.owner) < file.order(inner)]
             case cst.If() | cst.IfExp() if inner is outer.body or inner is outer.orelse:
                 found.append(Condition(outer.test, inner is outer.body, outer))
             case cst.While() if inner is outer.body:
@@ -38,9 +41,6 @@ def conditions(node: cst.CSTNode, file: PythonFile, within: cst.CSTNode | None =
                 while clause:
                     found += [Condition(one.test, True, one) for one in clause.ifs]
                     clause = clause.inner_for_in
-            case cst.IndentedBlock() | cst.Module():
-                clauses = file.shared(_guard_clauses).get(id(outer), [])
-                found += [clause for clause in clauses[::-1] if file.order(clause.owner) < file.order(inner)]
         inner = outer
     return found
 

@@ -12,10 +12,13 @@ from reviewer.syntax.python.scopes import Binding
 _LONGEST_CHAIN_OF_HELPERS = 6
 
 
+_FRAMES = (cst.FunctionDef, cst.Module, cst.ClassDef, cst.Lambda)
+
+
 def frame_of(node: cst.CSTNode, file: PythonFile) -> Frame | cst.Lambda:
     """The function, class or module whose run includes a node. A comprehension runs where it stands."""
     scope = file.scopes.scope_of(node)
-    while not isinstance(scope, cst.FunctionDef | cst.Module | cst.ClassDef | cst.Lambda):
+    while not isinstance(scope, _FRAMES):
         scope = file.scopes.scope_of(scope)
     return scope
 

@@ -25,18 +25,28 @@ def expects(node: cst.CSTNode, errors: Iterable[str], file: PythonFile) -> bool:
 
 def expected_at(node: cst.CSTNode, file: PythonFile) -> frozenset[str]:
     """The last names of the exceptions that a node's own function allows for. A bare `except` is BaseException."""
-    named: set[str] = set()
-    for outer in file.ancestors(node):
-        if type(outer) is cst.FunctionDef:
-            break
-        if (type(outer) is cst.Try or type(outer) is cst.TryStar) and file.contains(outer.body, node):
-            for handler in outer.handlers:
-                named.update(_exceptions(handler.type, file) if handler.type else ["BaseException"])
-        elif type(outer) is cst.With or type(outer) is cst.Call:
-            for call in [item.item for item in outer.items] if isinstance(outer, cst.With) else [outer]:
-                if type(call) is cst.Call and _last_name(call.func, file) in _EXPECTING:
-                    named.update(name for one in call.args for name in _exceptions(one.value, file))
-    return frozenset(named)
+    return file.shared(_expected_by_number)[file.order(node)]
+
+
+def _expected_by_number(file: PythonFile) -> list[frozenset[str]]:
+    expected = [frozenset[str]()] * len(file.nodes)
+    expecting = (cst.With, cst.Call) if file.mentions(*_EXPECTING) else ()
+    owners: list[cst.CSTNode] = file.find((cst.FunctionDef, cst.Try, cst.TryStar, *expecting))
+    # Outer ones come first, so inner ones add to them.
+    for owner in owners:
+        if (named := frozenset(_allowed_by(owner, file))) or type(owner) is cst.FunctionDef:
+            inside = file.numbers(owner.body) if isinstance(owner, cst.Try | cst.TryStar) else file.numbers(owner)[1:]
+            expected[inside.start : inside.stop] = [named and named | expected[file.order(owner)]] * len(inside)
+    return expected
+
+
+def _allowed_by(owner: cst.CSTNode, file: PythonFile) -> Iterator[str]:
+    if isinstance(owner, cst.Try | cst.TryStar):
+        for handler in owner.handlers:
+            yield from _exceptions(handler.type, file) if handler.type else ["BaseException"]
+    for call in [item.item for item in owner.items] if isinstance(owner, cst.With) else [owner]:
+        if type(call) is cst.Call and _last_name(call.func, file) in _EXPECTING:
+            yield from (name for one in call.args for name in _exceptions(one.value, file))
 
 
 def is_unreachable(node: cst.CSTNode, file: PythonFile) -> bool:

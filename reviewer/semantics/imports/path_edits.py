@@ -10,6 +10,7 @@ from msgspec import Struct
 from reviewer.facts.fact import Fact
 from reviewer.repo.snapshot import Snapshot
 from reviewer.semantics.flow.names import last_name, values_of
+from reviewer.semantics.imports.scan import SIGNS_OF_A_PATH_EDIT
 from reviewer.syntax.python.excerpts import parse_excerpt
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import string_value
@@ -50,9 +51,13 @@ class PathEdit(Struct, frozen=True):
         return [folder for folder in resolved if folder is not None and folder in snapshot.folders]
 
 
-def _edits_in(source: Source) -> list[PathEdit]:
-    file = parse_excerpt(source, _MAY_EDIT)
-    return [PathEdit(_path(node, file, 0), is_first) for node, is_first in _additions(file)]
+def _excerpt(source: Source) -> PythonFile:
+    return parse_excerpt(source, _MAY_EDIT)
+
+
+def _edits_in(file: PythonFile) -> list[PathEdit]:
+    additions = _additions(file) if file.mentions(*SIGNS_OF_A_PATH_EDIT) else ()
+    return [PathEdit(_path(node, file, 0), is_first) for node, is_first in additions]
 
 
 def _additions(file: PythonFile) -> Iterator[tuple[cst.BaseExpression, bool]]:
@@ -133,4 +138,4 @@ def _pieces_of_call(call: cst.Call, file: PythonFile) -> Sequence[cst.CSTNode | 
     return []
 
 
-PATH_EDITS: Fact[list[PathEdit]] = Fact(_edits_in, list[PathEdit], python=False)
+PATH_EDITS: Fact[list[PathEdit]] = Fact(_edits_in, list[PathEdit], excerpt=_excerpt)

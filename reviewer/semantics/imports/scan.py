@@ -27,7 +27,7 @@ _IMPORT = re.compile(
 _ALIAS = re.compile(r"#.*|([\w.]+|\*)(?:\s+as\s+(\w+))?")
 _IMPORT_CALL = re.compile(r"""import_module\(\s*["']([\w.]+)["']""")
 _DEFINITION = re.compile(r"\n(?:(?:(?:async +)?def|class) +(\w+)|(\w+) *(?::[^\n=]+)?=)")
-_PATH_EDITS = ("sys.path", "addsitedir", "syspath_prepend", "from sys import path")
+SIGNS_OF_A_PATH_EDIT = ("sys.path", "addsitedir", "syspath_prepend", "from sys import path")
 
 
 class Request(Struct, frozen=True, array_like=True):
@@ -157,7 +157,7 @@ def _scan(source: Source, is_notebook: bool) -> Scan:
         frozenset(block or variable for block, variable in _DEFINITION.findall(code)),
         frozenset(imported),
         is_notebook or "__main__" in code,
-        any(map(code.__contains__, _PATH_EDITS)),
+        any(map(code.__contains__, SIGNS_OF_A_PATH_EDIT)),
     )
 
 

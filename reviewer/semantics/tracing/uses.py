@@ -19,9 +19,16 @@ from reviewer.syntax.python.file import PythonFile
 MODULE = 0
 """In place of a function's line, for the code outside every function."""
 
-_USED = (cst.Attribute, cst.Subscript, cst.Call, cst.Comparison, cst.For, cst.CompFor, cst.StarredDictElement)
+_LOOKUPS = (cst.Attribute, cst.Subscript)
+_USED = (*_LOOKUPS, cst.Call, cst.Comparison, cst.For, cst.CompFor, cst.StarredDictElement)
 _MAY_NOT_RUN = (cst.Lambda, cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp, cst.ExceptHandler)
 _DECIDING = frozenset({*_MAY_NOT_RUN, cst.For, cst.Else, cst.MatchCase, cst.FunctionDef})
+_RUN_WHOLE = frozenset(
+    {
+        *(cst.Call, cst.Arg, cst.Attribute, cst.Subscript, cst.SubscriptElement, cst.Index, cst.BinaryOperation),
+        *(cst.Element, cst.List, cst.Tuple, cst.DictElement, cst.Dict, cst.Assign, cst.AssignTarget, cst.Expr),
+    }
+)
 _LOOKUP_ERRORS = ("KeyError", "AttributeError", "LookupError", "ConfigKeyError", "Exception", "BaseException")
 _UNLIKE_A_REFUSAL = frozenset({"KeyboardInterrupt", "ImportError", "ModuleNotFoundError", "FileNotFoundError"})
 _TRUE = Term("constant", "True")
@@ -70,9 +77,13 @@ class Scope(Struct, frozen=True):
 def uses_of(file: PythonFile) -> dict[int, Scope]:
     """Each outermost function's scope by its line."""
     by_function: defaultdict[cst.CSTNode, list[cst.CSTNode]] = defaultdict(list)
+    owners: list[cst.CSTNode] = [file.module] * len(file.nodes)
+    # Outer ones come last, and overwrite those inside them.
+    for function in reversed(file.find(cst.FunctionDef)):
+        inside = file.numbers(function.body)
+        owners[inside.start : inside.stop] = [function] * len(inside)
     for node in file.find((*_USED, cst.Return, cst.Expr, cst.Assert, cst.Raise)):
-        around = [one for one in file.ancestors(node) if type(one) is cst.FunctionDef and file.contains(one.body, node)]
-        by_function[around[-1] if around else file.module].append(node)
+        by_function[owners[file.order(node)]].append(node)
     return {
         MODULE if owner is file.module else file.line(owner): _Reader(owner, file).scope(nodes)
         for owner, nodes in by_function.items()
@@ -84,6 +95,7 @@ class _Reader:
         self._owner = owner
         self._file = file
         self._guards: dict[Guard, int] = {}
+        self._numbers: dict[cst.CSTNode, tuple[int, ...]] = {}
 
     def scope(self, nodes: list[cst.CSTNode]) -> Scope:
         file = self._file
@@ -139,9 +151,11 @@ class _Reader:
         """A chain of lookups is one use, and a method's name belongs to its call."""
         file, parent = self._file, self._file.parent(node)
         match node:
+            case cst.Call():
+                yield term_of(node, file), file.line(node), None
             case cst.Attribute() | cst.Subscript():
                 is_called = isinstance(parent, cst.Call) and parent.func is node
-                is_inner = isinstance(parent, cst.Attribute | cst.Subscript) and parent.value is node
+                is_inner = isinstance(parent, _LOOKUPS) and parent.value is node
                 if is_called or (is_inner and not self._ends_chain(parent)) or not _may_be_traced(term_of(node, file)):
                     return
                 line = file.line(node.attr if isinstance(node, cst.Attribute) else node.slice[0])
@@ -150,8 +164,6 @@ class _Reader:
                     yield term_of(node, file), line, None
                 if value is not None:
                     yield term_of(node, file), line, value
-            case cst.Call():
-                yield term_of(node, file), file.line(node), None
             case cst.Comparison(comparisons=[cst.ComparisonTarget(operator=cst.In() | cst.NotIn())]):
                 yield term_of(node, file), file.line(node), None
             case cst.For() | cst.CompFor():
@@ -172,6 +184,16 @@ class _Reader:
         return type(self._file.parent(node)) is cst.Del
 
     def _numbered(self, node: cst.CSTNode) -> tuple[int, ...]:
+        if isinstance(node, cst.Assert):
+            return self._numbers_around(node)
+        # All the parts of a plain expression run under the same tests.
+        while type(parent := self._file.parent(node)) in _RUN_WHOLE and parent:
+            node = parent
+        if node not in self._numbers:
+            self._numbers[node] = self._numbers_around(node)
+        return self._numbers[node]
+
+    def _numbers_around(self, node: cst.CSTNode) -> tuple[int, ...]:
         return tuple(self._guards.setdefault(guard, len(self._guards)) for guard in dict.fromkeys(self._around(node)))
 
     def _around(self, node: cst.CSTNode, nested: bool = False) -> Iterator[Guard]:

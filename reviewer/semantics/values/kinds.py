@@ -1,5 +1,7 @@
 """The things that an expression may turn out to be. An answer is a tuple of them, one for each possibility."""
 
+from itertools import filterfalse
+
 from msgspec import Struct
 
 from reviewer.semantics.modules import Symbol
@@ -84,4 +86,6 @@ def is_none(value: Value) -> bool:
 
 def present(answer: Answer) -> Answer:
     """An answer without None: what a use that does not raise must have had."""
-    return tuple(value for value in answer if not is_none(value))
+    if len(answer) == 1:
+        return () if is_none(answer[0]) else answer
+    return tuple(filterfalse(is_none, answer))

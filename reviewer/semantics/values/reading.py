@@ -18,6 +18,10 @@ _MOST_ELEMENTS = 64
 _LONGEST_STRING = 200
 _DISPLAYS = {cst.List: "list", cst.Tuple: "tuple", cst.Set: "set", cst.Dict: "dict"}
 _COMPREHENSIONS = {cst.ListComp: "list", cst.GeneratorExp: "list", cst.SetComp: "set"}
+_MAY_ASSIGN = {
+    *(cst.AssignTarget, cst.AnnAssign, cst.AugAssign, cst.NamedExpr, cst.AsName, cst.For, cst.CompFor),
+    *(cst.Element, cst.StarredElement),
+}
 _SELF_IS_THE_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -53,7 +57,8 @@ def value_given_by(binding: Binding, file: PythonFile) -> Term:
 
 def assigned_to(target: cst.CSTNode, file: PythonFile) -> Term | None:
     """The value that a name, attribute or subscript is given where it stands. None if it is read there."""
-    parent = file.parent(target)
+    if type(parent := file.parent(target)) not in _MAY_ASSIGN:
+        return None
     holder = file.parent(parent) if parent else None
     if isinstance(parent, cst.AssignTarget) and isinstance(holder, cst.Assign):
         return term_of(holder.value, file)
@@ -83,15 +88,15 @@ def _targets(node: cst.CSTNode) -> list[cst.CSTNode]:
 class _Reader:
     def __init__(self, file: PythonFile) -> None:
         self._file = file
-        self._terms: dict[cst.CSTNode, Term] = {}
+        self._terms: dict[cst.CSTNode | None, Term] = {}
         self._bindings: dict[Binding, Term] = {}
 
     def term(self, node: cst.CSTNode | None) -> Term:
-        if node is None or (read := _READERS.get(type(node))) is None:
-            return UNKNOWN
-        if node not in self._terms:
-            self._terms[node] = read(self, node)
-        return self._terms[node]
+        if (known := self._terms.get(node)) is None:
+            if node is None or (read := _READERS.get(type(node))) is None:
+                return UNKNOWN
+            known = self._terms[node] = read(self, node)
+        return known
 
     def binding(self, binding: Binding) -> Term:
         if binding not in self._bindings:
@@ -160,6 +165,8 @@ class _Reader:
     def _named(self, name: str, bindings: list[Binding]) -> Term:
         if not bindings:
             return Term("constant" if name in ("None", "True", "False") else "builtin", name)
+        if len(bindings) == 1:
+            return self.binding(bindings[0])
         # `torch = None` after a failed import does not change what the name means.
         imports = [binding for binding in bindings if binding.imported]
         return either(self.binding(one) for one in bindings if not (imports and dotted_name(one.value) == "None"))
@@ -182,7 +189,7 @@ class _Reader:
 
     def call(self, node: cst.Call) -> Term:
         callee = self.term(node.func)
-        if callee == Term("builtin", "super"):
+        if callee.text == "super" and callee.kind == "builtin":
             around = self._file.enclosing(node, cst.ClassDef)
             named = self.term(node.args[0].value).text if node.args else ""
             owner = self._file.symbol(around) if around else ""

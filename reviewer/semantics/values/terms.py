@@ -1,6 +1,7 @@
 """An expression as data that outlives its syntax tree, with each name tied to what binds it."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -69,14 +70,17 @@ class Term(Struct, frozen=True, array_like=True, omit_defaults=True, cache_hash=
     @property
     def name(self) -> str:
         """What the code calls it: the last part of a name or attribute. Empty for other kinds."""
-        return self.text.rpartition(":")[2].rpartition(".")[2] if self.kind in _NAMED else ""
+        return _last_part(self.text) if self.kind in _NAMED else ""
 
     @property
     def positional(self) -> list["Term"]:
         """A call's arguments up to the first with a keyword or a star."""
-        arguments = self.parts[1:]
-        named = (position for position, one in enumerate(arguments) if one.kind in ("keyword", "star"))
-        return list(arguments[: next(named, None)])
+        found = []
+        for one in self.parts[1:]:
+            if one.kind in ("keyword", "star"):
+                break
+            found.append(one)
+        return found
 
     def argument(self, position: int | None, keyword: str = "") -> "Term | None":
         """What a call plainly passes at a position or else under a keyword."""
@@ -89,6 +93,11 @@ class Term(Struct, frozen=True, array_like=True, omit_defaults=True, cache_hash=
         yield self
         for part in self.parts:
             yield from part.walk()
+
+
+@lru_cache(1 << 16)
+def _last_part(text: str) -> str:
+    return text.rpartition(":")[2].rpartition(".")[2]
 
 
 UNKNOWN = Term("unknown")

@@ -25,7 +25,7 @@ def parse_excerpt(
 ) -> PythonFile:
     """A module with stubs for all definitions but those that hold a pattern, and a node that `confirms` it.
 
-    Each line keeps its number.
+    Each line keeps its number, and its `source` is the whole text.
     """
     # Python also ends a line at a lone CR, and a notebook's JSON passes for Python.
     is_odd = source.path.endswith(NOTEBOOK_SUFFIX) or re.search("\r(?!\n)", source.text)
@@ -44,4 +44,6 @@ def parse_excerpt(
         # A decorator's expression may start below its `@`.
         elif text.lstrip().startswith("@") == bool(node.decorator_list):
             lines[start:end] = [f"{indent}def {node.name}(): ...", *[""] * (end - start - 1)]
-    return parse_python(Source("\n".join(lines).encode()))
+    file = parse_python(Source("\n".join(lines).encode()))
+    file.source = source
+    return file

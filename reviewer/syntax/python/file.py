@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
+from itertools import accumulate, repeat
 from typing import Any, TypeVar
 
 import libcst as cst
@@ -35,6 +36,7 @@ class PythonFile(SyntaxTree):
         self._file_lines = file_lines
         self._source_offsets = offsets
         self._shared: dict[object, Any] = {}
+        self._names: dict[cst.CSTNode, str | None] = {}
 
     @cached_property
     def scopes(self) -> Scopes:
@@ -53,6 +55,13 @@ class PythonFile(SyntaxTree):
 
         A builtin, and a function or class of this file, keep the name as written. A variable has none.
         """
+        if type(node) is not cst.Name and type(node) is not cst.Attribute:
+            return None
+        if node not in self._names:
+            self._names[node] = self._name_of(node)
+        return self._names[node]
+
+    def _name_of(self, node: cst.CSTNode | None) -> str | None:
         rest = ""
         for _ in range(_LONGEST_ALIAS_CHAIN):
             if node is None or (written := dotted_name(node)) is None:
@@ -74,7 +83,7 @@ class PythonFile(SyntaxTree):
 
     def line(self, node: cst.CSTNode) -> int:
         """The line on which the node starts. A definition starts at `def` or `class`."""
-        return self.line_at(self.span(node)[0])
+        return self._token_lines[self._layout.starts[self.order(node)]]
 
     def end_line(self, node: cst.CSTNode) -> int:
         """The line on which the node ends."""
@@ -123,6 +132,12 @@ class PythonFile(SyntaxTree):
             symbol = f"{symbols[inside.start]}.{definition.name.value}".removeprefix(".")
             symbols[inside.start : inside.stop] = [symbol] * len(inside)
         return symbols
+
+    @cached_property
+    def _token_lines(self) -> list[int]:
+        breaks = accumulate(map(str.count, self._layout.tokens, repeat("\n")), initial=0)
+        past_the_end = self._file_lines[-1:] * (self.text.count("\n") + 1 - len(self._file_lines))
+        return list(map([*self._file_lines, *past_the_end].__getitem__, breaks))
 
     @cached_property
     def _line_starts(self) -> list[int]:

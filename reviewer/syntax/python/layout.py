@@ -6,6 +6,7 @@ far cheaper, and emits every token in source order, so we listen to that.
 
 from collections import defaultdict
 from itertools import count
+from operator import itemgetter
 from typing import Any
 
 import libcst as cst
@@ -25,12 +26,12 @@ class Layout:
         listener = Listener(module) if has_shortcuts else _SiftingListener(module)
         module._codegen(listener)
         self.tokens, rows = listener.tokens, listener.rows
-        self.nodes: list[cst.CSTNode] = [row[_NODE] for row in rows]
-        self.parents: list[int] = [row[_PARENT] for row in rows]
-        self.starts: list[int] = [row[_START] for row in rows]
-        self.ends: list[int] = [row[_END] for row in rows]
-        self.subtree_ends: list[int] = [row[_SUBTREE_END] for row in rows]
-        self.number_of = dict(zip(map(id, self.nodes), count()))
+        self.nodes: list[cst.CSTNode] = list(map(itemgetter(_NODE), rows))
+        self.parents: list[int] = list(map(itemgetter(_PARENT), rows))
+        self.starts: list[int] = list(map(itemgetter(_START), rows))
+        self.ends: list[int] = list(map(itemgetter(_END), rows))
+        self.subtree_ends: list[int] = list(map(itemgetter(_SUBTREE_END), rows))
+        self.number_of = dict(zip(self.nodes, count()))
         self.numbers_by_type: defaultdict[type, list[int]] = defaultdict(list)
         for number, kind in enumerate(map(type, self.nodes)):
             self.numbers_by_type[kind].append(number)

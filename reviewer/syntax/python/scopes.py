@@ -33,6 +33,7 @@ class Scopes:
         self._tree = tree
         self._scopes = _scopes_by_number(tree)
         self._bindings: defaultdict[int, dict[str, list[Binding]]] = defaultdict(dict)
+        self._visible: dict[cst.CSTNode, list[dict[str, list[Binding]]]] = {}
         declared_elsewhere = {
             (id(self.scope_of(statement)), item.name.value): statement
             for statement in [*tree.find(cst.Global), *tree.find(cst.Nonlocal)]
@@ -59,14 +60,19 @@ class Scopes:
 
     def lookup(self, name: str, at: cst.CSTNode) -> list[Binding]:
         """The bindings of `name` in the nearest scope that has any, as seen from `at`."""
-        scope = innermost = self.scope_of(at)
-        while True:
-            visible = scope is innermost or not isinstance(scope, cst.ClassDef)
-            if visible and (found := self.bound_in(scope).get(name)):
-                return found
-            if scope is self._tree.module:
-                return []
-            scope = self.scope_of(scope)
+        innermost = self._scopes[self._tree.order(at)]
+        if (visible := self._visible.get(innermost)) is None:
+            visible = self._visible[innermost] = list(self._seen_from(innermost))
+        for names in visible:
+            if name in names:
+                return names[name]
+        return []
+
+    def _seen_from(self, scope: cst.CSTNode) -> Iterator[dict[str, list[Binding]]]:
+        yield self.bound_in(scope)
+        while scope is not self._tree.module:
+            if type(scope := self.scope_of(scope)) is not cst.ClassDef:
+                yield self.bound_in(scope)
 
     def _owner(self, node: cst.CSTNode) -> cst.CSTNode:
         if isinstance(node, cst.Param):

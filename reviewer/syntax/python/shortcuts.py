@@ -77,9 +77,10 @@ def _restore(owner: Any, name: str, earlier: object) -> None:
 def _patches() -> Iterator[_Patch]:
     from libcst._nodes.expression import _BaseParenthesizedNode
 
-    yield from (
-        (kind, "__class__", _PlainInstances) for kind in set(_descendants(cst.CSTNode)) if type(kind) is ABCMeta
-    )
+    kinds = set(_descendants(cst.CSTNode))
+    yield from ((kind, "__class__", _PlainInstances) for kind in kinds if type(kind) is ABCMeta)
+    # libcst's nodes compare by identity too, but through methods that are written in Python.
+    yield from ((kind, name, getattr(object, name)) for kind in kinds for name in ("__eq__", "__hash__"))
     for name in _RIGHT_BY_GRAMMAR.split():
         yield from _plain_construction(getattr(cst, name))
     yield from ((kind, "_codegen", _emit_token) for kind in _SINGLE_TOKENS)

@@ -1,10 +1,10 @@
 """Moving about in a parsed module: by type, upwards, and back to its text."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import accumulate
-from typing import TypeVar, cast
+from itertools import accumulate, chain
+from typing import Any, TypeVar
 
 import libcst as cst
 
@@ -15,25 +15,34 @@ Other = TypeVar("Other", bound=cst.CSTNode)
 
 
 class SyntaxTree:
-    """A libcst module with an index of its nodes. Whitespace nodes are not indexed."""
+    """A libcst module with an index of its nodes. Whitespace nodes are not indexed.
+
+    `order(node)` is a number that grows through the source, for telling which of two nodes comes first.
+    `parent(node)` is the node that holds it, and None for the module.
+    """
 
     def __init__(self, module: cst.Module) -> None:
         self.module = module
         self._layout = Layout(module)
+        self._found: dict[object, tuple[list[int], list[Any]]] = {}
         # By a node's number: the node, and its parent's number.
         self.nodes, self.parents = self._layout.nodes, self._layout.parents
+        # These two are called more often than all else together, so they are plain look-ups.
+        holders = map([*self.nodes, None].__getitem__, self.parents)
+        parent_of = dict(zip(self.nodes, holders, strict=True))
+        self.order: Callable[[cst.CSTNode], int] = self._layout.number_of.__getitem__
+        self.parent: Callable[[cst.CSTNode], cst.CSTNode | None] = parent_of.__getitem__
 
     def find(self, kind: type[Node] | tuple[type[Node], ...], within: cst.CSTNode | None = None) -> list[Node]:
         """Nodes of exactly these types in source order: all of them, or `within` and those below it."""
         layout = self._layout
-        first = layout.number_of[id(within)] if within else 0
-        end = layout.subtree_ends[first]
-        numbers: list[int] = []
-        for one_kind in kind if isinstance(kind, tuple) else (kind,):
-            if of_kind := layout.numbers_by_type.get(one_kind):
-                numbers += of_kind[bisect_left(of_kind, first) : bisect_left(of_kind, end)]
-        numbers.sort()
-        return cast("list[Node]", list(map(layout.nodes.__getitem__, numbers)))
+        if (found := self._found.get(kind)) is None:
+            kinds = kind if isinstance(kind, tuple) else (kind,)
+            numbers = sorted(chain.from_iterable(layout.numbers_by_type.get(one, ()) for one in kinds))
+            found = self._found[kind] = numbers, list(map(layout.nodes.__getitem__, numbers))
+        numbers, nodes = found
+        first = layout.number_of[within] if within else 0
+        return nodes[bisect_left(numbers, first) : bisect_left(numbers, layout.subtree_ends[first])]
 
     def walk(self, node: cst.CSTNode) -> list[cst.CSTNode]:
         """`node` and everything below it, in source order."""
@@ -42,15 +51,11 @@ class SyntaxTree:
 
     def holds(self, node: cst.CSTNode) -> bool:
         """Whether a node is part of this tree."""
-        return id(node) in self._layout.number_of
-
-    def order(self, node: cst.CSTNode) -> int:
-        """A number that grows through the source, for telling which of two nodes comes first."""
-        return self._layout.number_of[id(node)]
+        return node in self._layout.number_of
 
     def numbers(self, node: cst.CSTNode) -> range:
         """The `order` of `node` and of everything below it."""
-        first = self._layout.number_of[id(node)]
+        first = self._layout.number_of[node]
         return range(first, self._layout.subtree_ends[first])
 
     def contains(self, outer: cst.CSTNode, inner: cst.CSTNode) -> bool:
@@ -58,26 +63,20 @@ class SyntaxTree:
         first = self.order(outer)
         return first <= self.order(inner) < self._layout.subtree_ends[first]
 
-    def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:
-        """The node that holds this one; None for the module."""
-        layout = self._layout
-        number = layout.parents[layout.number_of[id(node)]]
-        return layout.nodes[number] if number >= 0 else None
-
     def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
         """The nodes around this one, nearest first."""
-        nodes, parents = self.nodes, self.parents
-        number = parents[self._layout.number_of[id(node)]]
-        while number >= 0:
-            yield nodes[number]
-            number = parents[number]
+        parent = self.parent
+        outer = parent(node)
+        while outer is not None:
+            yield outer
+            outer = parent(outer)
 
     def enclosing(self, node: cst.CSTNode, kind: type[Other] | tuple[type[Other], ...]) -> Other | None:
         """The nearest node of these types around this one."""
-        for outer in self.ancestors(node):
-            if isinstance(outer, kind):
-                return outer
-        return None
+        outer = self.parent(node)
+        while outer is not None and not isinstance(outer, kind):
+            outer = self.parent(outer)
+        return outer
 
     def mentions(self, *words: str) -> bool:
         """Whether the code holds any of these strings: a far cheaper test than a regular expression."""
