@@ -16,9 +16,10 @@ from reviewer.rule import Rule
 from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.words import Words
 
-# These share little of the model with the rules about code. In a review the first take as long as all others.
-_ABOUT_RECIPES = tuple(f"reviewer.rules.{name}." for name in ("config_use", "configs", "launches", "recipes"))
-_ABOUT_TEXT = tuple(f"reviewer.rules.{name}." for name in ("copies", "docstrings", "hygiene", "tools"))
+# These share little of the model with the other rules, and take about as long.
+_FOLDERS_APART = tuple(
+    f"reviewer.rules.{name}." for name in ("config_use", "configs", "copies", "launches", "recipes", "tools")
+)
 
 
 class Occurrences(Struct, frozen=True):
@@ -36,8 +37,7 @@ def occurrences(review: Review) -> Occurrences:
     read_python(review.head, rules)
     if review.change:
         read_python(review.change.base, ())
-    folders = _ABOUT_RECIPES if review.change else _ABOUT_RECIPES + _ABOUT_TEXT
-    apart = [rule for rule in rules if type(rule).__module__.startswith(folders)]
+    apart = [rule for rule in rules if type(rule).__module__.startswith(_FOLDERS_APART)]
     rest = [rule for rule in rules if rule not in apart]
     if not (apart and rest and has_a_second_lane(review)):
         return _found_by(rules, review, surveys=True)

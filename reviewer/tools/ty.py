@@ -14,6 +14,7 @@ from reviewer.semantics.imports.scan import code_of
 from reviewer.semantics.requirements import may_declare_requirements
 from reviewer.tools.batches import Batch, Batches
 from reviewer.tools.programs import CrashError, ToolError, culprits, digest, version_of
+from reviewer.tools.ty_files import needed_for
 from reviewer.tools.ty_runs import Code, Diagnostic, Runs
 from reviewer.tree import PYTHON, Tree
 
@@ -94,8 +95,9 @@ class _Check:
         self._wanted = scope
         # A stub beside a module may be stale or partial, and the module is what runs. Nothing imports a notebook.
         stubs = (path for path in tree.paths(".pyi") if path[:-1] not in tree.snapshot)
-        paths = dict.fromkeys([*tree.paths(".py"), *stubs, *self._wanted])
-        self._texts = {path: _text(tree, path) for path in paths if path.isprintable()}
+        read, listed = needed_for(scope, [*tree.paths(".py"), *stubs], tree)
+        paths = filter(str.isprintable, sorted(read | listed))
+        self._texts = {path: _text(tree, path) if path in read else "" for path in paths}
         self._batches = tree.shared(Batches).of(path for path in self._wanted if path in self._texts)
         self._runs = Runs(self._texts, self._batches)
         tree.analyser.resources.callback(self._runs.close)

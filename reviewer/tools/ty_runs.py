@@ -97,6 +97,9 @@ class Runs:
         files = _project(texts) if commands else {}
         self._resources = contextlib.ExitStack()
         scratch = self._resources.enter_context(scratch_copy(Snapshot.of(files), files))
+        # ty refuses a root that is not there, even if nothing is imported from it.
+        for root in {root for batch in commands for root in batch.roots}:
+            (scratch / _CODE / root).mkdir(parents=True, exist_ok=True)
         pool = ThreadPoolExecutor(_RUNS_AT_ONCE)
         self._resources.callback(pool.shutdown, cancel_futures=True)
         stop = threading.Event()

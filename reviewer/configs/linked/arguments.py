@@ -6,6 +6,7 @@ from reviewer.configs.linked.renames import Rename, all_renames
 from reviewer.core.findings import Location
 from reviewer.repo.roles import is_test
 from reviewer.semantics.history import History
+from reviewer.semantics.imports.importers import importers_of_edits
 from reviewer.semantics.schemas.mentions import CodeNames
 from reviewer.semantics.tracing.tracer import scopes_of
 from reviewer.semantics.values.terms import Term
@@ -13,14 +14,15 @@ from reviewer.tree import Tree
 
 
 def affected_parsers(tree: Tree) -> list[str]:
-    """The files that parse arguments and are edited, or name a module that is."""
+    """The files that parse arguments and are edited, or name and import a module that is."""
     names = tree.shared(CodeNames)
     edited = (path for path in tree.focus or () if path.endswith(".py") and not is_test(path))
     modules = {path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2] for path in edited}
     importing = {path for module in modules for path in names.files_with(module)}
     parsing = {*names.files_with("parse_args"), *names.files_with("parse_known_args")}
     parsing |= {*names.files_with("__main__")} & {*names.files_with("args")}
-    return sorted(path for path in parsing if tree.in_focus(path) or path in importing)
+    reached = parsing & importing & tree.change.head.shared(importers_of_edits) if tree.change else set()
+    return sorted(path for path in parsing if tree.in_focus(path) or path in reached)
 
 
 def reads_of_lost_flags(tree: Tree) -> Iterator[tuple[Location, Rename]]:

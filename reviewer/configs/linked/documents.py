@@ -17,7 +17,7 @@ from reviewer.repo.snapshot import parents
 from reviewer.semantics.units import Units
 from reviewer.semantics.words import WordIndex
 from reviewer.syntax.documents import read_json, read_toml
-from reviewer.syntax.source import YAML_SUFFIXES
+from reviewer.syntax.source import YAML_SUFFIXES, Source
 from reviewer.syntax.yaml_nodes import Keys, Node
 from reviewer.tree import Tree
 
@@ -30,6 +30,13 @@ _TOML: Fact[Node] = Fact(read_toml, Node, python=False)
 _JSON: Fact[Node] = Fact(read_json, Node, python=False)
 _MOST_HOSTS = 3
 _USUAL = 0.7
+
+
+def _named_files(source: Source) -> set[str]:
+    return set(FILE_NAME.findall(source.text))
+
+
+NAMED_FILES: Fact[set[str]] = Fact(_named_files, set[str], python=False)
 
 
 class Documents:

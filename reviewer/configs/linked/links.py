@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from reviewer.configs.composer import Composer
 from reviewer.configs.hydra_code import HydraCode
 from reviewer.configs.hydra_sources import SearchPath
-from reviewer.configs.linked.documents import FILE_NAME, Documents
+from reviewer.configs.linked.documents import NAMED_FILES, Documents
 from reviewer.configs.linked.matching import Matcher
 from reviewer.configs.linked.sources import files_named_by, loads_for, source_for
 from reviewer.configs.linked.targets import named_by, target_of
@@ -239,9 +239,9 @@ class Links:
     def _naming(self) -> dict[str, list[str]]:
         """By a file's name, the programs whose text has it: a cheap way to avoid tracing the rest."""
         found = defaultdict(list)
-        for path in sorted(self._tree.shared(may_load)):
-            text = source.text if not is_test(path) and (source := self._tree.source(path)) else ""
-            for name in set(FILE_NAME.findall(text)):
+        programs = sorted(path for path in self._tree.shared(may_load) if not is_test(path))
+        for path, names in self._tree.readable_facts(NAMED_FILES, programs).items():
+            for name in names:
                 found[name].append(path)
         return found
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from reviewer.facts.fact import OUTLINE
+from reviewer.semantics.imports.importers import Importers
 from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.libraries import loaders
 from reviewer.semantics.modules import Symbol
@@ -63,8 +64,11 @@ class Matcher:
         programs = paths & self._tree.shared(may_load)
 
         def is_near(home: str) -> bool:
+            if home in paths:
+                return True
             names = scans.of(home).defined
-            return home in paths or any((names & words.of(one)) - scans.of(one).defined for one in programs)
+            naming = [one for one in programs if (names & words.of(one)) - scans.of(one).defined]
+            return bool(naming) and not self._tree.shared(Importers).transitive([home]).isdisjoint(naming)
 
         schemas = self._schemas_in(list(filter(is_near, self._homes(keys))), keys)
         return any(len(keys & one.by_key.keys()) >= _enough_of(keys) for one in schemas)

@@ -85,6 +85,12 @@ class Commands:
         """The file in the tree that a command runs, where only one can be meant."""
         return self._program(command.program.text, command.kind, command.path, command.folder)
 
+    def names_for(self, programs: Iterable[str]) -> set[str]:
+        """Each command that runs one of some files has one of these names in it."""
+        stems = {posixpath.basename(stem_of(path).removesuffix("/__main__")) for path in programs}
+        modules = {name: target.partition(":")[0] for name, (target, _) in self._console_scripts.items()}
+        return stems | {name for name, module in modules.items() if module.rpartition(".")[2] in stems}
+
     def _may_hold_any(self, paths: list[str], kind: str) -> list[str]:
         present = [path for path in paths if path in self._tree.snapshot]
         if kind not in _HINTED:

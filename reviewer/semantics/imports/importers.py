@@ -9,6 +9,16 @@ from reviewer.semantics.imports.search import ImportPath
 from reviewer.tree import Tree
 
 
+def importers_of_edits(head: Tree) -> set[str]:
+    """The edited modules, and all that import one on either side. Use `change.head.shared(importers_of_edits)`."""
+    assert head.change
+    edited = [path for path in head.focus or () if path.endswith(".py")]
+    found = head.shared(Importers).transitive(edited)
+    # Only a file that is gone can have had importers that it has no longer, and that were not edited themselves.
+    gone = [path for path in edited if path not in head.snapshot]
+    return found | head.change.base.shared(Importers).transitive(gone) if gone else found
+
+
 class Importers:
     """Get one with `tree.shared(Importers)`. The modules asked about need not exist, as after a deletion."""
 

@@ -7,6 +7,7 @@ from reviewer.core.findings import Evidence
 from reviewer.facts.fact import YAML
 from reviewer.semantics.history import History
 from reviewer.semantics.references.stale import Stale
+from reviewer.semantics.words import WordIndex, Words
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES
 from reviewer.tree import Change, Tree
 
@@ -46,6 +47,8 @@ def lost_its_definition(name: str, change: Change) -> bool:
 
 
 def _is_in_code(tree: Tree, name: str) -> bool:
-    word = re.compile(rf"{name}(?<!\w{name})\b")
-    paths = sorted(tree.paths(*_CODE, ".sh"), key=lambda path: not tree.in_focus(path))
-    return any((source := tree.source(path)) and word.search(source.text) for path in paths)
+    return any(path.endswith(".py") for path in tree.shared(Words).files_with(name)) or name in tree.shared(_others)
+
+
+def _others(tree: Tree) -> WordIndex:
+    return WordIndex(tree, tree.paths(".toml", ".sh", *YAML_SUFFIXES))

@@ -56,8 +56,11 @@ class CodeNames:
 
     def has(self, name: str, *roles: Role) -> bool:
         """Whether a name stands in any of some roles. One that very many files hold is taken to."""
-        paths = self.files_with(name)
-        return len(paths) > _MOST_FILES_READ or self.home_of(name, *roles) is not None
+        return self.is_common(name) or self.home_of(name, *roles) is not None
+
+    def is_common(self, name: str) -> bool:
+        """Whether too many files hold a name for all to be read."""
+        return len(self.words.files_with(name)) > _MOST_FILES_READ
 
     def home_of(self, name: str, *roles: Role) -> str | None:
         """A file in which a name has one of some roles."""

@@ -41,6 +41,12 @@ def parse_excerpt(
         text, indent = "\n".join(lines[start:end]), lines[node.lineno - 1][: node.col_offset]
         if "global " in text or (wanted.search(text) and any(map(confirms, ast.walk(node)))):
             pending += node.body if isinstance(node, ast.ClassDef) else ()
+            # Where only a decorator or the signature holds the pattern, the body can go.
+            first = node.body[0].lineno - 1
+            body, margin = "\n".join(lines[first:end]), lines[first][: node.body[0].col_offset]
+            can_go = margin.isspace() and not getattr(node.body[0], "decorator_list", ())
+            if not (isinstance(node, ast.ClassDef) or "global " in body or wanted.search(body)) and can_go:
+                lines[first:end] = [f"{margin}...", *[""] * (end - first - 1)]
         # A decorator's expression may start below its `@`.
         elif text.lstrip().startswith("@") == bool(node.decorator_list):
             lines[start:end] = [f"{indent}def {node.name}(): ...", *[""] * (end - start - 1)]
