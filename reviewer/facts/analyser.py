@@ -18,6 +18,7 @@ from reviewer.facts.extraction import FAILURE_MARK, Failure, extract_each
 from reviewer.facts.fact import Fact
 from reviewer.facts.workers import Lost, Workers
 from reviewer.repo.snapshot import Snapshot
+from reviewer.syntax.python.shortcuts import take_shortcuts
 from reviewer.syntax.source import Source
 
 Value = TypeVar("Value")
@@ -161,6 +162,9 @@ class Analyser:
         return list(missing.items())
 
     def _compute(self, missing: Sequence[tuple[str, Request]], files_per_task: int = _FILES_PER_TASK) -> None:
+        if any(fact.python for _, request in missing[:1] for fact in request.facts):
+            # Once here, and not again in each process that is forked from this one.
+            take_shortcuts()
         done, suspects = 0, []
         for task, results in self._workers.run(self._tasks(missing, files_per_task), _parsed_content):
             if not isinstance(results, Lost):
