@@ -81,7 +81,7 @@ class Analyser:
         """Stop the workers and close the cache."""
         self.resources.close()
         self._workers.close()
-        self.save()
+        self._save()
         self.cache.close()
 
     def part_from_parent(self) -> None:
@@ -90,8 +90,7 @@ class Analyser:
         self._workers, self.resources = Workers(extract_each), ExitStack()
         self.cache, self.progress = self.cache.for_another_process(), no_progress
 
-    def save(self) -> None:
-        """Write what has been computed to the cache."""
+    def _save(self) -> None:
         self.cache.put_many(self._unsaved)
         self._unsaved.clear()
 
@@ -175,10 +174,10 @@ class Analyser:
             else:
                 self._fail(task.facts, task.files[0][0], Failure(results.reason, unfinished=not results.too_deep))
             if len(self._unsaved) >= _RESULTS_PER_WRITE:
-                self.save()
+                self._save()
             self.progress("Reading files", done := done + len(task.files), len(missing))
         # Another process of this run may be about to ask.
-        self.save()
+        self._save()
         if suspects:
             self._compute(suspects, files_per_task=1)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from reviewer.core import limits
-from reviewer.engine import pipeline
+from reviewer.engine import occurrences
 from reviewer.facts.cache import Cache
 from reviewer.facts.workers import Workers
 from reviewer.tools import ruff
@@ -40,7 +40,7 @@ def test_repeated_run_runs_no_rule_and_gives_the_same_report(project, monkeypatc
     commands = [("diff", "--format", "json"), ("audit", "--format", "json")]
     first = [project.run(*command).report for command in commands]
     assert all(report["findings"] and report["skipped"] for report in first)
-    monkeypatch.delattr(pipeline, "check_tree")
+    monkeypatch.delattr(occurrences, "check_tree")
     assert [project.run(*command).report for command in commands] == first
 
 

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from reviewer.core.findings import Skipped
 from reviewer.engine.jobs import Options, job_for
+from reviewer.engine.replay.ahead import helpers_for, working_ahead
 from reviewer.engine.replay.commits import last_commits
 from reviewer.engine.replay.endings import Outcome
 from reviewer.engine.replay.following import Follower, Trail
@@ -26,11 +27,19 @@ def replay(repository: Repository, name: str, count: int, options: Options, prog
     commits, is_shallow = last_commits(repository.git, tip, count)
     today = repository.at(tip)
     job = job_for(today, today, today, options)
-    done = 0
-    observer = Observer(repository, job, lambda activity, *_: progress(activity, done, len(commits)))
-    with closing(repository.git), closing(observer):
+    done, helpers = 0, helpers_for(commits)
+
+    def at_this_commit(activity: str, *_: int) -> None:
+        progress(activity, done, len(commits))
+
+    with (
+        closing(repository.git),
+        working_ahead(repository, job, commits, helpers) as come_to,
+        closing(Observer(repository, job, at_this_commit, has_the_cores=not helpers)) as observer,
+    ):
         follower = Follower(observer)
         for done, commit in enumerate(commits):
+            come_to(done)
             progress("Reviewing", done, len(commits))
             reviewed = observer.review(commit)
             follower.take(Step(commit, reviewed), reviewed.spots)
