@@ -3,6 +3,7 @@
 import contextlib
 import re
 from configparser import ConfigParser, Error
+from functools import lru_cache
 from typing import Any
 
 from reviewer.core.errors import UnreadableError
@@ -10,11 +11,14 @@ from reviewer.settings.loading import parse_toml
 from reviewer.syntax.source import with_lf_endings
 from reviewer.tree import Tree
 
+# Both sides of a review have nearly all their manifests in common.
+_parsed = lru_cache(128)(parse_toml)
+
 
 def toml_of(path: str, tree: Tree) -> dict[str, Any]:
     """The document in a TOML file."""
     with contextlib.suppress(UnreadableError):
-        return parse_toml(tree.snapshot.read(path))
+        return _parsed(tree.snapshot.read(path))
     return {}
 
 

@@ -21,7 +21,7 @@ _OTHER_TEXT = (
 )
 _SHORTEST_NAME = 4
 _LEAST_LIKENESS = 0.8
-_LETTERS = ("", "_", *ascii_lowercase)
+_LETTERS = f"_{ascii_lowercase}"
 
 
 class Vocabulary:
@@ -64,11 +64,7 @@ class Vocabulary:
         """If just one Python file has a word: the other words of the code for which it may be a typo."""
         if not self.is_in_one_file(word):
             return []
-        cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-        letters = list(map(str.upper, _LETTERS)) if word.isupper() else _LETTERS
-        around = [*cuts, *((start, rest[1:]) for start, rest in cuts)]
-        edits = [edit for letter in letters for edit in map(letter.join, around)]
-        edits += [start + rest[:2][::-1] + rest[2:] for start, rest in cuts]
+        edits = one_edit_from(word, _LETTERS.upper() if word.isupper() else _LETTERS)
         return sorted(other for other in self._tree.shared(Words).among(edits) if is_typo_of(word, other))
 
     @cached_property
@@ -78,6 +74,14 @@ class Vocabulary:
 
 def _other_words(tree: Tree) -> WordIndex:
     return WordIndex(tree, tree.paths(*_OTHER_TEXT))
+
+
+def one_edit_from(word: str, letters: str) -> set[str]:
+    """All that comes of dropping a letter, swapping two, or putting in one of some."""
+    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    gaps = [*cuts, *((start, rest[1:]) for start, rest in cuts)]
+    swapped = {start + rest[:2][::-1] + rest[2:] for start, rest in cuts}
+    return swapped.union(*(map(letter.join, gaps) for letter in ("", *letters)))
 
 
 def near_spelling(word: str, established: Iterable[str]) -> str | None:

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -32,6 +33,9 @@ _TASK_FILES = {
 }
 _INSTALLING = frozenset({"install", "add", "echo", "which"})
 _EXPRESSION = re.compile(r"\$\{\{.*?\}\}")
+_SCRIPTS_KEPT = 1024
+
+_Reader = Callable[[Source], Iterator[blocks.Block]]
 
 
 class Step(NamedTuple):
@@ -42,10 +46,19 @@ class Step(NamedTuple):
 
     def arguments_of(self, program: str) -> tuple[str, ...] | None:
         """What follows a program's name, behind any launcher such as `uv run`. None if the step does not run it."""
+        if not any(program in word.replace("_", "-") for word in self.words):
+            return None
         names = [re.split(r"[@=]", posixpath.basename(word))[0].replace("_", "-") for word in self.words]
         # The last one, as in `uvx --from ruff==0.5.1 ruff check`.
         at = max((index for index, name in enumerate(names) if name == program), default=None)
         return None if at is None or not _INSTALLING.isdisjoint(self.words[:at]) else self.words[at + 1 :]
+
+
+@lru_cache(_SCRIPTS_KEPT)
+def _steps_in(read: _Reader, text: str) -> list[Step]:
+    """A replay reads the same scripts at every commit."""
+    found = blocks.invocations_in(block for block in read(Source(text.encode())) if block.setting == "script")
+    return [Step(tuple(word.text for word in one.words), one.folder.replace(TOP, "/")) for one, _ in found]
 
 
 class CiSteps:
@@ -94,7 +107,7 @@ class CiSteps:
     def _read_step(self, step: dict[str, Any], folder: str) -> None:
         for value in filter(None, map(step.get, _SCRIPT_KEYS)):
             lines = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, str)]
-            self._add(blocks.in_script(Source(_EXPRESSION.sub("$CI_VALUE", "\n".join(lines)).encode())), folder)
+            self._add(blocks.in_script, _EXPRESSION.sub("$CI_VALUE", "\n".join(lines)), folder)
         action = str(step.get("uses", "")).partition("@")[0]
         if action.endswith("/ruff-action"):
             inputs = subtable(step, "with")
@@ -103,19 +116,18 @@ class CiSteps:
         elif action and not action.startswith("./"):
             self.actions.append(action)
 
-    def _add(self, found: Iterator[blocks.Block], folder: str) -> None:
-        for invocation, _ in blocks.invocations_in(block for block in found if block.setting == "script"):
-            inside = posixpath.join(folder, invocation.folder.replace(TOP, "/")).lstrip("/")
-            self.steps.append(Step(tuple(word.text for word in invocation.words), inside))
+    def _add(self, read: _Reader, text: str, folder: str) -> None:
+        for step in _steps_in(read, text):
+            self.steps.append(step._replace(folder=posixpath.join(folder, step.folder).lstrip("/")))
 
     def _follow(self, step: Step) -> None:
         for path in self._files_started_by(step):
             if path not in self._seen and (text := self._policy.text(path)):
                 self._seen.add(path)
                 if path.endswith("Makefile"):
-                    self._add(blocks.in_makefile(Source(text.encode())), posixpath.dirname(path))
+                    self._add(blocks.in_makefile, text, posixpath.dirname(path))
                 elif path.endswith(SHELL_SUFFIXES) or re.match(r"#!.*sh\b", text):
-                    self._add(blocks.in_script(Source(text.encode())), step.folder)
+                    self._add(blocks.in_script, text, step.folder)
                 else:
                     self.unread += text
 

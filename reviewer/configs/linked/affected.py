@@ -77,7 +77,8 @@ def _changed_in(path: str, change: Change) -> Iterator[str]:
     yield from before - after
     yield from (name for text in texts for name in FILE_NAME.findall(text))
     new_words = (after - before) - change.base.shared(CodeNames).words.among(after - before)
-    yield from (typo for word in new_words if "_" in word for typo in respellings(word))
+    for word in (word for word in new_words if "_" in word):
+        yield from (typo for side in sides for typo in side.shared(Documents).words.among(respellings(word)))
     old, new = (set(_declarations(path, side)) for side in sides)
     yield from (name for name, _ in old - new)
     outline = change.head.outline(path) if path in change.head.snapshot else None

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -48,9 +48,9 @@ class Observer:
     def __init__(self, repository: Repository, job: Job, progress: Progress, has_the_cores: bool) -> None:
         self.job = replace(job, baseline=Baseline(), left_out=(), git=None)
         self.snapshot = lru_cache(_SNAPSHOTS_KEPT)(repository.at)
-        self._new_analyser = lambda: Analyser(Cache(cache_folder()), progress, has_the_cores)
+        self._new_analyser = partial(Analyser, progress=progress, has_the_cores=has_the_cores)
         self._cache = Cache(cache_folder())
-        self._analyser = self._new_analyser()
+        self._analyser = self._new_analyser(Cache(cache_folder()))
         self._runs = 0
         rules = [(rule.id, code_version(type(rule).__module__)) for rule in job.rules]
         self._version = digest(code_version(__name__), rules, job.settings, job.select)
@@ -94,7 +94,7 @@ class Observer:
         self._runs += 1
         if self._runs % _RUNS_PER_ANALYSER == 0:
             self._analyser.close()
-            self._analyser = self._new_analyser()
+            self._analyser = self._new_analyser(Cache(cache_folder()))
             gc.unfreeze()
         # The last run's trees are cycles. What outlives them is frozen, so that no later collection walks it again.
         gc.collect()

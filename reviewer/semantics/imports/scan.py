@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from reviewer.core.errors import UnreadableError
 from reviewer.facts.fact import Fact
 from reviewer.semantics.imports.layout import split_import, stem_of
 from reviewer.syntax.notebook import code_cells
@@ -130,12 +129,9 @@ def _spellings(request: Request, importer: str) -> list[str]:
 
 def code_of(tree: Tree, path: str) -> str:
     """A module's text or a notebook's code; empty if it cannot be read."""
-    if (source := tree.source(path)) is None or not path.endswith(NOTEBOOK_SUFFIX):
-        return source.text if source else ""
-    try:
-        return _code_in_cells(source)
-    except UnreadableError:
-        return ""
+    if path.endswith(NOTEBOOK_SUFFIX):
+        return tree.readable_facts(_CELLS, [path]).get(path, "") if path in tree.snapshot else ""
+    return source.text if (source := tree.source(path)) else ""
 
 
 def _code_in_cells(notebook: Source) -> str:
@@ -162,5 +158,6 @@ def _scan(source: Source, is_notebook: bool) -> Scan:
 
 
 _EMPTY = Scan()
+_CELLS: Fact[str] = Fact(_code_in_cells, str, python=False)
 _MODULE: Fact[Scan] = Fact(_scan, Scan, python=False, options=False)
 _NOTEBOOK: Fact[Scan] = Fact(_scan, Scan, python=False, options=True)

@@ -13,7 +13,7 @@ from reviewer.facts.fact import Fact
 from reviewer.repo.roles import is_test
 from reviewer.semantics.flow.reaching import reaching
 from reviewer.semantics.glances import SETTING_CALLS, may_assign
-from reviewer.semantics.vocabulary import is_typo_of
+from reviewer.semantics.vocabulary import is_typo_of, one_edit_from
 from reviewer.semantics.words import WordIndex
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value
@@ -105,13 +105,9 @@ class CodeNames:
         return next((one for one in near if self.home_of(one, "declared", "attribute", "quoted")), None)
 
 
-def respellings(word: str) -> Iterator[str]:
+def respellings(word: str) -> set[str]:
     """All that is one letter, or one swap of two, from a word."""
-    for at in range(len(word) + 1 if len(word) <= _LONGEST_NAME else 0):
-        before, after = word[:at], word[at:]
-        yield before + after[1:]
-        yield before + after[1:2] + after[:1] + after[2:]
-        yield from (before + letter + rest for rest in (after, after[1:]) for letter in f"{ascii_letters}_")
+    return one_edit_from(word, f"{ascii_letters}_") if len(word) <= _LONGEST_NAME else set()
 
 
 def mentions_in(file: PythonFile) -> Mentions:
