@@ -1,5 +1,6 @@
 """What rules see: a snapshot with its facts and settings, and a change as two of those."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -103,6 +104,16 @@ class Tree:
             yield
         finally:
             self._narrowed = None
+
+    def forget(self, answers: bool) -> None:
+        """Let go of what has been read and, if asked, of all that was made of it. This is for the engine too."""
+        self.analyser.forget()
+        self._sources.clear()
+        self._outlines.clear()
+        if answers:
+            self._shared.clear()
+            self._parsed.cache_clear()
+            gc.collect()
 
     def source(self, path: str) -> Source | None:
         """A file's text, or None if it is absent or is not text."""

@@ -1,10 +1,13 @@
 """Running all the rules on a review's trees, those about recipes beside those about code."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
+from math import ceil
 
 from msgspec import Struct
 
+from reviewer.core import limits
 from reviewer.core.findings import Finding
 from reviewer.core.rule_ids import family
 from reviewer.engine.checking import check_change, check_tree, guarded
@@ -12,9 +15,10 @@ from reviewer.engine.lanes import beside, has_a_second_lane
 from reviewer.engine.reading import read_python
 from reviewer.engine.recipes import COVERAGE, Surveyed, survey
 from reviewer.engine.review import Review
-from reviewer.rule import Rule
+from reviewer.rule import ProgramRule, PythonRule, Rule
 from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.words import Words
+from reviewer.tree import PYTHON, Tree
 
 # These share little of the model with the other rules, and take about as long.
 _FOLDERS_APART = tuple(
@@ -34,7 +38,8 @@ class Occurrences(Struct, frozen=True):
 def occurrences(review: Review) -> Occurrences:
     """All that the job's rules find, in the order of the rules."""
     rules = review.job.rules
-    read_python(review.head, rules)
+    for _ in _in_parts(review.head):
+        read_python(review.head, rules)
     if review.change:
         read_python(review.change.base, ())
     apart = [rule for rule in rules if type(rule).__module__.startswith(_FOLDERS_APART)]
@@ -45,24 +50,20 @@ def occurrences(review: Review) -> Occurrences:
         review.head.shared(index)
     with beside(review, partial(_found_by, apart, review, surveys=True)) as wait:
         ours, theirs = _found_by(rest, review, surveys=False), wait()
-    places = {rule.id: place for place, rule in enumerate(rules)}
-
-    def in_order(*lists: Iterable[Finding]) -> list[Finding]:
-        return sorted((one for some in lists for one in some), key=lambda one: places.get(family(one.rule), 0))
-
     return Occurrences(
-        in_order(ours.at_head, theirs.at_head),
-        in_order(ours.at_base, theirs.at_base),
-        in_order(ours.of_change, theirs.of_change),
+        _in_order(rules, ours.at_head, theirs.at_head),
+        _in_order(rules, ours.at_base, theirs.at_base),
+        _in_order(rules, ours.of_change, theirs.of_change),
         theirs.recipes,
     )
 
 
 def _found_by(rules: Sequence[Rule], review: Review, surveys: bool) -> Occurrences:
-    at_head = check_tree(review.head, rules)
     if (change := review.change) is None:
+        at_head = _audited(review.head, rules)
         recipes = guarded(COVERAGE, [review.head], lambda: survey(review, ())) if surveys else []
         return Occurrences(at_head, recipes=recipes)
+    at_head = check_tree(review.head, rules)
     # What a rule finds at base matters only if it found something at head, there or in a changed file.
     heard = {family(finding.rule) for finding in at_head}
     at_base = []
@@ -71,3 +72,29 @@ def _found_by(rules: Sequence[Rule], review: Review, surveys: bool) -> Occurrenc
         with change.base.narrowed_to({*(change.base.focus or ()), *(finding.location.path for finding in at_head)}):
             at_base = check_tree(change.base, again)
     return Occurrences(at_head, at_base, check_change(change, rules))
+
+
+def _audited(tree: Tree, rules: Sequence[Rule]) -> list[Finding]:
+    by_file: list[Rule] = [rule for rule in rules if isinstance(rule, PythonRule | ProgramRule)]
+    if not by_file or len(tree.focused(*PYTHON)) <= limits.FILES_PER_PART:
+        return check_tree(tree, rules)
+    found = [finding for _ in _in_parts(tree) for finding in check_tree(tree, by_file)]
+    return _in_order(rules, found, check_tree(tree, [rule for rule in rules if rule not in by_file]))
+
+
+def _in_parts(tree: Tree) -> Iterator[None]:
+    """Narrow a large audit to each run of neighbouring files in turn, so that its memory does not grow with it."""
+    paths = tree.focused(*PYTHON)
+    if tree.change or len(paths) <= limits.FILES_PER_PART:
+        yield
+        return
+    size = ceil(len(paths) / ceil(len(paths) / limits.FILES_PER_PART))
+    for start in range(0, len(paths), size):
+        with tree.narrowed_to(paths[start : start + size]):
+            yield
+        tree.forget(answers=True)
+
+
+def _in_order(rules: Sequence[Rule], *lists: Iterable[Finding]) -> list[Finding]:
+    places = {rule.id: place for place, rule in enumerate(rules)}
+    return sorted(chain(*lists), key=lambda one: places.get(family(one.rule), 0))

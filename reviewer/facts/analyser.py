@@ -73,6 +73,9 @@ class Analyser:
         self._known: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         self._encoded: dict[str, bytes] = {}
         self._unsaved: dict[str, bytes] = {}
+        self._is_all_cached = True
+        # The size of the files and encoded facts that have been taken in since they were last forgotten.
+        self.held_bytes = 0
         self._shared: dict[object, Any] = {}
         self._workers = Workers(extract_each)
         self._lock = threading.RLock()
@@ -91,8 +94,18 @@ class Analyser:
         self.cache, self.progress = self.cache.for_another_process(), no_progress
 
     def _save(self) -> None:
-        self.cache.put_many(self._unsaved)
+        self._is_all_cached &= self.cache.put_many(self._unsaved)
         self._unsaved.clear()
+
+    def forget(self) -> None:
+        """Let go of all that can be read again."""
+        with self._lock:
+            self._sources.clear()
+            self.held_bytes = 0
+            if self._is_all_cached:
+                self._encoded = {key: one for key, one in self._encoded.items() if one.startswith(FAILURE_MARK)}
+                for key, known in self._known.items():
+                    self._known[key] = {content: one for content, one in known.items() if isinstance(one, Failure)}
 
     def shared(self, make: Callable[[], Value]) -> Value:
         """`make()`, made once for all the trees."""
@@ -103,18 +116,21 @@ class Analyser:
 
     def source(self, snapshot: Snapshot, path: str) -> Source:
         """A file's text, read once for all the trees in which git knows it to be the same. Raises UnreadableError."""
-        if not (blob := snapshot.entries[path].blob):
-            return Source(snapshot.read(path), path)
-        if (blob, path) not in self._sources:
-            self._sources[blob, path] = Source(snapshot.read(path), path)
-        return self._sources[blob, path]
+        blob = snapshot.entries[path].blob
+        if (source := self._sources.get((blob, path))) is None:
+            source = Source(snapshot.read(path), path)
+            self.held_bytes += len(source.text)
+            if blob:
+                self._sources[blob, path] = source
+        return source
 
     def facts(self, fact: Fact[Value], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Value | Failure]:
         """One fact for each path, or why it cannot be had."""
         contents = {path: _content(snapshot, path) for path in paths}
-        known = self._known[fact.key]
-        if unknown := [path for path, content in contents.items() if isinstance(content, str) and content not in known]:
-            self.answer([Request(snapshot, path, [fact]) for path in unknown])
+        with self._lock:
+            known = self._known[fact.key]
+            if unknown := [path for path, one in contents.items() if isinstance(one, str) and one not in known]:
+                self.answer([Request(snapshot, path, [fact]) for path in unknown])
         values = {path: known[content] if isinstance(content, str) else content for path, content in contents.items()}
         for path, value in values.items():
             if isinstance(value, Failure) and value.unfinished and (value.of_file or fact.is_shared):
@@ -136,7 +152,8 @@ class Analyser:
     def _value(self, fact: Fact[Any], content: str) -> Any:
         known = self._known[fact.key]
         if content not in known:
-            known[content] = _decode(fact, self._encoded.pop(content + fact.key))
+            known[content] = _decode(fact, encoded := self._encoded.pop(content + fact.key))
+            self.held_bytes += len(encoded)
         return known[content]
 
     def _with_companions(self, request: Request) -> Request:

@@ -64,8 +64,8 @@ class Cache:
         """Store one value."""
         self.put_many({key: value})
 
-    def put_many(self, values: Mapping[str, bytes]) -> None:
-        """Store values in one transaction."""
+    def put_many(self, values: Mapping[str, bytes]) -> bool:
+        """Store values in one transaction, and say whether that was done."""
         rows = [(digest := _digest(key), value, zlib.crc32(digest + value)) for key, value in values.items()]
         with self._lock:
             try:
@@ -74,6 +74,8 @@ class Cache:
                         self._database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
             except sqlite3.Error as error:
                 self._recover(error)
+                return False
+            return self._database is not None
 
     def close(self) -> None:
         """Close the database, dropping its older half if it has outgrown its limit."""

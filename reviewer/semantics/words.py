@@ -16,7 +16,7 @@ _PICTURE = re.compile(r'"image/(?:png|jpeg|gif)": ?"[^"]{1000}[^"]*"')
 _FUNCTION = re.compile(r"def (\w+)")
 # Before a word in the index, this stands for a `def` of it.
 _DEFINED = "("
-_FILES_KEPT = 256
+_FILES_KEPT = 64
 _NONE: frozenset[str] = frozenset()
 
 

@@ -1,7 +1,7 @@
 """The walk from the start of a program through the functions that make or are given its settings."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from reviewer.semantics.calls.binding import SUPPLIED, Argument, bind
 from reviewer.semantics.calls.functions import is_bound
@@ -36,6 +36,7 @@ from reviewer.tree import Tree
 _DEEPEST_CALL = 12
 _MOST_DETOURS = 3
 _MOST_FRAMES = 1500
+_FILES_KEPT = 200
 _MAKES_AN_ACTOR = Operation("ray.remote", (), 1)
 _NO_USES = Scope("", [], [], [])
 
@@ -57,7 +58,7 @@ def scopes_of(path: str, tree: Tree) -> dict[int, Scope]:
 
 class _Traces:
     def __init__(self, tree: Tree) -> None:
-        self.scopes = cache(lambda path: tree.readable_facts(USES, [path]).get(path, {}))
+        self.scopes = lru_cache(_FILES_KEPT)(lambda path: tree.readable_facts(USES, [path]).get(path, {}))
         self.loaders_with = cache(lambda word: tree.shared(Words).files_with(word) & tree.shared(may_load))
         self.of = cache(lambda path, deep: Tracer(tree, path, deep).walk())
 

@@ -1,6 +1,6 @@
 """What a file's functions read from their parameters and from `self`, whoever calls them."""
 
-from functools import cache
+from functools import lru_cache
 
 from reviewer.semantics.program import Program
 from reviewer.semantics.tracing.formulas import OPAQUE, Built, Code, Formula, Key, Source, subject_of
@@ -11,6 +11,8 @@ from reviewer.semantics.tracing.tracer import arguments_of, scopes_of
 from reviewer.semantics.values.terms import Term
 from reviewer.tree import Tree
 
+_TRACES_KEPT = 32
+
 
 def unplaced_trace(path: str, tree: Tree) -> Trace:
     """Each function's parameters, and each class's attributes, are the top-level keys of a source of its own."""
@@ -19,7 +21,7 @@ def unplaced_trace(path: str, tree: Tree) -> Trace:
 
 class _Traces:
     def __init__(self, tree: Tree) -> None:
-        self.of = cache(lambda path: _Run(path, tree).trace)
+        self.of = lru_cache(_TRACES_KEPT)(lambda path: _Run(path, tree).trace)
 
 
 class _Run:
