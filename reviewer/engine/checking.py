@@ -77,6 +77,7 @@ def _checked(rule: Rule, trees: Sequence[Tree], check: Callable[[], Iterable[Fin
 def guarded(name: str, trees: Sequence[Tree], step: Callable[[], Iterable[Item]]) -> list[Item]:
     """What a step yields before it ends or crashes. A crash is listed as skipped on the first tree."""
     found: list[Item] = []
+    around = trees[0].running_rule
     for tree in trees:
         tree.running_rule = name
     try:
@@ -90,7 +91,7 @@ def guarded(name: str, trees: Sequence[Tree], step: Callable[[], Iterable[Item]]
             raise
         trees[0].fail(None, crash_reason(error))
     for tree in trees:
-        tree.running_rule = None
+        tree.running_rule = around
     return found
 
 

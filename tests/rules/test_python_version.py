@@ -42,8 +42,8 @@ def test_what_the_oldest_python_lacks():
         "postponed.py": "from __future__ import annotations\n\nseed: int | None = None\n",
         "demo/requirements.txt": "torch\n",
         "demo/run.py": "import tomllib\n",
-        "old/setup.py": "setup(python_requires='>=3.7.1')\n",
-        "old/run.py": "from importlib.metadata import version  # <- warning\n",
+        "lower/setup.py": "setup(python_requires='>=3.7.1')\n",
+        "lower/run.py": "from importlib.metadata import version  # <- warning\n",
     }
     check(RULE, project_for(">=3.9,<4") | files)
 
