@@ -11,7 +11,7 @@ WORKER_MEMORY_BYTES = 1536 * MEGABYTE
 # Of code whose trees the workers keep, between them. A tree takes about a hundred times the room.
 KEPT_SOURCE_BYTES = 3 * MEGABYTE
 # An audit takes so many Python files at a time, and between rules lets go of what it has read past this size.
-FILES_PER_PART = 1000
+FILES_PER_PART = 800
 HELD_BYTES = 60 * MEGABYTE
 OCCURRENCES_PER_RULE_AND_FILE = 5000
 CACHE_BYTES = 1024 * MEGABYTE

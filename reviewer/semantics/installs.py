@@ -19,6 +19,8 @@ _ASSIGNMENT = re.compile(r"""\s*(?:(?:ARG|ENV|export)\s+)?(\w+)=["']?([^\s"']*)"
 _VARIABLE = re.compile(r"\$\{(\w+)(?::?[-=]([^}]*))?\}|\$(\w+)")
 _WHEEL = re.compile(r"(\w+)-(\d[^-]*)-.*\.whl")
 _TORCH_IMAGE = re.compile(r"(?i)\s*FROM\s.*\bpytorch/pytorch:(\d+\.\d+)")
+_NVIDIA_IMAGE = re.compile(r"(?i)\s*FROM\s.*\bnvcr\.io/nvidia/pytorch:(\d\d\.\d\d)")
+_NVIDIA_IMAGE_WITH_TORCH_2_6 = "25.01"
 _LOCKED = re.compile(r'^name = "(.+)"\r?\nversion = "(.+)"', re.MULTILINE)
 _LOCKED_BY_PIXI = re.compile(r"^- (?:conda|pypi): \S+/([\w.-]+?)-(\d[^-\s]*)-[^/\s]+\r?$", re.MULTILINE)
 
@@ -57,6 +59,13 @@ def installed_by(source: Source) -> Iterator[tuple[str, int]]:
             for before, word in zip(["", *words], words, strict=False):
                 if before not in _TAKE_A_VALUE and not word.startswith("-"):
                     yield word, line
+
+
+def given_by_its_base(image: Source) -> Iterator[tuple[str, int]]:
+    """What a vendor's base image is known to hold at the least, as pip spells it, with its line."""
+    for line, command in _commands(image):
+        if (base := _NVIDIA_IMAGE.match(command)) and base[1] >= _NVIDIA_IMAGE_WITH_TORCH_2_6:
+            yield "torch>=2.6", line
 
 
 def pin_of_wheel(entry: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Code that nothing can run. What a library's users could call is reachable, whether or not the repository calls it."""
+"""Code that nothing can run. What a library exports or documents is reachable, though it may never call that."""
 
 import re
 from itertools import pairwise
@@ -9,6 +9,8 @@ import libcst as cst
 from reviewer.core.findings import Evidence
 from reviewer.facts.fact import Fact
 from reviewer.repo.roles import is_test
+from reviewer.semantics.imports.layout import module_name
+from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.libraries.control import CALLED_BY_TEST_RUNNERS, SKIPPING_A_TEST
 from reviewer.semantics.words import Words
 from reviewer.syntax.python.file import PythonFile
@@ -17,6 +19,7 @@ from reviewer.syntax.python.outline import Definition
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import Tree
 
+_LONGEST_CHAIN = 4
 _EXITS = (cst.Raise, cst.Return, cst.Break, cst.Continue)
 _MAY_NAME_CODE = (*YAML_SUFFIXES, ".toml", ".cfg", ".ini", ".sh", ".md", ".rst")
 # With these a module can reach a definition by a name that it puts together.
@@ -46,17 +49,12 @@ _CUT_OFF: Fact[list[tuple[int, int, int]]] = Fact(_cut_off, list[tuple[int, int,
 
 def why_unreached(path: str, line: int, tree: Tree) -> Unreached | None:
     """None if anything may run the line."""
-    if not path.endswith(".py") or (outline := tree.outline(path)) is None:
+    if not path.endswith(".py") or tree.outline(path) is None:
         return None
     for leaving, first, last in tree.readable_facts(_CUT_OFF, [path]).get(path, ()):
         if first <= line <= last:
             return Unreached(Evidence("this line never runs, because its block ends here", path, leaving), False)
-    around = outline.around(line)
-    if skipped := next((one for one in around if not SKIPPING_A_TEST.isdisjoint(one.decorators)), None):
-        reason = Evidence(f"`{skipped.name}` is always skipped", path, skipped.line)
-    elif around and _is_unused(around[0], path, tree):
-        reason = Evidence(f"nothing in the repository uses `{around[0].name}`", path, around[0].line)
-    else:
+    if (reason := _why_idle(path, line, tree, ())) is None:
         return None
     return Unreached(reason, True) if _is_in_a_function(line, path, tree) else None
 
@@ -68,21 +66,49 @@ def _is_in_a_function(line: int, path: str, tree: Tree) -> bool:
     return any(file.line(statements(one.body)[0]) <= line <= file.end_line(one) for one in file.find(cst.FunctionDef))
 
 
-def _is_unused(definition: Definition, path: str, tree: Tree) -> bool:
-    name, source = definition.name, tree.source(path)
-    if source is None or definition.decorators or definition.bases or not _is_internal(name, path):
-        return False
-    words = tree.shared(Words)
-    return (
-        len(re.findall(rf"\b{re.escape(name)}\b", source.text)) == 1
-        and _REFLECTION.isdisjoint(words.of(path))
-        and words.files_with(name) <= {path}
-        and not tree.mentioning([name], tree.paths(*_MAY_NAME_CODE))
-    )
+def _why_idle(path: str, line: int, tree: Tree, asking: tuple[Definition, ...]) -> Evidence | None:
+    """Whether the line is in a skipped test, or in a definition that only such code, or none at all, names."""
+    around = outline.around(line) if (outline := tree.outline(path)) else []
+    if skipped := next((one for one in around if not SKIPPING_A_TEST.isdisjoint(one.decorators)), None):
+        return Evidence(f"`{skipped.name}` is always skipped", path, skipped.line)
+    if not around or len(asking) > _LONGEST_CHAIN or (uses := _only_uses(top := around[0], path, tree)) is None:
+        return None
+    if top in asking or not all(_is_idle_use(path, use, tree, (*asking, top)) for use in uses):
+        return None
+    users = "only code that never runs uses" if uses else "nothing in the repository uses"
+    return Evidence(f"{users} `{top.name}`", path, top.line)
 
 
-def _is_internal(name: str, path: str) -> bool:
+def _is_idle_use(path: str, line: int, tree: Tree, asking: tuple[Definition, ...]) -> bool:
+    return _is_in_a_function(line, path, tree) and _why_idle(path, line, tree, asking) is not None
+
+
+def _only_uses(definition: Definition, path: str, tree: Tree) -> list[int] | None:
+    """The other lines of its file that name a definition. None if it may be reached from anywhere else."""
+    name, source, words = definition.name, tree.source(path), tree.shared(Words)
+    if source is None or definition.decorators or definition.bases or not _is_internal(definition, path, tree):
+        return None
+    if not _REFLECTION.isdisjoint(words.of(path)) or words.files_with(name) - {path}:
+        return None
+    if tree.mentioning([name], tree.paths(*_MAY_NAME_CODE)):
+        return None
+    lines = (source.line_at(found.start()) for found in re.finditer(rf"\b{re.escape(name)}\b", source.text))
+    return [line for line in lines if not definition.line <= line <= definition.end_line]
+
+
+def _is_internal(definition: Definition, path: str, tree: Tree) -> bool:
     """A package called `testing` is for its users' tests."""
+    name = definition.name
     if is_test(path) and "testing" not in path.split("/"):
         return not name.lower().startswith(CALLED_BY_TEST_RUNNERS)
-    return name.startswith("_") and not name.endswith("__")
+    if name.startswith("_"):
+        return not name.endswith("__")
+    return definition.kind == "function" and tree.change is None and _is_unoffered(path, tree)
+
+
+def _is_unoffered(path: str, tree: Tree) -> bool:
+    """Whether a module is imported, and only ever name by name, so that the rest of it is offered to nobody."""
+    naming = list(tree.shared(Scans).naming(path))
+    is_handed_out = path.endswith("__init__.py") or any(one.request.name in ("*", "") for one in naming)
+    is_taken_whole = any(one.request.name == module_name(path) for one in naming)
+    return bool(naming) and not (is_handed_out or is_taken_whole)

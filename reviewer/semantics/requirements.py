@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from reviewer.repo.roles import manifest_folder
-from reviewer.semantics.installs import installed_by, is_lock, may_install, pin_of_wheel
+from reviewer.semantics.installs import given_by_its_base, installed_by, is_lock, may_install, pin_of_wheel
 from reviewer.semantics.libraries.distributions import IMPORT_NAMES
 from reviewer.semantics.manifests import as_import, toml_of, value_at
 from reviewer.syntax.source import Source
@@ -84,6 +84,11 @@ class Requirements:
         """What one of those installs by name."""
         entries = installed_by(source) if (source := self._tree.source(installer)) else ()
         return [Requirement(*parsed, installer, line) for entry, line in entries for parsed in _parsed(entry)]
+
+    def inherited_by(self, image: str) -> list[Requirement]:
+        """What a Dockerfile gets from its base."""
+        entries = given_by_its_base(source) if (source := self._tree.source(image)) else ()
+        return [Requirement(*parsed, image, line) for entry, line in entries for parsed in _parsed(entry)]
 
     def requires_folder(self, folder: str, other: str) -> bool:
         """Whether a folder's manifests name another folder of the tree, as a distribution or by its path."""

@@ -48,6 +48,7 @@ class Floor:
         self._requirements = tree.shared(Requirements)
         self._in_folder = cache(self._judge_folder)
         self._declared = cache(self._declared_in)
+        self._inherited = cache(self._inherited_in)
 
     def of(self, path: str) -> Assurance:
         """The nearest environment around a file that asks for the distribution decides, or else the tree's others."""
@@ -61,6 +62,8 @@ class Floor:
                 additions += declared
             elif declared or installed:
                 return self._judge(declared, [*additions, *installed], folder)
+            elif inherited := self._inherited(folder):
+                return self._judge([], [*additions, *inherited], folder)
         assurance = self._agreed(additions) or self._by_the_others
         is_guess = assurance.verdict is Verdict.YES and not additions and self._stands_alone(start)
         return assurance._replace(verdict=Verdict.UNKNOWN) if is_guess else assurance
@@ -131,6 +134,12 @@ class Floor:
             for pin in (pin for pin in pins if pin.oldest or pin.newest):
                 found[self._builds_for(path)].append(pin)
         return dict(found)
+
+    def _inherited_in(self, folder: str) -> list[Pin]:
+        """A base image counts only where nothing asks for the distribution, and so could install another version."""
+        images = (path for path in self._requirements.installers if posixpath.dirname(path) == folder)
+        given = (one for path in filter(is_image, images) for one in self._requirements.inherited_by(path))
+        return list(map(_pin, filter(self._is_named, given)))
 
     def _has_an_unpinned_image(self, folder: str) -> bool:
         """Such an image gets whatever its base has, and the manifest accepts that."""

@@ -5,6 +5,7 @@ import posixpath
 import re
 import tokenize
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -46,7 +47,7 @@ def version_run(hooks: Iterable[Hook], tables: Iterable[dict[str, Any]], policy:
 
 def holding_in_any_version(found: Sequence[Rewrite], lines: Sequence[str]) -> list[Rewrite]:
     """Every version makes the same changes within a line, and splits or joins a plain call in the same way."""
-    restyled = _restyled_lines(lines) if found else set()
+    restyled = cache(partial(_restyled_lines, lines))
 
     def holds(rewrite: Rewrite) -> bool:
         if [line.rstrip() for line in rewrite.old] == list(rewrite.new):
@@ -54,7 +55,8 @@ def holding_in_any_version(found: Sequence[Rewrite], lines: Sequence[str]) -> li
         is_top_level = not any(line[:1].isspace() for line in rewrite.old)
         blank_lines_hold = is_top_level or rewrite.old.count("") == rewrite.new.count("")
         same_parentheses = "".join(rewrite.old).count("(") == "".join(rewrite.new).count("(")
-        return blank_lines_hold and same_parentheses and restyled.isdisjoint(range(rewrite.line, rewrite.end_line + 1))
+        touched = range(rewrite.line, rewrite.end_line + 1)
+        return blank_lines_hold and same_parentheses and (not touched or restyled().isdisjoint(touched))
 
     return list(filter(holds, found))
 

@@ -1,9 +1,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from reviewer import Edit, Evidence, Finding, Fix, Location, RepositoryRule, Severity, Tree
 from reviewer.configs.deletion import comment_on
 from reviewer.facts.fact import YAML
+from reviewer.semantics.libraries.config_formats import REFUSE_A_REPEATED_KEY
+from reviewer.semantics.ownership import are_choices_settled
+from reviewer.semantics.words import Words
 from reviewer.syntax.source import YAML_SUFFIXES, Source
 from reviewer.syntax.yaml_nodes import Duplicate, same
 
@@ -15,7 +20,8 @@ class DuplicateKey(RepositoryRule):
     """A YAML mapping has the same key twice.
 
     PyYAML keeps the last value and drops the first without a word, so a whole section can vanish. OmegaConf and
-    Hydra refuse the file. Where both values are equal, the fix deletes the second.
+    Hydra refuse the file. Where both values are equal, the fix deletes the second, and an audit gives only a note
+    unless the repository's code names a loader that refuses it.
 
     A key that overrides one merged in with `<<` is no duplicate, nor are keys in the branches of a template.
     """
@@ -32,7 +38,9 @@ class DuplicateKey(RepositoryRule):
                 for duplicate in file.duplicates:
                     between = "\n".join(source.lines[duplicate.earlier.line : duplicate.later.line - 1])
                     if not _TEMPLATE_BRANCH.search(between):
-                        yield self._finding(duplicate, source)
+                        finding = self._finding(duplicate, source)
+                        is_harmless = same(duplicate.earlier, duplicate.later) and _is_tolerated(tree)
+                        yield replace(finding, severity=Severity.NOTE) if is_harmless else finding
 
     def _finding(self, duplicate: Duplicate, source: Source) -> Finding:
         earlier, later = duplicate.earlier, duplicate.later
@@ -56,6 +64,10 @@ class DuplicateKey(RepositoryRule):
         names = ", ".join(dict.fromkeys(f"`{item.location.subject}`" for item in occurrences[:6]))
         outcome = "so what their first occurrences say is silently dropped, or the file is refused"
         return f"{len(occurrences)} keys are set twice, {outcome}. They include {names}."
+
+
+def _is_tolerated(tree: Tree) -> bool:
+    return are_choices_settled(DuplicateKey.id, tree) and not tree.shared(Words).among(REFUSE_A_REPEATED_KEY)
 
 
 def _deleting_the_second(duplicate: Duplicate, source: Source) -> Fix | None:

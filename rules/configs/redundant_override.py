@@ -15,7 +15,6 @@ from reviewer.semantics.words import words_in
 from reviewer.syntax.yaml_nodes import Keys
 
 _NEVER = "never takes effect"
-_MOST_KEYS_PINNED = 4
 _SOURCES = {
     "inherited": "it already inherits",
     "merged": "`<<` already merges in",
@@ -35,8 +34,9 @@ class RedundantOverride(RepositoryRule):
     left alone, as is `???`. `1`, `1.0` and `true` all differ. A key inside an anchored mapping is reported only if
     every place that merges the anchor also stays the same.
 
-    It is a note where the entry has a comment of its own, or the value is an alias. In an audit, so are up to four
-    repeats in a file, which mostly spell out what that config is about; give the rule a level to have them count.
+    It is a note where the entry has a comment of its own, or the value is an alias. In an audit, so are the repeats
+    of a file whose keys all take effect, which mostly spell out what it is about; give the rule a level to have them
+    count.
 
     The fix deletes lines, with any section that they leave empty, and is offered only once the edited files have been
     recomposed and found equal.
@@ -77,8 +77,7 @@ class RedundantOverride(RepositoryRule):
         )
         for path, items in found.items():
             replaced = {item.node.line for item in items if item.how == "replaced"}
-            repeats = sum(not excuses[path, item.keys] for item in items)
-            are_pins = repeats <= _MOST_KEYS_PINNED and not replaced and are_choices_settled(self.id, tree)
+            are_pins = not replaced and are_choices_settled(self.id, tree)
             for item in items:
                 fix = None
                 if path in keeps_order and (made := edits[path].get(item.keys)):

@@ -9,7 +9,7 @@ from reviewer.semantics.loading.checkpoints import CHECKPOINTS, Load, Refused, S
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.summary import SUMMARY
 from reviewer.semantics.versions import restricted_loads
-from reviewer.tree import PYTHON
+from reviewer.semantics.words import Words
 
 _ALLOWS = "safe_globals"
 
@@ -98,9 +98,9 @@ def _mentioning(paths: Sequence[str], tree: Tree) -> list[str]:
 
 
 def _everywhere(function: str, tree: Tree) -> list[str]:
-    paths = (path for path in tree.paths(*PYTHON) if not is_test(path))
+    paths = sorted(path for path in tree.shared(Words).files_with(function) if not is_test(path))
     return tree.mentioning([f".{function}(", f"import {function}"], tree.mentioning(["torch"], paths))
 
 
 def _allowing(tree: Tree) -> list[str]:
-    return tree.mentioning([_ALLOWS], tree.paths(*PYTHON))
+    return sorted(tree.shared(Words).files_with_any((_ALLOWS, f"add_{_ALLOWS}")))

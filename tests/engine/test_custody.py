@@ -73,3 +73,25 @@ def test_anothers_copyright_does_not_hide_an_import_that_is_left_over(project):
     files = {f"part{number}.py": "" for number in range(10)} | {"ruff.toml": 'lint.select = ["F401"]'}
     files["a.py"] = "# Copyright 2024 Elsewhere Lab.\nimport os\n"
     assert project.audit(files, "--select", "ruff").places == [("ruff:F401", "a.py", 2)]
+
+
+@pytest.mark.parametrize(
+    ("header", "before", "level"),
+    [("# Adapted from timm\n", None, "note"), ("# Adapted from timm\n", {}, "warning"), ("", None, "warning")],
+)
+def test_an_old_doubt_in_borrowed_code_is_a_note(header, before, level):
+    code = "def last_rank(size: int) -> int:\n    rank = size - 1\n"
+    assert levels("missing-return", {"a.py": header + code}, before) == [level]
+
+
+@pytest.mark.parametrize(
+    ("files", "before", "level"),
+    [
+        ({}, None, "note"),
+        ({}, {}, "error"),
+        ({"train.py": "from omegaconf import OmegaConf"}, None, "error"),
+        ({"a.yaml": "lr: 1\nlr: 2"}, None, "error"),
+    ],
+)
+def test_an_old_key_with_one_value_twice_is_a_note_where_it_loads(files, before, level):
+    assert levels("duplicate-key", {"a.yaml": "lr: 1\nlr: 1"} | files, before) == [level]

@@ -11,8 +11,11 @@ def test_only_what_nothing_can_run_is_lowered():
     files = {
         "lib.py": f"""
             {LOAD}
-            def public():
+            def documented():
                 load()  # <- error
+
+            def forgotten():
+                load()  # <- note
 
             def _unused():
                 load()  # <- note
@@ -34,6 +37,7 @@ def test_only_what_nothing_can_run_is_lowered():
 
             hooks = [_called]
         """,
+        "README.md": "Call `documented`.",
         "run.yaml": "_target_: lib._configured\n",
         "tests/test_lib.py": """
             import pytest
@@ -48,10 +52,27 @@ def test_only_what_nothing_can_run_is_lowered():
             @pytest.mark.skip(reason="slow")
             def test_slow():
                 load()  # <- note
+                _run_slow(), _run_both()
+
+            def _run_slow():
+                load()  # <- note
+
+            def _run_both():
+                load()  # <- error
+
+            def test_fast():
+                _run_both()
         """,
         "lib_of/testing/fakes.py": "from lib import load\n\ndef make_model():\n    load()  # <- error\n",
     }
     check("call-signature", files)
+
+
+@pytest.mark.parametrize(
+    "user", ["", "import lib", "from lib import *", "from . import lib", "from lib import load\nimport lib as whole"]
+)
+def test_a_public_function_of_a_module_that_is_taken_whole_or_not_at_all_is_reachable(user):
+    check("call-signature", {"lib.py": f"{LOAD}\ndef resume():\n    load()  # <- error\n", "__init__.py": user})
 
 
 @pytest.mark.parametrize(("name", "level"), [("resume", "error"), ("_resume", "warning")])

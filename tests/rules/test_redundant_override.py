@@ -35,14 +35,13 @@ def repeating(count):
 @pytest.mark.parametrize(
     ("files", "before", "level"),
     [
-        (repeating(4), None, "note"),
-        (repeating(5), None, "warning"),
+        (repeating(5), None, "note"),
         (repeating(1), {}, "warning"),
         (repeating(1) | {"reviewer.toml": '[rules]\nredundant-override = "error"'}, None, "error"),
         ({"conf/base.yaml": "lr: 0.1", "conf/run.yaml": "defaults:\n  - _self_\n  - base\nlr: 0.5"}, None, "warning"),
     ],
 )
-def test_a_few_old_repeats_are_taken_for_pins(files, before, level):
+def test_old_repeats_are_taken_for_pins(files, before, level):
     assert {one.severity for one in found("redundant-override", files, before)} == {level}
 
 

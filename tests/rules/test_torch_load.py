@@ -265,3 +265,17 @@ def test_switching_the_restriction_off_is_a_warning_when_it_is_new_or_the_rule_i
         project.audit({"reviewer.toml": '[rules]\ntorch-load = "error"'}, *SELECT),
     ]
     assert [one["severity"] for outcome in outcomes for one in outcome.findings] == ["warning", "note", "warning"]
+
+
+@pytest.mark.parametrize(
+    ("tag", "required", "levels"),
+    [("25.06", "numpy", []), ("24.07", "numpy", ["error"]), ("25.06", "torch", ["error"])],
+)
+def test_a_vendors_base_image_decides_where_nothing_asks_for_torch(project, tag, required, levels):
+    files = {
+        "bert/Dockerfile": f"FROM nvcr.io/nvidia/pytorch:{tag}-py3\n",
+        "bert/requirements.txt": required,
+        "bert/train.py": "import torch\ntorch.load(input())\n",
+    }
+    report = project.audit(files, "--select", "torch-load").report
+    assert [finding["severity"] for finding in report["findings"]] == levels

@@ -49,3 +49,6 @@ OTHERS_KEYS = {
     "a Weights & Biases sweep": {"method", "parameters"},
 }
 """The top-level keys that together mark a tool's file."""
+
+REFUSE_A_REPEATED_KEY = ("omegaconf", "hydra", "ruamel", "strictyaml")
+"""The libraries that raise on a key which a YAML mapping has twice."""

@@ -45,8 +45,8 @@ def _unknown_option(tree: Tree, program: str, flag: Reference) -> Iterator[Stale
     names, schemas = tree.shared(CodeNames), tree.shared(Schemas)
     if program not in names.files_with("add_argument") or program in names.files_with("argv"):
         return
-    holders = set.intersection(*(set(names.files_with(part)) for part in flag.text[2:].split("-")))
-    if tree.mentioning([f'"{flag.text}"', f"'{flag.text}'"], sorted(holders)):
+    holders = sorted(names.words.files_with_all(flag.text[2:].split("-")), key=lambda path: (path != program, path))
+    if any(tree.mentioning([f'"{flag.text}"', f"'{flag.text}'"], [path]) for path in holders):
         return
     loads = schemas.command_lines(program)
     parsers = [one for load in loads for one in _with_subcommands(load.schema)]

@@ -60,7 +60,7 @@ class _Traces:
     def __init__(self, tree: Tree) -> None:
         self.scopes = lru_cache(_FILES_KEPT)(lambda path: tree.readable_facts(USES, [path]).get(path, {}))
         self.loaders_with = cache(lambda word: tree.shared(Words).files_with(word) & tree.shared(may_load))
-        self.of = cache(lambda path, deep: Tracer(tree, path, deep).walk())
+        self.of = lru_cache(_FILES_KEPT)(lambda path, deep: Tracer(tree, path, deep).walk())
 
 
 class Tracer:
