@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from reviewer.configs.effects import config_effects
 from reviewer.core.findings import Finding, Fix, Report
 from reviewer.engine.checking import guarded
 from reviewer.engine.occurrences import Occurrences, occurrences
@@ -14,24 +13,19 @@ from reviewer.engine.review import Review
 from reviewer.engine.triage.admission import add_new, triage
 from reviewer.engine.triage.gate import gate_for
 from reviewer.engine.triage.grouping import worst_first
-from reviewer.engine.triage.notices import NOTICES, policy_notices
 from reviewer.engine.triage.skipping import skips
 
 
-def judged(review: Review) -> tuple[Report, Occurrences]:
-    """The rules' report, and all the occurrences that they saw, old ones included."""
-    found = recalled(review, occurrences)
+def judged(review: Review, found: Occurrences) -> Report:
+    """The rules' report."""
     report = triage(review, found.at_head, found.at_base)
-    return add_new(report, review, found.of_change) if review.change else report, found
+    return add_new(report, review, found.of_change) if review.change else report
 
 
 def run(review: Review) -> Report:
     """Carry out a review or an audit."""
-    report, found = judged(review)
-    if change := review.change:
-        effects = guarded("config-effects", [change.head, change.base], lambda: config_effects(change))
-        listed = guarded(NOTICES, [change.head, change.base], lambda: policy_notices(change))
-        report = replace(report, notices=(*listed, *effects))
+    found = recalled(review, occurrences)
+    report = replace(judged(review, found), notices=tuple(found.notices))
     recipes = guarded(COVERAGE, [review.head], lambda: recipes_of(review, report, found.at_head, found.recipes))
     report = replace(report, recipes=tuple(recipes), skipped=skips(review))
     for stage in review.job.stages:

@@ -232,11 +232,11 @@ def test_an_interrupted_replay_resumes_and_new_settings_do_not(project, monkeypa
         project.commit(change)
     judged, reviews = observer.judged, []
 
-    def interrupted_once(review):
+    def interrupted_once(review, found):
         reviews.append(review.job.head.commit)
         if len(reviews) == 3:
             raise KeyboardInterrupt
-        return judged(review)
+        return judged(review, found)
 
     monkeypatch.setattr(observer, "judged", interrupted_once)
     arguments = ("replay", "--select", "torch-load", "--format", "json")

@@ -97,7 +97,7 @@ def test_a_replay_takes_the_reviews_that_a_helper_has_made(project, monkeypatch,
     judged, own, (reading, writing) = observer.judged, [], os.pipe()
     first = os.getpid()
 
-    def after_the_helper(review):
+    def after_the_helper(review, found):
         # The helper says when it starts on a commit, by when it has stored the one before.
         if os.getpid() != first:
             os.write(writing, b".")
@@ -105,7 +105,7 @@ def test_a_replay_takes_the_reviews_that_a_helper_has_made(project, monkeypatch,
             own.extend(os.read(reading, 1) for _ in range(2))
         else:
             own.append(review.job.head.commit)
-        return judged(review)
+        return judged(review, found)
 
     monkeypatch.setattr(observer, "judged", after_the_helper)
     assert project.run(*arguments).report == alone

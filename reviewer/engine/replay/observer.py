@@ -13,6 +13,7 @@ from reviewer.core.errors import ReviewerError
 from reviewer.core.findings import Finding, Skipped
 from reviewer.core.rule_ids import family
 from reviewer.engine.checking import check_change, check_tree
+from reviewer.engine.occurrences import occurrences
 from reviewer.engine.pipeline import judged
 from reviewer.engine.reading import read_python
 from reviewer.engine.replay.commits import Commit
@@ -106,7 +107,8 @@ class Observer:
         base, head = self.snapshot(commit.parent), self.snapshot(commit.id)
         with self._opened(base=base, head=head, policy=base, date=commit.time.date()) as review:
             assert review.change
-            report, found = judged(review)
+            found = occurrences(review, for_a_report=False)
+            report = judged(review, found)
             new = worst_first(item for item in review.shown(report.findings) if item.status == "new")
             said = tuple(
                 Said(one.rule, one.severity, one.message, blocks(one, review.settings), _occurrences(one))
