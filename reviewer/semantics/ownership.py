@@ -6,6 +6,9 @@ from itertools import takewhile
 
 from reviewer.repo import roles
 from reviewer.semantics.imports.importers import Importers
+from reviewer.semantics.imports.layout import module_name
+from reviewer.semantics.imports.pytest_paths import is_collected
+from reviewer.semantics.words import Words, words_in
 from reviewer.syntax.source import MARKDOWN_SUFFIXES, YAML_SUFFIXES, Source
 from reviewer.tree import PYTHON, Tree
 
@@ -17,6 +20,12 @@ _LEAST_SHARE_OF_AN_OWNER = 0.1
 def is_borrowed(path: str, tree: Tree) -> bool:
     """Whether a file is vendored, generated or taken from elsewhere, so that tidying parts it from its source."""
     return tree.shared(_Ownership).is_borrowed(path)
+
+
+def is_anothers(path: str, tree: Tree) -> bool:
+    """As `is_borrowed`, less generated code, which is checked in place of its template."""
+    source = tree.source(path) if is_borrowed(path, tree) else None
+    return source is not None and roles.Origin.GENERATED not in roles.origins_of(source)
 
 
 def is_borrowed_at(path: str, line: int, tree: Tree) -> bool:
@@ -77,10 +86,26 @@ def _remarks(source: Source, start: int, line: int) -> str:
 def _why_unmaintained(path: str, tree: Tree) -> str:
     if roles.is_retired(path) and not _is_in_use(path, tree):
         return "This file is archived by its name or folder, and nothing current refers to it."
+    if _is_a_stray_among_tests(path, tree):
+        return "No test runner collects this file, and nothing in the repository names it."
     # Generated code is checked in place of its template, which never runs.
     source = None if tree.is_of_kind(path, PYTHON) else tree.source(path)
     is_generated = source is not None and roles.Origin.GENERATED in roles.origins_of(source)
     return "This file is generated, so the fault is to be mended in its source." if is_generated else ""
+
+
+def _is_a_stray_among_tests(path: str, tree: Tree) -> bool:
+    """A script that somebody once ran by hand."""
+    name, is_among_tests = module_name(path), "tests" in path.split("/")
+    if not is_among_tests or not path.endswith(".py") or path.endswith("__.py"):
+        return False
+    if is_collected(path) or roles.is_test_data(path):
+        return False
+    outline = tree.outline(path)
+    if outline is None or any(one.name.lower().startswith("test") for one in outline.definitions):
+        return False
+    naming = tree.shared(Words).files_with_all(words_in(name)) - {path}
+    return not (naming or tree.mentioning([name], tree.paths(*_MAY_POINT_TO_A_FILE, "Makefile")))
 
 
 def _is_in_use(path: str, tree: Tree) -> bool:

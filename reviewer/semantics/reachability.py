@@ -20,6 +20,7 @@ from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tree import Tree
 
 _LONGEST_CHAIN = 4
+_REGISTER_NOTHING = frozenset({"object", "torch.nn.Module"})
 _EXITS = (cst.Raise, cst.Return, cst.Break, cst.Continue)
 _MAY_NAME_CODE = (*YAML_SUFFIXES, ".toml", ".cfg", ".ini", ".sh", ".md", ".rst")
 # With these a module can reach a definition by a name that it puts together.
@@ -71,12 +72,23 @@ def _why_idle(path: str, line: int, tree: Tree, asking: tuple[Definition, ...]) 
     around = outline.around(line) if (outline := tree.outline(path)) else []
     if skipped := next((one for one in around if not SKIPPING_A_TEST.isdisjoint(one.decorators)), None):
         return Evidence(f"`{skipped.name}` is always skipped", path, skipped.line)
-    if not around or len(asking) > _LONGEST_CHAIN or (uses := _only_uses(top := around[0], path, tree)) is None:
+    if not around or len(asking) > _LONGEST_CHAIN:
+        return None
+    top = next((one for one in around[1:2] if _is_a_disabled_test(one, path)), around[0])
+    if (uses := _only_uses(top, path, tree)) is None:
         return None
     if top in asking or not all(_is_idle_use(path, use, tree, (*asking, top)) for use in uses):
         return None
     users = "only code that never runs uses" if uses else "nothing in the repository uses"
     return Evidence(f"{users} `{top.name}`", path, top.line)
+
+
+def _is_a_disabled_test(method: Definition, path: str) -> bool:
+    return is_test(path) and _own_name(method).startswith("_test")
+
+
+def _own_name(definition: Definition) -> str:
+    return definition.name.rpartition(".")[2]
 
 
 def _is_idle_use(path: str, line: int, tree: Tree, asking: tuple[Definition, ...]) -> bool:
@@ -85,8 +97,11 @@ def _is_idle_use(path: str, line: int, tree: Tree, asking: tuple[Definition, ...
 
 def _only_uses(definition: Definition, path: str, tree: Tree) -> list[int] | None:
     """The other lines of its file that name a definition. None if it may be reached from anywhere else."""
-    name, source, words = definition.name, tree.source(path), tree.shared(Words)
-    if source is None or definition.decorators or definition.bases or not _is_internal(definition, path, tree):
+    name, source, words = _own_name(definition), tree.source(path), tree.shared(Words)
+    may_be_registered = not _REGISTER_NOTHING.issuperset(definition.bases) or (
+        definition.decorators and not _is_a_disabled_test(definition, path)
+    )
+    if source is None or may_be_registered or not _is_internal(definition, path, tree):
         return None
     if not _REFLECTION.isdisjoint(words.of(path)) or words.files_with(name) - {path}:
         return None
@@ -98,12 +113,12 @@ def _only_uses(definition: Definition, path: str, tree: Tree) -> list[int] | Non
 
 def _is_internal(definition: Definition, path: str, tree: Tree) -> bool:
     """A package called `testing` is for its users' tests."""
-    name = definition.name
+    name = _own_name(definition)
     if is_test(path) and "testing" not in path.split("/"):
         return not name.lower().startswith(CALLED_BY_TEST_RUNNERS)
     if name.startswith("_"):
         return not name.endswith("__")
-    return definition.kind == "function" and tree.change is None and _is_unoffered(path, tree)
+    return tree.change is None and _is_unoffered(path, tree)
 
 
 def _is_unoffered(path: str, tree: Tree) -> bool:

@@ -31,6 +31,7 @@ class Pin(NamedTuple):
     line: int
     oldest: Version | None
     newest: Version | None
+    is_of_a_base_image: bool = False
 
 
 class Assurance(NamedTuple):
@@ -139,7 +140,7 @@ class Floor:
         """A base image counts only where nothing asks for the distribution, and so could install another version."""
         images = (path for path in self._requirements.installers if posixpath.dirname(path) == folder)
         given = (one for path in filter(is_image, images) for one in self._requirements.inherited_by(path))
-        return list(map(_pin, filter(self._is_named, given)))
+        return [_pin(one)._replace(is_of_a_base_image=True) for one in given if self._is_named(one)]
 
     def _has_an_unpinned_image(self, folder: str) -> bool:
         """Such an image gets whatever its base has, and the manifest accepts that."""

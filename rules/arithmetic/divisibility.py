@@ -85,8 +85,7 @@ class Divisibility(ProgramRule):
         return self.finding(
             file.locate(test),
             f"This guard lets a remainder through. Its message promises that `{dividend}` is divisible by `{divisor}`, "
-            f"but with `{dividend}={weak.length}, {divisor}={weak.parts}` it passes and "
-            f"{'1 item is' if lost == 1 else f'{lost} items are'} lost.",
+            f"but with `{dividend}={weak.length}, {divisor}={weak.parts}` it passes, with {lost} left over.",
             severity=Severity.WARNING if is_test(file.path) else None,
             evidence=[
                 file.evidence(file.nodes[weak.dividend], f"{weak.length} divided by {weak.parts} leaves {lost}"),

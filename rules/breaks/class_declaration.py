@@ -8,6 +8,7 @@ from reviewer import Evidence, Finding, PythonFile, Severity
 from reviewer.rule import ProgramRule
 from reviewer.semantics.flow.expected import expects
 from reviewer.semantics.modules import Symbol
+from reviewer.semantics.ownership import are_choices_settled
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Class, Foreign
 from reviewer.semantics.values.reading import term_of
@@ -34,7 +35,7 @@ class ClassDeclaration(ReadsSites, ProgramRule):
 
     It is an error where the import raises: a dataclass or named tuple has a required field after one with a default,
     its base's included; a frozen dataclass derives from one that is not, or the reverse; or the bases have no
-    consistent order. A default in a `TypedDict` has no effect, and is a warning.
+    consistent order. A default in a `TypedDict` has no effect, and is a warning, or in an audit a note.
 
     Left alone: a class with a third party's base or a decorator other than `dataclass`, and one that is expected to
     raise.
@@ -60,10 +61,11 @@ class ClassDeclaration(ReadsSites, ProgramRule):
             place = site.location
             if not all(_is_known(base, place.path, program) for base in site.operands):
                 continue
+            mild = Severity.NOTE if are_choices_settled(self.id, program.tree) else Severity.WARNING
             yield self.finding(
                 place,
                 site.name,
-                severity=Severity.WARNING if diagnostic.code == Code.TYPED_DICT_BODY else Severity.ERROR,
+                severity=mild if diagnostic.code == Code.TYPED_DICT_BODY else Severity.ERROR,
                 evidence=[Evidence(f"ty reports {diagnostic.code}: {diagnostic.message}.", place.path, place.line)],
                 group=f"{place.path}:{place.symbol}:{diagnostic.code}",
             )

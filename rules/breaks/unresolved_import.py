@@ -9,6 +9,7 @@ from reviewer.semantics.imports.layout import has_submodules
 from reviewer.semantics.imports.moves import edit_that_broke, home_of, import_name
 from reviewer.semantics.imports.reach import affected_importers
 from reviewer.semantics.never_run import is_never_run
+from reviewer.semantics.ownership import are_choices_settled
 from reviewer.semantics.vocabulary import module_near
 
 
@@ -92,10 +93,13 @@ class UnresolvedImport(RepositoryRule):
     ) -> Finding:
         statement, caveat = failure.statement, failure.doubt or failure.guess
         consequence = "annotations that use it go unchecked" if statement.is_for_annotations else "importing it fails"
+        mild = (
+            Severity.NOTE if statement.is_for_annotations and are_choices_settled(self.id, tree) else Severity.WARNING
+        )
         return self.finding(
             replace(statement.place, subject=subject),
             f"{problem}, so {consequence}.",
-            severity=Severity.WARNING if caveat or statement.is_for_annotations else Severity.ERROR,
+            severity=mild if caveat or statement.is_for_annotations else Severity.ERROR,
             suspected=bool(failure.doubt),
             evidence=[*evidence, *([Evidence(f"This is not certain: {caveat}.")] if caveat else [])],
             cause=edit_that_broke(failure, evidence, tree),

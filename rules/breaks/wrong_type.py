@@ -49,6 +49,7 @@ class WrongType(ReadsSites, ProgramRule):
     """
 
     id = "wrong-type"
+    needs_a_run = True
     raises_errors = True
     question = "Does the value have this type at run time, whatever its annotation says?"
     facts = [SUMMARY]

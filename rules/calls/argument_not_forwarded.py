@@ -47,6 +47,7 @@ class ArgumentNotForwarded(ProgramRule):
     """
 
     id = "argument-not-forwarded"
+    needs_a_run = True
     severity = Severity.WARNING
     question = "Should the caller's value reach this callee, or is the default or constant meant here?"
     facts = [CALLS, PARAMETER_USES, SUMMARY]

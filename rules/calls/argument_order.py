@@ -44,6 +44,7 @@ class ArgumentOrder(ProgramRule):
     """
 
     id = "argument-order"
+    needs_a_run = True
     severity = Severity.WARNING
     question = "Is the argument meant for the parameter that it lands on, as in a deliberate swap or transpose?"
     facts = [CALLS, SUMMARY]

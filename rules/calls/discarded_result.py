@@ -38,6 +38,7 @@ class DiscardedResult(ProgramRule):
     """
 
     id = "discarded-result"
+    needs_a_run = True
     question = "Does the call leave its inputs unchanged, and does later code need its result?"
     facts = [CALLS, FATES, RETURNS, SUMMARY]
     checks_tests = False

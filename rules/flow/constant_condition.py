@@ -65,6 +65,7 @@ class ConstantCondition(ProgramRule):
     """
 
     id = "constant-condition"
+    needs_a_run = True
     question = "Can this test go the other way, or is it meant to be fixed as it is?"
     facts = [_CONSTANTS, TESTED_NAMES, SUMMARY]
 

@@ -39,6 +39,7 @@ class NoneCheck(ProgramRule):
     """
 
     id = "none-check"
+    needs_a_run = True
     raises_errors = True
     question = "Can the value be None at the test, and is it still None where it is used?"
     facts = [NONE_FACTS, NEEDS, CALLS, SUMMARY]

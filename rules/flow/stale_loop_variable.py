@@ -124,6 +124,7 @@ class StaleLoopVariable(ProgramRule):
     """
 
     id = "stale-loop-variable"
+    needs_a_run = True
     question = "Can an iteration reach the read without setting the variable, and is the older value wrong there?"
     facts = [_STALE, SUMMARY]
 

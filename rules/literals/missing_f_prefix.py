@@ -79,6 +79,7 @@ class MissingFPrefix(ProgramRule):
     """
 
     id = "missing-f-prefix"
+    needs_a_run = True
     question = "Is this string a template that something fills in later, or are the braces meant to be shown?"
     facts = [_UNFILLED, SUMMARY]
 

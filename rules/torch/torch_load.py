@@ -155,8 +155,10 @@ def _by_version(finding: Finding, tree: Tree) -> Finding:
     allowed = "torch {}.{} or later".format(*pin.oldest) if pin.oldest else "any version of torch"
     evidence = (*finding.evidence, Evidence(f"this allows {allowed}", pin.path, pin.line))
     if verdict is Verdict.YES:
+        # Nothing keeps the code from being run outside its image.
+        is_settled = not pin.is_of_a_base_image
         return replace(
-            finding, evidence=evidence, message=_SAFE_BY_DEFAULT, severity=Severity.NOTE, assertive_only=True
+            finding, evidence=evidence, message=_SAFE_BY_DEFAULT, severity=Severity.NOTE, assertive_only=is_settled
         )
     if verdict is Verdict.UNKNOWN:
         evidence += (Evidence("the repository does not settle which version this file runs with"),)

@@ -95,3 +95,16 @@ def test_an_old_doubt_in_borrowed_code_is_a_note(header, before, level):
 )
 def test_an_old_key_with_one_value_twice_is_a_note_where_it_loads(files, before, level):
     assert levels("duplicate-key", {"a.yaml": "lr: 1\nlr: 1"} | files, before) == [level]
+
+
+@pytest.mark.parametrize(
+    ("files", "level"),
+    [
+        ({}, "note"),
+        ({"run.sh": "python -m tests.scripts.compare_layers"}, "error"),
+        ({"tests/test_a.py": "from scripts import compare_layers"}, "error"),
+        ({"tests/scripts/compare_layers.py": f"{BROKEN}def test_it(): ..."}, "error"),
+    ],
+)
+def test_an_old_break_in_a_script_that_was_left_among_tests_is_a_note(files, level):
+    assert levels("call-signature", {"tests/scripts/compare_layers.py": BROKEN} | files) == [level]

@@ -35,7 +35,7 @@ def test_only_what_nothing_can_run_is_lowered():
                 def _hook(self):
                     load()  # <- error
 
-            hooks = [_called]
+            hooks = [_called, Trainer]
         """,
         "README.md": "Call `documented`.",
         "run.yaml": "_target_: lib._configured\n",
@@ -59,6 +59,13 @@ def test_only_what_nothing_can_run_is_lowered():
 
             def _run_both():
                 load()  # <- error
+
+            class TestPlan:
+                def _test_disabled(self):
+                    load()  # <- note
+
+                def forward(self):
+                    load()  # <- error
 
             def test_fast():
                 _run_both()

@@ -28,7 +28,7 @@ def test_classes_that_python_refuses_or_misreads():
             second: int  # <- error
 
         class Sample(TypedDict):
-            weight: float = 1.0  # <- warning
+            weight: float = 1.0  # <- note
 
         @dataclass
         class Named(Base):

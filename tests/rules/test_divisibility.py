@@ -34,7 +34,7 @@ def test_a_weak_guard_gets_a_counterexample_and_a_fix_that_removes_the_finding()
     """)
     (finding,) = findings(code)
     assert (finding.severity, finding.suspected, finding.location.line) == ("error", False, 4)
-    assert "`n=5, chunks=2` it passes and 1 item is lost" in finding.message
+    assert "`n=5, chunks=2` it passes, with 1 left over" in finding.message
     repaired = apply_edits(code.encode(), "example.py", finding.fix.edits).decode()
     assert repaired == code.replace("size == 0", "n % chunks != 0")
     assert findings(repaired) == []

@@ -279,3 +279,13 @@ def test_a_link_in_a_card_that_code_writes_is_checked_if_it_leads_here():
 def test_a_flag_that_stands_for_any_of_its_section_is_suspected(project):
     (finding,) = project.audit({**TREE, "README.md": "Add more `--training.flags`."}, *SELECT).findings
     assert finding["confidence"] == "suspected"
+
+
+@pytest.mark.parametrize(("owner", "count"), [("acme/lib", 0), ("acme/other", 1)])
+def test_a_page_may_start_a_path_with_the_folder_of_the_clone(project, owner, count):
+    files = {
+        "pyproject.toml": f'[project]\nname = "lib"\nurls.Source = "https://github.com/{owner}"\n',
+        "lib/models/registry.py": "",
+        "README.md": "Add it to `lib/lib/models/registry.py`.\n",
+    }
+    assert len(project.audit(files, "--select", "stale-reference", "--profile", "assertive").places) == count

@@ -269,7 +269,7 @@ def test_switching_the_restriction_off_is_a_warning_when_it_is_new_or_the_rule_i
 
 @pytest.mark.parametrize(
     ("tag", "required", "levels"),
-    [("25.06", "numpy", []), ("24.07", "numpy", ["error"]), ("25.06", "torch", ["error"])],
+    [("25.06", "numpy", ["note"]), ("24.07", "numpy", ["error"]), ("25.06", "torch", ["error"])],
 )
 def test_a_vendors_base_image_decides_where_nothing_asks_for_torch(project, tag, required, levels):
     files = {

@@ -298,3 +298,34 @@ def test_what_a_test_takes_out_of_a_field_may_have_been_replaced():
                 assert part.extra
     """
     check("undefined-attribute", {"test_a.py": code})
+
+
+@pytest.mark.parametrize(("given", "levels"), [("Wider", ["suspected"]), ("Config", ["certain"])])
+def test_a_subclass_may_hand_its_base_another_kind_of_object(project, given, levels):
+    code = f"""
+from dataclasses import dataclass
+
+@dataclass(slots=True)
+class Config:
+    seed: int = 0
+
+@dataclass(slots=True)
+class Wider:
+    seed: int = 0
+    validator: str = ""
+
+class Engine:
+    config: Config
+
+    def __init__(self, config: Config):
+        self.config = config
+
+class Trainer(Engine):
+    def __init__(self, config: {given}):
+        super().__init__(config)
+
+    def train(self):
+        return self.config.seed, self.config.validator
+"""
+    report = project.audit({"train.py": code}, *SELECT).report
+    assert [finding["confidence"] for finding in report["findings"]] == levels

@@ -186,9 +186,10 @@ def test_a_module_behind_a_link_is_left_alone(project):
     assert project.audit({}, *SELECT).findings == []
 
 
-def test_an_import_for_annotations_only_is_a_warning(project):
+def test_an_import_for_annotations_only_does_not_block(project):
     code = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from pkg.data import Batch\n"
-    assert [one["severity"] for one in project.audit(PACKAGE | {"run.py": code}, *SELECT).findings] == ["warning"]
+    assert [one["severity"] for one in project.review(PACKAGE, {"run.py": code}, *SELECT).findings] == ["warning"]
+    assert [one["severity"] for one in project.audit({}, *SELECT).findings] == ["note"]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from reviewer.core.findings import Evidence, Finding, Severity
 from reviewer.core.rule_ids import family
 from reviewer.engine.checking import guarded
 from reviewer.rule import Rule
-from reviewer.semantics.ownership import are_choices_settled, is_borrowed, is_borrowed_at, why_unmaintained
+from reviewer.semantics.ownership import are_choices_settled, is_anothers, is_borrowed_at, why_unmaintained
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.tools.style import is_style_lint
 from reviewer.tree import PYTHON, Tree
@@ -27,8 +27,8 @@ def _lowered(finding: Finding, rule: Rule, tree: Tree) -> Finding:
     if rule.is_advice and is_borrowed_at(path, finding.location.line, tree):
         return replace(finding, severity=Severity.NOTE, assertive_only=True)
     is_a_doubt = finding.severity is Severity.WARNING and tree.is_of_kind(path, PYTHON)
-    if is_a_doubt and are_choices_settled(rule.id, tree) and is_borrowed(path, tree):
-        reason = "This file is generated, or was taken from another project."
+    if is_a_doubt and are_choices_settled(rule.id, tree) and is_anothers(path, tree):
+        reason = "This file was taken from another project."
         return replace(finding, severity=Severity.NOTE, evidence=(*finding.evidence, Evidence(reason)))
     ceiling = _ceiling(path, tree)
     if finding.severity.rank <= ceiling.rank or not (reason := why_unmaintained(path, tree)):

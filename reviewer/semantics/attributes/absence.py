@@ -279,8 +279,17 @@ class Absences:
         else:
             may_differ = (
                 term.kind == "attribute" and value.exact and bool(self._members.set_outside((), term.text, path))
-            )
+            ) or self._is_given_as_another(term, value, path)
         return may_differ and any(self._members.defining(name))
+
+    def _is_given_as_another(self, term: Term, value: Instance, path: str) -> bool:
+        """Whether `self.config` is declared by a base, and this class's constructor takes another kind of `config`."""
+        if term.kind != "attribute" or term.parts[0].kind != "self":
+            return False
+        constructors = self._program.bodies.summary(path).functions.get(f"{term.parts[0].text}.__init__", ())
+        given = (body.parameters[term.text] for body in constructors if term.text in body.parameters)
+        values = (one for parameter in given for one in self._program.values(parameter, path))
+        return any(isinstance(one, Instance) and one.symbol != value.symbol for one in values)
 
     def _may_be_a_namesake(self, owner: Symbol, name: str, path: str) -> bool:
         top_level = owner.definition.name.partition(".")[0] if owner.definition else name

@@ -102,6 +102,14 @@ def _missing(tree: Tree, page: str, word: Word, command: Command | None, outcome
         return
     if any(places.is_near(path, page) or "/" in word.text for path in places.find(word.text, page, folder)):
         return
+    clone, _, inside = word.text.partition("/")
+    # A reader who has cloned the repository stands beside its folder.
+    if (
+        not command
+        and inside in tree.snapshot
+        and any(one.endswith(f"/{clone}") for one in tree.shared(_own_repositories))
+    ):
+        return
     path = places.anchored(word.text, page, folder)
     is_bare_script = command and word is command.program and "/" not in word.text.removeprefix("./") and not folder
     if path is None and not is_bare_script:
