@@ -26,7 +26,10 @@ from reviewer.repo.snapshot import Snapshot
 
 REPOSITORY, COMMIT = "NVIDIA/bionemo-framework", "3a9d005bffaa711e5964211d3ba34c5e373eb624"
 PART_FILES, COMMITS, SCALE = 150, 20, 10
-WORKS = ("audit", "part", "review", "scale")
+WORKS = ("audit", "part", "review", "signature", "replay", "scale")
+# The slowest common change: a new parameter of a function that most of a large repository calls.
+WIDELY_USED = "NVIDIA-NeMo/RL", "7ea279abfbeb698b092856d0dab61e7cf39bc909", "nemo_rl/algorithms/utils.py"
+SIGNATURES = b"def get_tokenizer(\n    ", b"def get_tokenizer(\n    device: str, "
 
 
 class Cost(NamedTuple):
@@ -106,6 +109,27 @@ def time_reviews(repository: Repository, cache: Path, bandit: Cost) -> None:
         show(f"median review, {name}", Cost(*map(statistics.median, zip(*costs, strict=True))), bandit)
 
 
+def time_signature(repos: Path) -> None:
+    name, base, path = WIDELY_USED
+    repository = Repository.find(find_repository(repos, name))
+    assert repository
+    with tempfile.TemporaryDirectory() as folder:
+
+        def git(*words: str, given: bytes = b"") -> str:
+            command = ["git", "-C", folder, "-c", "user.name=speed", "-c", "user.email=speed@example.invalid", *words]
+            return subprocess.run(command, input=given, capture_output=True, check=True).stdout.decode().strip()
+
+        git("init", "--bare")
+        objects = repository.git.ask("rev-parse", "--path-format=absolute", "--git-path", "objects")
+        Path(folder, "objects/info/alternates").write_text(f"{objects}\n")
+        blob = git("hash-object", "-w", "--stdin", given=repository.at(base).exact(path).replace(*SIGNATURES))
+        git("read-tree", base)
+        git("update-index", "--cacheinfo", f"100644,{blob},{path}")
+        head = git("commit-tree", git("write-tree", "--missing-ok"), "-p", base, "-m", "Take a device")
+        review = ["reviewer", "diff", "-C", folder, "--base", base, "--head", head, "--format", "json"]
+        show("new parameter in NeMo RL", measure(review))
+
+
 def scaled(snapshot: Snapshot) -> Snapshot:
     """Several copies side by side, each text file made distinct so that the cache cannot share its results."""
     endings = {".py": b"\n# copy %d\n", ".yaml": b"\n# copy %d\n", ".md": b"\n<!-- copy %d -->\n"}
@@ -144,6 +168,10 @@ def main() -> None:
         with scratch_copy(snapshot, [path for path in snapshot.files if path.endswith(".py")][:PART_FILES]) as root:
             show(f"torchfix, {PART_FILES} files", torchfix := measure(["torchfix", root]))
             show(f"audit, {PART_FILES} files", measure(audit(root)), torchfix, "torchfix")
+    if "signature" in works:
+        time_signature(args.repos)
+    if "replay" in works:
+        show("replay, 200 commits", measure(["reviewer", "replay", "-C", repository.git.directory, COMMIT]))
     if "scale" in works:
         large = scaled(snapshot)
         with scratch_copy(large, large.files) as root:

@@ -1,6 +1,7 @@
 """A copy of this process that does some work, and is stopped however the caller ends."""
 
 import multiprocessing
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -37,6 +38,8 @@ def forked(work: Callable[[], object]) -> Iterator[Connection]:
 
 def _carry_out(work: Callable[[], object], parents: Connection, own: Connection) -> None:
     parents.close()
-    # Whatever goes wrong happens again in the first process, which knows how to say so.
-    with suppress(BaseException):
+    try:
         own.send(work())
+    finally:
+        # Whatever went wrong happens again in the first process, which knows how to say so.
+        os._exit(0)

@@ -77,6 +77,8 @@ class Analyser:
         # The size of the files and encoded facts that have been taken in since they were last forgotten.
         self.held_bytes = 0
         self._shared: dict[object, Any] = {}
+        # Freeing what belongs to a parent would close it.
+        self._inherited: list[object] = []
         self._workers = Workers(extract_each)
         self._lock = threading.RLock()
 
@@ -89,7 +91,7 @@ class Analyser:
 
     def part_from_parent(self) -> None:
         """After a fork: keep what is known, and leave the parent its workers, its connection and the terminal."""
-        self._shared[Analyser] = self._workers, self.resources
+        self._inherited += [self._workers, self.resources, self.cache]
         self._workers, self.resources = Workers(extract_each), ExitStack()
         self.cache, self.progress = self.cache.for_another_process(), no_progress
 
@@ -109,10 +111,11 @@ class Analyser:
 
     def shared(self, make: Callable[[], Value]) -> Value:
         """`make()`, made once for all the trees."""
-        if make not in self._shared:
-            self._shared[make] = make()
-        result: Value = self._shared[make]
-        return result
+        with self._lock:
+            if make not in self._shared:
+                self._shared[make] = make()
+            result: Value = self._shared[make]
+            return result
 
     def source(self, snapshot: Snapshot, path: str) -> Source:
         """A file's text, read once for all the trees in which git knows it to be the same. Raises UnreadableError."""

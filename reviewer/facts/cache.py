@@ -30,14 +30,11 @@ class Cache:
         self._file = folder / _FILE_NAME if folder else None
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
-        self._inherited: Cache | None = None
         self._connect()
 
     def for_another_process(self) -> "Cache":
         """The same store. A connection must not be used, or closed, after a fork."""
-        other = Cache(self._file and self._file.parent)
-        other._inherited = self
-        return other
+        return Cache(self._file and self._file.parent)
 
     def get(self, key: str) -> bytes | None:
         """The value under one key."""

@@ -1,6 +1,7 @@
 """Which files hold a word, known without parsing them."""
 
 import re
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
@@ -44,14 +45,16 @@ class _Holders:
     def __init__(self) -> None:
         self.by_word: defaultdict[str, list[int]] = defaultdict(list)
         self._numbers: dict[str, int] = {}
+        self._adding = threading.Lock()
 
     def add(self, listed: str) -> int:
         """The number by which a list of words goes."""
-        if (number := self._numbers.get(listed)) is None:
-            number = self._numbers[listed] = len(self._numbers)
-            for holders in map(self.by_word.__getitem__, listed.split()):
-                holders.append(number)
-        return number
+        with self._adding:
+            if (number := self._numbers.get(listed)) is None:
+                number = self._numbers[listed] = len(self._numbers)
+                for holders in map(self.by_word.__getitem__, listed.split()):
+                    holders.append(number)
+            return number
 
 
 class WordIndex:
