@@ -73,7 +73,7 @@ class ConfigTarget(RepositoryRule):
             blocks = is_target and not is_test(target.path) and not may_be_supplied(gap, target, tree)
             yield self.finding(
                 Location(target.path, target.line, target.line, ".".join(keys), gap.name),
-                f"A run with this config fails on `{target.text}`: `{gap.prefix}` has no `{gap.name}`.",
+                f"Building this part of the config fails on `{target.text}`: `{gap.prefix}` has no `{gap.name}`.",
                 severity=Severity.ERROR if blocks else Severity.WARNING,
                 evidence=_evidence(gap, tree),
             )

@@ -26,6 +26,11 @@ def test_parts_give_the_report_of_the_whole(project, monkeypatch, tmp_path, has_
     monkeypatch.setattr(limits, "FILES_PER_PART", 2)
     monkeypatch.setattr(limits, "HELD_BYTES", 0)
     forget, times = Analyser.forget, []
-    monkeypatch.setattr(Analyser, "forget", lambda analyser: times.append(forget(analyser)))
+
+    def counted(analyser):
+        times.append(analyser)
+        forget(analyser)
+
+    monkeypatch.setattr(Analyser, "forget", counted)
     assert project.audit({}, "--all").report == whole
     assert len(times) > 6
