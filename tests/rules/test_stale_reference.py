@@ -286,6 +286,6 @@ def test_a_page_may_start_a_path_with_the_folder_of_the_clone(project, owner, co
     files = {
         "pyproject.toml": f'[project]\nname = "lib"\nurls.Source = "https://github.com/{owner}"\n',
         "lib/models/registry.py": "",
-        "README.md": "Add it to `lib/lib/models/registry.py`.\n",
+        "README.md": "See `lib/lib/models/registry.py`.\n",
     }
     assert len(project.audit(files, "--select", "stale-reference", "--profile", "assertive").places) == count
