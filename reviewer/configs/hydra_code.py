@@ -51,7 +51,7 @@ class HydraCode:
     """All that a tree's Python says to Hydra. Get it with `tree.shared(HydraCode)`."""
 
     def __init__(self, tree: Tree) -> None:
-        holding = frozenset[str]().union(*map(tree.shared(Words).files_with, _NAMES))
+        holding = tree.shared(Words).files_with_any(_NAMES)
         uses = _uses(tree, [path for path in holding if path.endswith(".py")])
         self.entry_points = [
             EntryPoint(path, line, root, name)

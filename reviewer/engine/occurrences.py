@@ -107,7 +107,7 @@ def _audited(tree: Tree, rules: Sequence[Rule]) -> list[Finding]:
 
 
 def _in_parts(tree: Tree) -> Iterator[None]:
-    """Narrow a large audit to each run of neighbouring files in turn, so that its memory does not grow with it."""
+    """Narrow a large audit to each run of neighbouring files in turn, and let go of each one's model after it."""
     paths = tree.focused(*PYTHON)
     if tree.change or len(paths) <= limits.FILES_PER_PART:
         yield

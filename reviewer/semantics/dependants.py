@@ -108,10 +108,10 @@ class Reach:
                     yield from self._differing(path, name)
 
     def _users(self, owner: str, name: str) -> Iterable[str]:
-        files_with = self._change.head.shared(Words).files_with
-        holding = files_with(name)
+        words = self._change.head.shared(Words)
+        holding = words.files_with(name)
         if methods := self._only_through.get((owner, name)):
-            holding &= frozenset().union(*map(files_with, methods))
+            holding &= words.files_with_any(methods)
         if owner not in self._importers:
             self._importers[owner] = {
                 path for side in self._sides for path in side.shared(Importers).transitive([owner])

@@ -22,10 +22,15 @@ def is_borrowed(path: str, tree: Tree) -> bool:
     return tree.shared(_Ownership).is_borrowed(path)
 
 
+def is_generated(path: str, tree: Tree) -> bool:
+    """Whether a file's name or header says that a tool wrote it."""
+    source = tree.source(path)
+    return source is not None and roles.Origin.GENERATED in roles.origins_of(source)
+
+
 def is_anothers(path: str, tree: Tree) -> bool:
     """As `is_borrowed`, less generated code, which is checked in place of its template."""
-    source = tree.source(path) if is_borrowed(path, tree) else None
-    return source is not None and roles.Origin.GENERATED not in roles.origins_of(source)
+    return is_borrowed(path, tree) and not is_generated(path, tree)
 
 
 def is_borrowed_at(path: str, line: int, tree: Tree) -> bool:
@@ -89,9 +94,9 @@ def _why_unmaintained(path: str, tree: Tree) -> str:
     if _is_a_stray_among_tests(path, tree):
         return "No test runner collects this file, and nothing in the repository names it."
     # Generated code is checked in place of its template, which never runs.
-    source = None if tree.is_of_kind(path, PYTHON) else tree.source(path)
-    is_generated = source is not None and roles.Origin.GENERATED in roles.origins_of(source)
-    return "This file is generated, so the fault is to be mended in its source." if is_generated else ""
+    if not tree.is_of_kind(path, PYTHON) and is_generated(path, tree):
+        return "This file is generated, so the fault is to be mended in its source."
+    return ""
 
 
 def _is_a_stray_among_tests(path: str, tree: Tree) -> bool:

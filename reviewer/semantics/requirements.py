@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -82,13 +82,15 @@ class Requirements:
 
     def installed_by(self, installer: str) -> list[Requirement]:
         """What one of those installs by name."""
-        entries = installed_by(source) if (source := self._tree.source(installer)) else ()
-        return [Requirement(*parsed, installer, line) for entry, line in entries for parsed in _parsed(entry)]
+        return self._listed_by(installed_by, installer)
 
     def inherited_by(self, image: str) -> list[Requirement]:
         """What a Dockerfile gets from its base."""
-        entries = given_by_its_base(source) if (source := self._tree.source(image)) else ()
-        return [Requirement(*parsed, image, line) for entry, line in entries for parsed in _parsed(entry)]
+        return self._listed_by(given_by_its_base, image)
+
+    def _listed_by(self, read: Callable[[Source], Iterator[tuple[str, int]]], path: str) -> list[Requirement]:
+        entries = read(source) if (source := self._tree.source(path)) else ()
+        return [Requirement(*parsed, path, line) for entry, line in entries for parsed in _parsed(entry)]
 
     def requires_folder(self, folder: str, other: str) -> bool:
         """Whether a folder's manifests name another folder of the tree, as a distribution or by its path."""

@@ -4,9 +4,10 @@ from msgspec.structs import replace
 
 from reviewer import Evidence, Finding, PythonFile, Severity, Tree
 from reviewer.core.wording import listed
-from reviewer.repo.roles import Origin, is_test, origins_of
+from reviewer.repo.roles import is_test
 from reviewer.rule import ProgramRule
 from reviewer.semantics.dependants import affected_code
+from reviewer.semantics.ownership import is_generated
 from reviewer.semantics.program import Program
 from reviewer.semantics.texts.choices import CHOICES, Choice, Closed, closed_set
 from reviewer.semantics.texts.roles import SPELLINGS
@@ -91,11 +92,9 @@ class MisspeltLiteral(ProgramRule):
                     yield from (self._outside(one, closed, file) for file in filter(None, [tree.python(path)]))
         for path, spellings in tree.facts(SPELLINGS, paths).items():
             for typo in typos_in(path, spellings, tree):
-                if (
-                    (path, typo.uses[0].order) not in said
-                    and (file := tree.python(path))
-                    and not _is_generated(path, tree)
-                ):
+                # A generator makes no typos, and its names may come from data that is not text, as protobuf's do.
+                is_to_be_said = (path, typo.uses[0].order) not in said and not is_generated(path, tree)
+                if is_to_be_said and (file := tree.python(path)):
                     yield from self._misspelt(typo, file)
         for path, seams in tree.facts(SEAMS, paths).items():
             for seam in seams:
@@ -143,9 +142,3 @@ class MisspeltLiteral(ProgramRule):
                 fix=self.fix(f"Use `{typo.meant}`", edit),
                 group=use.text,
             )
-
-
-def _is_generated(path: str, tree: Tree) -> bool:
-    """A generator makes no typos, and its names may come from data that is not text, as protobuf's do."""
-    source = tree.source(path)
-    return source is not None and Origin.GENERATED in origins_of(source)

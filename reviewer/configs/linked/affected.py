@@ -76,8 +76,8 @@ def _changed_in(path: str, change: Change) -> Iterator[str]:
     before, after = map(words_in, texts)
     yield from before - after
     yield from (name for text in texts for name in FILE_NAME.findall(text))
-    new_words = (after - before) - change.base.shared(CodeNames).words.among(after - before)
-    for word in (word for word in new_words if "_" in word):
+    in_old_code = change.base.shared(CodeNames).words
+    for word in (word for word in after - before if "_" in word and word not in in_old_code):
         yield from (typo for side in sides for typo in side.shared(Documents).words.among(respellings(word)))
     old, new = (set(_declarations(path, side)) for side in sides)
     yield from (name for name, _ in old - new)

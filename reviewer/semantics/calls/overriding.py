@@ -94,8 +94,8 @@ class Overriding:
 
     def _callers(self, heir: Symbol, name: str) -> list[str]:
         ours = (own_name(one) for one in self._program.classes.order(heir)[1:] if isinstance(one, Symbol))
-        holding = map(self._tree.shared(Words).files_with, ours if name in _RUN_UNNAMED else [name])
-        return [path for path in sorted(frozenset[str]().union(*holding)) if is_test(heir.path) or not is_test(path)]
+        holding = self._tree.shared(Words).files_with_any(ours if name in _RUN_UNNAMED else [name])
+        return [path for path in sorted(holding) if is_test(heir.path) or not is_test(path)]
 
     def _find_calls(self, path: str, name: str) -> list[list[BoundCall]]:
         """For each call of a method by this name, what it may reach."""

@@ -37,12 +37,12 @@ class Search:
     def _holders(self, change: Change) -> list[str]:
         searches = {function.words for function in (self._wanted or {}).values()}
         head = change.head
-        holding = {path for search in searches for path in _holding(search, head.shared(Words))}
+        notebooks = set(head.paths(NOTEBOOK_SUFFIX))
+        holding = {path for search in searches for path in _holding(search, notebooks, head.shared(Words))}
         return [path for path in holding if not head.in_focus(path)]
 
 
-def _holding(search: tuple[str, ...], words: Words) -> set[str]:
-    notebooks = {path for path in words.paths if path.endswith(NOTEBOOK_SUFFIX)}
+def _holding(search: tuple[str, ...], notebooks: set[str], words: Words) -> set[str]:
     # The escape for a line's end or a tab runs into the word after it.
     escaped = (words.files_with_any((word, f"n{word}", f"t{word}")) for word in search)
     return notebooks.intersection(*escaped) | words.files_with_all(search)

@@ -86,8 +86,8 @@ class CodeNames:
 
     def is_a_flag(self, name: str) -> bool:
         """Whether any parser has an option that is read by this name."""
-        holding = set.intersection(*(set(self.files_with(part)) for part in (*name.split("_"), "add_argument") if part))
-        holding |= set(self.files_with(name)) & set(self.files_with("add_argument"))
+        holding = self.words.files_with_all(filter(None, (*name.split("_"), "add_argument")))
+        holding |= self.words.files_with_all((name, "add_argument"))
         return any(name in self.in_file(path).flags for path in sorted(holding))
 
     def _files_with(self, word: str) -> list[str]:

@@ -104,7 +104,7 @@ def closed_set(choice: Choice, path: str, program: Program) -> Closed | None:
 
 def _may_be_added(key: str, program: Program) -> bool:
     """Whether any code does more with a string than look it up, and so may register it from afar."""
-    holding = frozenset.intersection(*map(program.tree.shared(Words).files_with, words_in(key) or [key]))
+    holding = program.tree.shared(Words).files_with_all(words_in(key) or [key])
     spellings = program.tree.readable_facts(SPELLINGS, sorted(holding))
     return not holding or any(
         {one.role for one in found if one.text == key} != {"looked up"} for found in spellings.values()
