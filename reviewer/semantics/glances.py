@@ -13,7 +13,9 @@ from msgspec import Struct
 from reviewer.facts.fact import Fact
 from reviewer.semantics.libraries.members import SET_BY_NAME, SET_ON_THEIR_FIRST
 from reviewer.semantics.words import words_in
+from reviewer.syntax.notebook import code_in_cells
 from reviewer.syntax.python.excerpts import quickly_parsed
+from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 
@@ -53,11 +55,15 @@ def may_assign(name: str, paths: Sequence[str], tree: Tree) -> list[str]:
 
 def _glances(fact: Fact[Seen | None], paths: Iterable[str], tree: Tree) -> dict[str, Seen | None]:
     unknown: dict[str, Seen | None] = dict.fromkeys(paths)
-    return unknown | tree.readable_facts(fact, [path for path in unknown if path.endswith(".py")])
+    return unknown | tree.readable_facts(fact, filter(tree.snapshot.__contains__, unknown))
+
+
+def _parsed(source: Source) -> ast.Module | None:
+    return quickly_parsed(code_in_cells(source) if source.suffix == NOTEBOOK_SUFFIX else source.text)
 
 
 def _lineage(source: Source) -> Lineage | None:
-    if (module := quickly_parsed(source)) is None:
+    if (module := _parsed(source)) is None:
         return None
     descents, bases, variables = [], set[str](), set[str]()
     for statement, around in _statements(module, ""):
@@ -111,7 +117,7 @@ def _named_by(node: ast.expr | None) -> list[tuple[str, str]]:
 
 
 def _assigned(source: Source) -> set[str] | None:
-    if (module := quickly_parsed(source)) is None:
+    if (module := _parsed(source)) is None:
         return None
     names, keys, nodes = set(), list[ast.AST](), list(ast.walk(module))
     own = "self" if _is_only_a_receiver("self", nodes) else None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reviewer.syntax.source import Source
@@ -17,6 +17,7 @@ _MDX_COMMENT = re.compile(r"\{/\*(?:(?!\{/\*).)*?\*/\}", re.DOTALL)
 _FENCE = re.compile(r"^\s*(```|~~~)", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\n.*?\n(\1|\.\.\.)\n+", re.DOTALL)
 _SHOWN_AS_WRITTEN = re.compile(r"<(pre|code|script|style|textarea)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_MAY_HOLD_A_PIECE = re.compile(r"[`\[<]")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
@@ -36,10 +37,12 @@ class Page(NamedTuple):
     blocks: list[Piece]
 
 
+# Several facts about one page are taken in a row.
+@lru_cache(1)
 def parse_markdown(source: Source) -> Page:
     """Read a page as GitHub does. What is commented out is left out."""
     page = Page([], [], [])
-    text = _LINE_END.sub("\n", source.text)
+    text = _LINE_END.sub("\n", source.text) if "\r" in source.text else source.text
     text = _MDX_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     _collect(text, 1, page, html=True)
     return page if text.count("\n") == source.text.count("\n") else _on_gits_lines(page, source)
@@ -101,7 +104,7 @@ def _on_gits_lines(page: Page, source: Source) -> Page:
 
 def _collect(text: str, first_line: int, page: Page, *, html: bool) -> None:
     environment: dict[str, Any] = {}
-    tokens = markdown_parser(html).parse(text, environment)
+    tokens = _block_parser(html).parse(text, environment)
     defined = {item["href"]: first_line + item["map"][0] for item in environment.get("references", {}).values()}
     page.links.extend(Piece(target, line) for target, line in defined.items())
     for token in tokens:
@@ -109,7 +112,11 @@ def _collect(text: str, first_line: int, page: Page, *, html: bool) -> None:
         if token.type == "fence":
             page.blocks.append(Piece(token.content, line + 1, token.info.strip().partition(" ")[0].lower()))
         elif token.type == "inline":
-            _collect_inline(token, line, page, defined)
+            if _MAY_HOLD_A_PIECE.search(token.content):
+                (token.children,) = (
+                    one.children for one in markdown_parser(html).parseInline(token.content, environment)
+                )
+                _collect_inline(token, line, page, defined)
         elif token.content.lstrip().startswith("<!--"):
             continue
         elif html and token.type in ("code_block", "html_block") and _FENCE.search(token.content):
@@ -147,3 +154,9 @@ def markdown_parser(html: bool = True) -> "MarkdownIt":
     parser = MarkdownIt("commonmark", {"html": html}).enable("table")
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     return parser
+
+
+@cache
+def _block_parser(html: bool) -> "MarkdownIt":
+    """It leaves the text of paragraphs unread. Most hold neither a link nor code."""
+    return markdown_parser.__wrapped__(html).disable(["inline", "text_join"])

@@ -3,6 +3,7 @@
 import json
 import json.scanner
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from reviewer.core.errors import UnreadableError
@@ -19,6 +20,11 @@ def code_cells(source: Source) -> list[list[tuple[str, int]]]:
     language, cells = _read(source)
     code = (as_python(lines) for kind, lines in cells if kind == "code" and _is_python(language))
     return [cell for cell in code if cell]
+
+
+def code_in_cells(source: Source) -> str:
+    """The Python cells as one module's text."""
+    return "".join(f"{code}\n" for cell in code_cells(source) for code, _ in cell)
 
 
 def is_in_python(source: Source) -> bool:
@@ -48,6 +54,8 @@ def all_cells(source: Source) -> list[list[tuple[str, int]]]:
     return [lines for _, lines in _read(source)[1]]
 
 
+# Several facts about one notebook are taken in a row.
+@lru_cache(1)
 def _read(source: Source) -> tuple[str, list[tuple[str, list[tuple[str, int]]]]]:
     # Editors create a notebook as an empty file, and open one as having no cells.
     if not source.text.strip():
@@ -73,7 +81,7 @@ def _decode(text: str) -> Any:
     def placed_string(document: str, start: int, strict: bool) -> tuple[str, int]:
         value, end = json.decoder.scanstring(document, start, strict)  # type: ignore[attr-defined]
         # JSON can spell a lone surrogate, which libcst cannot take.
-        placed = _PlacedString(value.encode(errors="replace").decode())
+        placed = _PlacedString(value if value.isascii() else value.encode(errors="replace").decode())
         placed.offset = start
         return placed, end
 

@@ -15,6 +15,7 @@ MARKDOWN_SUFFIXES = (".md", ".mdx", ".markdown", ".MD")
 YAML_SUFFIXES = (".yaml", ".yml", ".YAML", ".YML", ".Yaml", ".Yml")
 NEWLINE = re.compile(r"\r\n|\r|\n")
 
+_LF = re.compile("\n")
 _PARSED_SUFFIXES = (*MARKDOWN_SUFFIXES, *YAML_SUFFIXES)
 # `uv run` takes a file with no suffix for Python only when it is given `--script`.
 _PYTHON_SHEBANG = re.compile(
@@ -40,7 +41,8 @@ class Source:
 
     def __init__(self, data: bytes, path: str = "") -> None:
         self.path = path
-        is_python = path.endswith(PYTHON_SUFFIXES) or (not posixpath.splitext(path)[1] and has_python_shebang(data))
+        self.suffix = posixpath.splitext(path)[1]
+        is_python = path.endswith(PYTHON_SUFFIXES) or (not self.suffix and has_python_shebang(data))
         # Here, so that no parser or tool spends its time on the file.
         if is_python or path.endswith(_PARSED_SUFFIXES):
             refuse_if_too_large_to_parse(len(data))
@@ -65,7 +67,7 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         """The lines without their endings. Line 1 is at index 0."""
-        lines = [line.removesuffix("\r") for line in self.text.split("\n")]
+        lines = self.text.replace("\r\n", "\n").removesuffix("\r").split("\n")
         return lines[:-1] if not lines[-1] else lines
 
     @cached_property
@@ -107,7 +109,7 @@ def with_lf_endings(text: str) -> str:
 
 def line_starts(text: str) -> list[int]:
     """The offset at which each LF-separated line begins."""
-    return [0, *(match.end() for match in re.finditer("\n", text))]
+    return [0, *map(re.Match.end, _LF.finditer(text))]
 
 
 def _encoding_of(data: bytes, is_python: bool) -> tuple[bytes, str]:

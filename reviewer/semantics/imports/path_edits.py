@@ -56,7 +56,7 @@ def _excerpt(source: Source) -> PythonFile:
 
 
 def _edits_in(file: PythonFile) -> list[PathEdit]:
-    additions = _additions(file) if file.mentions(*SIGNS_OF_A_PATH_EDIT) else ()
+    additions = _additions(file) if any(map(file.source.text.__contains__, SIGNS_OF_A_PATH_EDIT)) else ()
     return [PathEdit(_path(node, file, 0), is_first) for node, is_first in additions]
 
 

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from reviewer.facts.fact import Fact
 from reviewer.semantics.imports.layout import split_import, stem_of
-from reviewer.syntax.notebook import code_cells
+from reviewer.syntax.notebook import code_in_cells
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
 from reviewer.syntax.source import Source, with_lf_endings
 from reviewer.tree import SCRIPT, Tree
@@ -75,8 +75,7 @@ class Scans:
     """Get one with `tree.shared(Scans)`."""
 
     def __init__(self, tree: Tree) -> None:
-        self.by_path = tree.readable_facts(_MODULE, tree.paths(".py", SCRIPT))
-        self.by_path |= tree.readable_facts(_NOTEBOOK, tree.paths(NOTEBOOK_SUFFIX))
+        self.by_path = tree.readable_facts(SCAN, [*tree.paths(".py", SCRIPT), *tree.paths(NOTEBOOK_SUFFIX)])
 
     def of(self, path: str) -> Scan:
         """A file that is absent or cannot be read asks for nothing and offers nothing."""
@@ -130,16 +129,13 @@ def _spellings(request: Request, importer: str) -> list[str]:
 def code_of(tree: Tree, path: str) -> str:
     """A module's text or a notebook's code; empty if it cannot be read."""
     if path.endswith(NOTEBOOK_SUFFIX):
-        return tree.readable_facts(_CELLS, [path]).get(path, "") if path in tree.snapshot else ""
+        return tree.readable_facts(CELLS, [path]).get(path, "") if path in tree.snapshot else ""
     return source.text if (source := tree.source(path)) else ""
 
 
-def _code_in_cells(notebook: Source) -> str:
-    return "".join(f"{code}\n" for cell in code_cells(notebook) for code, _ in cell)
-
-
-def _scan(source: Source, is_notebook: bool) -> Scan:
-    code = "\n" + (_code_in_cells(source) if is_notebook else with_lf_endings(source.text)).replace("\\\n", " ")
+def _scan(source: Source) -> Scan:
+    is_notebook = source.suffix == NOTEBOOK_SUFFIX
+    code = "\n" + (code_in_cells(source) if is_notebook else with_lf_endings(source.text)).replace("\\\n", " ")
     requests, imported = [], set()
     for start, module, names in _IMPORT.findall(code):
         for name, alias in _ALIAS.findall(names):
@@ -158,6 +154,5 @@ def _scan(source: Source, is_notebook: bool) -> Scan:
 
 
 _EMPTY = Scan()
-_CELLS: Fact[str] = Fact(_code_in_cells, str, python=False)
-_MODULE: Fact[Scan] = Fact(_scan, Scan, python=False, options=False)
-_NOTEBOOK: Fact[Scan] = Fact(_scan, Scan, python=False, options=True)
+CELLS: Fact[str] = Fact(code_in_cells, str, python=False)
+SCAN: Fact[Scan] = Fact(_scan, Scan, python=False)

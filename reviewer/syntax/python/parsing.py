@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 
 import libcst as cst
 
@@ -10,22 +11,27 @@ from reviewer.core.errors import UnreadableError
 from reviewer.syntax.notebook import code_cells
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.shortcuts import take_shortcuts
-from reviewer.syntax.source import NEWLINE, Source, with_lf_endings
+from reviewer.syntax.source import NEWLINE, Source, line_starts, with_lf_endings
 
 NOTEBOOK_SUFFIX = ".ipynb"
 
 
 def parse_python(source: Source) -> PythonFile:
     """Parse a module, or all the code cells of a notebook as one."""
-    take_shortcuts()
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.PYTHON_RECURSION))
     if source.path.endswith(NOTEBOOK_SUFFIX):
         return _parse_notebook(source)
-    starts = [0, *map(re.Match.end, NEWLINE.finditer(source.text))]
+    starts = [0, *map(re.Match.end, NEWLINE.finditer(source.text))] if "\r" in source.text else line_starts(source.text)
     # Python also ends a line at a lone CR, which git does not.
     has_lone_cr = len(starts) != source.text.count("\n") + 1
     file_lines = [source.line_at(start) for start in starts] if has_lone_cr else list(range(1, len(starts) + 1))
     return PythonFile(_parse(with_lf_endings(source.text), file_lines), source, file_lines, starts)
+
+
+def parse_lines(lines: Sequence[tuple[str, int]], source: Source, is_notebook: bool = False) -> PythonFile:
+    """Parse some of a file's code, given with the line on which each part stands. No edit can be made of it."""
+    file_lines = [line for _, line in lines] or [1]
+    module = _parse("".join(f"{code}\n" for code, _ in lines), file_lines)
+    return PythonFile(module, source, [*file_lines, file_lines[-1]], None if is_notebook else [])
 
 
 def _parse_notebook(source: Source) -> PythonFile:
@@ -53,12 +59,12 @@ def _parses(cell: list[tuple[str, int]], source: Source) -> bool:
 
 
 def _parse_cells(cells: list[list[tuple[str, int]]], source: Source) -> PythonFile:
-    file_lines = [line for cell in cells for _, line in cell] or [1]
-    module = _parse("".join(f"{code}\n" for cell in cells for code, _ in cell), file_lines)
-    return PythonFile(module, source, [*file_lines, file_lines[-1]], None)
+    return parse_lines([line for cell in cells for line in cell], source, is_notebook=True)
 
 
 def _parse(code: str, file_lines: list[int]) -> cst.Module:
+    take_shortcuts()
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.PYTHON_RECURSION))
     try:
         return cst.parse_module(code if code.endswith("\n") else f"{code}\n")
     except cst.ParserSyntaxError as error:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from reviewer.syntax.markdown import parse_markdown
 from reviewer.syntax.shell.breaks import is_an_argument
 from reviewer.syntax.shell.parsing import UNKNOWN_VARIABLE, Parsed
@@ -20,6 +22,7 @@ _PROMPT = re.compile(r"^\s*(?:[$%>!]\s+(?=[\w.])|[$%>!](?=[a-z.]))")
 _LEAD_IN = re.compile(r"""^\s*(?:- )?(?:(?:\w+:|RUN|CMD)\s+)?""")
 _MAY_START = re.compile(r"""\s*["']?[\w./${}~-]+(=|\s+[^\s=])""")
 _TO_FILL_IN = re.compile(r"<[\w.][^<>\n]*(?<![ \d])>|<\w+>|(?<!\S)(?:\[[-.A-Z<][^\n]*?\]+|\.\.\.|…)(?!\S)")
+_MAY_BE_TO_FILL_IN = re.compile(r"[<\[…]|\.\.\.")
 _TEMPLATE = re.compile(r"\$?\{\{[^{}]*\}\}")
 _TEMPLATE_VALUE = re.compile(r"\s*(?:export )?\w+=<\w")
 _MAKE_VARIABLE = re.compile(r"(?:export )?(\w+)\s*([:?+]?)=\s*(.*)", re.DOTALL)
@@ -65,13 +68,13 @@ def in_script(source: Source) -> Iterator[Block]:
 def in_makefile(source: Source) -> Iterator[Block]:
     """Make's variables, and each line of a recipe, which has a shell of its own."""
     lines = lines_of(source.lines)
-    for first, *rest in _continued([line._replace(text=_from_make(line.text)) for line in lines], by_arguments=True):
+    for first, *rest in _continued([replace(line, text=_from_make(line.text)) for line in lines], by_arguments=True):
         if first.text.startswith("\t"):
-            yield Block([first._replace(text=first.text.lstrip("\t @+-")), *rest], "script")
+            yield Block([replace(first, text=first.text.lstrip("\t @+-")), *rest], "script")
         elif (found := _MAKE_VARIABLE.match(first.text)) and not any('"' in line.text for line in (first, *rest)):
             opening = f'{found[1]}+=" ' if found[2] == "+" else f'{found[1]}="'
-            *value, last = [first._replace(text=opening + found[3]), *rest]
-            yield Block([*value, last._replace(text=last.text.partition("#")[0].rstrip() + '"\n')], "script")
+            *value, last = [replace(first, text=opening + found[3]), *rest]
+            yield Block([*value, replace(last, text=last.text.partition("#")[0].rstrip() + '"\n')], "script")
     yield _comments(lines)
 
 
@@ -80,7 +83,7 @@ def in_dockerfile(source: Source) -> Iterator[Block]:
     lines = [line for line in lines_of(source.lines) if line.text.strip()[:1] not in ("", "#")]
     for first, *rest in _continued(lines):
         if (step := _DOCKER_STEP.match(first.text)) and not first.text.startswith("[", step.end()):
-            yield Block([first._replace(text=first.text[step.end() :]), *rest], "script")
+            yield Block([replace(first, text=first.text[step.end() :]), *rest], "script")
 
 
 def in_config(source: Source) -> Iterator[Block]:
@@ -111,13 +114,14 @@ def lines_of(lines: Iterable[str], first: int = 1) -> list[Piece]:
 
 def shown(lines: Sequence[Piece], setting: Setting) -> Block:
     """A block that is written for a reader: without prompts, and with what is to be filled in unknown."""
-    texts = (_TO_FILL_IN.sub(UNKNOWN_VARIABLE, _PROMPT.sub("", line.text)) for line in lines)
-    return Block([line._replace(text=text) for line, text in zip(lines, texts, strict=True)], setting)
+    bare = (_PROMPT.sub("", line.text) for line in lines)
+    texts = (_TO_FILL_IN.sub(UNKNOWN_VARIABLE, text) if _MAY_BE_TO_FILL_IN.search(text) else text for text in bare)
+    return Block([replace(line, text=text) for line, text in zip(lines, texts, strict=True)], setting)
 
 
 def _comments(lines: Sequence[Piece]) -> Block:
     comments = (line for line in lines if line.text.lstrip().startswith("#"))
-    return shown([line._replace(text=line.text.lstrip().lstrip("#")) for line in comments], "prose")
+    return shown([replace(line, text=line.text.lstrip().lstrip("#")) for line in comments], "prose")
 
 
 def _indented(lines: Sequence[Piece], opener: re.Pattern[str], setting: Setting) -> Iterator[Block]:
@@ -131,7 +135,7 @@ def _indented(lines: Sequence[Piece], opener: re.Pattern[str], setting: Setting)
         while at < len(lines) and (lines[at].text.isspace() or _indent(lines[at].text) > _indent(head, " -")):
             at += 1
         margin = min((_indent(line.text) for line in lines[start:at] if not line.text.isspace()), default=0)
-        body = [line._replace(text=line.text[margin:] or "\n") for line in lines[start:at]]
+        body = [replace(line, text=line.text[margin:] or "\n") for line in lines[start:at]]
         yield Block(body, setting) if setting == "script" else shown(body, setting)
     yield shown(others, "prose")
 
@@ -162,7 +166,7 @@ def _starts_with_an_argument(text: str) -> bool:
 def _statements(lines: Sequence[Piece]) -> Iterator[list[Piece]]:
     for first, *rest in _continued(lines, by_arguments=True):
         if _MAY_START.match(text := _LEAD_IN.sub("", first.text)):
-            yield [first._replace(text=text), *rest]
+            yield [replace(first, text=text), *rest]
 
 
 def _from_make(text: str) -> str:

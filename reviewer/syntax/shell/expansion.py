@@ -4,6 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from reviewer.syntax.shell.parsing import Parsed
@@ -28,6 +29,7 @@ _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithme
 _ESCAPED_IN_QUOTES = re.compile(r'\\(?:\n|([$`"\\]))')
 _ESCAPED = re.compile(r"\\(?:\n|(.))")
 _PATTERN = re.compile(r"(?<!\\)[*{]")
+_SPECIAL = re.compile(r"[\\*{]")
 _DEFAULTS = (":-", "-", ":=", "=")
 _OWN_NAMES = ("0", "BASH_SOURCE")
 _MOST_CHARACTERS = 50_000
@@ -53,7 +55,10 @@ class Expander:
 
     def value(self, node: Node, quoted: bool = False) -> Value:
         """A node's text. It is unknown past a limit, since a variable can be doubled again and again."""
-        pieces = list(self._pieces(node, quoted))
+        if node.type == "word":
+            pieces = self._plain(node.start_byte, node.end_byte, quoted)
+        else:
+            pieces = list(self._pieces(node, quoted))
         is_too_long = len(pieces) > _MOST_PIECES or len(text_of(pieces)) > _MOST_CHARACTERS
         return [self._hole(node, splits=True)] if is_too_long else pieces
 
@@ -67,7 +72,7 @@ class Expander:
             case "heredoc_body":
                 yield from self._interpolated(node, start, end)
             case "raw_string":
-                yield from list(self._parsed.pieces(start + 1, end - 1)) or [Piece("", self._parsed.line(start))]
+                yield from self._parsed.pieces(start + 1, end - 1) or [Piece("", self._parsed.line(start))]
             case "concatenation" | "command_name":
                 yield from (piece for child in node.children for piece in self._pieces(child, quoted))
             case "array":
@@ -82,17 +87,20 @@ class Expander:
             case _:
                 yield self._hole(node, splits=node.type == "brace_expression")
 
-    def _plain(self, start: int, end: int, quoted: bool) -> Iterator[Piece]:
-        for piece in self._parsed.pieces(start, end):
-            text = piece.text if quoted else _PATTERN.sub(HOLE, piece.text)
-            yield piece._replace(text=_ESCAPED.sub(r"\1", text), splits=text == HOLE)
+    def _plain(self, start: int, end: int, quoted: bool) -> list[Piece]:
+        pieces = self._parsed.pieces(start, end)
+        for at, piece in enumerate(pieces):
+            if _SPECIAL.search(piece.text):
+                text = piece.text if quoted else _PATTERN.sub(HOLE, piece.text)
+                pieces[at] = replace(piece, text=_ESCAPED.sub(r"\1", text), splits=text == HOLE)
+        return pieces
 
     def _interpolated(self, node: Node, start: int, end: int) -> Iterator[Piece]:
         for child in [*(one for one in node.named_children if one.type in _EXPANSIONS), None]:
             # The grammar counts the blanks before an expansion as part of it.
             stop = child.end_byte - len(self._parsed.text(child).lstrip().encode()) if child else end
             for piece in self._parsed.pieces(start, stop):
-                yield piece._replace(text=_ESCAPED_IN_QUOTES.sub(r"\1", piece.text))
+                yield replace(piece, text=_ESCAPED_IN_QUOTES.sub(r"\1", piece.text)) if "\\" in piece.text else piece
             if child:
                 yield from self._pieces(child, quoted=True)
                 start = child.end_byte
@@ -121,7 +129,7 @@ class Expander:
                 yield piece if is_a_list or not quoted else Piece(" ", value[0].line, borrowed=True)
             else:
                 spreads = is_a_list and piece.splits and piece.text == HOLE
-                yield piece._replace(splits=spreads or not quoted, borrowed=True)
+                yield replace(piece, splits=spreads or not quoted, borrowed=True)
 
     def _named(self, name: str, index: str, node: Node) -> Value | None:
         if name in _OWN_NAMES:

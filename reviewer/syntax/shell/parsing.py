@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import cache, partial
 from itertools import accumulate
 
@@ -33,7 +32,7 @@ class Parsed:
             self._parse(parts)
         # It also ends a word such as `$A/$B/c` at the second `$`, unless the name has braces.
         braced = [
-            _INNER_VARIABLE.sub(partial(self._braced, start), part)
+            _INNER_VARIABLE.sub(partial(self._braced, start), part) if b"$" in part else part
             for start, part in zip(self._starts, parts, strict=True)
         ]
         if braced != parts:
@@ -64,14 +63,16 @@ class Parsed:
         """What stands between the start of a line and an offset."""
         return self.between(self._data.rfind(b"\n", 0, offset) + 1, offset)
 
-    def pieces(self, start: int, end: int) -> Iterator[Piece]:
+    def pieces(self, start: int, end: int) -> list[Piece]:
         """The text from one offset to another, cut where its line changes."""
+        found = []
         while start < end:
             index = bisect_right(self._starts, start)
             stop = min(self._starts[index], end) if index < len(self._starts) else end
             origin = self._pieces[index - 1]
-            yield Piece(self.between(start, stop), origin.line, conditional=origin.conditional)
+            found.append(Piece(self.between(start, stop), origin.line, conditional=origin.conditional))
             start = stop
+        return found
 
 
 def _plain_or_unknown(found: re.Match[bytes]) -> bytes:

@@ -161,7 +161,7 @@ class Shell:
     def _read_stored(self, text: Value) -> None:
         """A command in a variable may be run by another script, with more words, or not at all."""
         count, last = len(self.invocations), self._last
-        self._reread([piece._replace(conditional=True) for piece in text])
+        self._reread([replace(piece, conditional=True) for piece in text])
         self.invocations[count:] = [
             replace(one, words=(*one.words, word_of(_UNKNOWN)), breaks=()) for one in self.invocations[count:]
         ]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 # No source holds these, so they can stand in text for what is not known from the file's bytes.
 HOLE = "\0"
@@ -52,7 +53,7 @@ class Invocation(Struct, frozen=True):
     breaks: tuple[Break, ...] = ()
 
 
-class Piece(NamedTuple):
+class Piece(Struct, frozen=True, gc=False):
     """Text from one line. It `splits` at blanks if it came from an unquoted variable, and is `borrowed` from any."""
 
     text: str
@@ -69,25 +70,30 @@ NEXT_ITEM = Piece(" ", 0)
 
 def text_of(value: Value) -> str:
     """A value as one string."""
-    return "".join(piece.text for piece in value)
+    return "".join([piece.text for piece in value])
 
 
 def fields_of(value: Value) -> Iterator[list[Piece]]:
     """The words into which the shell splits a value."""
     field: list[Piece] = []
     for piece in value:
-        parts = _BLANKS.split(piece.text) if piece.splits or piece == NEXT_ITEM else [piece.text]
-        for index, part in enumerate(parts):
-            if index % 2:
-                yield from filter(None, [field])
+        if not (piece.splits or piece == NEXT_ITEM):
+            field.append(piece)
+            continue
+        for index, part in enumerate(_BLANKS.split(piece.text)):
+            if index % 2 and field:
+                yield field
                 field = []
-            elif part or not (piece.splits or piece == NEXT_ITEM):
-                field.append(piece._replace(text=part))
+            elif part and not index % 2:
+                field.append(replace(piece, text=part))
     yield from filter(None, [field])
 
 
 def word_of(field: Value) -> Word:
     """A word stands where its own text does or, if it has none, where that of its variables does."""
+    if len(field) == 1:
+        (only,) = field
+        return Word(only.text, only.line, only.splits and not only.text.strip(HOLE), only.conditional, only.borrowed)
     first = min(field, key=lambda piece: (not piece.text.strip(HOLE), piece.borrowed))
     text = text_of(field)
     spreads = not text.strip(HOLE) and any(piece.splits for piece in field)
@@ -104,13 +110,15 @@ def either_of(values: Sequence[Value]) -> Value:
     if all(value == values[0] for value in values):
         return values[0]
     columns = enumerate(zip(*values, strict=False))
-    shared = next((at for at, column in columns if len({one[:2] for one in column}) > 1), min(map(len, values)))
+    shared = next(
+        (at for at, column in columns if len({(one.text, one.line) for one in column}) > 1), min(map(len, values))
+    )
     rests = [value[shared:] for value in values if value[shared:]]
     if not rests:
         return values[0]
     hole = Piece(HOLE, rests[0][-1].line, splits=True)
     merged = [*values[0][:shared], *[NEXT_ITEM] * all(rest[0].text[:1].isspace() for rest in rests), hole]
     for rest in rests:
-        own = (piece if piece == NEXT_ITEM else piece._replace(conditional=True) for piece in rest)
+        own = (piece if piece == NEXT_ITEM else replace(piece, conditional=True) for piece in rest)
         merged += [NEXT_ITEM, *own, NEXT_ITEM, hole]
     return merged
