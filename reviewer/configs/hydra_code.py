@@ -14,7 +14,7 @@ from reviewer.semantics.words import Words
 from reviewer.syntax.python.excerpts import parse_excerpt
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, keyword_argument, string_value
-from reviewer.syntax.python.parsing import parse_python
+from reviewer.syntax.python.parsing import parse_lines, parse_python
 from reviewer.syntax.source import Source
 from reviewer.tree import Change, Tree
 
@@ -99,18 +99,26 @@ def moves_hydra(change: Change) -> bool:
 
 
 def _uses(tree: Tree, paths: list[str]) -> dict[str, HydraUse]:
-    return tree.readable_facts(HYDRA_USE, sorted(tree.mentioning(_WORDS, paths)))
+    return tree.readable_facts(HYDRA_USE, sorted(filter(tree.snapshot.__contains__, paths)))
+
+
+def _speaks_to_hydra(source: Source) -> bool:
+    return any(map(source.text.__contains__, _WORDS))
 
 
 def _excerpt(source: Source) -> PythonFile:
+    if not _speaks_to_hydra(source):
+        return parse_lines([], source)
     return parse_python(source) if _AN_ALIAS.search(source.text) else parse_excerpt(source, _A_CALL)
 
 
 def hydra_use(file: PythonFile) -> HydraUse:
     """The calls with which one file starts Hydra or registers configs."""
+    if not _speaks_to_hydra(file.source):
+        return HydraUse([], [], False, [])
     text = file.source.text
     starts, stored, bare_starts = [], [], []
-    for call in file.find(cst.Call) if any(map(text.__contains__, _WORDS)) else ():
+    for call in file.find(cst.Call):
         name = file.name_of(call.func) or dotted_name(call.func) or ""
         last = call.func.attr.value if isinstance(call.func, cst.Attribute) else name.rpartition(".")[2]
         if last == "hydra_runner" or (name.startswith("hydra.") and last in ("main", "initialize")):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reviewer.configs.hydra_code import HYDRA_USE
+from reviewer.configs.linked.documents import NAMED_FILES
 from reviewer.core.findings import Skipped
 from reviewer.facts.analyser import Request
 from reviewer.facts.fact import OUTLINE, Fact
@@ -11,11 +12,16 @@ from reviewer.repo.roles import is_test
 from reviewer.rule import PythonRule, Rule
 from reviewer.semantics.calls.relays import RELAYS
 from reviewer.semantics.classes.setters import SETTERS
-from reviewer.semantics.commands.catalogue import PYTHON_COMMANDS
+from reviewer.semantics.commands.catalogue import COMMANDS, MAY_HOLD_COMMANDS, PYTHON_COMMANDS
 from reviewer.semantics.imports.path_edits import PATH_EDITS
+from reviewer.semantics.imports.scan import CELLS, SCAN
+from reviewer.semantics.references.hints import hints_fact
+from reviewer.semantics.references.mentions import IN_PAGE
 from reviewer.semantics.schemas.mentions import MENTIONS
 from reviewer.semantics.values.endings import ENDINGS
 from reviewer.semantics.values.summary import SUMMARY
+from reviewer.semantics.words import LISTED
+from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
 from reviewer.tree import PYTHON, Change, Tree
 
 # What the model asks of a file that it only consults. All but the summary cost next to nothing.
@@ -30,6 +36,7 @@ def read_python(tree: Tree, rules: Sequence[Rule]) -> None:
     asked, paths = _companions(rules), tree.focused(*PYTHON)
     consulted = [fact for fact in _CONSULTED if fact in asked or fact in companions.of_any_file]
     companions.of_any_file = [*consulted, *_FROM_EXCERPTS] if consulted else []
+    companions.of_text = _about_text(tree) if consulted else {}
     companions.set_for_rules(tree.snapshot, asked, _companions(of_tests))
     companions.expect_checks(tree.snapshot, paths)
     if _reads_python(tree, rules):
@@ -51,6 +58,15 @@ def list_unread(tree: Tree, rules: Sequence[Rule]) -> None:
         tree.skipped += [
             Skipped(path, "it is a link to no Python file of this tree") for path in _stray_links(tree.change)
         ]
+
+
+def _about_text(tree: Tree) -> dict[str, list[Fact[Any]]]:
+    """What is asked of nearly every file of a kind."""
+    return {
+        ".py": [LISTED, SCAN, MAY_HOLD_COMMANDS["python"], NAMED_FILES, hints_fact(tree)],
+        NOTEBOOK_SUFFIX: [LISTED, SCAN, CELLS],
+        ".md": [COMMANDS["markdown"], IN_PAGE],
+    }
 
 
 def _companions(rules: Sequence[Rule]) -> list[Fact[Any]]:

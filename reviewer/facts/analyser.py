@@ -1,11 +1,12 @@
 """Facts about many files: from memory, else from the cache, else from workers."""
 
+import pickle
 import posixpath
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
@@ -32,6 +33,7 @@ _MOST_FILES_KEPT = 150
 # Most facts about text take less time than a message to a worker.
 _FILES_PER_TASK = 16
 _BYTES_PER_TASK = 60_000
+_SETS_OF_FACTS_KEPT = 16
 
 
 def no_progress(activity: str, done: int, total: int) -> None:
@@ -79,6 +81,7 @@ class Analyser:
         self._shared: dict[object, Any] = {}
         # Freeing what belongs to a parent would close it.
         self._inherited: list[object] = []
+        self._packed = lru_cache(_SETS_OF_FACTS_KEPT)(pickle.dumps)
         self._workers = Workers(extract_each)
         self._lock = threading.RLock()
 
@@ -160,9 +163,10 @@ class Analyser:
         return known[content]
 
     def _with_companions(self, request: Request) -> Request:
-        if not any(fact.needs_a_tree for fact in request.facts):
+        if any(fact.needs_a_tree for fact in request.facts):
+            companions = self.companions.of(request.snapshot, request.path)
+        elif request.facts[0] not in (companions := self.companions.of_text.get(_suffix(request.path), ())):
             return request
-        companions = self.companions.of(request.snapshot, request.path)
         return request._replace(facts=list(dict.fromkeys([*request.facts, *companions])))
 
     def _lacks(self, facts: Sequence[Fact[Any]], content: str) -> list[Fact[Any]]:
@@ -212,6 +216,7 @@ class Analyser:
     ) -> Iterator[tuple[_Task, tuple[Any, ...]]]:
         keep = len(missing) <= _MOST_FILES_KEPT
         for facts, alike in groupby(missing, lambda one: one[1].facts):
+            packed = self._packed(tuple(facts))
             most = 1 if any(fact.needs_a_tree for fact in facts) else files_per_task
             task, files, size = _Task(facts, []), [], 0
             for content, request in alike:
@@ -223,10 +228,10 @@ class Analyser:
                 task.files.append((content, request))
                 files.append((data, f"file{_suffix(request.path)}"))
                 if len(files) == most or (size := size + len(data)) > _BYTES_PER_TASK:
-                    yield task, (files, facts, keep)
+                    yield task, (files, packed, keep)
                     task, files, size = _Task(facts, []), [], 0
             if files:
-                yield task, (files, facts, keep)
+                yield task, (files, packed, keep)
 
     def _fail(self, facts: Sequence[Fact[Any]], content: str, failure: Failure) -> None:
         for fact in facts:

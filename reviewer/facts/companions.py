@@ -1,7 +1,7 @@
-"""The facts that are taken from a Python file unasked, to spare parsing it again."""
+"""The facts that are taken from a file unasked, to spare reading and parsing it again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from reviewer.facts.fact import OUTLINE, Fact
@@ -12,10 +12,14 @@ Facts = Sequence[Fact[Any]]
 
 
 class Companions:
-    """All the rules' facts together cost twice the parse, and most files are only consulted for a definition."""
+    """All the rules' facts together cost twice the parse, and most files are only consulted for a definition.
+
+    `of_text` has, by suffix, the facts about a file's text that are all taken when one of them is asked for.
+    """
 
     def __init__(self) -> None:
         self.of_any_file: Facts = ()
+        self.of_text: Mapping[str, Facts] = {}
         self._of_rules: dict[Snapshot, tuple[Facts, Facts]] = {}
         self._checked: defaultdict[Snapshot, set[str]] = defaultdict(set)
 

@@ -1,7 +1,9 @@
 """What a worker does with one file."""
 
 import gc
+import pickle
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -72,15 +74,16 @@ class _Trees:
 
 
 _TREES = _Trees()
+_unpacked = lru_cache(16)(pickle.loads)
 
 
-def extract_each(files: Sequence[tuple[bytes, str]], facts: Sequence[Fact[Any]], keep: bool) -> list[list[bytes]]:
-    """For each file's bytes and name, each fact's JSON or its failure.
+def extract_each(files: Sequence[tuple[bytes, str]], facts: bytes, keep: bool) -> list[list[bytes]]:
+    """For each file's bytes and name, the JSON or the failure of each of some pickled facts.
 
     A file is parsed once, and one fact's crash does not cost the others. With `keep`, the trees of earlier files are
     kept as far as there is room.
     """
-    return [_extract(data, file_name, facts, keep) for data, file_name in files]
+    return [_extract(data, file_name, _unpacked(facts), keep) for data, file_name in files]
 
 
 def _extract(data: bytes, file_name: str, facts: Sequence[Fact[Any]], keep: bool) -> list[bytes]:

@@ -2,9 +2,13 @@
 
 import posixpath
 
+from reviewer.facts.fact import Fact
 from reviewer.repo.roles import generated_from, is_test, is_test_data
 from reviewer.semantics.imports.importers import Importers
+from reviewer.semantics.words import Words
 from reviewer.tree import Tree
+
+_GENERATED_FROM: Fact[str | None] = Fact(generated_from, str | None, python=False)
 
 
 def is_never_run(path: str, tree: Tree) -> bool:
@@ -29,12 +33,13 @@ def _test_folders(tree: Tree) -> set[str]:
 def _templates(tree: Tree) -> set[str]:
     """The files from which another's header says that it was generated."""
     found = set()
-    for source in filter(None, map(tree.source, tree.paths(".py"))):
-        if "enerated" in source.text and (named := generated_from(source)):
+    saying = tree.shared(Words).files_with_any(("generated", "Generated"))
+    for own, named in tree.readable_facts(_GENERATED_FROM, saying).items():
+        if named and own.endswith(".py"):
             # The header's path may start above the tree, as it does in a wheel.
             parts = named.split("/")
             paths = [
-                posixpath.join(posixpath.dirname(source.path), named),
+                posixpath.join(posixpath.dirname(own), named),
                 *("/".join(parts[start:]) for start in range(len(parts))),
             ]
             found.update([path for path in map(posixpath.normpath, paths) if path in tree.snapshot][:1])

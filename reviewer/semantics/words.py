@@ -36,7 +36,7 @@ def _listed(source: Source) -> str:
     return " ".join([*words_in(text), *{_DEFINED + name for name in _FUNCTION.findall(text)}])
 
 
-_LISTED: Fact[str] = Fact(_listed, str, python=False)
+LISTED: Fact[str] = Fact(_listed, str, python=False)
 
 
 class _Holders:
@@ -61,7 +61,7 @@ class WordIndex:
     """The words of some of a tree's files. `paths` are those that can be read."""
 
     def __init__(self, tree: Tree, paths: Iterable[str]) -> None:
-        self._listed = tree.readable_facts(_LISTED, paths)
+        self._listed = tree.readable_facts(LISTED, paths)
         self.paths = list(self._listed)
         holders = tree.analyser.shared(_Holders)
         self._by_word = holders.by_word

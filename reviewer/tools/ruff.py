@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import posixpath
 import re
 import sys
 from collections import defaultdict
@@ -17,7 +18,8 @@ from reviewer.core.errors import UnreadableError
 from reviewer.core.findings import Edit, Fix
 from reviewer.facts.versions import code_version
 from reviewer.repo.scratch import scratch_copy
-from reviewer.repo.snapshot import Snapshot, in_memory
+from reviewer.repo.snapshot import parents
+from reviewer.semantics.words import words_in
 from reviewer.syntax.meaning import PYTHON_CODE
 from reviewer.syntax.notebook import all_cells, code_cells, with_python_as_its_language
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
@@ -140,6 +142,7 @@ class _Runner:
         self._tree = tree
         self._resources = contextlib.ExitStack()
         self._root: Path | None = None
+        self._made: set[str] = set()
         # To sort imports and to find packages, ruff looks at which modules and folders exist.
         self._modules = tree.paths(*PYTHON_SUFFIXES)
         self._layout = digest(self._modules, sorted(tree.snapshot.folders))
@@ -194,14 +197,29 @@ class _Runner:
 
     def _scratch(self) -> Path:
         if self._root is None:
-            empty = Snapshot(dict.fromkeys(self._modules, in_memory(b"")))
-            self._root = self._resources.enter_context(scratch_copy(empty, self._modules))
-            for folder in self._tree.snapshot.folders:
-                (self._root / folder).mkdir(parents=True, exist_ok=True)
+            self._root = self._resources.enter_context(scratch_copy(self._tree.snapshot, ()))
         return self._root
+
+    def _lay_out_around(self, sources: Sequence[Source]) -> None:
+        """Make the modules and folders that ruff may look for: those that some files name, and their packages."""
+        root = self._scratch()
+        names = {word for source in sources for word in words_in(source.text)}
+        around = {folder for source in sources for folder in parents(source.path)}
+        for folder in self._tree.snapshot.folders - self._made:
+            if posixpath.basename(folder) in names:
+                (root / folder).mkdir(parents=True, exist_ok=True)
+                self._made.add(folder)
+        for path in self._modules:
+            folder, name = posixpath.split(posixpath.splitext(path)[0])
+            is_needed = name in names or (name == "__init__" and (folder in around or folder in self._made))
+            if is_needed and path not in self._made:
+                (root / folder).mkdir(parents=True, exist_ok=True)
+                (root / path).touch()
+                self._made.add(path)
 
     def _run(self, setup: Setup, sources: Sequence[Source]) -> dict[str, Result]:
         root = self._scratch()
+        self._lay_out_around(sources)
         # Ruff reads UTF-8 only, whatever a file declares.
         for path, text in [*setup.configs, *((source.path, _text_for_ruff(source)) for source in sources)]:
             (root / path).parent.mkdir(parents=True, exist_ok=True)

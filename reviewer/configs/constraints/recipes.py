@@ -1,6 +1,6 @@
 """The ways in which a repository starts its programs: by a command, or with a config that no command names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -59,15 +59,22 @@ def affected_recipes(tree: Tree) -> list[Recipe]:
     sides = (tree.change.base, tree.change.head) if tree.change else (tree,)
     if not (edited or code or any(_commands_in(tree.focused(""), side) for side in sides)):
         return []
-    return list(_recipes(tree, {*tree.focus, *edited, *tree.shared(Importers).transitive(code)}))
+    # The base serves only to tell which of the head's failures are old.
+    is_wanted = tree.reports_on if tree.change and tree is tree.change.base else _is_any
+    return list(_recipes(tree, {*tree.focus, *edited, *tree.shared(Importers).transitive(code)}, is_wanted))
 
 
 def all_recipes(tree: Tree) -> list[Recipe]:
     """Every run. Use `tree.shared(all_recipes)`."""
-    return list(_recipes(tree, None))
+    return list(_recipes(tree, None, _is_any))
 
 
-def _recipes(tree: Tree, touched: set[str] | None) -> Iterator[Recipe]:
+def _is_any(path: str) -> bool:
+    return True
+
+
+def _recipes(tree: Tree, touched: set[str] | None, is_wanted: Callable[[str], bool]) -> Iterator[Recipe]:
+    """Those that some `touched` files bear on, and that take values from a file which `is_wanted`."""
     documents = tree.shared(Documents)
     found = _commands_in([path for path in tree.shared(Commands).paths if not is_test(path)], tree)
     launches = [launch for one in found if one.setting != "prose" and (launch := tree.shared(Launches).configured(one))]
@@ -78,14 +85,17 @@ def _recipes(tree: Tree, touched: set[str] | None) -> Iterator[Recipe]:
         (path, frozenset()): None for path in documents.paths if path not in named and not documents.is_included(path)
     }
     for launch in launches:
-        is_edited = _touches(touched, launch.command.path, launch.config, *(launch.run.files if launch.run else ()))
-        if (is_edited or _touches(touched, launch.program)) and _is_known(launch, tree):
+        files = (launch.command.path, launch.config, *(launch.run.files if launch.run else ()))
+        is_edited = _touches(touched, *files)
+        if (is_edited or _touches(touched, launch.program)) and any(map(is_wanted, files)) and _is_known(launch, tree):
             yield from _of_command(launch, tree)
         if (is_edited or has_code) and launch.config and not launch.is_hydra:
             alone[launch.config, frozenset(one.keys for one in launch.overrides)] = launch
     for (path, _), by in alone.items():
         is_edited = _touches(touched, path, by.command.path if by else path)
-        if is_test(path) or not (is_edited or (has_code and _may_be_run_by(touched or set(), path, tree))):
+        if is_test(path) or not any(map(is_wanted, (path, *documents.parents(path)))):
+            continue
+        if not (is_edited or (has_code and _may_be_run_by(touched or set(), path, tree))):
             continue
         for recipe in _of_config(path, by, tree):
             link = recipe.inputs[0].link

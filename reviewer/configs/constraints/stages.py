@@ -124,6 +124,10 @@ class Stages:
         """Every stage."""
         return [*filter(None, [self.program]), *(stage for stages in self.steps.values() for stage in stages)]
 
+    def as_loaded(self, stage: Stage) -> Course:
+        """The way through a stage if no code were to set a value."""
+        return Reading(self, stage, -inf).course
+
     def _steps_of(self, section: Section, source: Source | None, link: Link | None) -> Iterator[Stage]:
         (schema, loader), keys, program = section.fits[0], section.keys, self.program and self.program.index
         loads = [one for one in (link.loads if link else ()) if one.keys == keys[: len(one.keys)]]
@@ -142,7 +146,8 @@ class Stages:
 
 
 class Reading:
-    """What a stage finds up to some `time`. It notes the values that are `seen`, and the `trust` that they leave.
+    """What a stage finds up to some `time`, or at minus infinity before any code has run. It notes the values that are
+    `seen`, and the `trust` that they leave.
 
     A key that code may have set by then is unknown, unless the tests around each assignment are false for the key
     as it was loaded. `as_loaded` is the key for which that is being tried.
@@ -196,6 +201,8 @@ class Reading:
         return value is not Found.ABSENT
 
     def _may_be_set(self, source: Source | None, keys: Keys, values: Values) -> bool:
+        if self._time == -inf:
+            return False
         earlier = list(self._earlier(source, keys))
         is_handed_on = self._stages.program is None
         for stage, key, time in earlier:

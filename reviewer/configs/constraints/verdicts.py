@@ -36,8 +36,8 @@ def failures(tree: Tree) -> list[Verdict]:
     same check, and no more fail it.
     """
     is_asked = _checks_that_matter(tree)
-    verdicts = (one for recipe in tree.shared(affected_recipes) for one in verdicts_on(Stages(recipe, tree), is_asked))
-    failed = [one for one in verdicts if one.fails]
+    runs = (Stages(recipe, tree) for recipe in tree.shared(affected_recipes))
+    failed = [one for stages in runs for one in verdicts_on(stages, is_asked, passes=False) if one.fails]
     doubted = {(one.path, one.line) for one in failed if one.trust == Trust.ASSUMED}
     others = (Stages(recipe, tree) for recipe in (tree.shared(all_recipes) if doubted else ()))
     witnesses = (one for stages in others for one in verdicts_on(stages, doubted.__contains__))
@@ -58,14 +58,18 @@ def _checks_that_matter(tree: Tree) -> Choice | None:
     return lambda where: where in failed or tree.in_focus(where[0])
 
 
-def verdicts_on(stages: Stages, only: Choice | None = None) -> list[Verdict]:
-    """One for each check that a run surely fails, or whose own tests it passes; or `only` for those at some lines."""
+def verdicts_on(stages: Stages, only: Choice | None = None, passes: bool = True) -> list[Verdict]:
+    """One for each check that a run surely fails, or whose own tests it passes; or `only` for those at some lines.
+
+    Without `passes`, most of the latter are left out, which saves looking for code that sets their values.
+    """
     found: dict[tuple[str, int], Verdict] = {}
     for stage in stages.all():
+        loaded = stages.as_loaded(stage)
         for place in stage.index.checks:
             where = place.activation.path, place.use.line
             is_open = (only is None or only(where)) and not (where in found and found[where].fails)
-            if is_open and (verdict := _judge(place, stage, stages)):
+            if is_open and (passes or loaded.may_meet(place)) and (verdict := _judge(place, stage, stages)):
                 found[where] = verdict
     return list(found.values())
 

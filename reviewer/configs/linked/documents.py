@@ -12,7 +12,7 @@ from reviewer.configs.merging import EMPTY
 from reviewer.core.findings import Location
 from reviewer.facts.extraction import Failure
 from reviewer.facts.fact import Fact
-from reviewer.repo.roles import manifest_folder
+from reviewer.repo.roles import is_written_by_a_tool, manifest_folder
 from reviewer.repo.snapshot import parents
 from reviewer.semantics.units import Units
 from reviewer.semantics.words import WordIndex
@@ -40,7 +40,7 @@ NAMED_FILES: Fact[set[str]] = Fact(_named_files, set[str], python=False)
 
 
 class Documents:
-    """Get one with `tree.shared(Documents)`. `paths` leaves out manifests and hidden files, which are other tools'."""
+    """Get one with `tree.shared(Documents)`. `paths` leaves out other tools' files: manifests, locks, hidden ones."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -48,7 +48,8 @@ class Documents:
         self.paths = [
             path
             for path in tree.paths(*CONFIG_SUFFIXES)
-            if "/." not in f"/{path}" and manifest_folder(path) is None and not path.endswith("reviewer.toml")
+            if "/." not in f"/{path}" and manifest_folder(path) is None
+            if not (is_written_by_a_tool(path) or path.endswith("reviewer.toml"))
         ]
         self._other = cache(self._read)
 

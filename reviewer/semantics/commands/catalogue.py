@@ -76,7 +76,7 @@ class Commands:
                 unread.setdefault(kind, []).append(path)
             self._read.setdefault(path, [])
         for kind, some in unread.items():
-            for path, found in self._tree.readable_facts(_FACTS[kind], self._may_hold_any(some, kind)).items():
+            for path, found in self._tree.readable_facts(COMMANDS[kind], self._may_hold_any(some, kind)).items():
                 placed = [_placed(command, path) for command in found]
                 self._read[path] = in_their_folders(placed, path, self._tree) if ".github/" in path else placed
         return [command for path in paths for command in self._read[path]]
@@ -93,9 +93,11 @@ class Commands:
 
     def _may_hold_any(self, paths: list[str], kind: str) -> list[str]:
         present = [path for path in paths if path in self._tree.snapshot]
-        if kind not in _HINTED:
+        if kind not in MAY_HOLD_COMMANDS:
             return present
-        return [path for path, is_hinted in self._tree.readable_facts(_HINTED[kind], present).items() if is_hinted]
+        return [
+            path for path, is_hinted in self._tree.readable_facts(MAY_HOLD_COMMANDS[kind], present).items() if is_hinted
+        ]
 
     def _find_program(self, written: str, kind: str, page: str, folder: str) -> str | None:
         if kind == "name" and ("/" not in written or "/bin/" in written):
@@ -194,8 +196,8 @@ def _is_hinted(source: Source, kind: str) -> bool:
 
 
 PYTHON_COMMANDS: Fact[list[Command]] = Fact(_in_python, list[Command], excerpt=excerpt_with_commands)
-_HINTED: dict[str, Fact[bool]] = {kind: Fact(_is_hinted, bool, python=False, options=kind) for kind in _HINTS}
-_FACTS: dict[str, Fact[list[Command]]] = {
+MAY_HOLD_COMMANDS: dict[str, Fact[bool]] = {kind: Fact(_is_hinted, bool, python=False, options=kind) for kind in _HINTS}
+COMMANDS: dict[str, Fact[list[Command]]] = {
     **{kind: Fact(_in_text, list[Command], python=False, options=kind) for kind in _READERS},
     "python": PYTHON_COMMANDS,
 }

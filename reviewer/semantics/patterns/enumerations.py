@@ -1,5 +1,6 @@
 """The places in a file that list names or allowed values."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -10,12 +11,18 @@ from reviewer.core.findings import Location
 from reviewer.facts.fact import Fact
 from reviewer.semantics.flow.names import last_name, spelling, values_of
 from reviewer.semantics.flow.uses import target_given
+from reviewer.semantics.words import words_in
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import dotted_name, statements, string_value
+from reviewer.syntax.source import Source
 
 Role = Literal["declares", "checks", "handles", "lists", "attributes", "replaces"]
 
 _MOST_MEMBERS = 60
+# Each quote is tried as a string's start, since the text alone does not tell it from an end.
+_SHORT_STRINGS = [re.compile(rf"{quote}(?=([^{quote}\n]{{1,79}}){quote})") for quote in "'\""]
+_ROW_OF_ATTRIBUTES = re.compile(r"\.\w++(?:\s*+,(?:\s|#.*+)*+[\w.]++){2,}")
+_ANNOTATED = re.compile(r"[\n;:][ \t]*+(\w++)[ \t]*+(?=:)")
 
 
 class Enumeration(Struct, frozen=True, array_like=True):
@@ -144,4 +151,12 @@ def _chain(first: cst.If, file: PythonFile) -> Iterator[_Found]:
         yield first.test, _members(values), last_name(subjects[0]), "checks" if closed else "handles"
 
 
+def _possible_members(source: Source) -> list[set[str]]:
+    """By the text alone: its short strings, the attributes that stand in a row, and the annotated names."""
+    rows = " ".join(_ROW_OF_ATTRIBUTES.findall(source.text))
+    strings = {text for pattern in _SHORT_STRINGS for text in pattern.findall(source.text)}
+    return [strings, set(words_in(rows)), set(_ANNOTATED.findall(source.text))]
+
+
+POSSIBLE_MEMBERS: Fact[list[set[str]]] = Fact(_possible_members, list[set[str]], python=False)
 ENUMERATIONS: Fact[list[Enumeration]] = Fact(enumerations_in, list[Enumeration])

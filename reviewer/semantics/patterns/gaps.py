@@ -1,5 +1,6 @@
 """Lists that lack just one member of a family of fields, or of a parallel list."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from reviewer.repo.roles import is_test
 from reviewer.semantics.flow.names import words_of
 from reviewer.semantics.history import change_behind, path_at_base
 from reviewer.semantics.modules import Symbol
-from reviewer.semantics.patterns.enumerations import ENUMERATIONS, Enumeration
+from reviewer.semantics.patterns.enumerations import ENUMERATIONS, POSSIBLE_MEMBERS, Enumeration
 from reviewer.semantics.patterns.families import Fields, annotated_fields, differ_by_number, left_out
 from reviewer.semantics.program import Program
 from reviewer.semantics.words import Words, words_in
@@ -20,6 +21,7 @@ from reviewer.tree import PYTHON, Tree
 
 _FEWEST_FIELDS = 3
 _FEWEST_TO_BE_NO_CHANCE = 4
+_MAY_BE_ESCAPED = re.compile(r"""[^ -~]|["'\\]""")
 _Listed = list[tuple[str, Enumeration]]
 
 
@@ -132,7 +134,7 @@ def _with_related(tree: Tree) -> list[str]:
         return [path for path in tree.paths(*PYTHON) if not is_test(path)]
     paths = [path for path in tree.focused(*PYTHON) if not is_test(path)]
     wanted = {
-        (words_in(" ".join(one.members)), len(one.members) > 2)
+        (frozenset(one.members), len(one.members) - (len(one.members) > 2))
         for found in tree.facts(ENUMERATIONS, paths).values()
         for one in found
         if (len(one.members) > 2 or one.role == "declares") and _is_edited(one.members, tree)
@@ -143,9 +145,16 @@ def _with_related(tree: Tree) -> list[str]:
         for fields in annotated_fields(outline).values()
         if len(fields) > _FEWEST_FIELDS and _is_edited(fields, tree)
     ]
-    if not wanted and not classes:
-        return paths
-    searches = [(members, len(members) - may_lack_one) for members, may_lack_one in wanted]
-    searches += [(frozenset(names), _FEWEST_FIELDS) for names in classes]
-    related = {path for search in searches for path in tree.shared(Words).files_with_some(*search)}
-    return sorted({*paths, *(path for path in related if path.endswith(".py") and not is_test(path))})
+    searches = (*wanted, *((frozenset(names), _FEWEST_FIELDS) for names in classes))
+    return sorted({*paths, *(path for search in searches for path in _may_list(*search, tree))})
+
+
+def _may_list(members: frozenset[str], fewest: int, tree: Tree) -> Iterator[str]:
+    """The modules in which so many of some members are written alike."""
+    words = words_in(" ".join(members))
+    holding = tree.shared(Words).files_with_some(words, len(words) - (len(members) - fewest))
+    modules = (path for path in holding if path.endswith(".py") and not is_test(path))
+    unsure = set(filter(_MAY_BE_ESCAPED.search, members))
+    for path, kinds in tree.readable_facts(POSSIBLE_MEMBERS, modules).items():
+        if any(len(members & kind | unsure) >= fewest for kind in kinds):
+            yield path

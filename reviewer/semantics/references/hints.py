@@ -11,10 +11,19 @@ from reviewer.tree import Tree
 
 def hints_in_code(tree: Tree, paths: list[str]) -> dict[str, str]:
     """For each file, the words that may refer to something in the tree."""
+    return tree.readable_facts(hints_fact(tree), paths)
+
+
+def hints_fact(tree: Tree) -> Fact[str]:
+    """It depends on the names of the tree's packages."""
     packages = set(map(posixpath.dirname, tree.paths("/__init__.py")))
     tops = {posixpath.basename(folder) for folder in packages if posixpath.dirname(folder) not in packages}
-    names = tuple(sorted(filter(str.isprintable, tops)))
-    return tree.readable_facts(Fact(_hints, str, python=False, options=names), paths)
+    return _fact_for(tuple(sorted(filter(str.isprintable, tops))))
+
+
+@cache
+def _fact_for(packages: tuple[str, ...]) -> Fact[str]:
+    return Fact(_hints, str, python=False, options=packages)
 
 
 def _hints(source: Source, packages: tuple[str, ...]) -> str:

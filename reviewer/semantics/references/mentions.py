@@ -52,7 +52,7 @@ def references_in(tree: Tree, paths: Sequence[str]) -> dict[str, list[Reference]
     configs = [path for path in paths if path.endswith(YAML_SUFFIXES) and not (is_test(path) or "/." in f"/{path}")]
     parent_keys = {"defaults", *tree.settings.configs.parent_keys}
     found = {
-        **tree.facts(_PAGE, [path for path in paths if path.endswith(MARKDOWN_SUFFIXES)]),
+        **tree.facts(IN_PAGE, [path for path in paths if path.endswith(MARKDOWN_SUFFIXES)]),
         **tree.facts(IN_PROGRAM, [path for path in code if not is_test(path)]),
         **tree.readable_facts(_PATCHED, tree.mentioning(["patch"], filter(is_test, code))),
         **{path: list(_in_config(file, parent_keys)) for path, file in tree.readable_facts(YAML, configs).items()},
@@ -145,7 +145,7 @@ def _line(piece: Piece, match: re.Match[str]) -> int:
     return piece.line + piece.text.count("\n", 0, match.start())
 
 
-_PAGE: Fact[list[Reference]] = Fact(_in_page, list[Reference], python=False)
+IN_PAGE: Fact[list[Reference]] = Fact(_in_page, list[Reference], python=False)
 _LINKS: Fact[list[Reference]] = Fact(_links_in_strings, list[Reference])
 _PATCHED: Fact[list[Reference]] = Fact(_patched, list[Reference])
 IN_PROGRAM: Fact[list[Reference]] = Fact(_in_program, list[Reference])

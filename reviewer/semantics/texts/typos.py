@@ -66,7 +66,8 @@ def left_with_a_lone_word(head: Tree) -> list[str]:
 def _with_uses(path: str, uses: list[Spelling], word: str, near: str, tree: Tree) -> Typo:
     meant = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", near, uses[0].text)
     holding = sorted(tree.shared(Words).files_with(near), key=lambda other: (other != path, is_test(other), other))
-    quoting = islice((one for one in holding if tree.mentioning([f'"{meant}"', f"'{meant}'"], [one])), _MOST_FILES)
+    spelling = filter(tree.shared(Words).files_with_all(words_in(meant)).__contains__, holding)
+    quoting = islice((one for one in spelling if tree.mentioning([f'"{meant}"', f"'{meant}'"], [one])), _MOST_FILES)
     by_path = tree.readable_facts(SPELLINGS, list(quoting))
     return Typo(uses, meant, [(other, one) for other in holding for one in by_path.get(other, ()) if one.text == meant])
 

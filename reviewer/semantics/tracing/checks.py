@@ -71,6 +71,16 @@ class Course(Reachability):
         """Whether the tests around a place, in its own function, let it run."""
         return self._all(place.activation, place.use.guards)
 
+    def may_meet(self, place: Place) -> bool:
+        """False if a test around a place keeps it from running for these settings, and for any that are less known."""
+        activation = place.activation
+        for guard in (activation.scope.guards[index] for index in place.use.guards):
+            # Only a formula that no run's tests decide is the same whatever is known.
+            formula = None if guard.usual else activation.settled.get(guard.test)
+            if formula is not None and truth_of(formula, self._lookup) is not guard.holds:
+                return False
+        return True
+
     def truth(self, activation: Activation, test: Term) -> bool | None:
         """Whether a test is true on this run."""
         return truth_of(self._formula(activation, test), self._lookup)
