@@ -38,6 +38,9 @@ def failures(tree: Tree) -> list[Verdict]:
     is_asked = _checks_that_matter(tree)
     runs = (Stages(recipe, tree) for recipe in tree.shared(affected_recipes))
     failed = [one for stages in runs for one in verdicts_on(stages, is_asked, passes=False) if one.fails]
+    if is_asked:
+        # A run that failed before the change is old debt, even if only the change has given it its witnesses.
+        return failed
     doubted = {(one.path, one.line) for one in failed if one.trust == Trust.ASSUMED}
     others = (Stages(recipe, tree) for recipe in (tree.shared(all_recipes) if doubted else ()))
     witnesses = (one for stages in others for one in verdicts_on(stages, doubted.__contains__))
