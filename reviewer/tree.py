@@ -28,7 +28,7 @@ SCRIPT = "#!python"
 """Stands among suffixes for the files that have none, and start with a Python shebang."""
 PYTHON = (".py", NOTEBOOK_SUFFIX, SCRIPT)
 
-_PARSED_FILES_KEPT = 32
+_PARSED_FILES_KEPT = 16
 
 
 class Tree:
@@ -60,7 +60,6 @@ class Tree:
         self.git: Git | None = None
         self.skipped: list[Skipped] = []
         self.running_rule: str | None = None
-        self._sources: dict[str, Source] = {}
         self._shared: dict[object, Any] = {}
         self._outlines: dict[str, Outline] = {}
         self._paths = cache(lambda suffixes: [path for path in snapshot.files if self.is_of_kind(path, suffixes)])
@@ -105,29 +104,25 @@ class Tree:
         finally:
             self._narrowed = None
 
-    def forget(self, answers: bool) -> None:
-        """Let go of what has been read and, if asked, of all that was made of it. This is for the engine too."""
+    def forget(self) -> None:
+        """Let go of what has been read, and of all that was made of it. This is for the engine too."""
         self.analyser.forget()
-        self._sources.clear()
         self._outlines.clear()
-        if answers:
-            self._shared.clear()
-            self._parsed.cache_clear()
-            gc.collect()
+        self._shared.clear()
+        self._parsed.cache_clear()
+        gc.collect()
 
     def source(self, path: str) -> Source | None:
         """A file's text, or None if it is absent or is not text."""
-        if path not in self._sources and path in self.snapshot:
-            try:
-                self._sources[path] = self.analyser.source(self.snapshot, path)
-            except UnreadableError:
-                return None
-        return self._sources.get(path)
+        try:
+            return self.analyser.source(self.snapshot, path) if path in self.snapshot else None
+        except UnreadableError:
+            return None
 
     def mentioning(self, words: Iterable[str], paths: Iterable[str]) -> list[str]:
         """Those paths whose text holds any of the words: a cheap way to avoid parsing the rest."""
         wanted = list(words)
-        sources = (source for path in paths if (source := self._sources.get(path) or self.source(path)))
+        sources = filter(None, map(self.source, paths))
         return [source.path for source in sources if any(map(source.text.__contains__, wanted))]
 
     def facts(self, fact: Fact[Value], paths: Iterable[str]) -> dict[str, Value]:

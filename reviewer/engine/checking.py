@@ -31,8 +31,6 @@ def check_tree(tree: Tree, rules: Sequence[Rule]) -> list[Finding]:
             found[rule.id] = _checked(rule, [tree], partial(_check_files, rule, tree))
         elif isinstance(rule, RepositoryRule):
             found[rule.id] = _checked(rule, [tree], partial(rule.check, tree))
-        if tree.change is None and tree.analyser.held_bytes > limits.HELD_BYTES:
-            tree.forget(answers=False)
     return [finding for rule in rules for finding in found.get(rule.id, ())]
 
 

@@ -116,7 +116,7 @@ def _in_parts(tree: Tree) -> Iterator[None]:
     for start in range(0, len(paths), size):
         with tree.narrowed_to(paths[start : start + size]):
             yield
-        tree.forget(answers=True)
+        tree.forget()
 
 
 def _in_order(rules: Sequence[Rule], *lists: Iterable[Finding]) -> list[Finding]:

@@ -39,6 +39,7 @@ def read_python(tree: Tree, rules: Sequence[Rule]) -> None:
     companions.of_text = _about_text(tree) if consulted else {}
     companions.set_for_rules(tree.snapshot, asked, _companions(of_tests))
     companions.expect_checks(tree.snapshot, paths)
+    tree.analyser.keeps_trees = tree.change is not None
     if _reads_python(tree, rules):
         in_code, in_tests = _file_facts(rules), _file_facts(of_tests)
         tree.analyser.answer([Request(tree.snapshot, path, in_tests if is_test(path) else in_code) for path in paths])

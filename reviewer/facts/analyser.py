@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from reviewer.core import limits
 from reviewer.core.errors import UnreadableError
 from reviewer.facts.cache import Cache
 from reviewer.facts.companions import Companions
@@ -34,6 +35,8 @@ _MOST_FILES_KEPT = 150
 _FILES_PER_TASK = 16
 _BYTES_PER_TASK = 60_000
 _SETS_OF_FACTS_KEPT = 16
+# About how many bytes of memory each byte takes, with its lines or as decoded objects.
+_ROOM_FOR_TEXT, _ROOM_FOR_JSON = 2, 6
 
 
 def no_progress(activity: str, done: int, total: int) -> None:
@@ -66,18 +69,20 @@ class Analyser:
         self.cache = cache
         self.progress = progress
         self.companions = Companions()
+        # Whether workers are likely to be asked again about a file that they have parsed.
+        self.keeps_trees = True
         # For work that goes on in the background, which must end with the run however the run ends.
         self.resources = ExitStack()
         # Why work that any rule may depend on broke off, by snapshot and path.
         self.unfinished: defaultdict[Snapshot, dict[str, str]] = defaultdict(dict)
-        self._sources: dict[tuple[str, str], Source] = {}
+        self._sources: dict[tuple[str | Snapshot, str], Source] = {}
         # By a fact's key, and then by content. Most companions are never asked for, so they stay encoded until then.
         self._known: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         self._encoded: dict[str, bytes] = {}
         self._unsaved: dict[str, bytes] = {}
         self._is_all_cached = True
-        # The size of the files and encoded facts that have been taken in since they were last forgotten.
-        self.held_bytes = 0
+        # The memory that texts and facts have taken since they were last forgotten.
+        self._held_bytes = 0
         self._shared: dict[object, Any] = {}
         # Freeing what belongs to a parent would close it.
         self._inherited: list[object] = []
@@ -106,7 +111,7 @@ class Analyser:
         """Let go of all that can be read again."""
         with self._lock:
             self._sources.clear()
-            self.held_bytes = 0
+            self._held_bytes = 0
             if self._is_all_cached:
                 self._encoded = {key: one for key, one in self._encoded.items() if one.startswith(FAILURE_MARK)}
                 for key, known in self._known.items():
@@ -122,18 +127,22 @@ class Analyser:
 
     def source(self, snapshot: Snapshot, path: str) -> Source:
         """A file's text, read once for all the trees in which git knows it to be the same. Raises UnreadableError."""
-        blob = snapshot.entries[path].blob
-        if (source := self._sources.get((blob, path))) is None:
-            source = Source(snapshot.read(path), path)
-            self.held_bytes += len(source.text)
-            if blob:
-                self._sources[blob, path] = source
+        key = snapshot.entries[path].blob or snapshot, path
+        if (source := self._sources.get(key)) is None:
+            self._make_room()
+            source = self._sources[key] = Source(snapshot.read(path), path)
+            self._held_bytes += len(source.text) * _ROOM_FOR_TEXT
         return source
+
+    def _make_room(self) -> None:
+        if self._held_bytes > limits.HELD_BYTES:
+            self.forget()
 
     def facts(self, fact: Fact[Value], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Value | Failure]:
         """One fact for each path, or why it cannot be had."""
         contents = {path: _content(snapshot, path) for path in paths}
         with self._lock:
+            self._make_room()
             known = self._known[fact.key]
             if unknown := [path for path, one in contents.items() if isinstance(one, str) and one not in known]:
                 self.answer([Request(snapshot, path, [fact]) for path in unknown])
@@ -159,7 +168,7 @@ class Analyser:
         known = self._known[fact.key]
         if content not in known:
             known[content] = _decode(fact, encoded := self._encoded.pop(content + fact.key))
-            self.held_bytes += len(encoded)
+            self._held_bytes += len(encoded) * _ROOM_FOR_JSON
         return known[content]
 
     def _with_companions(self, request: Request) -> Request:
@@ -214,7 +223,7 @@ class Analyser:
     def _tasks(
         self, missing: Sequence[tuple[str, Request]], files_per_task: int
     ) -> Iterator[tuple[_Task, tuple[Any, ...]]]:
-        keep = len(missing) <= _MOST_FILES_KEPT
+        keep = self.keeps_trees and len(missing) <= _MOST_FILES_KEPT
         for facts, alike in groupby(missing, lambda one: one[1].facts):
             packed = self._packed(tuple(facts))
             most = 1 if any(fact.needs_a_tree for fact in facts) else files_per_task

@@ -31,7 +31,11 @@ class Companions:
         """Say that the rules will check these files."""
         self._checked[snapshot].update(paths)
 
+    def is_checked(self, snapshot: Snapshot, path: str) -> bool:
+        """Whether the rules will check a file, so that it is parsed in any case."""
+        return path in self._checked[snapshot]
+
     def of(self, snapshot: Snapshot, path: str) -> Facts:
         """What to take if this file is parsed."""
-        in_code, in_tests = self._of_rules.get(snapshot, ((), ())) if path in self._checked[snapshot] else ((), ())
+        in_code, in_tests = self._of_rules.get(snapshot, ((), ())) if self.is_checked(snapshot, path) else ((), ())
         return [OUTLINE, *self.of_any_file, *(in_tests if is_test(path) else in_code)]

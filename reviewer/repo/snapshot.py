@@ -4,7 +4,7 @@ import hashlib
 import posixpath
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from reviewer.core.credentials import masked
@@ -163,10 +163,11 @@ def blob_id(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-def parents(path: str) -> list[str]:
+@lru_cache(1 << 15)
+def parents(path: str) -> tuple[str, ...]:
     """The folders around a path, nearest first, ending with the root's empty string."""
     folders = []
     while path:
         path = path.rpartition("/")[0]
         folders.append(path)
-    return folders
+    return tuple(folders)

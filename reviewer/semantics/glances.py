@@ -49,7 +49,8 @@ def lineages(paths: Iterable[str], tree: Tree) -> dict[str, Lineage | None]:
 def may_assign(name: str, paths: Sequence[str], tree: Tree) -> list[str]:
     """Those Python files that may set an attribute or key of this name, other than on a method's own `self`."""
     # The files under review are read anyway.
-    seen = _glances(_ASSIGNED, [path for path in paths if not (tree.in_focus(path) and tree.reports_on(path))], tree)
+    unread = [path for path in paths if not tree.analyser.companions.is_checked(tree.snapshot, path)]
+    seen = _glances(_ASSIGNED, unread, tree)
     return [path for path in paths if (names := seen.get(path)) is None or name in names]
 
 

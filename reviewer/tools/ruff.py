@@ -7,6 +7,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -19,7 +20,7 @@ from reviewer.core.findings import Edit, Fix
 from reviewer.facts.versions import code_version
 from reviewer.repo.scratch import scratch_copy
 from reviewer.repo.snapshot import parents
-from reviewer.semantics.words import words_in
+from reviewer.semantics.imports.scan import SCAN
 from reviewer.syntax.meaning import PYTHON_CODE
 from reviewer.syntax.notebook import all_cells, code_cells, with_python_as_its_language
 from reviewer.syntax.python.parsing import NOTEBOOK_SUFFIX
@@ -142,7 +143,6 @@ class _Runner:
         self._tree = tree
         self._resources = contextlib.ExitStack()
         self._root: Path | None = None
-        self._made: set[str] = set()
         # To sort imports and to find packages, ruff looks at which modules and folders exist.
         self._modules = tree.paths(*PYTHON_SUFFIXES)
         self._layout = digest(self._modules, sorted(tree.snapshot.folders))
@@ -201,21 +201,25 @@ class _Runner:
         return self._root
 
     def _lay_out_around(self, sources: Sequence[Source]) -> None:
-        """Make the modules and folders that ruff may look for: those that some files name, and their packages."""
-        root = self._scratch()
-        names = {word for source in sources for word in words_in(source.text)}
-        around = {folder for source in sources for folder in parents(source.path)}
-        for folder in self._tree.snapshot.folders - self._made:
-            if posixpath.basename(folder) in names:
-                (root / folder).mkdir(parents=True, exist_ok=True)
-                self._made.add(folder)
-        for path in self._modules:
-            folder, name = posixpath.split(posixpath.splitext(path)[0])
-            is_needed = name in names or (name == "__init__" and (folder in around or folder in self._made))
-            if is_needed and path not in self._made:
-                (root / folder).mkdir(parents=True, exist_ok=True)
-                (root / path).touch()
-                self._made.add(path)
+        """Make the modules and folders that ruff may look for: those that some files import, and their packages."""
+        root, snapshot = self._scratch(), self._tree.snapshot
+        scans = self._tree.readable_facts(SCAN, [source.path for source in sources])
+        named = [path for scan in scans.values() for word in scan.words for path in self._unmade.pop(word, ())]
+        folders = {*named, *(folder for source in sources for folder in parents(source.path))} & snapshot.folders
+        markers = (posixpath.join(folder, f"__init__{suffix}") for folder in folders for suffix in PYTHON_SUFFIXES)
+        modules = [path for path in (*named, *markers) if path in snapshot]
+        for folder in {*folders, *map(posixpath.dirname, modules)}:
+            (root / folder).mkdir(parents=True, exist_ok=True)
+        for path in modules:
+            (root / path).touch()
+
+    @cached_property
+    def _unmade(self) -> dict[str, list[str]]:
+        """The modules and folders that are not in the scratch copy yet, by the name under which each is imported."""
+        found = defaultdict(list)
+        for path in (*self._modules, *self._tree.snapshot.folders):
+            found[posixpath.basename(path).partition(".")[0]].append(path)
+        return found
 
     def _run(self, setup: Setup, sources: Sequence[Source]) -> dict[str, Result]:
         root = self._scratch()

@@ -18,6 +18,7 @@ from reviewer.tree import Tree
 
 # How these are laid out has changed between ruff's versions.
 _RESTYLED = frozenset({"lambda", "assert", "match", "case", "with", "except", "..."})
+_MAY_BE_RESTYLED = re.compile("|".join(map(re.escape, [*sorted(_RESTYLED), *"#'\""])))
 # Versions differ on which `noqa` is needed, and on whether pytest's decorators take empty parentheses.
 _REVERSED = ("RUF100", "PT001", "PT023")
 # These come from tools that no longer change. Ruff widens most of its other rules from one release to the next.
@@ -56,7 +57,11 @@ def holding_in_any_version(found: Sequence[Rewrite], lines: Sequence[str]) -> li
         blank_lines_hold = is_top_level or rewrite.old.count("") == rewrite.new.count("")
         same_parentheses = "".join(rewrite.old).count("(") == "".join(rewrite.new).count("(")
         touched = range(rewrite.line, rewrite.end_line + 1)
-        return blank_lines_hold and same_parentheses and (not touched or restyled().isdisjoint(touched))
+        if any(line.lstrip().startswith("#") for line in rewrite.old):
+            return False
+        # Reading a file's tokens is slow, and these two tests settle most rewrites without.
+        is_plain = not _MAY_BE_RESTYLED.search("\n".join(rewrite.old))
+        return blank_lines_hold and same_parentheses and (is_plain or restyled().isdisjoint(touched))
 
     return list(filter(holds, found))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from math import inf
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from reviewer.semantics.tracing.tracer import trace_of
 from reviewer.syntax.yaml_nodes import Keys
 from reviewer.tree import Tree
 
+_INDEXES_KEPT = 300
 _ORDER = {AS_WRITTEN: 0, BUILDING: 1}
 
 
@@ -73,14 +74,8 @@ class Indexes:
     """Get one with `tree.shared(Indexes)`."""
 
     def __init__(self, tree: Tree) -> None:
-        self._known: dict[int, Index] = {}
+        self.of = lru_cache(_INDEXES_KEPT)(Index)
         self.files_assigning = cache(lambda keys: set(tree.shared(CodeNames).files_assigning(keys)))
-
-    def of(self, trace: Trace) -> Index:
-        """A trace's index."""
-        if id(trace) not in self._known:
-            self._known[id(trace)] = Index(trace)
-        return self._known[id(trace)]
 
 
 @dataclass(eq=False)

@@ -1,11 +1,12 @@
 """The one binder: what a call may reach, and the calls that reach a function."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from reviewer.core import limits
 from reviewer.semantics.calls.binding import ANY_OTHERS, Arguments, arguments_of
 from reviewer.semantics.calls.forwarders import forwarded
 from reviewer.semantics.calls.functions import call_function
@@ -49,7 +50,7 @@ class Calls:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._evaluator = tree.shared(Program).evaluator
-        self.sites = cache(self._sites)
+        self.sites = lru_cache(limits.FILES_IN_MIND)(self._sites)
         self._targets: dict[tuple[Term, str], tuple[Target, ...]] = {}
 
     def targets(self, call: Term, path: str) -> tuple[Target, ...]:

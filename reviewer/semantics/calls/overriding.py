@@ -65,7 +65,7 @@ class Overriding:
                 continue
             method, bases = methods[0], filter(_is_a_method, program.classes.methods(heir, name, heir))
             unlike = [one for one in bases if _outside(one, program) != _outside(method, program)]
-            paths = self._callers(heir, name) if unlike else []
+            paths = [] if all(_only_extends(method, one, program) for one in unlike) else self._callers(heir, name)
             if paths and self._may_be_reported(heir, method, unlike, paths):
                 found = self._refusals(heir, method, unlike, paths)
                 if best := min(found, key=lambda one: _PROOFS.index(one.proof), default=None):
@@ -203,6 +203,27 @@ def _lineage(heir: Symbol, program: Program) -> list[Hashable]:
 def _is_a_method(symbol: Symbol) -> bool:
     one = symbol.definition
     return bool(one and one.kind == "function" and not (one.is_accessor or PROPERTIES.intersection(one.decorators)))
+
+
+def _only_extends(method: Symbol, base: Symbol, program: Program) -> bool:
+    """Whether a method takes its base's parameters and then only optional ones, so that no call need be looked at."""
+    own, inherited = method.definition, base.definition
+    assert own and inherited
+    if (
+        own.decorators
+        or {*inherited.decorators} - {"abc.abstractmethod"}
+        or gives(method, program)[0] != gives(base, program)[0]
+    ):
+        return False
+    shared = len(inherited.parameters)
+    return (
+        len(own.parameters) >= shared
+        and all(
+            (ours.name, ours.kind) == (theirs.name, theirs.kind) and (ours.default or not theirs.default)
+            for ours, theirs in zip(own.parameters, inherited.parameters, strict=False)
+        )
+        and all(one.default or one.kind in ("*", "**") for one in own.parameters[shared:])
+    )
 
 
 def _outside(method: Symbol, program: Program) -> Hashable:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from string import ascii_letters
 from typing import Literal
 
 import libcst as cst
 from msgspec import Struct
 
+from reviewer.core import limits
 from reviewer.facts.fact import Fact
 from reviewer.repo.roles import is_test
 from reviewer.semantics.flow.reaching import reaching
@@ -50,7 +51,7 @@ class CodeNames:
         self.words = WordIndex(tree, [path for path in tree.paths(*PYTHON) if not is_test(path)])
         self.files = self.words.paths
         self.files_with = cache(self._files_with)
-        self.in_file = cache(self._in_file)
+        self.in_file = lru_cache(limits.FILES_IN_MIND)(self._in_file)
         self.sets_in = cache(self._sets_in)
         self.meant_by = cache(self._meant_by)
 

@@ -101,7 +101,7 @@ class Typing(NamedTuple):
     line: int
 
 
-@dataclass
+@dataclass(eq=False)
 class Trace:
     """Each mapping goes by a key without its default.
 

@@ -1,7 +1,8 @@
 """From a symbol to its part of a summary, and back."""
 
-from functools import cache
+from functools import lru_cache
 
+from reviewer.core import limits
 from reviewer.semantics.modules import Symbol
 from reviewer.semantics.values.summary import SUMMARY, ClassBody, FunctionBody, Summary
 from reviewer.semantics.values.terms import UNKNOWN, Term
@@ -16,8 +17,8 @@ class Bodies:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self.summary = cache(self._summary)
-        self._definitions = cache(self._index)
+        self.summary = lru_cache(limits.FILES_IN_MIND)(self._summary)
+        self._definitions = lru_cache(limits.FILES_IN_MIND)(self._index)
 
     def symbol(self, path: str, name: str, line: int) -> Symbol | None:
         """The function or class that is defined under a dotted name at a line."""

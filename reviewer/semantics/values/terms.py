@@ -55,7 +55,7 @@ Kind = Literal[
     "unknown",
 ]
 
-_NAMED = ("import", "builtin", "definition", "variable", "parameter", "attribute")
+_NAMED = frozenset({"import", "builtin", "definition", "variable", "parameter"})
 _MOST_ALTERNATIVES = 12
 
 
@@ -70,6 +70,8 @@ class Term(Struct, frozen=True, array_like=True, omit_defaults=True, cache_hash=
     @property
     def name(self) -> str:
         """What the code calls it: the last part of a name or attribute. Empty for other kinds."""
+        if self.kind == "attribute":
+            return self.text
         return _last_part(self.text) if self.kind in _NAMED else ""
 
     @property
