@@ -62,6 +62,15 @@ _POLICY_OF_COPYING = re.compile(
 )
 
 
+# An origin's wording holds one of these, which are found far sooner.
+_IN_EVERY_NOTICE = {
+    "GENERATED": ("generated",),
+    "COPIED": ("cop", "sync", "mirrored", "vendored", "duplicated", "do not", "don't", "never"),
+    "ADAPTED": ("from", "source"),
+    "FORKED": ("fork", "vendored", "diverge", "differ"),
+}
+
+
 class Origin(Enum):
     """What a notice can say of some code. Each value is the wording that says it."""
 
@@ -80,7 +89,8 @@ class Origin(Enum):
 
     def is_stated_in(self, remarks: str) -> bool:
         """Whether some comments or a docstring say so of the code that they stand with."""
-        return re.search(self.value, remarks, re.IGNORECASE) is not None
+        may_be_stated = any(map(remarks.lower().__contains__, _IN_EVERY_NOTICE[self.name]))
+        return may_be_stated and re.search(self.value, remarks, re.IGNORECASE) is not None
 
 
 MAINTAINED_ELSEWHERE = frozenset({Origin.GENERATED, Origin.COPIED})

@@ -4,14 +4,17 @@ Its renderers search a node's siblings for the one before it, and look through a
 """
 
 import copy
+import re
 from collections.abc import Mapping, MutableMapping, Sequence
 from itertools import pairwise
 from typing import Any, Self
 
 from markdown_it.token import Token
 from mdformat._util import build_mdit
-from mdformat.renderer import MDRenderer, RenderTreeNode
+from mdformat.renderer import MDRenderer, RenderContext, RenderTreeNode
 from mdformat.renderer._util import is_tight_list
+
+_PLAIN = re.compile(r"""(?:[A-Za-z0-9]++(?:_[A-Za-z0-9]++)*+|[-.,:;()/'"=+?%]| (?! ))*+""")
 
 
 def formatted_page(text: str, options: Mapping[str, Any], extensions: Sequence[str]) -> str:
@@ -34,6 +37,12 @@ class _Node(RenderTreeNode):
     @property
     def next_sibling(self) -> Self | None:
         return self.after
+
+    def render(self, context: RenderContext) -> str:
+        # Looking for what to escape takes most of the time, and most text has nothing.
+        if self.token and self.token.type == "text" and _PLAIN.fullmatch(self.token.content) and not context.do_wrap:
+            return self.token.content
+        return super().render(context)
 
 
 class _Renderer(MDRenderer):

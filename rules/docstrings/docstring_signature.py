@@ -99,7 +99,7 @@ class DocstringSignature(PythonRule):
         names = {one.name.lstrip("_") for one in parameters_of(function, file)}
         unknown = [one for one in entries if one.name.lstrip("_") not in names and _is_a_claim(one, function, file)]
         unescaped = re.sub(r"\\+_", "_", docstring.node.value)
-        mentioned = {word.lstrip("_") for word in re.findall(r"\b\w+(?=`|[,:/]| ?\(|\n)", unescaped)}
+        mentioned = {word.lstrip("_") for word in re.findall(r"\b\w++(?=`|[,:/]| ?\(|\n)", unescaped)}
         mentioned |= {entry.name.lstrip("_") for entry in entries}
         left_out = [one.name for one in parameters if "*" not in one.kind and one.name.lstrip("_") not in mentioned]
         left_out = [name for name in left_out if not name.startswith("_")]

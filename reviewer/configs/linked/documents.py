@@ -28,12 +28,13 @@ FILE_NAME = re.compile(r"""["'/]([\w.-]+\.(?:ya?ml|toml|json))["']""")
 
 _TOML: Fact[Node] = Fact(read_toml, Node, python=False)
 _JSON: Fact[Node] = Fact(read_json, Node, python=False)
+_CONFIG_SUFFIX = re.compile(r"""\.(?:ya?ml|toml|json)["']""")
 _MOST_HOSTS = 3
 _USUAL = 0.7
 
 
 def _named_files(source: Source) -> set[str]:
-    return set(FILE_NAME.findall(source.text))
+    return set(FILE_NAME.findall(source.text)) if _CONFIG_SUFFIX.search(source.text) else set()
 
 
 NAMED_FILES: Fact[set[str]] = Fact(_named_files, set[str], python=False)

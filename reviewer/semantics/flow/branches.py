@@ -19,8 +19,8 @@ _DECIDING = {*_COMPREHENSIONS, cst.If, cst.IfExp, cst.While, cst.BooleanOperatio
 def conditions(node: cst.CSTNode, file: PythonFile, within: cst.CSTNode | None = None) -> list[Condition]:
     """The conditions under which a node runs, nearest first, inside `within` or else inside its function."""
     found = []
-    inner = node
-    for outer in file.ancestors(node):
+    inner, parent = node, file.parent
+    while (outer := parent(inner)) is not None:
         if outer is within or (kind := type(outer)) is cst.FunctionDef or kind is cst.Lambda:
             break
         match outer:

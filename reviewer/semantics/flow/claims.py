@@ -103,13 +103,19 @@ class _Claims:
         self._file, self._frame = file, frame
         self._assignments = assignments_of(frame, file)
         self._graph = self._assignments.graph
-        self.changes = cache(self._find_changes)
-        self._unknown = cache(self._spread)
+        # Cached methods would put the tree in a cycle, which is slow to free.
+        self._changes: dict[Place, dict[int, list[cst.CSTNode]]] = {}
+        self._unknown: dict[Place, tuple[dict[tuple[str, bool], int], list[int]]] = {}
         self._made: defaultdict[Place, list[tuple[Edge, Claim]]] = defaultdict(list)
         incoming = self._graph.incoming if len(self._graph.parts) <= _MOST_STEPS else []
-        for edge in dict.fromkeys(edge for edges in incoming for edge in edges):
+        for edge in dict.fromkeys(edge for edges in incoming for edge in edges if edge.condition):
             for claim in self._claims_of(edge.condition) if edge.condition else ():
                 self._made[claim.place].append((edge, claim))
+
+    def changes(self, place: Place) -> dict[int, list[cst.CSTNode]]:
+        if place not in self._changes:
+            self._changes[place] = self._find_changes(place)
+        return self._changes[place]
 
     def about(self, use: cst.BaseExpression) -> list[Claim]:
         file, place, steps = self._file, place_of(use), self._graph.steps_at(use)
@@ -118,7 +124,7 @@ class _Claims:
         found = [claim for claim in inline if claim.place == place and not self._is_undone(claim, steps[0], use)]
         is_own = bool(place) and file.scopes.lookup(place[0], use) == file.scopes.lookup(place[0], part)
         if is_own and place in self._made:
-            bits, before = self._unknown(place)
+            bits, before = self._unknown.get(place) or self._unknown.setdefault(place, self._spread(place))
             unknown = reduce(or_, (before[step] for step in steps))
             nearest = sorted((claim for _, claim in self._made[place]), key=lambda one: -file.order(one.test))
             found += [

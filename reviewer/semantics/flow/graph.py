@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import libcst as cst
+from msgspec import Struct
 
 from reviewer.semantics.libraries.control import ENDLESS, SWALLOW_ERRORS
 from reviewer.syntax.python.file import PythonFile
@@ -40,7 +41,7 @@ class Condition(NamedTuple):
                 yield self
 
 
-class Edge(NamedTuple):
+class Edge(Struct, frozen=True, gc=False):
     """A way out of the step numbered `source`. If it is `raised`, that step did not finish."""
 
     source: int
@@ -68,11 +69,17 @@ class Graph:
         self._loops: list[tuple[list[Edge], list[Edge]]] = []
         self._is_unwinding = False
         self.ends = self._block(frame if isinstance(frame, cst.Module) else frame.body, [Edge(0)])
+        # It refers back to this graph, and a tree in a cycle takes several times as long to free.
+        del self._never_returns
 
     def steps_at(self, node: cst.CSTNode) -> list[int]:
         """The steps that evaluate a node of this frame."""
-        steps = self._steps
-        return steps.get(node) or next(steps[outer] for outer in self._file.ancestors(node) if outer in steps)
+        steps, parent = self._steps, self._file.parent
+        while node not in steps:
+            outer = parent(node)
+            assert outer is not None
+            node = outer
+        return steps[node]
 
     def spread(self, start: int, across: Callable[[Edge, int], int]) -> list[int]:
         """For each step, the bits that some path brings to it. `across` turns those before a step into its edge's."""
@@ -102,6 +109,8 @@ class Graph:
         return edges if is_passed else []
 
     def _statement(self, node: cst.CSTNode, edges: list[Edge]) -> list[Edge]:
+        if type(node) is cst.Assign:
+            return [Edge(self._step(node, edges))]
         if isinstance(node, cst.If):
             return self._branches(node, edges)
         if isinstance(node, cst.For | cst.While):

@@ -72,11 +72,14 @@ def own_reads(name: str, at: cst.CSTNode, file: PythonFile) -> list[cst.Name]:
     own, scope = file.scopes.lookup(name, at), file.scopes.scope_of(at)
     while scope is not file.module and name not in file.scopes.bound_in(scope):
         scope = file.scopes.scope_of(scope)
-    return [
-        node
-        for node in spelt(name, scope, file)
-        if is_read_or_updated(node, file) and file.scopes.lookup(name, node) is own
-    ]
+    if (name, scope) not in (known := file.shared(_by_variable)):
+        named = spelt(name, scope, file)
+        known[name, scope] = [node for node in named if is_read_or_updated(node, file)]
+    return [node for node in known[name, scope] if file.scopes.lookup(name, node) is own]
+
+
+def _by_variable(file: PythonFile) -> dict[tuple[str, cst.CSTNode], list[cst.Name]]:
+    return {}
 
 
 def spelt(name: str, within: cst.CSTNode, file: PythonFile) -> list[cst.Name]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import libcst as cst
 
-from reviewer.semantics.flow.branches import exclusive
+from reviewer.semantics.flow.branches import conditions, exclusive
 from reviewer.semantics.flow.claims import changes_of, claims_about, claims_of, compared_with_none
 from reviewer.semantics.flow.exits import frame_of, own_exits
 from reviewer.semantics.flow.expected import expects, is_type_ignored
@@ -63,11 +63,15 @@ def needed_parameters(function: cst.FunctionDef, file: PythonFile) -> Iterator[t
         return
     for param in (*function.params.posonly_params, *function.params.params, *function.params.kwonly_params):
         for use in own_reads(param.name.value, function.body, file):
-            if frame_of(use, file) is function and (error := _unguarded_error(use, file)):
-                is_as_given = [one.node for one in reaching(use, file)] == [param]
-                if is_as_given and follows(use, function.params, file, JUMPS):
-                    yield param, use, error
-                    break
+            # The cheaper tests come first.
+            if not error_if_none(use, file) or frame_of(use, file) is not function:
+                continue
+            if any(not one.early for one in conditions(use, file)):
+                continue
+            is_as_given = [one.node for one in reaching(use, file)] == [param]
+            if is_as_given and follows(use, function.params, file, JUMPS) and (error := _unguarded_error(use, file)):
+                yield param, use, error
+                break
 
 
 def none_test_after(use: cst.Name, function: cst.FunctionDef, file: PythonFile) -> cst.CSTNode | None:

@@ -28,8 +28,16 @@ _MAY_BE_CUT_SHORT = (cst.IfExp, cst.BooleanOperation, cst.ListComp, cst.SetComp,
 def reaching(use: cst.Name, file: PythonFile) -> list[Binding]:
     """The bindings that may have been the last to run before a use, in source order."""
     bindings = file.scopes.lookup(use.value, use)
-    assignments = assignments_around(use, file) if len(bindings) > 1 else None
-    return (assignments.seen_by(use) if assignments else None) or bindings
+    if len(bindings) < 2:
+        return bindings
+    if use not in (known := file.shared(_by_use)):
+        assignments = assignments_around(use, file)
+        known[use] = (assignments.seen_by(use) if assignments else None) or bindings
+    return known[use]
+
+
+def _by_use(file: PythonFile) -> dict[cst.Name, list[Binding]]:
+    return {}
 
 
 def assignments_around(use: cst.Name, file: PythonFile) -> "Assignments | None":

@@ -1,11 +1,12 @@
 """Whether one piece of a frame runs whenever an earlier one has, whichever way the tests between them go."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 import libcst as cst
 
-from reviewer.semantics.flow.branches import conditions, exclusive
+from reviewer.semantics.flow.branches import LOOPS, conditions, exclusive
 from reviewer.semantics.flow.exits import called_by, frame_of
 from reviewer.syntax.python.file import PythonFile
 from reviewer.syntax.python.nodes import statements
@@ -42,7 +43,9 @@ def between(
 ) -> Iterator[cst.CSTNode]:
     """The nodes of `end`'s frame that stand between two others, and may run after the first."""
     frame, span = frame_of(end, file), range(file.numbers(start).stop, file.order(end))
-    found = (one for one in file.find(kinds, frame) if file.order(one) in span and frame_of(one, file) is frame)
+    nodes = file.find(kinds, frame)
+    inside = nodes[bisect_left(nodes, span.start, key=file.order) : bisect_left(nodes, span.stop, key=file.order)]
+    found = (one for one in inside if frame_of(one, file) is frame)
     return (one for one in found if not exclusive(one, start, file))
 
 
@@ -58,12 +61,14 @@ def calls_that_end_blocks(start: cst.CSTNode, end: cst.CSTNode, file: PythonFile
 
 def _is_its_test(later: cst.CSTNode, start: cst.CSTNode, file: PythonFile) -> bool:
     """In `a if test else b`, the test stands after `a` and runs before it."""
-    choices = (one for one in file.ancestors(start) if isinstance(one, cst.IfExp))
-    return any(file.contains(one.body, start) and file.contains(one.test, later) for one in choices)
+    choice = file.enclosing(start, cst.IfExp)
+    while choice and not (file.contains(choice.body, start) and file.contains(choice.test, later)):
+        choice = file.enclosing(choice, cst.IfExp)
+    return choice is not None
 
 
 def _may_skip(outer: cst.CSTNode, inner: cst.CSTNode) -> bool:
-    if isinstance(outer, cst.For | cst.While):
+    if isinstance(outer, LOOPS):
         return inner is outer.body
     if isinstance(outer, _COMPREHENSIONS):
         return inner is not outer.for_in

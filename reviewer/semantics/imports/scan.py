@@ -133,11 +133,23 @@ def code_of(tree: Tree, path: str) -> str:
     return source.text if (source := tree.source(path)) else ""
 
 
+def _imports_in(code: str) -> Iterator[tuple[str, ...]]:
+    """The groups of each match. The pattern is tried only on the lines that have the word."""
+    done = 0
+    while (at := code.find("import", done)) >= 0:
+        end = line_end if (line_end := code.find("\n", at)) >= 0 else len(code)
+        if found := _IMPORT.search(code, max(done, code.rfind("\n", 0, at)), end):
+            # Names in parentheses may go on below.
+            found = _IMPORT.match(code, found.start())
+        yield from [found.groups("")] if found else ()
+        done = found.end() if found else end
+
+
 def _scan(source: Source) -> Scan:
     is_notebook = source.suffix == NOTEBOOK_SUFFIX
     code = "\n" + (code_in_cells(source) if is_notebook else with_lf_endings(source.text)).replace("\\\n", " ")
     requests, imported = [], set()
-    for start, module, names in _IMPORT.findall(code):
+    for start, module, names in _imports_in(code):
         for name, alias in _ALIAS.findall(names):
             if name:
                 requests.append(Request(module, name) if module else Request(name))

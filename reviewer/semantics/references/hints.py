@@ -8,6 +8,11 @@ from reviewer.facts.fact import Fact
 from reviewer.syntax.source import Source
 from reviewer.tree import Tree
 
+_PATHS_AND_FLAGS = (
+    re.compile(r"/[\w.-]+\.(?:py|sh|ya?ml|toml|md|ipynb)\b"),
+    re.compile(r"--(?<![\"'-]--)[a-zA-Z][\w.-]*"),
+)
+
 
 def hints_in_code(tree: Tree, paths: list[str]) -> dict[str, str]:
     """For each file, the words that may refer to something in the tree."""
@@ -27,16 +32,11 @@ def _fact_for(packages: tuple[str, ...]) -> Fact[str]:
 
 
 def _hints(source: Source, packages: tuple[str, ...]) -> str:
-    return " ".join(found for pattern in _patterns(packages) for found in pattern.findall(source.text))
+    patterns = [*_PATHS_AND_FLAGS, *(_names_in(top) for top in packages if f"{top}." in source.text)]
+    return " ".join(found for pattern in patterns for found in pattern.findall(source.text))
 
 
 @cache
-def _patterns(packages: tuple[str, ...]) -> list[re.Pattern[str]]:
-    return [
-        re.compile(r"/[\w.-]+\.(?:py|sh|ya?ml|toml|md|ipynb)\b"),
-        re.compile(r"--(?<![\"'-]--)[a-zA-Z][\w.-]*"),
-        *(
-            re.compile(rf"{top}\.(?<=[ `'\"]{top}\.)(?<!from {top}\.)(?<!import {top}\.)[\w.]+")
-            for top in map(re.escape, packages)
-        ),
-    ]
+def _names_in(package: str) -> re.Pattern[str]:
+    top = re.escape(package)
+    return re.compile(rf"{top}\.(?<=[ `'\"]{top}\.)(?<!from {top}\.)(?<!import {top}\.)[\w.]+")

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
-from itertools import accumulate, repeat
 from typing import Any, TypeVar
 
 import libcst as cst
@@ -18,6 +17,7 @@ from reviewer.syntax.source import Source, line_starts
 Analysis = TypeVar("Analysis")
 
 _LONGEST_ALIAS_CHAIN = 8
+_DEFINITIONS = frozenset({cst.FunctionDef, cst.ClassDef})
 
 
 class PythonFile(SyntaxTree):
@@ -70,9 +70,10 @@ class PythonFile(SyntaxTree):
             rest = dot + attributes + rest
             bindings = self.scopes.lookup(first, node)
             # `torch = None` after a failed import does not change what the name means.
-            if imported := next((binding.imported for binding in bindings if binding.imported), None):
-                return imported + rest
-            if all(isinstance(binding.node, cst.FunctionDef | cst.ClassDef) for binding in bindings):
+            for binding in bindings:
+                if binding.imported:
+                    return binding.imported + rest
+            if _DEFINITIONS.issuperset([type(binding.node) for binding in bindings]):
                 return first + rest
             node = bindings[0].value if len(bindings) == 1 else None
         return None
@@ -83,7 +84,7 @@ class PythonFile(SyntaxTree):
 
     def line(self, node: cst.CSTNode) -> int:
         """The line on which the node starts. A definition starts at `def` or `class`."""
-        return self._token_lines[self._layout.starts[self.order(node)]]
+        return self.line_at(self._token_offsets[self._layout.starts[self.order(node)]])
 
     def end_line(self, node: cst.CSTNode) -> int:
         """The line on which the node ends."""
@@ -92,7 +93,7 @@ class PythonFile(SyntaxTree):
 
     def line_at(self, offset: int) -> int:
         """The line of the file that holds a character of `text`."""
-        return self._file_lines[min(bisect_right(self._line_starts, offset), len(self._file_lines)) - 1]
+        return self._lines[bisect_right(self._line_starts, offset)]
 
     def locate(self, node: cst.CSTNode, through: cst.CSTNode | None = None) -> Location:
         """The node's place, extended to the end of `through`. Only `node` gives it its identity.
@@ -134,10 +135,9 @@ class PythonFile(SyntaxTree):
         return symbols
 
     @cached_property
-    def _token_lines(self) -> list[int]:
-        breaks = accumulate(map(str.count, self._layout.tokens, repeat("\n")), initial=0)
-        past_the_end = self._file_lines[-1:] * (self.text.count("\n") + 1 - len(self._file_lines))
-        return list(map([*self._file_lines, *past_the_end].__getitem__, breaks))
+    def _lines(self) -> list[int]:
+        """The file's line for each line of `text`, counted from 1."""
+        return [0, *self._file_lines, *self._file_lines[-1:] * (len(self._line_starts) - len(self._file_lines))]
 
     @cached_property
     def _line_starts(self) -> list[int]:

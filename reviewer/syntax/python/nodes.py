@@ -14,6 +14,9 @@ def dotted_name(node: cst.CSTNode | None) -> str | None:
 def string_value(node: cst.CSTNode | None) -> str | None:
     """The value of a plain string literal, or of several side by side."""
     if isinstance(node, cst.SimpleString):
+        # Most strings have one plain quote at each end, and libcst's own properties are slow.
+        if node.value[0] in "'\"" and node.value[1] != node.value[0] and "\\" not in node.value:
+            return node.value[1:-1]
         if "b" in node.prefix:
             return None
         if "\\" not in node.value:
