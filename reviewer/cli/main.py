@@ -6,7 +6,7 @@ import sys
 from reviewer.cli.isolation import shut_out_reviewed_tree
 
 _INTERRUPTED = 130
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 3_000_000
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -23,7 +23,12 @@ _WORDS = ("hydra.main", "from hydra", "import hydra", "hydra_runner", "ConfigSto
 _NAMES = ("hydra", "hydra_runner", "hydra_zen", "ConfigStore", "store", "SearchPathPlugin")
 _CALLED = r"(?:\bmain|\binitialize|hydra_runner|(?i:store)\w*)"
 _A_CALL = re.compile(rf"{_CALLED}\s*\(")
-_AN_ALIAS = re.compile(rf"{_CALLED} +as |= *[\w.]*{_CALLED} *(?:#|$)", re.MULTILINE)
+# Many files import a script's `main` under another name, which is no alias of Hydra's.
+_AN_ALIAS = re.compile(
+    rf"hydra[\w.]*(?: import (?:\([^)]*|.*))?\b(?:main|initialize) +as |(?:hydra_runner|(?i:store)\w*) +as "
+    rf"|= *[\w.]*{_CALLED} *(?:#|$)",
+    re.MULTILINE,
+)
 
 
 class HydraUse(Struct, frozen=True):

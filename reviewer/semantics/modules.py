@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reviewer.semantics.imports.layout import Layout, has_submodules, is_file, split_import, stem_of
 from reviewer.semantics.imports.names import Names
+from reviewer.semantics.imports.scan import Scans
 from reviewer.semantics.imports.search import ImportPath
 from reviewer.syntax.python.outline import Definition
 from reviewer.tree import Tree
@@ -49,6 +50,11 @@ class Modules:
         """What a dotted name from `PythonFile.name_of` or an outline means in a file. None: unknown or not ours."""
         return self._resolved(name, importer, depth)
 
+    def imported(self, name: str, importer: str, depth: int = 0) -> Symbol | None:
+        """What an import of a dotted name gives a file, whatever that file defines itself."""
+        parts, roots = split_import(name, importer).parts, self._tree.shared(ImportPath).search(name, importer).roots
+        return next(filter(None, (self._below(root.folder, parts, depth) for root in roots)), None)
+
     def resolve_written(self, name: str, path: str) -> Symbol | None:
         """What a dotted name means as a file writes it, such as an annotation: through that file's own imports."""
         return self._descend(Symbol(path), name.split("."), 0)
@@ -58,7 +64,11 @@ class Modules:
         parts = name.split(".")
         if not all(part.isidentifier() for part in parts):
             return None
-        walks = [self._walk(root, parts) for root in self._tree.shared(ImportPath).trusted_roots(name, importer)]
+        roots, scans = self._tree.shared(ImportPath).trusted_roots(name, importer), self._tree.shared(Scans)
+        # Most names are plainly there, and their modules need no parse.
+        if any(parts[-1] in scans.of(self._layout.module_at(root, *parts[:-1]) or "").defined for root in roots):
+            return None
+        walks = [self._walk(root, parts) for root in roots]
         furthest = max((length for _, length in walks), default=len(parts))
         owners = [owner for owner, length in walks if length == furthest]
         # A bare folder at the top is a namespace, to which other distributions may add.
@@ -87,8 +97,7 @@ class Modules:
         outline = self._tree.outline(importer) if is_file(importer) and not name.startswith(".") else None
         if outline and outline.get(parts[0]):
             return self._descend(Symbol(importer), parts, depth)
-        roots = self._tree.shared(ImportPath).search(name, importer).roots
-        return next(filter(None, (self._below(root.folder, parts, depth) for root in roots)), None)
+        return self.imported(name, importer, depth)
 
     def _walk(self, root: str, parts: list[str]) -> tuple[Symbol, int]:
         """The last thing that the parts lead to, and how many of them it took."""

@@ -78,7 +78,7 @@ def _is_an_owner(holder: str, tree: Tree) -> bool:
     if any(holder.lower() in source.text.lower() for source in filter(None, map(tree.source, papers))):
         return True
     modules = tree.paths(".py")
-    return len(tree.mentioning([holder], modules)) >= _LEAST_SHARE_OF_AN_OWNER * len(modules)
+    return len(tree.shared(Words).files_with(holder).intersection(modules)) >= _LEAST_SHARE_OF_AN_OWNER * len(modules)
 
 
 def _remarks(source: Source, start: int, line: int) -> str:

@@ -99,7 +99,8 @@ def _mentioning(paths: Sequence[str], tree: Tree) -> list[str]:
 
 def _everywhere(function: str, tree: Tree) -> list[str]:
     paths = sorted(path for path in tree.shared(Words).files_with(function) if not is_test(path))
-    return tree.mentioning([f".{function}(", f"import {function}"], tree.mentioning(["torch"], paths))
+    naming = tree.mentioning([f"torch.{function}", "torch as ", "serialization", f"torch import {function}"], paths)
+    return tree.mentioning([f".{function}(", f"import {function}"], naming)
 
 
 def _allowing(tree: Tree) -> list[str]:

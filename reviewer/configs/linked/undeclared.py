@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from reviewer.configs.linked.documents import SetKeys
+from reviewer.configs.linked.documents import Documents, SetKeys
 from reviewer.configs.linked.launches import affected_launches
 from reviewer.configs.linked.loose_reads import loose_reads
 from reviewer.configs.linked.strays import closest
@@ -15,6 +15,7 @@ from reviewer.semantics.schemas.mentions import MENTIONS, CodeNames
 from reviewer.semantics.tracing.trace import Read
 from reviewer.semantics.units import Units
 from reviewer.semantics.vocabulary import Vocabulary
+from reviewer.semantics.words import words_in
 from reviewer.syntax.source import YAML_SUFFIXES
 from reviewer.syntax.yaml_nodes import Keys
 from reviewer.tree import PYTHON, Tree
@@ -105,13 +106,22 @@ def _concerned_code(head: Tree) -> list[str]:
     """The files that hold a key which the change takes out of configs, or one like a key that it adds unread."""
     names, edited = head.shared(CodeNames), sorted(head.edited_words(*YAML_SUFFIXES))
     known = head.shared(SetKeys).sections_with if edited else {}
-    words = {word for word in edited if word not in known and len(names.files_with(word)) <= _MOST_FILES}
+    lost = _words_of_old_keys(head).intersection(edited) - known.keys() if edited else set()
+    words = {word for word in lost if len(names.files_with(word)) <= _MOST_FILES}
     unread_words = [word for word in edited if word in known and word not in names.words][:_MOST_UNREAD]
     in_code = list(names.words) if unread_words else []
     for unread in unread_words:
         alike = [word for word in in_code if word[:4] == unread[:4] or word[-4:] == unread[-4:]]
         words.update(get_close_matches(unread, sorted(alike), cutoff=_LEAST_LIKENESS))
     return sorted({path for word in words for path in names.files_with(word)})
+
+
+def _words_of_old_keys(head: Tree) -> set[str]:
+    """Those that the edited configs had before the change."""
+    assert head.change
+    documents = head.change.base.shared(Documents)
+    nodes = (node for path in documents.paths if head.in_focus(path) for _, node in documents.own(path).walk())
+    return set(words_in(" ".join(key for node in nodes for key in node.entries)))
 
 
 def _may_have_been_removed(keys: Keys, reader: str, tree: Tree) -> bool:

@@ -105,7 +105,7 @@ class Commands:
             return self._home_of(*script) if script else None
         if kind != "module":
             return self._tree.shared(Places).only(written, page, folder)
-        symbol = self._tree.shared(Modules).resolve(written, page) if HOLE not in written else None
+        symbol = self._tree.shared(Modules).imported(written, page) if written and HOLE not in written else None
         if symbol is None or symbol.definition:
             tail = f"{written.replace('.', '/')}.py"
             is_foreign = self._tree.shared(Modules).is_foreign(written.partition(".")[0])
