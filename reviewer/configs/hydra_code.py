@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from reviewer.facts.fact import Fact
 from reviewer.repo.paths import is_within
+from reviewer.semantics.imports.scan import SCAN
 from reviewer.semantics.words import Words
 from reviewer.syntax.python.excerpts import parse_excerpt
 from reviewer.syntax.python.file import PythonFile
@@ -23,12 +24,9 @@ _WORDS = ("hydra.main", "from hydra", "import hydra", "hydra_runner", "ConfigSto
 _NAMES = ("hydra", "hydra_runner", "hydra_zen", "ConfigStore", "store", "SearchPathPlugin")
 _CALLED = r"(?:\bmain|\binitialize|hydra_runner|(?i:store)\w*)"
 _A_CALL = re.compile(rf"{_CALLED}\s*\(")
-# Many files import a script's `main` under another name, which is no alias of Hydra's.
-_AN_ALIAS = re.compile(
-    rf"hydra[\w.]*(?: import (?:\([^)]*|.*))?\b(?:main|initialize) +as |(?:hydra_runner|(?i:store)\w*) +as "
-    rf"|= *[\w.]*{_CALLED} *(?:#|$)",
-    re.MULTILINE,
-)
+_AN_ALIAS = re.compile(rf"(?:hydra_runner|(?i:store)\w*) +as |= *[\w.]*{_CALLED} *(?:#|$)", re.MULTILINE)
+_A_RENAMED_START = re.compile(r"\b(?:main|initialize) +as ")
+_STARTS = ("main", "initialize")
 
 
 class HydraUse(Struct, frozen=True):
@@ -114,7 +112,14 @@ def _speaks_to_hydra(source: Source) -> bool:
 def _excerpt(source: Source) -> PythonFile:
     if not _speaks_to_hydra(source):
         return parse_lines([], source)
-    return parse_python(source) if _AN_ALIAS.search(source.text) else parse_excerpt(source, _A_CALL)
+    return parse_python(source) if _may_have_an_alias(source) else parse_excerpt(source, _A_CALL)
+
+
+def _may_have_an_alias(source: Source) -> bool:
+    # Many files import a script's `main` under another name, which is no alias of Hydra's.
+    renamed = SCAN.extract(source).requests if _A_RENAMED_START.search(source.text) else ()
+    is_hydras = (one.dotted.startswith("hydra.") and one.dotted.endswith(_STARTS) for one in renamed)
+    return any(is_hydras) or _AN_ALIAS.search(source.text) is not None
 
 
 def hydra_use(file: PythonFile) -> HydraUse:
@@ -126,7 +131,7 @@ def hydra_use(file: PythonFile) -> HydraUse:
     for call in file.find(cst.Call):
         name = file.name_of(call.func) or dotted_name(call.func) or ""
         last = call.func.attr.value if isinstance(call.func, cst.Attribute) else name.rpartition(".")[2]
-        if last == "hydra_runner" or (name.startswith("hydra.") and last in ("main", "initialize")):
+        if last == "hydra_runner" or (name.startswith("hydra.") and last in _STARTS):
             folder = _argument(call, "config_path", 0)
             config = _argument(call, "config_name", 1) if last != "initialize" else ""
             if folder not in ("", ANY):

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from reviewer import Evidence, Finding, Tree, is_test
 from reviewer.rule import ProgramRule
 from reviewer.semantics.imports.answers import Verdict
+from reviewer.semantics.imports.scan import Request, Scans
 from reviewer.semantics.loading.checkpoints import CHECKPOINTS, Load, Refused, Save, link, refused_in
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.summary import SUMMARY
@@ -99,8 +100,10 @@ def _mentioning(paths: Sequence[str], tree: Tree) -> list[str]:
 
 def _everywhere(function: str, tree: Tree) -> list[str]:
     paths = sorted(path for path in tree.shared(Words).files_with(function) if not is_test(path))
-    naming = tree.mentioning([f"torch.{function}", "torch as ", "serialization", f"torch import {function}"], paths)
-    return tree.mentioning([f".{function}(", f"import {function}"], naming)
+    naming = tree.mentioning([f"torch.{function}", "torch as ", "serialization"], paths)
+    asked = {Request("torch", function), Request("torch.serialization", function)}
+    importing = (path for path in paths if not asked.isdisjoint(tree.shared(Scans).of(path).requests))
+    return sorted({*tree.mentioning([f".{function}("], naming), *importing})
 
 
 def _allowing(tree: Tree) -> list[str]:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rules.marked import check
 
 RULE = "unloadable-checkpoint"
@@ -59,3 +61,19 @@ def test_restricting_a_load_breaks_a_save_outside_the_diff():
     save = f"{HEADER}def save(out):\n    torch.save(np.zeros(2), out / 'last.pt')  # <- warning\n"
     [finding] = check(RULE, {"load.py": load.replace("False", "True")}, before={"load.py": load, "save.py": save})
     assert finding.cause.path == "load.py"
+
+
+@pytest.mark.parametrize(
+    ("imports", "name"),
+    [
+        ("import torch", "torch.load"),
+        ("import torch as th", "th.load"),
+        ("from torch import load", "load"),
+        ("from torch import nn, load", "load"),
+        ("from torch import (\n    load as read,\n)", "read"),
+    ],
+)
+def test_an_unchanged_load_is_found_however_it_is_imported(imports, name):
+    before = {"resume.py": f"{imports}\ndef resume():\n    return {name}('last.pt', weights_only=True)\n"}
+    code = "def save(args: argparse.Namespace):\n    torch.save({'args': args}, 'last.pt')  # <- warning"
+    check(RULE, {"train.py": HEADER + code}, before)

@@ -1,0 +1,29 @@
+import pytest
+
+from reviewer.configs.hydra_code import HYDRA_USE
+from reviewer.syntax.python.parsing import parse_python
+from reviewer.syntax.source import Source
+
+
+@pytest.mark.parametrize(
+    ("head", "decorator"),
+    [
+        ("import hydra", "hydra.main"),
+        ("import hydra as app", "app.main"),
+        ("from hydra import main as start", "start"),
+        ("from hydra import compose, main as start", "start"),
+        ("from hydra import (  # the (one) entry\n    compose,\n    main as start,\n)", "start"),
+        ("from hydra import compose, \\\n    main as start", "start"),
+        ("from hydra.main import main as start", "start"),
+        ("from runner import hydra_runner as start", "start"),
+        ("import hydra\nstart = hydra.main", "start"),
+        ("import hydra\nfrom train import main as train", "hydra.main"),
+    ],
+)
+def test_an_excerpt_starts_hydra_where_the_whole_file_does(head, decorator):
+    source = Source(
+        f"{head}\n\n@{decorator}(config_path='conf', config_name='a')\ndef run(cfg): ...\n".encode(), "a.py"
+    )
+    expected = [(head.count("\n") + 3, "conf", "a")]
+    assert HYDRA_USE.extract(parse_python(source)).starts == expected
+    assert HYDRA_USE.extract(HYDRA_USE.excerpt(source)).starts == expected
