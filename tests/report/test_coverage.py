@@ -34,6 +34,11 @@ def test_each_page_has_the_counts_the_reason_and_the_setting(project, form):
     assert '[configs.schemas] "package.module.Schema" = ["eval/*.yaml"]' in page
 
 
+def test_a_lock_file_is_no_config(project):
+    report = project.audit(PROJECT | LONELY | {"eval/pnpm-lock.yaml": "shots: 5\n"}, *RULES).report
+    assert report["coverage"]["configs"] == {"checked": 3, "total": 4}
+
+
 def test_the_setting_that_is_offered_links_the_config(project):
     (recipe,) = (
         one for one in project.audit(PROJECT | {"conf/d.yaml": "seed: 2"}, *RULES).report["recipes"] if one["reason"]

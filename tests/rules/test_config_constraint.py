@@ -171,6 +171,14 @@ def test_a_target_counts_once_other_configs_pass_its_check(analyser):
     assert Checked(RULE, analyser, files | configs[0] | configs[1] | configs[2] | configs[3]).places == ["5.yaml:1"]
 
 
+def test_a_failure_is_old_although_the_change_brings_its_witnesses(analyser):
+    code = "class Net:\n    def __init__(self, width, heads):\n        assert width % heads == 0\n"
+    old, *new = ({f"{n}.yaml": f"net: {{_target_: net.Net, width: 64, heads: {n}}}"} for n in (5, 2, 4, 8))
+    edits = {"net.py": f"{code}        self.width = width\n"} | new[0] | new[1] | new[2]
+    assert Checked(RULE, analyser, {"net.py": code} | old, edits).places == []
+    assert Checked(RULE, analyser, {"net.py": code}, edits | old).places == ["5.yaml:1"]
+
+
 SPLIT = """
     class Job(BaseModel):
         batch: int

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rules.marked import check
 
 RULE = "incomplete-enumeration"
@@ -41,6 +43,18 @@ def test_a_new_field_makes_an_unchanged_list_incomplete():
     before = {"plan.py": PLAN, "use.py": 'NAMES = ["data_config", "tensor_config", "context_config"]  # <- warning'}
     [finding] = check(RULE, {"plan.py": WITH_EXPERTS}, before)
     assert (finding.cause.path, finding.cause.line) == ("plan.py", 10)
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "NAMES = ['data_config', \"tensor_config\", 'context_config']  # <- warning",
+        'NAMES = ("data_config",  # <- warning\n    "tensor_config",  # the model\'s\n    "context_config",\n)',
+        "def parts(a):\n    return [a.data_config,  # <- warning\n        a.tensor_config, a.context_config]",
+    ],
+)
+def test_an_unchanged_list_is_found_however_it_is_written(listed):
+    check(RULE, {"plan.py": WITH_EXPERTS}, {"plan.py": PLAN, "use.py": listed})
 
 
 DISPATCH = """

@@ -266,3 +266,25 @@ def test_subclasses_that_a_plain_call_cannot_reach():
         policy.train(timer=1)
     """
     check(RULE, code)
+
+
+def test_an_override_may_only_add_what_its_callers_need_not_give():
+    check(
+        RULE,
+        """
+        class Trainer:
+            def fit(self):
+                self.step(1)
+
+            def step(self, batch, scale=1): ...
+
+        class Optional(Trainer):
+            def step(self, batch, scale=2, clip=None, *rest, **options): ...
+
+        class Undefaulted(Trainer):
+            def step(self, batch, scale): ...  # <- error
+
+        class Demanding(Trainer):
+            def step(self, batch, scale=1, *, clip): ...  # <- error
+        """,
+    )

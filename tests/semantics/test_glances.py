@@ -1,3 +1,5 @@
+import json
+
 from reviewer.semantics.classes.setters import SETTERS
 from reviewer.semantics.glances import _ASSIGNED
 from reviewer.semantics.schemas.mentions import MENTIONS
@@ -30,6 +32,11 @@ def test_glance_has_every_name_that_a_full_reading_finds_set():
 
 def test_what_a_method_sets_on_itself_is_left_out():
     assert "size" not in _ASSIGNED.extract(Source(b"class Batch:\n    def fill(self):\n        self.size = 1"))
+
+
+def test_a_notebook_is_glanced_at_through_its_cells():
+    cell = {"cell_type": "code", "source": ["%time\n", "config.size = config.width"]}
+    assert _ASSIGNED.extract(Source(json.dumps({"nbformat": 4, "cells": [cell]}).encode(), "a.ipynb")) == {"size"}
 
 
 def test_file_that_the_interpreter_cannot_parse_may_set_anything():

@@ -1,5 +1,6 @@
 import json
 import random
+import string
 
 import mdformat
 import pytest
@@ -88,6 +89,14 @@ def test_our_rendering_is_mdformat_s_own(wrap):
     for _ in range(30):
         text = "\n\n".join(rng.choices(parts, k=8))
         assert formatted_page(text, options, extensions) == mdformat.text(text, options=options, extensions=extensions)
+
+
+def test_text_is_escaped_as_mdformat_escapes_it():
+    rng, extensions = random.Random(0), ("gfm", "tables", "footnote")
+    signs = [*string.punctuation, *"ab1  ", "a_b", "\n", "www.a.org", "http://a.org"]
+    for _ in range(400):
+        text = "".join(rng.choices(signs, k=6))
+        assert formatted_page(text, {"wrap": "keep"}, extensions) == mdformat.text(text, extensions=extensions)
 
 
 def test_a_long_page_is_matched_in_pieces_that_rebuild_it():

@@ -114,6 +114,33 @@ def test_each_hook_runs_with_its_arguments_on_its_files(project):
     assert outcome.places == [("ruff:F401", "a.py", 2), ("ruff:F401", "tools/a.py", 2), ("ruff:I001", "tools/a.py", 1)]
 
 
+@pytest.mark.parametrize(
+    ("module", "is_first_party"),
+    [
+        ("engine/core.py", True),
+        ("engine/core/__init__.py", True),
+        ("engine/core/data.txt", True),
+        ("src/engine/core.pyi", True),
+        ("engine/other.py", False),
+        ("vendor/engine/core.py", False),
+    ],
+)
+def test_imports_are_sorted_by_modules_that_the_change_leaves_alone(project, module, is_first_party):
+    before = hooks({"id": "ruff"}) | {"ruff.toml": 'lint.select = ["I"]', module: ""}
+    outcome = project.review(before, {"jobs/a.py": "import torch\n\nimport engine.core\n"}, *RUFF)
+    assert outcome.places == ([] if is_first_party else [("ruff:I001", "jobs/a.py", 1)])
+
+
+def test_ruff_sees_the_package_around_a_changed_file(project):
+    before = {
+        "ruff.toml": 'lint.select = ["INP", "I"]',
+        "lib/engine/__init__.py": "",
+        "lib/engine/jobs/__init__.py": "",
+    }
+    after = {"lib/engine/jobs/a.py": "import torch\n\nimport engine\n", "lib/loose/a.py": "size = 1\n"}
+    assert project.review(before, after, *RUFF).places == [("ruff:INP001", "lib/loose/a.py", 1)]
+
+
 def test_a_local_hook_counts(project):
     config = "repos: [{repo: local, hooks: [{id: tidy, entry: uv run ruff format --line-length 20}]}]"
     outcome = project.audit({".pre-commit-config.yaml": config, "a.py": "print(1111111111, 2222222222)\n"}, *RUFF)
