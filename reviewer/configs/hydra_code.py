@@ -30,15 +30,15 @@ _STARTS = ("main", "initialize")
 
 
 class HydraUse(Struct, frozen=True):
-    """`starts` holds (line, config_path, config_name). `stored` holds (group, name), with `*` for what is computed.
+    """`starts` holds (line, config_path, config_name, is a decorator). `bare_starts` name a config and no folder.
 
-    `bare_starts` name a config and no folder.
+    `stored` holds (group, name), with `*` for what is computed.
     """
 
-    starts: list[tuple[int, str, str]]
+    starts: list[tuple[int, str, str, bool]]
     stored: list[tuple[str, str]]
     extends_search_path: bool
-    bare_starts: list[tuple[int, str]]
+    bare_starts: list[tuple[int, str, bool]]
 
 
 class EntryPoint(NamedTuple):
@@ -48,6 +48,7 @@ class EntryPoint(NamedTuple):
     line: int
     root: str
     config_name: str
+    is_decorator: bool
 
 
 class HydraCode:
@@ -57,9 +58,9 @@ class HydraCode:
         holding = tree.shared(Words).files_with_any(_NAMES)
         uses = _uses(tree, [path for path in holding if path.endswith(".py")])
         self.entry_points = [
-            EntryPoint(path, line, root, name)
+            EntryPoint(path, line, root, name, is_decorator)
             for path, use in uses.items()
-            for line, folder, name in use.starts
+            for line, folder, name, is_decorator in use.starts
             if (root := tree.snapshot.resolve(posixpath.join(posixpath.dirname(path), folder))) is not None
         ]
         self.extends_search_path = any(use.extends_search_path for use in uses.values())
@@ -68,9 +69,9 @@ class HydraCode:
             for stored in use.stored:
                 self._stored[stored].append(path)
         self.stored_entry_points = [
-            EntryPoint(path, line, posixpath.dirname(path), name)
+            EntryPoint(path, line, posixpath.dirname(path), name, is_decorator)
             for path, use in uses.items()
-            for line, name in use.bare_starts
+            for line, name, is_decorator in use.bare_starts
             if self.may_store("", name)
         ]
 
@@ -134,10 +135,11 @@ def hydra_use(file: PythonFile) -> HydraUse:
         if last == "hydra_runner" or (name.startswith("hydra.") and last in _STARTS):
             folder = _argument(call, "config_path", 0)
             config = _argument(call, "config_name", 1) if last != "initialize" else ""
+            line, is_decorator = file.locate(call).line, isinstance(file.parent(call), cst.Decorator)
             if folder not in ("", ANY):
-                starts.append((file.locate(call).line, folder, "" if config == ANY else config))
+                starts.append((line, folder, "" if config == ANY else config, is_decorator))
             elif not folder and config not in ("", ANY):
-                bare_starts.append((file.locate(call).line, config))
+                bare_starts.append((line, config, is_decorator))
         elif "hydra_zen" in text and "store" in last.lower():
             stored.append((ANY, ANY))
         elif last == "store":

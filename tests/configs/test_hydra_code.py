@@ -24,6 +24,13 @@ def test_an_excerpt_starts_hydra_where_the_whole_file_does(head, decorator):
     source = Source(
         f"{head}\n\n@{decorator}(config_path='conf', config_name='a')\ndef run(cfg): ...\n".encode(), "a.py"
     )
-    expected = [(head.count("\n") + 3, "conf", "a")]
+    expected = [(head.count("\n") + 3, "conf", "a", True)]
     assert HYDRA_USE.extract(parse_python(source)).starts == expected
     assert HYDRA_USE.extract(HYDRA_USE.excerpt(source)).starts == expected
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_decorator_is_told_from_a_call_whatever_ends_the_lines(ending):
+    lines = ["import hydra", "@hydra.main('conf', 'a')", "def run(cfg): ...", "hydra.initialize('other')", ""]
+    starts = HYDRA_USE.extract(HYDRA_USE.excerpt(Source(ending.join(lines).encode(), "a.py"))).starts
+    assert [start[1:] for start in starts] == [("conf", "a", True), ("other", "", False)]

@@ -104,11 +104,7 @@ class Launches:
         """A file that calls `hydra.initialize` composes by itself, and Hydra does not read its command line."""
         code = self._tree.shared(HydraCode)
         starts = (*code.stored_entry_points, *code.entry_points)
-        return {start.path: start for start in starts if self._is_a_decorator(start)}
-
-    def _is_a_decorator(self, start: EntryPoint) -> bool:
-        source = self._tree.source(start.path)
-        return source is not None and source.lines[start.line - 1].lstrip().startswith("@")
+        return {start.path: start for start in starts if start.is_decorator}
 
 
 def _config_word(command: Command) -> Word | None:
