@@ -1,15 +1,17 @@
 """Running reviewed code under bubblewrap, on a throwaway copy. There is no other way to run it."""
 
+import json
 import os
 import re
 import select
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -181,27 +183,47 @@ def _add_links(snapshot: Snapshot, copy: Path) -> None:
                 (copy / path).symlink_to(os.path.relpath(copy / target, (copy / path).parent))
 
 
+@contextmanager
+def _started(command: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Bubblewrap's process. All that it has started is ended with the block."""
+    reader, writer = os.pipe()
+    with os.fdopen(reader, "rb") as report:
+        with os.fdopen(writer, "wb"):
+            process = subprocess.Popen(
+                [command[0], "--info-fd", str(writer), *command[1:]],
+                # Bubblewrap's own variables can be read from inside, so it gets none.
+                env={},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                pass_fds=[writer],
+            )
+        with process:
+            try:
+                yield process
+            finally:
+                # `--die-with-parent` holds only once the sandbox is set up. Ending its first process ends them all.
+                if process.returncode is None:
+                    with suppress(ValueError, ProcessLookupError):
+                        os.kill(json.load(report)["child-pid"], signal.SIGKILL)
+                    process.kill()
+
+
 def _watch(command: Sequence[str], seconds: int, deadline: Deadline) -> Run:
     end = time.monotonic() + seconds
     output, stopped = bytearray(), ""
-    # Bubblewrap's own variables can be read from inside, so it gets none.
-    with subprocess.Popen(
-        command, env={}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as process:
+    with _started(command) as process:
         assert process.stdout
         is_open = True
-        try:
-            while is_open or process.poll() is None:
-                if stopped := _limit_reached(len(output), seconds, end, deadline):
-                    break
-                if not is_open:
-                    with suppress(subprocess.TimeoutExpired):
-                        process.wait(_SECONDS_BETWEEN_LOOKS)
-                elif select.select([process.stdout], [], [], _SECONDS_BETWEEN_LOOKS)[0]:
-                    output += (chunk := os.read(process.stdout.fileno(), 65536))
-                    is_open = bool(chunk)
-        finally:
-            process.kill()
+        while is_open or process.poll() is None:
+            if stopped := _limit_reached(len(output), seconds, end, deadline):
+                break
+            if not is_open:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_SECONDS_BETWEEN_LOOKS)
+            elif select.select([process.stdout], [], [], _SECONDS_BETWEEN_LOOKS)[0]:
+                output += (chunk := os.read(process.stdout.fileno(), 65536))
+                is_open = bool(chunk)
     if len(output) > _KEPT_FROM_START + _KEPT_FROM_END:
         output[_KEPT_FROM_START:-_KEPT_FROM_END] = b"\n[...]\n"
     return Run(process.returncode, output.decode(errors="replace").rstrip(), stopped)

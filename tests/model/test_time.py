@@ -6,6 +6,9 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -67,6 +70,24 @@ def test_a_script_is_stopped_when_the_time_is_up(sandbox, clock):
     assert not timed.problem
     clock[0] = 5
     assert "the budget of 5 s is spent" in timed.run(Snapshot({}), ["/bin/sleep", "999"], 999).stopped
+
+
+def is_running(word):
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            if word.encode() in path.read_bytes().split(b"\0"):
+                return True
+    return False
+
+
+def test_a_script_that_is_stopped_while_its_sandbox_is_set_up_leaves_no_process(sandbox, monkeypatch):
+    assert not sandbox.problem
+    seconds = f"90.{os.getpid()}"
+    for delay in range(20):
+        monkeypatch.setattr("reviewer.model.sandbox._limit_reached", lambda *_, ms=delay: time.sleep(ms / 2000) or "up")
+        assert sandbox.run(Snapshot({}), ["/bin/sleep", seconds], 999).stopped == "up"
+    # The kernel takes a moment to end them.
+    assert any(not is_running(seconds) or time.sleep(0.1) for _ in range(300))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
