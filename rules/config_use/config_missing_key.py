@@ -27,8 +27,9 @@ class ConfigMissingKey(RepositoryRule):
     around each read from the config's own values, so a read behind a flag that is off does not count.
 
     The finding is suspected if the link to the entry point is a guess, or if the read depends on something
-    besides the config; such a read counts only where most configs with that section have the key. See
-    `[recipes] entry-points` for the links that cannot be found.
+    besides the config; such a read counts only where most configs with that section have the key, or where
+    the change adds it to both the code and a like section of another config. See `[recipes] entry-points` for the
+    links that cannot be found.
 
     Left alone: keys that code, a schema's default or a documented command supplies, and fragments.
     """
@@ -48,11 +49,11 @@ class ConfigMissingKey(RepositoryRule):
 
     def check(self, tree: Tree) -> Iterator[Finding]:
         tree.shared(link_by_commands)
-        for launch, keys, read, is_sure in lacks_in(tree):
+        for launch, keys, read, is_sure, like in lacks_in(tree):
             dotted = ".".join(keys)
             evidence = [Evidence(f"`{keys[-1]}` is read here with no default", read.path, read.line), launch.link.why]
-            if keys in tree.shared(SetKeys).setters:
-                node = tree.shared(SetKeys).nearest(keys, launch.path)
+            if (like or keys) in tree.shared(SetKeys).setters:
+                node = tree.shared(SetKeys).nearest(like or keys, launch.path)
                 evidence.append(Evidence(f"another config sets it to `{node.shown()}`", node.path, node.line))
             yield self.finding(
                 tree.shared(Documents).location(launch.path, keys),

@@ -43,7 +43,8 @@ class MissedCopy(ChangeRule):
     """A change repairs one copy of some code, and another copy keeps the old text.
 
     The rule looks for the lines that a small edit replaced, or the gap that it filled, in any near-identical function
-    or block, in the same file or another. The stale lines are the location, and the fix makes the same edit there.
+    or block, in the same file or another, and in a method of the same name and parameters in another class that shares
+    half of the statements. The stale lines are the location, and the fix makes the same edit there.
 
     It is a warning when the two functions were the same, and the edit adds a guard, corrects an operator or an
     off-by-one, or turns a keyword on. It is suspected when they already differed, when only a part of the edit

@@ -1,6 +1,9 @@
 """Ruling files out by their words never loses a copy."""
 
 from random import Random
+from textwrap import indent
+
+import pytest
 
 from reviewer.facts.analyser import Analyser
 from reviewer.facts.cache import Cache
@@ -18,8 +21,13 @@ def statement(number, sign="+"):
     return f"    v{number} = step{number}(x, 'k{number}', scale=y {sign} {number})\n"
 
 
-def function(lines):
-    return scopes_in(Source("".join(["def f(x, y):\n", *lines]).encode()))[1]
+def text_of(lines, owner):
+    text = "".join(["def f(x, y):\n", *lines])
+    return f"class {owner}:\n{indent(text, '    ')}" if owner else text
+
+
+def function(lines, owner):
+    return scopes_in(Source(text_of(lines, owner).encode()))[1]
 
 
 def fits(repair, text, analyser):
@@ -27,7 +35,8 @@ def fits(repair, text, analyser):
     return Footprint(repair).files_in(Words(Tree(files, Settings(), files, analyser, None))) == ["copy.py"]
 
 
-def test_a_file_that_holds_a_sibling_fits(request):
+@pytest.mark.parametrize(("ours", "theirs", "kept"), [("", "", 0.85), ("A", "B", 0.6)])
+def test_a_file_that_holds_a_sibling_fits(request, ours, theirs, kept):
     analyser = Analyser(Cache(None))
     request.addfinalizer(analyser.close)
     random, seen = Random(0), set()
@@ -35,8 +44,8 @@ def test_a_file_that_holds_a_sibling_fits(request):
         old = list(map(statement, range(random.randrange(3, 16))))
         at = random.randrange(len(old))
         edit = random.choice([[statement(at, "-")], ["    assert x\n", old[at]]])
-        copy = [line if random.random() < 0.85 else random.choice(["", statement(99)]) for line in old]
-        for repair in repairs(function(old), function([*old[:at], *edit, *old[at + 1 :]])):
-            seen.add((any(siblings(repair, function(copy))), fits(repair, "".join(copy), analyser)))
+        copy = [line if random.random() < kept else random.choice(["", statement(99)]) for line in old]
+        for repair in repairs(function(old, ours), function([*old[:at], *edit, *old[at + 1 :]], ours)):
+            seen.add((any(siblings(repair, function(copy, theirs))), fits(repair, text_of(copy, theirs), analyser)))
     assert {(True, True), (False, False)} <= seen
     assert (True, False) not in seen

@@ -191,3 +191,30 @@ def test_an_edit_that_uses_a_helper_from_the_same_change_is_only_suspected(revie
     edited = "from lib import checked\n" + OLD.replace("load(path)", "load(checked(path))")
     (finding,) = review({"a.py": OLD + twin}, {"a.py": edited + twin})
     assert finding.suspected
+
+
+def exporter(role, header="export(self, folder, remote)"):
+    return f"""\
+class {role.title()}:
+    def {header}:
+        weights = gather(self.{role}_net)
+        os.makedirs(folder, exist_ok=True, mode=self.settings.folder_mode)
+        self.tokenizer.save(folder, legacy_format=False)
+        self.{role}_net.save(folder, weights)
+        if remote is not None and self.rank == 0:
+            store.makedirs(remote, exist_ok=True, retries=self.retries)
+            store.copy(source=folder, target=remote)
+        self.{role}_net.unload()
+        barrier(self.group, timeout=self.settings.timeout)
+        self.{role}_steps = 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("header", "lines"),
+    [("export(self, folder, remote)", [9]), ("backup(self, folder, remote)", []), ("export(self, remote)", [])],
+)
+def test_the_same_method_of_another_class_need_share_only_half(review, header, lines):
+    before = {"a.py": exporter("student"), "b.py": exporter("teacher", header)}
+    findings = review(before, {"a.py": before["a.py"].replace("target=remote", "target=remote, overwrite=True")})
+    assert [(one.location.line, one.suspected) for one in findings] == [(line, True) for line in lines]

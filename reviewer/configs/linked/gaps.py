@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from reviewer.configs.linked.affected import edited_configs
-from reviewer.configs.linked.documents import Documents, SetKeys
+from reviewer.configs.linked.documents import CONFIG_SUFFIXES, Documents, SetKeys
 from reviewer.configs.linked.launches import Launch, affected_launches, lacks, value_at
 from reviewer.configs.linked.loose_reads import Loose, loose_reads
 from reviewer.semantics.schemas.mentions import CodeNames
 from reviewer.semantics.tracing.formulas import Found, Key
 from reviewer.semantics.tracing.trace import Reachability, Read
+from reviewer.semantics.units import Units
 from reviewer.syntax.yaml_nodes import Keys
 from reviewer.tree import Tree
 
@@ -20,19 +21,21 @@ _MOST_LACKING = 2
 
 
 class Lack(NamedTuple):
-    """A key that a config lacks, and the read that then fails."""
+    """A key that a config lacks, and the read that then fails. Other configs have it at `like`, if not at `keys`."""
 
     launch: Launch
     keys: Keys
     read: Read
     is_sure: bool
+    like: Keys = ()
 
 
 def lacks_in(tree: Tree) -> Iterator[Lack]:
     """Each lack, in the config that is the place to mend it: a parent that lacks the key too, if there is one."""
     launches = tree.shared(affected_launches)
     traced = [lack for group in launches.values() for lack in _traced(group, tree)]
-    lacking = {(lack.launch.path, lack.keys): lack for lack in [*_untraced(launches, tree), *traced]}
+    found = [*_of_added_keys(launches, tree), *_untraced(launches, tree), *traced]
+    lacking = {(lack.launch.path, lack.keys): lack for lack in found}
     for (path, keys), lack in lacking.items():
         parents = (lacking.get((parent, keys)) for parent in tree.shared(Documents).parents(path))
         if not any(parent and parent.is_sure >= lack.is_sure for parent in parents):
@@ -68,6 +71,37 @@ def _untraced(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[Lack]:
                 lacking = list(_loose_lacks(launch, loose, section))
                 if len(lacking) <= _MOST_LACKING and all(launch in gaps.get(lack.keys, ()) for lack in lacking):
                     yield from (lack for lack in lacking if not names.sets_in(lack.keys))
+
+
+def _of_added_keys(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[Lack]:
+    """A key that a change writes into both a section and its reader is needed in that section's likes too."""
+    added = tree.edited_words(".py") & tree.edited_words(*CONFIG_SUFFIXES) if launches else frozenset()
+    added &= tree.shared(SetKeys).sections_with.keys() if added else set()
+    names = tree.shared(CodeNames)
+    for path in filter(tree.in_focus, sorted(names.words.files_with_any(added))):
+        for loose in loose_reads(path, tree):
+            for section in filter(None, loose.sections):
+                in_both = {own for own in loose.reads if own[-1] in added and _is_edited((*section, *own), tree)}
+                for launch, like in _likes(section, loose, launches, tree) if in_both else ():
+                    lacking = list(_loose_lacks(launch, loose, like))
+                    for lack in lacking if len(lacking) <= _MOST_LACKING else ():
+                        if (own := lack.keys[len(like) :]) in in_both and not names.sets_in(lack.keys):
+                            yield lack._replace(like=(*section, *own))
+
+
+def _is_edited(keys: Keys, tree: Tree) -> bool:
+    return any(tree.in_focus(node.path) for node in tree.shared(SetKeys).setters.get(keys, {}).values())
+
+
+def _likes(section: Keys, loose: Loose, launches: dict[str, list[Launch]], tree: Tree) -> Iterator[tuple[Launch, Keys]]:
+    """The sections of the same name, at any depth of a config of the same recipe, that have most of what is read."""
+    known, units = tree.shared(SetKeys), tree.shared(Units)
+    for like in sorted((*above, section[-1]) for above in known.sections_with[section[-1]]):
+        for path in filter(launches.__contains__, known.setters[like]):
+            launch = launches[path][0]
+            is_near = units.likely_unit(path) == units.likely_unit(loose.holder.source.path)
+            if is_near and loose.fits(sum(launch.config.at((*like, *own)) is not None for own in loose.reads)):
+                yield launch, like
 
 
 def _has_key(path: str, name: str, tree: Tree) -> bool:

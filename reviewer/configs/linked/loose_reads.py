@@ -23,6 +23,10 @@ class Loose(NamedTuple):
     reads: dict[Keys, list[Read]]
     sections: list[Keys]
 
+    def fits(self, keys_found: int) -> bool:
+        """Whether a section with so many of the keys that are read may be the one that is held."""
+        return keys_found >= _fewest(len(self.reads))
+
     def may_set(self, keys: Keys) -> bool:
         """Whether its own function or class may give a key a value."""
         below = (self.holder.child(*keys[:length]) for length in range(1, len(keys) + 1))
@@ -52,5 +56,9 @@ def _sections(name: str, read: list[Keys], path: str, tree: Tree) -> list[Keys]:
         if unit in known.units[section]:
             is_namesake = bool(section) and name.partition("_")[0] == section[-1].partition("_")[0]
             scores[section] = sum((*section, *keys) in known.setters for keys in read) + is_namesake
-    best = max([2, len(read) * _LEAST_SHARE, *scores.values()])
+    best = max([_fewest(len(read)), *scores.values()])
     return sorted(section for section, score in scores.items() if score == best)
+
+
+def _fewest(read: int) -> float:
+    return max(2, read * _LEAST_SHARE)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from reviewer.configs.linked.documents import Documents, SetKeys
 from reviewer.configs.linked.launches import affected_launches
 from reviewer.configs.linked.loose_reads import loose_reads
+from reviewer.configs.linked.misplaced import misplaced_reads
 from reviewer.configs.linked.strays import closest
 from reviewer.core.findings import Evidence
 from reviewer.semantics.classes.members import Members
@@ -43,6 +44,11 @@ def undeclared_reads(tree: Tree) -> Iterator[Undeclared]:
         if spot not in seen and (found := _judged(read, places, surely, tree)):
             seen.add(spot)
             yield found
+    for read, keys, meant in (one for path in _code_in_question(tree) for one in misplaced_reads(path, tree)):
+        if (read.path, read.line, keys[-1]) not in seen:
+            node = tree.shared(SetKeys).nearest(meant, read.path)
+            step = Evidence(f"configs set it as `{'.'.join(meant)}`", node.path, node.line)
+            yield Undeclared(read, keys, None, step, is_sure=False)
 
 
 def _judged(read: Read, places: list[Keys], surely: bool, tree: Tree) -> Undeclared | None:
@@ -84,11 +90,15 @@ def _traced(tree: Tree) -> Iterator[tuple[Read, list[Keys], bool]]:
                 yield from ((read, [keys], False) for read in reads if not read.required)
 
 
-def _untraced(tree: Tree) -> Iterator[tuple[Read, list[Keys], bool]]:
+def _code_in_question(tree: Tree) -> list[str]:
     paths = [path for path in tree.shared(CodeNames).files if tree.in_focus(path)]
     paths += [path for path in tree.change.head.shared(_concerned_code) if path in tree.snapshot] if tree.change else []
-    known = tree.shared(SetKeys).sections_with if paths else {}
-    for path, mentions in tree.facts(MENTIONS, dict.fromkeys(paths if known else ())).items():
+    return list(dict.fromkeys(paths)) if paths and tree.shared(SetKeys).sections_with else []
+
+
+def _untraced(tree: Tree) -> Iterator[tuple[Read, list[Keys], bool]]:
+    for path, mentions in tree.facts(MENTIONS, _code_in_question(tree)).items():
+        known = tree.shared(SetKeys).sections_with
         keyed = mentions.roles.get("keyed", set())
         # An attribute may be any object's, unless the change takes its name out of configs.
         unset = (keyed | (mentions.roles.get("attribute", set()) & tree.edited_words(*YAML_SUFFIXES))) - known.keys()

@@ -33,7 +33,7 @@ class Repair(NamedTuple):
     @property
     def needs(self) -> set[str]:
         """The names, own attributes and keys that the edit begins to use, which a copy must have as well."""
-        given = set(_parameters(self.after))
+        given = set(parameters_of(self.after))
         return _free_names(self.added, given) - _free_names(self.removed, given)
 
     @property
@@ -63,7 +63,11 @@ def repairs(before: Scope, after: Scope) -> Iterator[Repair]:
     edits = [Repair(before, after, a, b, c, after.lines[c:d]) for tag, a, b, c, d in opcodes if tag != "equal"]
     edits = [part for edit in edits for part in _line_by_line(edit) if not _is_cosmetic(part)]
     size = sum(max(len(edit.removed), len(edit.added)) for edit in edits)
-    if size <= _MOST_LINES_EDITED and _parameters(before) == _parameters(after) and not _only_renames(before, after):
+    if (
+        size <= _MOST_LINES_EDITED
+        and parameters_of(before) == parameters_of(after)
+        and not _only_renames(before, after)
+    ):
         yield from edits
 
 
@@ -98,7 +102,8 @@ def _free_names(lines: list[Line], given: set[str]) -> set[str]:
     return read - bound
 
 
-def _parameters(scope: Scope) -> list[str]:
+def parameters_of(scope: Scope) -> list[str]:
+    """The names in a function's header."""
     tokens = scope.header.tokens if scope.header else ()
     found, depth = [], 0
     for previous, token in pairwise(tokens):
