@@ -1,7 +1,7 @@
 """Which of the tools' findings are a matter of style."""
 
-from reviewer.tools.ruff import SYNTAX_ERROR
 from reviewer.tools.ruff_config import SURE_BUGS
+from reviewer.tools.ruff_output import SYNTAX_ERROR
 
 
 def is_style_lint(rule_id: str) -> bool:

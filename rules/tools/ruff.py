@@ -11,6 +11,7 @@ from reviewer.tools import ruff
 from reviewer.tools.enforcement import Enforcement, as_unenforced
 from reviewer.tools.hunks import Rewrite, with_fixes
 from reviewer.tools.ruff_config import SURE_BUGS, UNDEFINED_NAME, RuffSetups
+from reviewer.tools.ruff_output import SYNTAX_ERROR, Diagnostic, Result
 from reviewer.tools.ruff_versions import Version, depends_on_version, holds_in
 from reviewer.tools.style import is_style_lint
 from reviewer.tree import SCRIPT
@@ -111,8 +112,8 @@ class Ruff(RepositoryRule):
         allowed = Evidence("The ruff config that this change brings allows it.")
         return finding if stands else replace(finding, severity=Severity.NOTE, evidence=(*finding.evidence, allowed))
 
-    def _is_worth_saying(self, diagnostic: ruff.Diagnostic, path: str, tree: Tree) -> bool:
-        if diagnostic.code == ruff.SYNTAX_ERROR:
+    def _is_worth_saying(self, diagnostic: Diagnostic, path: str, tree: Tree) -> bool:
+        if diagnostic.code == SYNTAX_ERROR:
             # What is left is syntax that the project's oldest Python lacks.
             return path.endswith(".py") and tree.outline(path) is not None
         if ours := _SAID_BY_OUR_RULES.get(diagnostic.code):
@@ -123,9 +124,7 @@ class Ruff(RepositoryRule):
             return (raises_name_error if diagnostic.code == UNDEFINED_NAME else must_raise)(diagnostic, path, tree)
         return not is_no_bug(diagnostic, path, tree)
 
-    def _with_judged_fixes(
-        self, lint: Sequence[ruff.Diagnostic], path: str, tree: Tree, is_ours: bool
-    ) -> Iterator[Finding]:
+    def _with_judged_fixes(self, lint: Sequence[Diagnostic], path: str, tree: Tree, is_ours: bool) -> Iterator[Finding]:
         """Ruff judges a fix by its own file and version. One fix removes all of a statement's unused imports."""
         unused = [one for one in lint if one.code == _UNUSED_IMPORT and one.fix]
         needed = {one.fix: reason for one in unused if (reason := why_needed(one.flagged, path, tree))}
@@ -150,7 +149,7 @@ class Ruff(RepositoryRule):
             code="format",
         )
 
-    def _lint(self, diagnostic: ruff.Diagnostic, path: str, tree: Tree) -> Finding:
+    def _lint(self, diagnostic: Diagnostic, path: str, tree: Tree) -> Finding:
         code, line = diagnostic.code, diagnostic.line
         message = diagnostic.message if diagnostic.message.endswith((".", "?")) else f"{diagnostic.message}."
         fails = code == UNDEFINED_NAME and raises_name_error(diagnostic, path, tree)
@@ -195,18 +194,18 @@ def _is_harmless(finding: Finding, code: str, tree: Tree) -> bool:
     return code == _UNUSED_VARIABLE and (tree.change is None or is_test(place.path))
 
 
-def _under_own_config(head: Tree) -> dict[str, ruff.Result]:
+def _under_own_config(head: Tree) -> dict[str, Result]:
     """Ruff's results under the head's own config, if the change may have edited it."""
     if not head.focused("ruff.toml", "pyproject.toml"):
         return {}
     return ruff.check(Tree(head.snapshot, head.settings, head.snapshot, head.analyser, None), head.focused(*_SUFFIXES))
 
 
-def _is_about_binding(diagnostic: ruff.Diagnostic) -> bool:
+def _is_about_binding(diagnostic: Diagnostic) -> bool:
     return diagnostic.code in _ABOUT_BINDING
 
 
-def _is_covered(place: Location, lint: Sequence[ruff.Diagnostic]) -> bool:
+def _is_covered(place: Location, lint: Sequence[Diagnostic]) -> bool:
     return any(
         one.code.startswith(_ABOUT_LAYOUT) and one.line <= place.end_line and place.line <= one.end_line for one in lint
     )

@@ -10,8 +10,8 @@ from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.program import Program
 from reviewer.semantics.values.kinds import Foreign
 from reviewer.semantics.values.reading import term_of
-from reviewer.tools.ruff import SYNTAX_ERROR, Diagnostic
 from reviewer.tools.ruff_config import RAISING, RuffSetups
+from reviewer.tools.ruff_output import SYNTAX_ERROR, Diagnostic
 
 _UNDEFINED_EXPORT = "F822"
 _EXTRA_LOG_ARGUMENTS = "PLE1205"

@@ -13,7 +13,7 @@ from reviewer.semantics.never_run import is_never_run
 from reviewer.semantics.undefined_names import USES
 from reviewer.semantics.vocabulary import near_spelling
 from reviewer.syntax.notebook import is_bound_by_a_magic
-from reviewer.tools.ruff import Diagnostic
+from reviewer.tools.ruff_output import Diagnostic
 
 _MOST_SPELLINGS_TRIED = 10
 _LEAST_LIKENESS = 0.8
