@@ -29,16 +29,21 @@ _A_RENAMED_START = re.compile(r"\b(?:main|initialize) +as ")
 _STARTS = ("main", "initialize")
 
 
+class Start(NamedTuple):
+    """A call that starts Hydra, with its `config_path` and `config_name`. One of the two may be empty."""
+
+    line: int
+    folder: str
+    config_name: str
+    is_decorator: bool
+
+
 class HydraUse(Struct, frozen=True):
-    """`starts` holds (line, config_path, config_name, is a decorator). `bare_starts` name a config and no folder.
+    """`stored` holds (group, name), with `*` for what is computed."""
 
-    `stored` holds (group, name), with `*` for what is computed.
-    """
-
-    starts: list[tuple[int, str, str, bool]]
+    starts: list[Start]
     stored: list[tuple[str, str]]
     extends_search_path: bool
-    bare_starts: list[tuple[int, str, bool]]
 
 
 class EntryPoint(NamedTuple):
@@ -61,7 +66,7 @@ class HydraCode:
             EntryPoint(path, line, root, name, is_decorator)
             for path, use in uses.items()
             for line, folder, name, is_decorator in use.starts
-            if (root := tree.snapshot.resolve(posixpath.join(posixpath.dirname(path), folder))) is not None
+            if folder and (root := tree.snapshot.resolve(posixpath.join(posixpath.dirname(path), folder))) is not None
         ]
         self.extends_search_path = any(use.extends_search_path for use in uses.values())
         self._stored: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
@@ -71,8 +76,8 @@ class HydraCode:
         self.stored_entry_points = [
             EntryPoint(path, line, posixpath.dirname(path), name, is_decorator)
             for path, use in uses.items()
-            for line, name, is_decorator in use.bare_starts
-            if self.may_store("", name)
+            for line, folder, name, is_decorator in use.starts
+            if not folder and self.may_store("", name)
         ]
 
     def may_store(self, group: str, name: str) -> bool:
@@ -126,25 +131,25 @@ def _may_have_an_alias(source: Source) -> bool:
 def hydra_use(file: PythonFile) -> HydraUse:
     """The calls with which one file starts Hydra or registers configs."""
     if not _speaks_to_hydra(file.source):
-        return HydraUse([], [], False, [])
+        return HydraUse([], [], False)
     text = file.source.text
-    starts, stored, bare_starts = [], [], []
+    starts, stored = [], []
     for call in file.find(cst.Call):
         name = file.name_of(call.func) or dotted_name(call.func) or ""
         last = call.func.attr.value if isinstance(call.func, cst.Attribute) else name.rpartition(".")[2]
         if last == "hydra_runner" or (name.startswith("hydra.") and last in _STARTS):
             folder = _argument(call, "config_path", 0)
             config = _argument(call, "config_name", 1) if last != "initialize" else ""
-            line, is_decorator = file.locate(call).line, isinstance(file.parent(call), cst.Decorator)
-            if folder not in ("", ANY):
-                starts.append((line, folder, "" if config == ANY else config, is_decorator))
-            elif not folder and config not in ("", ANY):
-                bare_starts.append((line, config, is_decorator))
+            config = "" if config == ANY else config
+            if folder != ANY and (folder or config):
+                starts.append(
+                    Start(file.locate(call).line, folder, config, isinstance(file.parent(call), cst.Decorator))
+                )
         elif "hydra_zen" in text and "store" in last.lower():
             stored.append((ANY, ANY))
         elif last == "store":
             stored.append((_argument(call, "group", 2), _argument(call, "name", 0).removesuffix(".yaml") or ANY))
-    return HydraUse(starts, stored, "SearchPathPlugin" in text, bare_starts)
+    return HydraUse(starts, stored, "SearchPathPlugin" in text)
 
 
 HYDRA_USE: Fact[HydraUse] = Fact(hydra_use, HydraUse, excerpt=_excerpt)

@@ -34,3 +34,17 @@ def test_a_decorator_is_told_from_a_call_whatever_ends_the_lines(ending):
     lines = ["import hydra", "@hydra.main('conf', 'a')", "def run(cfg): ...", "hydra.initialize('other')", ""]
     starts = HYDRA_USE.extract(HYDRA_USE.excerpt(Source(ending.join(lines).encode(), "a.py"))).starts
     assert [start[1:] for start in starts] == [("conf", "a", True), ("other", "", False)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("config_path=None, config_name='stored'", [("", "stored")]),
+        ("config_path='conf', config_name=NAME", [("conf", "")]),
+        ("config_path=FOLDER, config_name='a'", []),
+        ("config_name=NAME", []),
+    ],
+)
+def test_a_start_needs_a_folder_or_else_a_name_that_is_written_out(arguments, expected):
+    source = Source(f"import hydra\n@hydra.main({arguments})\ndef run(cfg): ...\n".encode(), "a.py")
+    assert [(start.folder, start.config_name) for start in HYDRA_USE.extract(parse_python(source)).starts] == expected
