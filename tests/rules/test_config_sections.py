@@ -41,6 +41,7 @@ def test_a_key_is_read_from_the_wrong_section(project, worker):
     [
         {"worker.py": WORKER.replace("READ", "self.cfg.sampler.get('batch_size') and self.cfg.sampler.batch_size")},
         {"large.yaml": CONFIG.replace("replicas", "batch_size")},
+        {"mixed.yaml": "policy:\n  sampler: [{top_p: 0.9}]\n"},
         {"prepare.py": "def fill(sampler_cfg):\n    sampler_cfg['batch_size'] = 4\n"},
         {"run.sh": "python train.py +policy.sampler.batch_size=4\n"},
         {"schema.py": "class Sampling:\n    top_p: float\n    batch_size: int = 4\n"},
@@ -93,6 +94,7 @@ def test_a_new_key_misses_a_like_section_at_another_depth(project):
     [
         ({}, {"conf/serve.yaml": TWO_PROGRAMS["conf/serve.yaml"].replace("}", ", max_length: 9}")}),
         ({}, {"sampler.py": SAMPLER.replace("cfg.beams", "cfg.beams, self.cfg.get('max_length')")}),
+        ({}, {"schema.py": "class Sampling:\n    max_length: int = 9\n"}),
         ({"conf/serve.yaml": "seed: 1\nsampler: {top_p: 0.9, shuffle: true}\n"}, {}),
         ({"conf/serve.yaml": TWO_PROGRAMS["conf/serve.yaml"].replace("}", ", enabled: false}")}, {}),
     ],

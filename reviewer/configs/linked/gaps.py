@@ -78,6 +78,8 @@ def _of_added_keys(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[La
     added = tree.edited_words(".py") & tree.edited_words(*CONFIG_SUFFIXES) if launches else frozenset()
     added &= tree.shared(SetKeys).sections_with.keys() if added else set()
     names = tree.shared(CodeNames)
+    # A schema may give a default, or say when the key is needed.
+    added = frozenset(name for name in added if not names.is_a_field(name))
     for path in filter(tree.in_focus, sorted(names.words.files_with_any(added))):
         for loose in loose_reads(path, tree):
             for section in filter(None, loose.sections):

@@ -48,6 +48,9 @@ def _meant(own: Keys, loose: Loose, tree: Tree) -> tuple[Keys, Keys] | None:
     places = [(*section, *own) for section in loose.sections if (*section, *own[:-1]) in known.children]
     if not places or any(keys in known.setters for keys in places):
         return None
+    # Code may take several forms of a section, of which configs show only one.
+    if any(node.kind == "list" for keys in places for node in known.setters[keys[:-1]].values()):
+        return None
     if any(_is_assigned(keys, tree) or _is_a_field_of_its_section(keys, tree) for keys in places):
         return None
     section = places[0][: -len(own)]
