@@ -75,11 +75,7 @@ def _untraced(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[Lack]:
 
 def _of_added_keys(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[Lack]:
     """A key that a change writes into both a section and its reader is needed in that section's likes too."""
-    added = tree.edited_words(".py") & tree.edited_words(*CONFIG_SUFFIXES) if launches else frozenset()
-    added &= tree.shared(SetKeys).sections_with.keys() if added else set()
-    names = tree.shared(CodeNames)
-    # A schema may give a default, or say when the key is needed.
-    added = frozenset(name for name in added if not names.is_a_field(name))
+    added, names = _added_keys(tree) if launches else set(), tree.shared(CodeNames)
     for path in filter(tree.in_focus, sorted(names.words.files_with_any(added))):
         for loose in loose_reads(path, tree):
             for section in filter(None, loose.sections):
@@ -89,6 +85,15 @@ def _of_added_keys(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[La
                     for lack in lacking if len(lacking) <= _MOST_LACKING else ():
                         if (own := lack.keys[len(like) :]) in in_both and not names.sets_in(lack.keys):
                             yield lack._replace(like=(*section, *own))
+
+
+def _added_keys(tree: Tree) -> set[str]:
+    """Less those that edited code declares as fields: a schema may give a default, or say when a key is needed."""
+    if not (in_both := tree.edited_words(".py") & tree.edited_words(*CONFIG_SUFFIXES)):
+        return set()
+    declared = (one for outline in filter(None, map(tree.outline, tree.focused(".py"))) for one in outline.definitions)
+    fields = {one.name.rpartition(".")[2] for one in declared if one.kind == "variable" and "." in one.name}
+    return (tree.shared(SetKeys).sections_with.keys() & in_both) - fields
 
 
 def _is_edited(keys: Keys, tree: Tree) -> bool:
