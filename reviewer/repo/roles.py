@@ -32,8 +32,7 @@ _RETIRED = re.compile(
 )
 _RECORD_OF_THE_PAST = re.compile(
     r"change-?log|(^|/)(changes|history|news)\b|release[-_]?notes|migrat|breaking|deprecat|(^|/)v?\d+\.\d+(?![bm]\b)[^/]*/"
-    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?)/|_template",
-    re.IGNORECASE,
+    r"|20\d\d-?[01]\d|(^|/)(blog|rfcs?|proposals?)/|_template"
 )
 _WRITTEN_BY_A_TOOL = re.compile(
     r"\.lock$|[-.]lock\.(json|ya?ml)$|(^|/)pylock[^/]*\.toml$|_pb2(_grpc)?\.pyi?$|\.min\.(js|css)$"
@@ -106,7 +105,7 @@ def is_test(path: str) -> bool:
 @cache
 def is_record_of_the_past(path: str) -> bool:
     """Whether a file tells of another version or project than this one, as a changelog or a dated page does."""
-    return is_vendored(path) or _RECORD_OF_THE_PAST.search(path) is not None
+    return is_vendored(path) or _RECORD_OF_THE_PAST.search(path.lower()) is not None
 
 
 def is_test_data(path: str) -> bool:

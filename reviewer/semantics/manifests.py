@@ -2,8 +2,9 @@
 
 import contextlib
 import re
+from collections.abc import Callable
 from configparser import ConfigParser, Error
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from reviewer.core.errors import UnreadableError
@@ -17,9 +18,17 @@ _parsed = lru_cache(128)(parse_toml)
 
 def toml_of(path: str, tree: Tree) -> dict[str, Any]:
     """The document in a TOML file."""
-    with contextlib.suppress(UnreadableError):
-        return _parsed(tree.snapshot.read(path))
-    return {}
+    return tree.shared(_toml_reader)(path)
+
+
+def _toml_reader(tree: Tree) -> Callable[[str], dict[str, Any]]:
+    @cache
+    def read(path: str) -> dict[str, Any]:
+        with contextlib.suppress(UnreadableError):
+            return _parsed(tree.snapshot.read(path))
+        return {}
+
+    return read
 
 
 def ini_of(path: str, tree: Tree) -> ConfigParser:

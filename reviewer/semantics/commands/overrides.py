@@ -38,10 +38,10 @@ def overrides_in(words: Sequence[Word]) -> Iterator[Override]:
     is_a_value = False
     for at, word in enumerate(words):
         found = _OVERRIDE.fullmatch(word.text)
-        following = words[at + 1] if at + 1 < len(words) and not is_a_flag(words[at + 1]) else None
         if found and found[3] is not None and (found[1] or not is_a_value or "." in found[2]):
             yield Override(found[1], found[2], replace(word, text=found[3]), word, is_a_value and not found[1])
         elif found and found[3] is None and found[1] in ("--", "~"):
+            following = words[at + 1] if at + 1 < len(words) and not is_a_flag(words[at + 1]) else None
             yield Override(found[1], found[2], following if found[1] == "--" else None, word)
         is_a_value = is_a_flag(word) and "=" not in word.text
 
