@@ -1,5 +1,6 @@
 """Facts about many files: from memory, else from the cache, else from workers."""
 
+import gc
 import pickle
 import posixpath
 import threading
@@ -137,6 +138,8 @@ class Analyser:
     def _make_room(self) -> None:
         if self._held_bytes > limits.HELD_BYTES:
             self.forget()
+            # Traces that were dropped are cycles, and hold on to their facts until they are collected.
+            gc.collect()
 
     def facts(self, fact: Fact[Value], snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Value | Failure]:
         """One fact for each path, or why it cannot be had."""

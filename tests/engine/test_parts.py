@@ -1,5 +1,7 @@
 """An audit that takes a large tree in parts, and forgets between them, finds what one pass finds."""
 
+import gc
+
 import pytest
 
 from reviewer.core import limits
@@ -25,6 +27,8 @@ def test_parts_give_the_report_of_the_whole(project, monkeypatch, tmp_path, has_
     monkeypatch.setenv("REVIEWER_CACHE_DIR", str(tmp_path / ("another" if has_a_cache else "a file")))
     monkeypatch.setattr(limits, "FILES_PER_PART", 2)
     monkeypatch.setattr(limits, "HELD_BYTES", 0)
+    # With no room at all, every read would start a full collection.
+    monkeypatch.setattr(gc, "collect", lambda *_: 0)
     forget, times = Analyser.forget, []
 
     def counted(analyser):
