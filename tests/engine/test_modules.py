@@ -85,6 +85,15 @@ def test_a_gap_is_reported_only_where_nothing_unseen_can_fill_it(tree_of):
     assert {name: gap and (gap.prefix, gap.name) for name, gap in gaps.items()} == expected
 
 
+@pytest.mark.parametrize(("name", "is_a_gap"), [("lab.nets.MLP", False), ("lab.nets.load", True)])
+def test_only_a_name_in_a_modules_first_column_is_there_without_a_parse(tree_of, monkeypatch, name, is_a_gap):
+    tree, parsed = tree_of(LAB), []
+    outline = tree.outline
+    monkeypatch.setattr(tree, "outline", lambda path: parsed.append(path) or outline(path))
+    assert bool(Members(tree).gap(name, "conf/run.yaml")) is is_a_gap
+    assert ("lab/nets.py" in parsed) is is_a_gap
+
+
 def test_cyclic_imports_and_bases_end(tree_of):
     files = {
         "a.py": "from b import *\nfrom b import B\nclass A(B): ...",

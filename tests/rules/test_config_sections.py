@@ -101,3 +101,13 @@ def test_a_new_key_misses_a_like_section_at_another_depth(project):
 )
 def test_a_section_that_does_not_need_the_new_key(project, before, written):
     assert places(project.review(TWO_PROGRAMS | before, NEW_KEY | written, *SELECT)) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "expected"),
+    [("  beams: 1\n", [("config-undeclared-read", "sampler.py", 3)]), ("  # no beams yet\n", [])],
+)
+def test_an_untouched_reader_is_at_fault_only_if_a_key_was_taken_out(project, old, expected):
+    kept = "sampler:\n  top_p: 0.9\n  replicas: 2\n"
+    before = {"sampler.py": SAMPLER, "run.yaml": kept + old}
+    assert places(project.review(before, {"run.yaml": kept}, *SELECT)) == expected
