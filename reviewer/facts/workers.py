@@ -114,6 +114,8 @@ class Workers:
         """Stop every process."""
         while self._idle:
             self._idle.pop().stop()
+        # A process keeps two pipes open for as long as anything refers to it.
+        self._homes.clear()
 
 
 @contextlib.contextmanager

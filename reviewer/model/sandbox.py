@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import select
 import shutil
 import signal
 import subprocess
@@ -13,6 +12,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import NamedTuple
 
@@ -221,7 +221,7 @@ def _watch(command: Sequence[str], seconds: int, deadline: Deadline) -> Run:
             if not is_open:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_SECONDS_BETWEEN_LOOKS)
-            elif select.select([process.stdout], [], [], _SECONDS_BETWEEN_LOOKS)[0]:
+            elif wait([process.stdout.fileno()], _SECONDS_BETWEEN_LOOKS):
                 output += (chunk := os.read(process.stdout.fileno(), 65536))
                 is_open = bool(chunk)
     if len(output) > _KEPT_FROM_START + _KEPT_FROM_END:

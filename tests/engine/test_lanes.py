@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -113,3 +114,13 @@ def test_a_replay_takes_the_reviews_that_a_helper_has_made(project, monkeypatch,
     assert alone["fixed_bugs"] == 1
     os.close(reading)
     os.close(writing)
+
+
+def test_a_review_leaves_no_file_open(project):
+    project.commit(BEFORE)
+    project.write(CHANGE)
+    project.run("audit")
+    before = set(Path("/proc/self/fd").iterdir())
+    project.write({"model.py": "def build(args, mesh, rank): ...\n"})
+    assert project.run("diff", "--format", "json").findings
+    assert len(list(Path("/proc/self/fd").iterdir())) <= len(before)

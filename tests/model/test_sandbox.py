@@ -1,9 +1,12 @@
 """Each test sets something up outside the sandbox, and shows that a script inside cannot get at it."""
 
+import os
+import resource
 import socket
 import subprocess
 import sys
 import venv
+from contextlib import ExitStack
 
 import pytest
 
@@ -99,3 +102,13 @@ def test_a_folder_that_holds_no_python_is_a_problem(sandbox, tmp_path):
 def test_a_missing_bubblewrap_is_a_problem(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     assert run(Sandbox(None), "print(1)").stopped == "cannot run: bubblewrap was not found; install it (Linux only)"
+
+
+def test_a_script_runs_from_a_process_with_over_a_thousand_open_files(sandbox):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as undo:
+        undo.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (limits[1], limits[1]))
+        for _ in range(1024):
+            undo.callback(os.close, os.open(os.devnull, os.O_RDONLY))
+        assert run(sandbox, "print(7)").output == "7"
