@@ -43,6 +43,12 @@ class Vocabulary:
                     ends = {found.end() for pattern in patterns for found in pattern.finditer(source.text)}
                     yield from ((path, source.line_at(end - 1)) for end in sorted(ends))
 
+    def lines_with(self, word: str) -> Iterator[tuple[str, str]]:
+        """The path of each occurrence, and the text of its line."""
+        for path, line in self.places(word):
+            if source := self._tree.source(path):
+                yield path, source.lines[line - 1]
+
     def occurs_elsewhere(self, word: str, path: str, lines: Container[int]) -> bool:
         """Whether a word stands anywhere but on these lines of this file."""
         return any(other != path or line not in lines for other, line in self.places(word))

@@ -32,8 +32,8 @@ class ConfigUndeclaredRead(RepositoryRule):
 
     The config is followed from its entry points. Elsewhere a parameter or attribute counts as a config if most
     keys read from it are those of one section. A read with no default is suspected unless it is surely reached, or
-    a near spelling is set. That includes a key which is read from one section although only another has it, in a class
-    or function that reads it from there too.
+    a near spelling is set. A key that is read from the wrong section is suspected too, where the same class or function
+    also reads it from the section that has it. A review looks for that in edited code, not after an edit to a config.
 
     `args.name` is followed from the argparse parser that gives it, and is an error if every run comes to it. When a
     change removes the last flag of a name, each attribute of that name that is still read is reported.

@@ -76,15 +76,13 @@ def _untraced(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[Lack]:
 def _of_added_keys(launches: dict[str, list[Launch]], tree: Tree) -> Iterator[Lack]:
     """A key that a change writes into both a section and its reader is needed in that section's likes too."""
     added, names = _added_keys(tree) if launches else set(), tree.shared(CodeNames)
-    for path in filter(tree.in_focus, sorted(names.words.files_with_any(added))):
-        for loose in loose_reads(path, tree):
-            for section in filter(None, loose.sections):
-                in_both = {own for own in loose.reads if own[-1] in added and _is_edited((*section, *own), tree)}
-                for launch, like in _likes(section, loose, launches, tree) if in_both else ():
-                    lacking = list(_loose_lacks(launch, loose, like))
-                    for lack in lacking if len(lacking) <= _MOST_LACKING else ():
-                        if (own := lack.keys[len(like) :]) in in_both and not names.sets_in(lack.keys):
-                            yield lack._replace(like=(*section, *own))
+    paths = filter(tree.in_focus, sorted(names.words.files_with_any(added)))
+    for loose in (loose for path in paths for loose in loose_reads(path, tree)):
+        for section in filter(None, loose.sections):
+            in_both = {own for own in loose.reads if own[-1] in added and _is_edited((*section, *own), tree)}
+            for own, lack in _lacks_of_likes(section, loose, launches, tree) if in_both else ():
+                if own in in_both and not names.sets_in(lack.keys):
+                    yield lack._replace(like=(*section, *own))
 
 
 def _added_keys(tree: Tree) -> set[str]:
@@ -98,6 +96,15 @@ def _added_keys(tree: Tree) -> set[str]:
 
 def _is_edited(keys: Keys, tree: Tree) -> bool:
     return any(tree.in_focus(node.path) for node in tree.shared(SetKeys).setters.get(keys, {}).values())
+
+
+def _lacks_of_likes(
+    section: Keys, loose: Loose, launches: dict[str, list[Launch]], tree: Tree
+) -> Iterator[tuple[Keys, Lack]]:
+    """Each with its keys below the section."""
+    for launch, like in _likes(section, loose, launches, tree):
+        if len(lacking := list(_loose_lacks(launch, loose, like))) <= _MOST_LACKING:
+            yield from ((lack.keys[len(like) :], lack) for lack in lacking)
 
 
 def _likes(section: Keys, loose: Loose, launches: dict[str, list[Launch]], tree: Tree) -> Iterator[tuple[Launch, Keys]]:

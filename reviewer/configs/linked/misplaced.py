@@ -62,8 +62,7 @@ def _is_assigned(keys: Keys, tree: Tree) -> bool:
     """Whether code, a script or a page gives the name a value in this section. The other section's does not count."""
     section, name = map(re.escape, keys[-2:])
     setting = re.compile(rf"""{section}\w*[]["'.]+{name}[]"']* *=(?!=)""")
-    places = ((tree.source(path), line) for path, line in tree.shared(Vocabulary).places(keys[-1]))
-    return any(source and setting.search(source.lines[line - 1]) for source, line in places)
+    return any(setting.search(text) for _, text in tree.shared(Vocabulary).lines_with(keys[-1]))
 
 
 def _is_a_field_of_its_section(keys: Keys, tree: Tree) -> bool:

@@ -38,13 +38,13 @@ class Undeclared(NamedTuple):
 
 def undeclared_reads(tree: Tree) -> Iterator[Undeclared]:
     """Each read once, by the surest way in which it is found."""
-    seen = set()
-    for read, places, surely in (*_traced(tree), *_untraced(tree)):
+    seen, paths = set(), _code_in_question(tree)
+    for read, places, surely in (*_traced(tree), *_untraced(paths, tree)):
         spot = (read.path, read.line, read.key.keys[-1])
         if spot not in seen and (found := _judged(read, places, surely, tree)):
             seen.add(spot)
             yield found
-    for read, keys, meant in (one for path in _code_in_question(tree) for one in misplaced_reads(path, tree)):
+    for read, keys, meant in (one for path in paths for one in misplaced_reads(path, tree)):
         if (read.path, read.line, keys[-1]) not in seen:
             node = tree.shared(SetKeys).nearest(meant, read.path)
             step = Evidence(f"configs set it as `{'.'.join(meant)}`", node.path, node.line)
@@ -96,8 +96,8 @@ def _code_in_question(tree: Tree) -> list[str]:
     return list(dict.fromkeys(paths)) if paths and tree.shared(SetKeys).sections_with else []
 
 
-def _untraced(tree: Tree) -> Iterator[tuple[Read, list[Keys], bool]]:
-    for path, mentions in tree.facts(MENTIONS, _code_in_question(tree)).items():
+def _untraced(paths: list[str], tree: Tree) -> Iterator[tuple[Read, list[Keys], bool]]:
+    for path, mentions in tree.facts(MENTIONS, paths).items():
         known = tree.shared(SetKeys).sections_with
         keyed = mentions.roles.get("keyed", set())
         # An attribute may be any object's, unless the change takes its name out of configs.
@@ -146,7 +146,5 @@ def _is_set_in_text(name: str, on_a_command_line: bool, tree: Tree) -> bool:
     """Whether a page, a script or a comment in a config sets a key, or tells people to."""
     word = re.escape(name)
     setting = re.compile(rf"[+.]{word}=|--[\w.]*\b{word}\b" + ("" if on_a_command_line else rf"|\b{word}`?[:=]"))
-    places = (
-        (tree.source(path), line) for path, line in tree.shared(Vocabulary).places(name) if not path.endswith(PYTHON)
-    )
-    return any(source and setting.search(source.lines[line - 1]) for source, line in places)
+    lines = tree.shared(Vocabulary).lines_with(name)
+    return any(setting.search(text) for path, text in lines if not path.endswith(PYTHON))
